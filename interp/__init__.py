@@ -1,0 +1,1 @@
+"""Enso without a JVM."""
