@@ -1,0 +1,5 @@
+"""The syntax tree."""
+
+
+class Module:
+    pass
