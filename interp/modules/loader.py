@@ -1,0 +1,115 @@
+"""The module system as the rest of the interpreter sees it."""
+
+from __future__ import annotations
+
+import os
+
+from interp.ir.diagnostics import has_errors
+from interp.modules.errors import InvalidModule, NoSuchModule, Problem
+from interp.modules.visibility import Visibility
+from interp.modules.workspace import Workspace
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Sequence
+
+    from interp.ir import tree
+    from interp.modules.projects import Source
+    from interp.modules.resolution import Resolver
+
+
+class Loader:
+    """Implements `Modules`. It examines each file once, so an edit is seen by the next loader.
+
+    Every failure is a `LoadError`.
+    """
+
+    def __init__(self, use_caches: bool = True, trace: Callable[[str], None] | None = None) -> None:
+        self.workspace = Workspace(use_caches, trace)
+        self.stats = self.workspace.stats
+        self._visibility = Visibility(self.workspace, self.find)
+        self._sources: dict[str, Source] = {}
+        self._shared_resolver: Resolver | None = None
+
+    def open(self, path: str | os.PathLike[str]) -> str:
+        """The qualified name of the module in a file, or of the `Main` of the project in a folder."""
+        return self.workspace.catalogue.open(os.fspath(path)).name
+
+    def open_source(self, name: str, text: str) -> str:
+        """Adds a module with no file. It may import, by name, earlier ones and opened scripts."""
+        return self.workspace.catalogue.open_text(name, text).name
+
+    def close(self) -> None:
+        """Writes what is new to the cache, if it can. The loader remains usable."""
+        if self.workspace.cache is not None:
+            self.workspace.cache.save()
+
+    def find(self, name: str) -> Source:
+        """Raises `NoSuchModule`."""
+        if name not in self._sources:
+            source = self.workspace.catalogue.module(name)
+            if source is None:
+                raise NoSuchModule(name)
+            self._sources[name] = source
+        return self._sources[name]
+
+    def module(self, name: str) -> tree.Module:
+        """Raises `NoSuchModule` or `InvalidModule`."""
+        code = self.workspace.code(self.find(name))
+        if has_errors(code.diagnostics):
+            raise InvalidModule(name, self.problems_in(name))
+        return code.module
+
+    def problems_in(self, module: str) -> list[Problem]:
+        """The errors and warnings of this module alone."""
+        source = self.find(module)
+        diagnostics = self.workspace.code(source).diagnostics
+        text = source.text() if diagnostics else ""
+        return [Problem(source.name, source.path or source.name, text, diagnostic) for diagnostic in diagnostics]
+
+    def diagnostics(self, module: str) -> list[Problem]:
+        """Those of a module and of all that it reaches outside the bundled libraries, dead code included."""
+        reached = [self.find(module)]
+        names = {reached[0].name}
+        for source in reached:
+            for name in self.workspace.code(source).uses.load():
+                if name not in names and not self.workspace.catalogue.is_bundled(name):
+                    names.add(name)
+                    reached.append(self.find(name))
+        return [problem for source in reached for problem in self.problems_in(source.name)]
+
+    def source(self, module: str) -> str:
+        source = self.find(module)
+        self.workspace.read(source)
+        return source.text()
+
+    def path(self, module: str) -> str | None:
+        return self.find(module).path
+
+    def project(self, module: str) -> tuple[str, str] | None:
+        project = self.find(module).project
+        return (project.name, project.root) if project else None
+
+    def extenders(self, module: str, method: str) -> Sequence[str]:
+        return self._visibility.extenders(self.find(module), method)
+
+    def converters(self, module: str, target: str) -> Sequence[str]:
+        return self._visibility.converters(self.find(module), target)
+
+    def member(self, module: str, name: str) -> tree.Global | tuple[str, str] | None:
+        source = self.find(module)
+        if source.folder is None and name not in self.workspace.interface(source).shape.items:
+            return None  # the usual answer, for which the reducer need not be loaded
+        from interp.modules.resolution import entities
+
+        return next(iter(entities(self._resolver().members(source.name, name))), None)
+
+    def names(self, module: str) -> Iterable[str]:
+        return self._resolver().names(self.find(module))
+
+    def _resolver(self) -> Resolver:
+        if self._shared_resolver is None:
+            from interp.modules.resolution import Resolver
+
+            self._shared_resolver = Resolver(self.workspace)
+        return self._shared_resolver

@@ -1,0 +1,99 @@
+"""Shapes: lambda terms that say where the names of a module come from, and nothing else about it.
+
+    export project.Data.List.List as Seq        Struct {Seq: Unit "ns.Lib.Data.List.List",
+    type Pair                                           Pair: Struct {Value: Leaf},
+        Value a b                                       zero_of: Leaf}
+    zero_of m = m.zero
+
+A module's shape follows from its own text alone: another module is only ever named, by a `Unit`. A leaf
+may stand for more, such as `Abs m (Proj m "zero")` for `zero_of`; that is asked for only when the leaf is
+applied or projected. `reduction` evaluates these terms.
+"""
+
+from __future__ import annotations
+
+from interp.ir.record import LazyTable, Record
+from interp.ir.tree import Span
+
+MODULE = "module"
+TYPE = "type"
+CONSTRUCTOR = "constructor"
+METHOD = "method"  # of a module
+EXTENSION = "extension"  # all of a module's extension methods of one name, or all its conversions
+MEMBER = "member"  # a method of a type
+ATOM = "atom"  # a value made by the constructor at `path`
+LOCAL = "local"
+
+
+class Definition(Record):
+    """The place where something is written."""
+
+    kind: str
+    module: str
+    path: tuple[str, ...]  # within the module: empty for the module itself, `(type, name)` for a constructor
+    span: Span
+
+
+class Shape(Record):
+    """A term."""
+
+
+class Var(Shape):
+    name: str
+
+
+class Parameter(Record):
+    name: str
+    default: Shape | None
+
+
+class Abs(Shape):
+    """A curried function."""
+
+    definition: Definition | None
+    parameters: tuple[Parameter, ...]
+    body: Shape
+
+
+class Argument(Record):
+    name: str | None
+    shape: Shape
+
+
+class App(Shape):
+    function: Shape
+    arguments: tuple[Argument, ...]
+
+
+class Struct(Shape):
+    """A module, a type or an atom."""
+
+    definition: Definition | None
+    items: LazyTable[Shape]
+
+
+class Proj(Shape):
+    shape: Shape
+    name: str
+
+
+class Leaf(Shape):
+    """A definition whose inside is not given. Without one, it is a value that only run time knows."""
+
+    definition: Definition | None
+
+
+class Unit(Shape):
+    """Whatever a qualified name refers to. Which part of it names a module depends on the files present."""
+
+    name: str
+
+
+class Choice(Shape):
+    """Any of these: several exports of one name, or the arms of a conditional."""
+
+    options: tuple[Shape, ...]
+
+
+def module_definition(name: str) -> Definition:
+    return Definition(MODULE, name, (), (1, 1, 1, 1))
