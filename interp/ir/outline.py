@@ -98,4 +98,51 @@ class Outline(Record):
 
 def outline(syntax_tree: syntax.Module) -> Outline:
     """The declarations that parsed. Syntax errors are reported by `lower`."""
-    raise NotImplementedError
+    return Outline(
+        syntax_tree.private,
+        tuple(map(_import, syntax_tree.imports)),
+        tuple(
+            Export(_texts(line.path), _text(line.rename), _names(line.names), line.span) for line in syntax_tree.exports
+        ),
+        tuple(
+            PolyglotImport((line.rename or line.path[-1]).text, ".".join(_texts(line.path)), line.span)
+            for line in syntax_tree.polyglot_imports
+        ),
+        tuple(map(_type, syntax_tree.types)),
+        tuple(
+            MethodOutline(method.name.text, method.private, method.name.span)
+            for method in syntax_tree.methods
+            if not method.owner
+        ),
+        tuple(
+            ExtensionOutline(method.name.text, _texts(method.owner), method.name.span)
+            for method in syntax_tree.methods
+            if method.owner
+        ),
+        tuple(ConversionOutline(_texts(method.owner), method.name.span) for method in syntax_tree.conversions),
+    )
+
+
+def _import(line: syntax.Import) -> Import:
+    names, hiding = ((), _names(line.names)) if line.everything else (_names(line.names), ())
+    return Import(_texts(line.path), _text(line.rename), names, line.everything, hiding, line.span)
+
+
+def _type(definition: syntax.TypeDefinition) -> TypeOutline:
+    constructors = tuple(
+        ConstructorOutline(each.name.text, len(each.parameters), each.private, each.name.span)
+        for each in definition.constructors
+    )
+    return TypeOutline(definition.name.text, constructors, definition.name.span)
+
+
+def _text(name: syntax.Name | None) -> str | None:
+    return None if name is None else name.text
+
+
+def _texts(names: list[syntax.Name]) -> tuple[str, ...]:
+    return tuple(name.text for name in names)
+
+
+def _names(names: list[syntax.Name]) -> tuple[Name, ...]:
+    return tuple(Name(name.text, name.span) for name in names)
