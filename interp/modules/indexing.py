@@ -56,7 +56,7 @@ def _target_name(resolver: Resolver, scope: ModuleScope, path: list[str]) -> str
         found, length = [shapes.module_definition(qualified[0].module)], qualified[1]
     for part in path[length:]:
         found = [member for module in found for member in resolver.members(module.module, part)]
-    return (found[0].module.rpartition(".")[2], *found[0].path)[-1] if found else path[-1]
+    return found[0].name if found else path[-1]
 
 
 def _with_exported(resolver: Resolver, source: Source) -> list[Source]:

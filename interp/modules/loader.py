@@ -35,14 +35,22 @@ class Loader:
         """The qualified name of the module in a file, or of the `Main` of the project in a folder."""
         return self.workspace.catalogue.open(os.fspath(path)).name
 
+    def open_all(self, path: str | os.PathLike[str]) -> list[str]:
+        """The module in a file, or all those of a project, or all in and under any other folder."""
+        return [source.name for source in self.workspace.catalogue.open_all(os.fspath(path))]
+
     def open_source(self, name: str, text: str) -> str:
         """Adds a module with no file. It may import, by name, earlier ones and opened scripts."""
         return self.workspace.catalogue.open_text(name, text).name
 
-    def close(self) -> None:
-        """Writes what is new to the cache, if it can. The loader remains usable."""
-        if self.workspace.cache is not None:
-            self.workspace.cache.save()
+    def close(self) -> list[str]:
+        """Writes what is new to the cache, and gives the reason for each failure. The loader stays usable."""
+        return self.workspace.cache.save() if self.workspace.cache else []
+
+    def prepare(self, module: str) -> None:
+        """Makes all that the cache can hold for a module, without waiting for a run to need it."""
+        self.workspace.code(self.find(module))
+        self._visibility.prepare(self.find(module))
 
     def find(self, name: str) -> Source:
         """Raises `NoSuchModule`."""
@@ -67,10 +75,10 @@ class Loader:
         text = source.text() if diagnostics else ""
         return [Problem(source.name, source.path or source.name, text, diagnostic) for diagnostic in diagnostics]
 
-    def diagnostics(self, module: str) -> list[Problem]:
-        """Those of a module and of all that it reaches outside the bundled libraries, dead code included."""
-        reached = [self.find(module)]
-        names = {reached[0].name}
+    def diagnostics(self, *modules: str) -> list[Problem]:
+        """Those of these modules and of all that they reach outside the bundled libraries, dead code included."""
+        reached = list(dict.fromkeys(map(self.find, modules)))
+        names = {source.name for source in reached}
         for source in reached:
             for name in self.workspace.code(source).uses.load():
                 if name not in names and not self.workspace.catalogue.is_bundled(name):

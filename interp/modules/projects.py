@@ -159,6 +159,22 @@ class Catalogue:
             raise LoadError(f"{path} cannot be a module of its project: the only dot must be that of `{SUFFIX}`.")
         return source
 
+    def open_all(self, path: str) -> list[Source]:
+        if not os.path.isdir(path):
+            return [self.open(path)]
+        sources: list[Source] = []
+        for folder, folders, files in os.walk(path):
+            folders[:] = sorted(name for name in folders if not name.startswith("."))
+            if MANIFEST in files:
+                sources += self.open_project(folder).modules()
+                folders.clear()
+            else:
+                names = [name for name in sorted(files) if name.endswith(SUFFIX) and not name.startswith(".")]
+                sources += [self.open(os.path.join(folder, name)) for name in names]
+        if not sources:
+            raise LoadError(f"There are no Enso modules in {path}.")
+        return sources
+
     def open_text(self, name: str, text: str) -> Source:
         if name in self.loose:
             raise LoadError(f"A module named {name} is loaded already.")

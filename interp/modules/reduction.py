@@ -190,6 +190,7 @@ class Reducer:
         self._environments: dict[tuple[object, ...], Environment] = {}
         self._variables: dict[str, Thunk] = {}
         self._answers: dict[tuple[object, ...], Shape | None] = {}
+        self._unfoldings: dict[tuple[Value, bool], Value] = {}
         self._normal_forms: dict[Value, Shape] = {}
 
     def evaluate(self, term: Shape, environment: Environment = EMPTY) -> Value:
@@ -198,8 +199,7 @@ class Reducer:
     def normalise(self, term: Shape, environment: Environment = EMPTY) -> Shape:
         """The normal form. Parts that were normal already are the same objects as before."""
         shape = self.read_back(self.evaluate(term, environment))
-        same_variable = isinstance(term, Var) and isinstance(shape, Var) and term.name == shape.name
-        return term if same_variable else shape
+        return term if shape == term else shape
 
     def read_back(self, value: Value) -> Shape:
         if value not in self._normal_forms:
@@ -209,7 +209,7 @@ class Reducer:
 
     def delay(self, term: Shape, environment: Environment) -> Thunk:
         if isinstance(term, Var):
-            return environment.find(term.name) or self.free_variable(term.name, term)
+            return environment.find(term.name) or self.free_variable(term.name)
         key = term, EMPTY if isinstance(term, (Leaf, Unit)) else environment
         if key not in self._thunks:
             self._thunks[key] = Thunk(*key)
@@ -226,9 +226,9 @@ class Reducer:
                 raise
         return thunk.value
 
-    def free_variable(self, name: str, term: Var | None = None) -> Thunk:
+    def free_variable(self, name: str) -> Thunk:
         if name not in self._variables:
-            self._variables[name] = Thunk(term or Var(name), EMPTY)
+            self._variables[name] = Thunk(Var(name), EMPTY)
         return self._variables[name]
 
     def extend(self, environment: Environment, bindings: dict[str, Thunk]) -> Environment:
@@ -239,10 +239,7 @@ class Reducer:
 
     def inside(self, value: Value) -> Value:
         """What projection sees in a value: leaves are unfolded, and functions that need no arguments called."""
-        return _any_of(
-            self._call(found, (), None) if isinstance(found, Closure) else found
-            for found in self._unfolded(value).candidates
-        )
+        return self._unfolded(value, calls=True)
 
     def _step(self) -> None:
         self.steps += 1
@@ -255,14 +252,25 @@ class Reducer:
             self._answers[key] = question(*about)
         return self._answers[key]
 
-    def _unfolded(self, value: Value, path: tuple[Value, ...] = ()) -> Value:
+    def _unfolded(self, value: Value, calls: bool = False) -> Value:
+        key = value, calls
+        if key not in self._unfoldings:
+            self._unfoldings[key] = _CYCLE
+            try:
+                self._unfoldings[key] = self._unfold(value, calls)
+            except BaseException:
+                del self._unfoldings[key]
+                raise
+        return self._unfoldings[key]
+
+    def _unfold(self, value: Value, calls: bool) -> Value:
         if isinstance(value, Alternatives):
-            return _any_of(self._unfolded(option, path) for option in value.candidates)
-        if value in path:
-            return _CYCLE
+            return _any_of([self._unfolded(option, calls) for option in value.candidates])
+        if calls and isinstance(value, Closure) and (result := self._call(value, (), None)) is not value:
+            return self._unfolded(result, calls)
         if isinstance(value, Opaque) and value.definition is not None:
             if (shape := self._ask(self._world.unfold, value.definition)) is not None:
-                return self._unfolded(self.evaluate(shape), (*path, value))
+                return self._unfolded(self.evaluate(shape), calls)
         return value
 
     def _variable(self, term: Var, environment: Environment) -> Value:
@@ -286,9 +294,10 @@ class Reducer:
 
     def _projection(self, term: Proj, environment: Environment) -> Value:
         subject = self.inside(self.evaluate(term.shape, environment))
-        return _any_of([self._select(candidate, term) for candidate in subject.candidates])
+        return _any_of([self.select(candidate, term) for candidate in subject.candidates])
 
-    def _select(self, subject: Value, term: Proj) -> Value:
+    def select(self, subject: Value, term: Proj) -> Value:
+        """The member that `term` names, of a subject that is evaluated already."""
         if isinstance(subject, Structure):
             if (item := subject.term.items.get(term.name)) is not None:
                 return self.evaluate(item, subject.environment)

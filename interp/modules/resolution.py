@@ -112,17 +112,16 @@ class Resolver:
             self._leaves[module] = Leaf(shapes.module_definition(module))
         return self._leaves[module]
 
+    def shape_of(self, definition: Definition) -> Shape:
+        """A term for a module, or for one of its types, constructors or methods."""
+        return _projected(self.leaf(definition.module), definition.path)
+
     # What the reducer asks.
 
     def unit(self, name: str) -> Shape | None:
         path = name.split(".")
         found = self.locate(path)
-        if found is None:
-            return None
-        shape: Shape = self.leaf(found[0].name)
-        for part in path[found[1] :]:
-            shape = Proj(shape, part)
-        return shape
+        return _projected(self.leaf(found[0].name), path[found[1] :]) if found else None
 
     def unfold(self, definition: Definition) -> Shape | None:
         return self.interface(self.source(definition.module)).shape if definition.kind == shapes.MODULE else None
@@ -131,6 +130,12 @@ class Resolver:
         if definition.kind == shapes.MODULE and name in self.submodules(self.source(definition.module)):
             return self.leaf(f"{definition.module}.{name}")
         return None
+
+
+def _projected(shape: Shape, path: Sequence[str]) -> Shape:
+    for name in path:
+        shape = Proj(shape, name)
+    return shape
 
 
 def _is_extension(leaf: Leaf) -> bool:

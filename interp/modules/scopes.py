@@ -228,8 +228,8 @@ class ModuleScope:
                 "The keyword `project` was used in an import or export statement, but the module is not in a project."
             )
         module = self._resolver.find(parent)
-        is_folder = module is not None and (module.is_synthetic or module.name != parent)
-        if parent and not is_folder and self._resolver.definitions(Unit(parent)):
+        is_folder = parent.count(".") == 1 or (module is not None and module.is_synthetic)
+        if not (is_folder and last[0].isupper()) and self._resolver.definitions(Unit(parent)):
             return _NO_SYMBOL.format(last, parent)
         library = ".".join(name.split(".")[:2])
         if parent and self._resolver.workspace.catalogue.library(library) is None:

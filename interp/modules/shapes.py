@@ -21,8 +21,8 @@ CONSTRUCTOR = "constructor"
 METHOD = "method"  # of a module
 EXTENSION = "extension"  # all of a module's extension methods of one name, or all its conversions
 MEMBER = "member"  # a method of a type
-ATOM = "atom"  # a value made by the constructor at `path`
-LOCAL = "local"
+ATOM = "atom"  # an instance of the type at `path`, made by the constructor if `path` names one
+LOCAL = "local"  # a variable, parameter or field
 
 
 class Definition(Record):
@@ -33,13 +33,26 @@ class Definition(Record):
     path: tuple[str, ...]  # within the module: empty for the module itself, `(type, name)` for a constructor
     span: Span
 
+    @property
+    def name(self) -> str:
+        """Unqualified."""
+        return self.path[-1] if self.path else self.module.rpartition(".")[2]
+
 
 class Shape(Record):
     """A term."""
 
 
 class Var(Shape):
+    """Variables compare by name. Every other term compares by identity, which is cheap however large it is."""
+
     name: str
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Var) and other.name == self.name
+
+    def __hash__(self) -> int:
+        return hash(self.name)
 
 
 class Parameter(Record):
@@ -97,3 +110,8 @@ class Choice(Shape):
 
 def module_definition(name: str) -> Definition:
     return Definition(MODULE, name, (), (1, 1, 1, 1))
+
+
+def atom(maker: Definition, fields: dict[str, Shape]) -> Struct:
+    """An instance of a type, or one made by a constructor."""
+    return Struct(Definition(ATOM, maker.module, maker.path, maker.span), LazyTable(fields))

@@ -45,6 +45,11 @@ class Visibility:
                 found.append(module)
         return [m.name for m in dict.fromkeys(found) if m is not source and self._converts_foreign_types(m, target)]
 
+    def prepare(self, module: Source) -> None:
+        if self._passes_on(module):
+            self._index(_EXTENSIONS, module)
+            self._index(_CONVERSIONS, module)
+
     def _passes_on(self, module: Source) -> bool:
         return module.folder is not None or self._workspace.interface(module).has_exports
 
