@@ -60,7 +60,7 @@ class Checks:
         path = path_of(expression)
         if path is not None:
             root = path[0].text
-            if root != "in" and root not in self.type_parameters and not self._is_suspended(expression):
+            if root not in ("in", _SUSPENDED) and root not in self.type_parameters:
                 self.named_type(path)
         elif isinstance(expression, syntax.Call):
             self._mention_all([expression.function, *expression.arguments])
@@ -78,13 +78,10 @@ class Checks:
             self.mention(signature.type)
             rest, position = signature.type, 0
             while isinstance(rest, syntax.Arrow):
-                if self._is_suspended(ungrouped(rest.left)):
+                if _is_suspended(ungrouped(rest.left)):
                     positions.add(position)
                 rest, position = rest.right, position + 1
         return positions
-
-    def _is_suspended(self, expression: syntax.Expr) -> bool:
-        return isinstance(expression, syntax.Name) and expression.text == _SUSPENDED
 
     def _mention_all(self, expressions: list[syntax.Expr]) -> None:
         for expression in expressions:
@@ -111,3 +108,9 @@ def check_for(target: tree.Global | None) -> tree.Check | None:
     if target is None or (isinstance(target, tree.TypeRef) and (target.module, target.name) == _ANY):
         return None
     return tree.IsType(target)
+
+
+def _is_suspended(expression: syntax.Expr) -> bool:
+    """`Suspended` or `Suspended T`."""
+    head = expression.function if isinstance(expression, syntax.Call) else expression
+    return isinstance(head, syntax.Name) and head.text == _SUSPENDED

@@ -50,7 +50,7 @@ def format_diagnostic(diagnostic: Diagnostic, path: str, source: str, colour: bo
     bold, tint, plain = (_BOLD, _COLOURS[diagnostic.severity], _PLAIN) if colour else ("", "", "")
     place = f"{path}:{first_line}:{first_column}"
     shown = [f"{bold}{place}: {plain}{tint}{diagnostic.severity}: {plain}{diagnostic.message}"]
-    lines = _lines_of(source)[first_line - 1 : last_line]
+    lines = _first_lines(source, last_line)[first_line - 1 :]
     if first_line == last_line and lines:
         text, start = _window(lines[0], first_column - 1)
         margin = "".join(map(_blank, text[:start]))
@@ -71,9 +71,9 @@ def format_abort(diagnostics: Iterable[Diagnostic]) -> str:
     return f"Aborting due to {severities.count(ERROR)} errors and {severities.count(WARNING)} warnings."
 
 
-def _lines_of(source: str) -> list[str]:
+def _first_lines(source: str, count: int) -> list[str]:
     # Not `splitlines`, which also breaks at characters that end no line in Enso.
-    return source.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return source.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n", count)[:count]
 
 
 def _window(line: str, index: int) -> tuple[str, int]:

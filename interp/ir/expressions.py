@@ -70,7 +70,7 @@ class Expressions:
     def function(self, name: str | None, parameters: Holes, body: tree.Expr, span: tree.Span) -> tree.Lambda:
         """A lambda, which takes over the parameters of one that is its whole body."""
         if isinstance(body, tree.Lambda):
-            inner = {parameter.name for parameter in body.parameters} - {"_"}
+            inner = {parameter.name for parameter in body.parameters} - {"_", "self"}
             parameters = [self._shadowed(each) if each.name in inner else each for each in parameters]
             return tree.Lambda(name, (*parameters, *body.parameters), body.body, span)
         return tree.Lambda(name, tuple(parameters), body, span)

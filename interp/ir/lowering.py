@@ -10,7 +10,7 @@ from interp.ir.names import Names, Report, kind_of, parts_of, path_of, path_span
 from interp.ir.record import Lazy, LazyTable
 from interp.ir.variables import ARGUMENT
 from interp.syntax import tree as syntax
-from interp.syntax.limits import TOO_DEEP
+from interp.syntax.limits import MAX_DIAGNOSTICS, TOO_DEEP
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +28,20 @@ def lower(syntax_tree: syntax.Module, module_name: str, scope: Scope) -> tuple[t
     report = Report()
     module = _ModuleLowering(module_name, scope, report).module(syntax_tree)
     parsed = [Diagnostic(ERROR if each.is_error else WARNING, each.message, each.span) for each in syntax_tree.problems]
-    return module, tuple(sorted(parsed + report.diagnostics, key=lambda diagnostic: diagnostic.span))
+    return module, _first_of_each_severity(sorted(parsed + report.diagnostics, key=lambda each: each.span))
+
+
+def _first_of_each_severity(diagnostics: list[Diagnostic]) -> tuple[Diagnostic, ...]:
+    kept = []
+    counts = {ERROR: 0, WARNING: 0}
+    for diagnostic in diagnostics:
+        severity = diagnostic.severity
+        counts[severity] += 1
+        if counts[severity] <= MAX_DIAGNOSTICS:
+            kept.append(diagnostic)
+        elif counts[severity] == MAX_DIAGNOSTICS + 1:
+            kept.append(Diagnostic(severity, f"There are more {severity}s from here on.", diagnostic.span))
+    return tuple(kept)
 
 
 class _ModuleLowering:
@@ -156,15 +169,17 @@ class _ModuleLowering:
             parameters = [_receiver(expressions, "_", definition.span)] if static else []
             parameters += expressions.parameters(definition.parameters, lazy)
             body = _external_body(definition.body)
-            if body is None:
-                body = expressions.result(definition, tail=True)
-                if result is not None:
-                    body = tree.Ascribe(body, result, name, definition.body.span)
-                if expressions.complete:
-                    expressions.variables.warn_of_unused()
-            elif definition.result:
-                self._checks.mention(definition.result)
-            return expressions.function(None, parameters, body, definition.span)
+            if body is not None:
+                if definition.result:
+                    self._checks.mention(definition.result)
+                return tree.Lambda(None, tuple(parameters), body, definition.span)
+            body = expressions.result(definition, tail=True)
+        if result is not None:
+            body = tree.Ascribe(body, result, name, definition.body.span)
+        code = expressions.function(None, parameters, body, definition.span)
+        if expressions.complete:
+            expressions.variables.warn_of_unused()
+        return code
 
     # Conversions
 

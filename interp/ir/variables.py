@@ -57,6 +57,7 @@ class Variables:
         if name == "_":
             return variable
         if variable.hidden is not None and variable.hidden.depth == self._depth:
+            variable.hidden.used = True  # the error says enough
             if role == ARGUMENT:
                 self._report.error(f"Redefining arguments is not supported: {name} is defined multiple times.", span)
             else:

@@ -19,6 +19,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+_DROPPED = "This value is not passed: the block is one argument, whose value is that of its last line."
+
 
 class ExpressionParser:
     def __init__(self, problems: list[Problem], parse_body: Callable[[Item], tree.Expr]) -> None:
@@ -145,20 +147,17 @@ class ExpressionParser:
     def _continuation(self, left: tree.Expr, block: Item) -> tree.Expr:
         """A block after an operand: operator lines, or else arguments."""
         lines: list[Line] = block.value
-        fold = self._operator_line if _is_operator_line(lines[0]) else self._argument_line
-        items_outside = self._items
-        for line in lines:
-            try:
-                self._items += len(line.tokens)  # each line adds to the depth of the tree
-                self._check_length(line.tokens[0])
-                left = fold(left, line)
-            except ParseError as error:
-                self._problems.append(error.problem)
-                left = tree.Invalid(block.span)
-                if self._items > MAX_ITEMS:
-                    break
-        self._items = items_outside
-        return left
+        added = sum([len(line.tokens) for line in lines])  # each line may add to the depth of the tree
+        self._items += added
+        try:
+            self._check_length(lines[0].tokens[0])
+            if not _is_operator_line(lines[0]):
+                return self._arguments(left, lines)
+            for line in lines:
+                left = self._operator_line(left, line)
+            return left
+        finally:
+            self._items -= added
 
     def _operator_line(self, left: tree.Expr, line: Line) -> tree.Expr:
         if not _is_operator_line(line):
@@ -169,11 +168,24 @@ class ExpressionParser:
         right = self.expression(rest)
         return tree.Operation(name_of(operator), left, right, cover(left.span, right.span))
 
-    def _argument_line(self, function: tree.Expr, line: Line) -> tree.Expr:
-        items = self.line_items(line)
-        if len(items) > 1 and items[1].text == "=" and items[1].spaced:
-            raise unexpected(items[1].span, "This block holds arguments. For statements, end the line above with `<|`.")
-        return apply(function, self._named(items) if _is_named(items) else self.expression(items))
+    def _arguments(self, function: tree.Expr, lines: list[Line]) -> tree.Expr:
+        """A line that is a name or a named argument is passed by itself. The others make one last argument."""
+        rest = []
+        for line in lines:
+            items = self.line_items(line)
+            if len(items) > 1 and items[1].text == "=" and items[1].spaced:
+                raise unexpected(
+                    items[1].span, "This block is an argument. To bind names, end the line above with `<|`."
+                )
+            value = self._named(items) if _is_named(items) else self.expression(items)
+            if isinstance(value, tree.Name | tree.Named):
+                function = apply(function, value)
+            else:
+                rest.append(value)
+        for value in rest[:-1]:
+            if not isinstance(value, tree.Call | tree.Access):
+                self._problems.append(Problem(_DROPPED, value.span, is_error=False))
+        return apply(function, tree.Block([*rest], cover(rest[0].span, rest[-1].span))) if rest else function
 
     def line_items(self, line: Line) -> list[Item]:
         mark_expression(line.tokens)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
+from interp.syntax.limits import MAX_LINE_TOKENS
 from interp.syntax.literals import number_value, unescape
 from interp.syntax.tokens import Item
 
@@ -45,7 +47,7 @@ def scan(line: str, number: int) -> list[Item]:
     tokens: list[Item] = []
     previous_end = -1
     plain = line if line.isascii() else line.translate(_PLAIN_SPACES)
-    for match in _TOKEN.finditer(plain.rstrip(" \t")):
+    for match in islice(_TOKEN.finditer(plain.rstrip(" \t")), MAX_LINE_TOKENS + 1):
         kind = match.lastgroup
         assert kind is not None
         if kind == "COMMENT":
@@ -62,6 +64,8 @@ def scan(line: str, number: int) -> list[Item]:
             token.value = _complaint(token.text)
         tokens.append(token)
         previous_end = end
+    if len(tokens) > MAX_LINE_TOKENS:
+        return [Item("INVALID", "", True, tokens[0].span, f"The line has more than {MAX_LINE_TOKENS:,} tokens.")]
     return tokens
 
 

@@ -297,7 +297,7 @@ def _path(items: list[Item]) -> list[tree.Name]:
 
 
 def _without_block(items: list[Item]) -> list[Item]:
-    return items[:-1] if items[-1].kind == "BLOCK" else items
+    return items[:-1] if len(items) > 1 and items[-1].kind == "BLOCK" else items
 
 
 def _describes(signature: tree.Signature, definition: tree.Definition) -> bool:
