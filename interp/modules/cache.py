@@ -169,6 +169,7 @@ class Cache:
         self.stats = stats
         self.trace = trace
         self.loaded = loaded
+        self.objection: str | None = None  # to saving anything from this run
         self._stores: dict[str, Store] = {}
 
     def store(self, owner: str) -> Store:
@@ -178,6 +179,9 @@ class Cache:
 
     def save(self) -> list[str]:
         """Writes the new entries. Gives the reason for each file that could not be written."""
+        if self.objection is not None:
+            self.trace(f"writing nothing: {self.objection}")
+            return [f"wrote nothing: {self.objection}"]
         failures = []
         for store in self._stores.values():
             if store.pending:

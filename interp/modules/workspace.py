@@ -7,6 +7,7 @@ parses or lowers is imported until something is stale.
 
 from __future__ import annotations
 
+import gc
 import sys
 
 from interp.ir import tree
@@ -32,6 +33,18 @@ _COUNTERS = (
     "cache_entries_damaged",
     "cache_files_written",
 )
+
+
+class _CollectorPaused:
+    """Compiling builds large trees that all survive. Collecting meanwhile frees nothing, and doubles the time."""
+
+    def __enter__(self) -> None:
+        self._was_enabled = gc.isenabled()
+        gc.disable()
+
+    def __exit__(self, *exception: object) -> None:
+        if self._was_enabled:
+            gc.enable()
 
 
 class Workspace:
@@ -65,16 +78,19 @@ class Workspace:
             self._announce(source)
             source.syntax = parse(self.read(source))
             self.stats["modules_parsed"] += 1
+            self._check_stack(source, [problem.message for problem in source.syntax.problems])
         return source.syntax
 
     def interface(self, source: Source) -> Interface:
         if source.interface is None:
-            source.interface = self._current_interface(source)
+            with _CollectorPaused():
+                source.interface = self._current_interface(source)
         return source.interface
 
     def code(self, source: Source) -> Code:
         if source.code is None:
-            source.code = self._stored_code(source) or self._new_code(source)
+            with _CollectorPaused():
+                source.code = self._stored_code(source) or self._new_code(source)
         return source.code
 
     def _current_interface(self, source: Source) -> Interface:
@@ -130,10 +146,19 @@ class Workspace:
         if self.interface(source).digest != digest(self.read(source)):  # edited since this run first looked
             source.interface = self._new_interface(source, "")
         compiled = compile_module(self, source)
+        self._check_stack(source, [diagnostic.message for diagnostic in compiled[0].diagnostics])
         source.syntax = None
         self.stats["modules_compiled"] += 1
         self.trace(f"compiled {source.name}")
         return compiled
+
+    def _check_stack(self, source: Source, messages: list[str]) -> None:
+        """How much stack was left depends on the caller, so neither this error nor its consequences may be kept."""
+        if messages and self.cache is not None:
+            from interp.syntax.limits import TOO_DEEP
+
+            if TOO_DEEP in messages:
+                self.cache.objection = f"{source.name} is nested too deeply"
 
     def _loaded(self, key: str, value: object) -> None:
         if type(value) is tree.Lambda:

@@ -5,10 +5,9 @@ from __future__ import annotations
 import argparse
 import sys
 
-from interp.modules import Loader, LoadError
+from interp.modules import Loader, LoadError, schema
 from interp.modules.cache import CacheFile, Unusable, cache_folder
 from interp.modules.decoding import Corrupt
-from interp.modules.schema import version
 from interp.modules.writing import cache_files, remove, size_limit
 
 
@@ -29,7 +28,7 @@ def main(argv: list[str]) -> int:
 
 
 def _info(options: argparse.Namespace) -> int:
-    files, current = cache_files(cache_folder()), version()
+    files, current = cache_files(cache_folder()), schema.version()
     print(f"Folder: {cache_folder()}")
     print(f"Size: {_size(sum(status.st_size for _, status in files))} of {_size(size_limit())}, in {len(files)} files")
     for path, status in files:

@@ -4,7 +4,7 @@ import time
 import pytest
 
 from interp.ir.record import Record
-from interp.modules import Loader, projects
+from interp.modules import Loader, projects, schema
 
 
 class Sandbox:
@@ -78,6 +78,7 @@ def box(tmp_path, monkeypatch):
     monkeypatch.delenv("ENSO_LIBRARY_PATH", raising=False)
     monkeypatch.delenv("INTERP_CACHE_LIMIT_MB", raising=False)
     monkeypatch.setattr(projects, "bundled_folder", lambda: str(tmp_path / "stdlib" / "Standard"))
+    monkeypatch.setattr(schema, "version", lambda: "1" * 32)  # or editing the interpreter mid-test would fail it
     return Sandbox(tmp_path)
 
 

@@ -163,7 +163,8 @@ def test_writers_merge(app):
 
 WRITER = """if True:
     import os, sys
-    from interp.modules import Loader
+    from interp.modules import Loader, schema
+    schema.version = lambda: "1" * 32
     for _ in range(10):
         loader = Loader()
         loader.diagnostics(loader.open(sys.argv[1]))

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import traceback
 
 import pytest
 
@@ -114,6 +115,20 @@ def test_another_interpreter_version(app, monkeypatch):
     assert app.run() == []
 
 
+def test_running_out_of_stack_is_not_remembered(box):
+    box.write("script.enso", f"main = {'[' * 60}{']' * 60}")
+    loader, main = box.open("script.enso")
+    loader.diagnostics(loader.open_source("Warm_Up", "main = [1]"))
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(len(traceback.extract_stack()) + 90)
+    try:
+        assert loader.diagnostics(main)
+    finally:
+        sys.setrecursionlimit(limit)
+    loader.close()
+    assert box.messages("script.enso") == []
+
+
 def test_without_caches_nothing_is_read_or_written(app):
     [file] = app.cache.iterdir()
     before = file.stat()
@@ -154,7 +169,9 @@ def test_what_a_warm_run_and_an_edited_one_import(app):
     program = """if True:
         import sys
         before = set(sys.modules)
-        from interp.modules import Loader
+        from interp.modules import Loader, schema
+        schema.version()
+        schema.version = lambda: "1" * 32
         loader = Loader()
         main = loader.open(sys.argv[1])
         loader.diagnostics(main), loader.module(main).methods["main"][0].code.load(), loader.extenders(main, "f")
@@ -166,7 +183,6 @@ def test_what_a_warm_run_and_an_edited_one_import(app):
         command = [sys.executable, "-c", program, app.root / "App"]
         return set(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split())
 
-    imported()  # in case the interpreter's own files have changed since the fixture ran
     heavy = {"lark", "re", "typing", "dataclasses", "enum", "pathlib", "json", "hashlib", "yaml", "collections"}
     cold = {"interp.syntax", "interp.ir.lowering", "interp.modules.encoding", "interp.modules.reduction"}
     assert imported() & (heavy | cold) == set()
