@@ -9,12 +9,13 @@ from interp.syntax.problems import cover
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Callable, Iterable, Sequence
 
     from interp.ir.outline import ConstructorOutline
     from interp.ir.scope import Entity, Scope
 
 _MOST_SUGGESTIONS = 20  # in one module, since each is a search of every name
+_LONGEST_MISSPELLING = 100
 _HINTS = {
     "then": "It is a keyword only after an `if` on the same line.",
     "else": "It is a keyword only after an `if` and a `then` on the same line.",
@@ -70,7 +71,7 @@ class Names:
             return tree.HostRef(f"{entity.name}.{spelling(path[taken:])}")
         members = self._constructors_of(entity.module, entity.name) if isinstance(entity, tree.TypeRef) else ()
         message = f"The name `{path[taken].text}` could not be found in `{spelling(path[:taken])}`."
-        self._report.error(_with_hint(message, self._suggest(path[taken].text, members)), path[taken].span)
+        self._report.error(_with_hint(message, self._suggest(path[taken].text, lambda: members)), path[taken].span)
         return None
 
     def constructor(self, reference: tree.ConstructorRef) -> ConstructorOutline:
@@ -123,15 +124,15 @@ class Names:
         own = self.own_type
         if isinstance(own, tree.TypeRef) and name in self._constructors_of(own.module, own.name):
             return f"Did you mean `{own.name}.{name}`?"
-        if self._suggestions >= _MOST_SUGGESTIONS:
-            return ""
-        return self._suggest(name, {*variables, *self.scope.names()})
+        return self._suggest(name, lambda: {*variables, *self.scope.names()})
 
-    def _suggest(self, name: str, known: Iterable[str]) -> str:
+    def _suggest(self, name: str, known: Callable[[], Iterable[str]]) -> str:
+        if self._suggestions >= _MOST_SUGGESTIONS or len(name) > _LONGEST_MISSPELLING:
+            return ""
         from difflib import get_close_matches
 
         self._suggestions += 1
-        matches = get_close_matches(name, known, n=1, cutoff=0.7) if self._suggestions <= _MOST_SUGGESTIONS else []
+        matches = get_close_matches(name, known(), n=1, cutoff=0.7)
         return f"Did you mean `{matches[0]}`?" if matches else ""
 
 

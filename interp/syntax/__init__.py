@@ -13,6 +13,7 @@ the line above has been understood.
 from __future__ import annotations
 
 from interp.syntax import tree
+from interp.syntax.collector import CollectorPause
 from interp.syntax.layout import split_lines
 from interp.syntax.limits import MAX_SOURCE_LENGTH
 from interp.syntax.problems import Problem
@@ -30,7 +31,8 @@ def parse(source: str | bytes) -> tree.Module:
             return _refused(f"The source is not valid UTF-8 (byte 0x{byte:02X}).", len(before), len(before[-1]) + 1)
     if len(source) > MAX_SOURCE_LENGTH:
         return _refused(f"The source is longer than {MAX_SOURCE_LENGTH:,} characters.", 1, 1)
-    return ModuleParser(split_lines(source)).parse()
+    with CollectorPause():
+        return ModuleParser(split_lines(source)).parse()
 
 
 def _refused(message: str, line: int, column: int) -> tree.Module:

@@ -5,6 +5,8 @@ Text blocks and doc comments are read here too, because indentation is all that 
 
 from __future__ import annotations
 
+from bisect import bisect_left
+
 from interp.syntax.lexer import SPACES, evaluate, scan
 from interp.syntax.problems import cover
 from interp.syntax.tokens import Item, Line
@@ -34,7 +36,7 @@ def nest(texts: list[str]) -> list[Line]:
         if text == _METADATA:
             break
         indent = _width(text[: len(text) - len(code)])
-        level = _level(indents, indent)
+        level = bisect_left(indents, indent)  # a line between two levels stays in the inner block
         enclosing = indents[level] if level < len(indents) else indent
         if code[0] == "#":
             body, number = _indented_text(texts, number, enclosing)
@@ -67,14 +69,6 @@ def nest(texts: list[str]) -> list[Line]:
 
 def _width(spaces: str) -> int:
     return len(spaces) + (TAB_WIDTH - 1) * spaces.count("\t")
-
-
-def _level(indents: list[int], indent: int) -> int:
-    """Which open block a line joins, or one past the last. Between two levels, it stays in the inner."""
-    level = len(indents)
-    while level and indent <= indents[level - 1]:
-        level -= 1
-    return level
 
 
 def _close(blocks: list[list[Line]], level: int) -> None:

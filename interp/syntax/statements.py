@@ -116,21 +116,22 @@ class ModuleParser:
         return nodes
 
     def _attach(self, preamble: list[tree.Signature | tree.Annotation], node: tree.Node | None) -> None:
+        annotations = []
         for line in preamble:
             if isinstance(line, tree.Signature):
                 if isinstance(node, tree.Definition) and node.signature is None and _describes(line, node):
                     node.signature = line
                 else:
                     self._report(_STRAY_SIGNATURE, line.span)
-            elif line.name == "Builtin_Type":
-                if isinstance(node, tree.TypeDefinition):
-                    node.annotations += (line,)
-                else:
-                    self._report("Unexpected annotation. It must come directly before a type.", line.span)
-            elif isinstance(node, tree.Definition | tree.Constructor):
-                node.annotations += (line,)
+                continue
+            on_type = line.name == "Builtin_Type"
+            if isinstance(node, tree.Declaration) and isinstance(node, tree.TypeDefinition) == on_type:
+                annotations.append(line)
             else:
-                self._report("Unexpected annotation. It must come directly before a method or constructor.", line.span)
+                target = "a type" if on_type else "a method or constructor"
+                self._report(f"Unexpected annotation. It must come directly before {target}.", line.span)
+        if isinstance(node, tree.Declaration):
+            node.annotations = tuple(annotations)
 
     def _statement(self, line: Line, read_bare: Callable[[list[Item]], tree.Node]) -> tree.Node:
         try:

@@ -1,3 +1,4 @@
+import gc
 import sys
 
 import pytest
@@ -97,3 +98,13 @@ def test_work_grows_in_step_with_the_source(compiled):
         return count
 
     assert calls(500) <= 10.1 * calls(50)
+
+
+@pytest.mark.parametrize("enabled", [False, True])
+def test_the_collector_is_left_as_it_was_found(compiled, enabled):
+    (gc.enable if enabled else gc.disable)()
+    try:
+        compiled("m = 1")
+        assert gc.isenabled() == enabled
+    finally:
+        gc.enable()
