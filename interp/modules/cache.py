@@ -34,6 +34,7 @@ FILE_HEAD = Struct("<8s32sQ")
 MAGIC = b"interpIR"
 SUFFIX = ".ir"
 DIRECTORY_KEY = "directory"
+_SMALL_FILE = 64 * 1024  # is read outright, since a mapping ties up a descriptor and scripts may be many
 _TOUCH_AFTER_SECONDS = 60  # a file's modification time says when it was last used, to within this
 
 
@@ -84,6 +85,8 @@ def _mapped(path: str) -> memoryview:
                 raise Unusable("another user can write to it")
             if time.time() - status.st_mtime > _TOUCH_AFTER_SECONDS and os.access(path, os.W_OK):
                 os.utime(descriptor)
+            if status.st_size <= _SMALL_FILE:
+                return memoryview(os.read(descriptor, _SMALL_FILE))
             return memoryview(mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ))
         finally:
             os.close(descriptor)

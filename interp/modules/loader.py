@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
     from interp.ir import tree
     from interp.modules.projects import Source
-    from interp.modules.resolution import Resolver
 
 
 class Loader:
@@ -29,7 +28,6 @@ class Loader:
         self.stats = self.workspace.stats
         self._visibility = Visibility(self.workspace, self.find)
         self._sources: dict[str, Source] = {}
-        self._shared_resolver: Resolver | None = None
 
     def open(self, path: str | os.PathLike[str]) -> str:
         """The qualified name of the module in a file, or of the `Main` of the project in a folder."""
@@ -108,16 +106,11 @@ class Loader:
         source = self.find(module)
         if source.folder is None and name not in self.workspace.interface(source).shape.items:
             return None  # the usual answer, for which the reducer need not be loaded
-        from interp.modules.resolution import entities
+        from interp.modules.resolution import Resolver, entities
 
-        return next(iter(entities(self._resolver().members(source.name, name))), None)
+        return next(iter(entities(Resolver(self.workspace).members(source.name, name))), None)
 
     def names(self, module: str) -> Iterable[str]:
-        return self._resolver().names(self.find(module))
+        from interp.modules.resolution import Resolver
 
-    def _resolver(self) -> Resolver:
-        if self._shared_resolver is None:
-            from interp.modules.resolution import Resolver
-
-            self._shared_resolver = Resolver(self.workspace)
-        return self._shared_resolver
+        return Resolver(self.workspace).names(self.find(module))

@@ -1,6 +1,7 @@
 """What a run reads, and what an edit makes it compile."""
 
 import os
+import random
 import subprocess
 import sys
 import traceback
@@ -47,6 +48,44 @@ def test_an_edit_recompiles_only_what_it_must(app, plain, text, compiled):
     cached, fresh = (app.open(use_caches=use)[0] for use in (True, False))
     for name in "local.App.Main", "local.App.User", "local.App.Lib":
         assert plain(cached.workspace.code(cached.find(name))) == plain(fresh.workspace.code(fresh.find(name)))
+
+
+def test_after_random_edits_the_cache_agrees_with_a_fresh_compilation(box, plain):
+    chance, names = random.Random(5), ["A", "B", "C", "A.T", "D.E", "D"]
+
+    def text():
+        def module():
+            return f"project.{chance.choice(names)}"
+
+        imports = [f"import {module()}", f"from {module()} import all", f"import {module()}.T as U"]
+        exports = [f"export {module()}.T", f"export {module()}", f"export {module()}.ext", f"export {module()}.f as g"]
+        definitions = [chance.choice(["type T\n    V x", "type T\n    V"]), "f = 1", "h = [f, g, T, U, A, E]"]
+        definitions += ["U.ext self = 1", "U.from (_ : T) = 1", "m t = case t of\n    T.V x -> x"]
+        lines = ["private"] * (chance.random() < 0.05) + chance.sample(imports, 2) + chance.sample(exports, 1)
+        return "\n".join(lines + chance.sample(definitions, 4))
+
+    def view(**options):
+        loader, _ = box.open(**options)
+        modules = loader.open_all(box.root / "App")
+        seen = [
+            (plain(loader.workspace.code(loader.find(m))), loader.extenders(m, "ext"), loader.converters(m, "T"))
+            for m in modules
+        ]
+        loader.close()
+        return seen, loader.stats
+
+    box.project(Main=text(), **{name.replace(".", "__"): text() for name in names})
+    kept = 0
+    for _ in range(80):
+        path = f"App/src/{chance.choice(names).replace('.', '/')}.enso"
+        file = box.write(path, text())
+        if chance.random() < 0.2:
+            file.unlink()
+        box.settle()
+        cached, stats = view()
+        assert cached == view(use_caches=False)[0]
+        kept += stats["modules_read"]
+    assert kept > 200
 
 
 def test_an_edit_that_keeps_size_and_time(app):
