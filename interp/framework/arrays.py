@@ -1,0 +1,47 @@
+"""Arrays of fixed length that machine code indexes directly.
+
+They are Python's own `array` and `list`, so C builtins and the buffer protocol work on them as they are.
+Once compiled code can reach an array it must never be resized: growing one means copying to a new one.
+"""
+
+from __future__ import annotations
+
+from array import array
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    IntArray = array[int]
+    FloatArray = array[float]
+    ObjectArray = list[Any]
+else:
+    IntArray, FloatArray, ObjectArray = array, array, list
+
+ZERO_INT = array("q", (0,))
+ZERO_FLOAT = array("d", (0.0,))
+
+
+def new_ints(length: int) -> IntArray:
+    return ZERO_INT * length
+
+
+def new_floats(length: int) -> FloatArray:
+    return ZERO_FLOAT * length
+
+
+def new_objects(length: int) -> ObjectArray:
+    return [None] * length
+
+
+def peek(items: Any, index: int) -> Any:
+    """An element that will never be assigned again, at an index from 0 that is in range.
+
+    Compiled code checks neither promise. `items` may also be a tuple.
+    """
+    return items[index]
+
+
+def copy_items(source: Any, start: int, target: Any, at: int, count: int) -> None:
+    """Copies between two arrays of one type. Both ranges lie within their arrays."""
+    target[at : at + count] = source[start : start + count]

@@ -1,0 +1,96 @@
+"""Hints to the partial evaluator. In plain Python they do nothing.
+
+`docs/subset.md` says what compiled functions may contain.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, TypeVar
+
+    F = TypeVar("F", bound=Callable[..., Any])
+
+INTERPRETING = True
+"""False in compiled code, so that a block under it, such as a counter, is left out."""
+
+
+class Stable:
+    """An object whose attributes compiled code reads once, when it is compiled.
+
+    An attribute may still change, provided that code acting on the old value stays right: a cache may
+    gain an entry, since the code that lacks it deoptimises.
+    """
+
+    __slots__ = ()
+
+
+def _marker(directive: str) -> Callable[[F], F]:
+    def mark(function: F) -> F:
+        function.__dict__["directive"] = directive
+        return function
+
+    return mark
+
+
+def inline(function: F) -> F:
+    """The evaluator reads this function's source. Methods of nodes are like this unless marked otherwise."""
+    return _marker("inline")(function)
+
+
+def boundary(function: F) -> F:
+    """Compiled code calls this function as Python. So it does every function that has no mark."""
+    return _marker("boundary")(function)
+
+
+def pure(function: F) -> F:
+    """A boundary with no side effect: calls with constant arguments are made while compiling."""
+    return _marker("pure")(function)
+
+
+def deoptimize() -> None:
+    """Leaves compiled code. What follows must change the tree, so that the next compilation does not get here."""
+
+
+def known(value: object) -> bool:
+    """Whether the compiler knows `value` to be a constant, or one of a few."""
+    return True
+
+
+def assume_class(value: object, cls: type) -> None:
+    """Promises that `type(value) is cls`. Compiled code does not check."""
+
+
+def fits_word(number: int) -> bool:
+    """Whether an integer fits 64 bits. Where it does, compiled code holds it in a register from here on."""
+    return -0x8000000000000000 <= number <= 0x7FFFFFFFFFFFFFFF
+
+
+def wrapping_multiply(left: int, right: int) -> int:
+    """The low 64 bits of a product, signed."""
+    return (left * right + 0x8000000000000000 & 0xFFFFFFFFFFFFFFFF) - 0x8000000000000000
+
+
+def truncated_remainder(left: int, right: int) -> int:
+    """The remainder with the sign of `left`, as a processor gives it. `right` is not zero."""
+    remainder = abs(left) % abs(right)
+    return -remainder if left < 0 else remainder
+
+
+def truncated_quotient(left: int, right: int) -> int:
+    """The quotient rounded toward zero. `right` is not zero."""
+    quotient = abs(left) // abs(right)
+    return quotient if (left < 0) == (right < 0) else -quotient
+
+
+def ieee_divide(left: float, right: float) -> float:
+    """Division that gives an infinity or NaN where Python's raises."""
+    if right:
+        return left / right
+    return left * float("-inf" if str(right)[0] == "-" else "inf")
+
+
+def code_point(text: str, index: int) -> int:
+    """`ord(text[index])`, for an index from 0 that is in range. Compiled code does not check."""
+    return ord(text[index])

@@ -1,0 +1,117 @@
+"""Loops that can be entered in compiled code while they run (on-stack replacement)."""
+
+from __future__ import annotations
+
+from interp.framework.calls import CallTarget, DirectCall, RootNode, interpreted_callers
+from interp.framework.directives import INTERPRETING, assume_class, boundary
+from interp.framework.nodes import Node
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from interp.framework.calls import Location
+
+    State = tuple[Any, ...]
+
+STRIP = 1 << 15
+"""Turns that compiled code runs before it hands the state back. The interpreter's frame holds the state it
+passed in, so this bounds what a loop that drops what it has walked can keep alive."""
+
+_TURNS_PER_HEAT = 1 << 12
+_CALLERS_CREDITED = 6
+_MAX_VARIANTS = 32
+
+
+class Loop(Node):
+    """A loop whose variables are a tuple of fixed length. A subclass defines `step`."""
+
+    def __init__(self, root: RootNode, location: Location | None) -> None:
+        self.root = root
+        self.location = location
+        self.calls = 0
+        self.heat = -root.engine.warm_after
+        self.variants: dict[tuple[type | None, ...], CallTarget] = {}
+
+    def step(self, state: State) -> tuple[bool, State]:
+        """Runs one turn. Gives whether another follows, and the new state."""
+        raise NotImplementedError
+
+    def run(self, state: State) -> State:
+        """Runs one turn or more, and gives the last state."""
+        while True:
+            again, state = self.turn(state)
+            if not again:
+                return state
+
+    def turn(self, state: State) -> tuple[bool, State]:
+        """`step`, or many steps at once when the interpreter finds compiled code for them."""
+        if INTERPRETING:
+            self.calls += 1
+            self.heat += 1
+            if self.heat >= 0 and (target := self._compiled_for(state)) is not None:
+                again, state, turns = target.run_compiled(state)
+                if turns >= _TURNS_PER_HEAT:
+                    _credit_callers(turns // _TURNS_PER_HEAT)
+                return again, state
+        return self.step(state)
+
+    @boundary
+    def _compiled_for(self, state: State) -> CallTarget | None:
+        engine = self.root.engine
+        # One loop serves every function that its callers pass, so each gets code of its own.
+        key = tuple([type(value) if getattr(type(value), "code", None) else None for value in state])
+        if key not in self.variants and len(self.variants) >= _MAX_VARIANTS:
+            key = (None,) * len(state)
+        target = self.variants.get(key)
+        if target is None:
+            target = self.variants[key] = LoopRoot(self, key).target
+            target.heat = 0 if len(self.variants) == 1 else target.heat
+            _credit_callers(0)
+        if target.compiled is None:
+            target.calls += 1
+            target.heat += 1
+            target.signature.note_arguments(state)
+            if target.heat >= engine.hot_after or self.heat >= DUE:
+                self.heat = 0
+                engine.consider(target)
+        return target if target.compiled is not None else None
+
+
+DUE = 1 << 60
+"""The heat of a loop or target that is to be compiled at its next turn or call."""
+
+
+class LoopRoot(RootNode):
+    """The rest of a loop, as a function of its state."""
+
+    def __init__(self, loop: Loop, classes: tuple[type | None, ...]) -> None:
+        super().__init__(loop.root.engine, f"{loop.root.name} <loop>", loop.location or loop.root.location, loop.root)
+        self.loop = loop
+        self.known_classes = tuple((index, cls) for index, cls in enumerate(classes) if cls is not None)
+        self.target.signature.result = object
+
+    def execute(self, state: State) -> tuple[bool, State, int]:
+        for index, cls in self.known_classes:
+            assume_class(state[index], cls)
+        turns = 0
+        while True:
+            again, state = self.loop.step(state)
+            turns += 1
+            if not again or turns >= STRIP:
+                return again, state, turns
+
+
+def enclosing_activations() -> list[Any]:
+    return list(interpreted_callers(Loop.turn.__code__))
+
+
+def _credit_callers(heat: int) -> None:
+    """Makes the functions around a loop warm, and hotter by `heat`: compiled whole, they know more."""
+    credited = 0
+    for caller in interpreted_callers(None):
+        assert isinstance(caller, DirectCall)
+        caller.target.heat = max(caller.target.heat, 0) + heat
+        credited += 1
+        if credited == _CALLERS_CREDITED:
+            return

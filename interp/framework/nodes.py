@@ -1,0 +1,88 @@
+"""Nodes, and the profiles by which they specialise."""
+
+from __future__ import annotations
+
+from interp.framework.directives import Stable, boundary, deoptimize
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+_Function = type(lambda: None)
+
+
+class Node(Stable):
+    """A part of a tree. The evaluator reads every method of a node that is not marked as a boundary."""
+
+    def __init_subclass__(cls) -> None:
+        for name, member in vars(cls).items():
+            if type(member) is _Function and not name.startswith("__"):
+                member.__dict__.setdefault("directive", "inline")
+
+
+class Uninitialized(Node):
+    """Stands in `parent.name` until it first runs, then rewrites itself to the node that `build` gives.
+
+    So code that never runs is never built, and compiles to a deoptimisation.
+    """
+
+    def __init__(self, parent: object, name: str, build: Callable[[], Any]) -> None:
+        self.parent = parent
+        self.name = name
+        self.build = build
+
+    def execute(self, frame: Any) -> Any:
+        deoptimize()
+        return self.replace().execute(frame)
+
+    @boundary
+    def replace(self) -> Any:
+        # A frame rebuilt by a deoptimisation may still hold this node after it has been replaced.
+        if getattr(self.parent, self.name) is self:
+            setattr(self.parent, self.name, self.build())
+        return getattr(self.parent, self.name)
+
+
+class InlineCache(dict):  # type: ignore[type-arg]
+    """What to do for each class seen at one site: `cache[type(value)]`, filled on demand by `specialize`.
+
+    Compiled code compares the class with each one seen, and goes on with that entry as a constant. Past
+    `limit` classes the site is generic: it looks the entry up in a hash table, and `known(entry)` is false
+    unless few entries are distinct. Where the compiler knows the class, it needs no check in either state.
+    """
+
+    __slots__ = ("limit", "specialize")
+
+    def __init__(self, specialize: Callable[[type], Any], limit: int = 8) -> None:
+        self.specialize = specialize
+        self.limit = limit
+
+    def __missing__(self, cls: type) -> Any:
+        return self.setdefault(cls, self.specialize(cls))
+
+    @property
+    def state(self) -> str:
+        if len(self) > self.limit:
+            return "generic"
+        return ("uninitialised", "monomorphic", "polymorphic")[min(len(self), 2)]
+
+
+class BranchProfile(Stable):
+    """A path that is compiled only once it has been taken."""
+
+    taken = False
+
+    def enter(self) -> None:
+        self.taken = True
+
+
+class ConditionProfile(Stable):
+    """Counts the outcomes of a condition. One that never occurred is not compiled."""
+
+    def __init__(self) -> None:
+        self.counts = [0, 0]
+
+    def test(self, condition: bool) -> bool:
+        self.counts[condition] += 1
+        return condition

@@ -1,0 +1,71 @@
+"""Guest stack traces: the call nodes under way, the same whichever tier runs them."""
+
+from __future__ import annotations
+
+import sys
+
+from interp.framework.calls import CallNode, CallTarget, DirectCall, IndirectCall
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from types import FrameType
+    from typing import Any
+
+    from interp.framework.engine import Engine
+
+MAX_FRAMES = 1000
+"""Traces keep this many of the innermost frames."""
+
+frame_readers: dict[object, Callable[[FrameType], tuple[CallNode, ...]]] = {
+    code: lambda frame: (frame.f_locals["self"],) for code in (DirectCall.call.__code__, IndirectCall.call.__code__)
+}
+"""By code object, which guest calls a Python frame stands for."""
+
+
+class GuestError(Exception):
+    """An exception of the guest language, carrying one value. Compiled code raises and catches it in place."""
+
+    crossed: Any = None
+    """The compiled frames unwound, newest first, as a chain of (calls, traceback below them, rest, length)."""
+
+    @property
+    def value(self) -> Any:
+        return self.args[0]
+
+
+def note_crossing(error: BaseException, calls: tuple[CallNode, ...]) -> None:
+    """Records that `error` has unwound calls that have no Python frames."""
+    rest = getattr(error, "crossed", None)
+    length = len(calls) + (rest[3] if rest else 0)
+    if calls and length - len(calls) < MAX_FRAMES:
+        error.crossed = (calls, error.__traceback__, rest, length)  # type: ignore[attr-defined]
+
+
+def unwound_calls(error: BaseException) -> list[CallNode]:
+    """The calls between where `error` was raised and where it was caught, innermost first."""
+    outermost_first: list[CallNode] = []
+    crossed, traceback = getattr(error, "crossed", None), error.__traceback__
+    while True:
+        while crossed is not None and (crossed[1] is traceback or traceback is None):
+            outermost_first += reversed(crossed[0])
+            crossed = crossed[2]
+        if traceback is None:
+            return outermost_first[: -MAX_FRAMES - 1 : -1]
+        if traceback.tb_frame.f_code in (DirectCall.call.__code__, IndirectCall.call.__code__):
+            outermost_first.append(traceback.tb_frame.f_locals["self"])
+        traceback = traceback.tb_next
+
+
+def current_calls(engine: Engine) -> Iterator[CallNode]:
+    """The calls under way on this thread, innermost first."""
+    stretches = iter(engine.compiler.native_calls() if engine.compiler else ())
+    frame: FrameType | None = sys._getframe(1)
+    while frame is not None:
+        if frame.f_code is CallTarget.run_compiled.__code__:
+            yield from next(stretches, ())
+        elif frame.f_code in frame_readers:
+            yield from frame_readers[frame.f_code](frame)
+        frame = frame.f_back
+    for stretch in stretches:
+        yield from stretch
