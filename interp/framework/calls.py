@@ -29,6 +29,8 @@ class RootNode(Node):
     is_builtin = False
     """Builtins are told apart by cloning alone: they are never split, and closures do not excuse their recursion."""
 
+    may_inline = True
+
     def __init__(self, engine: Engine, name: str, location: Location | None, owner: RootNode | None = None) -> None:
         self.engine = engine
         self.name = name

@@ -115,7 +115,7 @@ class Family(Stable):
     The fields are named `f0`, `f1` and so on. `attributes` become class attributes of each layout.
     """
 
-    def __init__(self, name: str, base: type[Record], size: int, **attributes: object) -> None:
+    def __init__(self, name: str, base: type[Record], size: int, /, **attributes: object) -> None:
         self.name = name
         self.base = base
         self.size = size

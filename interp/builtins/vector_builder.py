@@ -1,0 +1,127 @@
+"""Building vectors. A builder keeps integers or floats unboxed until it is given something else."""
+
+from __future__ import annotations
+
+from interp.framework.arrays import FloatArray, IntArray, ObjectArray, copy_items, new_floats, new_ints, new_objects
+from interp.framework.directives import assume_class, fits_word, inline
+from interp.framework.nodes import ConditionProfile
+from interp.framework.records import Record, record
+from interp.nodes.primitives import Helper, Outlined, Raw, builtin
+from interp.nodes.sites import Place
+from interp.values.errors import Warned, join_warnings
+from interp.values.vectors import FloatVector, IntVector, ObjectVector
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_NO_INTS, _NO_FLOATS, _NO_OBJECTS = new_ints(0), new_floats(0), new_objects(0)
+_MOST_RESERVED = 1 << 27
+
+
+@record
+class Storage(Record):
+    """At most one of the arrays is not empty, so having room in one also proves that it is the one in use."""
+
+    ints: IntArray
+    floats: FloatArray
+    objects: ObjectArray
+    length: int
+    expected: int
+    warnings: object
+
+    mutable = ("ints", "floats", "objects", "length", "warnings")
+    type_name = "Standard.Base.Internal.Storage.Storage"
+
+
+class MakeRoom(Outlined):
+    """Appends an item for which the storage has no room, or not of the right kind."""
+
+    def execute(self, arguments: tuple[Any, ...]) -> Any:
+        storage, item = arguments
+        assume_class(storage, Storage)
+        length = storage.length
+        capacity = max(2 * length, storage.expected)
+        if type(item) is int and fits_word(item) and len(storage.ints) == length:
+            ints = new_ints(capacity)
+            copy_items(storage.ints, 0, ints, 0, length)
+            ints[length] = item
+            storage.ints = ints
+        elif type(item) is float and len(storage.floats) == length:
+            floats = new_floats(capacity)
+            copy_items(storage.floats, 0, floats, 0, length)
+            floats[length] = item
+            storage.floats = floats
+        else:
+            if length > len(storage.objects):
+                _box_items(storage)
+            objects = new_objects(capacity)
+            copy_items(storage.objects, 0, objects, 0, length)
+            objects[length] = item
+            storage.objects = objects
+        storage.length = length + 1
+
+
+def _box_items(storage: Storage) -> None:
+    storage.objects = (storage.ints or storage.floats)[: storage.length].tolist()
+    storage.ints, storage.floats = _NO_INTS, _NO_FLOATS
+
+
+class Appender(Helper):
+    def __init__(self, place: Place) -> None:
+        self.make_room = MakeRoom(place)
+        self.is_int = ConditionProfile()
+        self.is_float = ConditionProfile()
+        self.is_warned = ConditionProfile()
+        self.fits_boxed = ConditionProfile()
+
+    def append(self, storage: Storage, item: Any) -> None:
+        length = storage.length
+        if self.is_int.test(type(item) is int):
+            if length < len(storage.ints) and fits_word(item):
+                storage.ints[length] = item
+                storage.length = length + 1
+                return
+        elif self.is_float.test(type(item) is float):
+            if length < len(storage.floats):
+                storage.floats[length] = item
+                storage.length = length + 1
+                return
+        elif self.is_warned.test(type(item) is Warned):
+            earlier: Any = storage.warnings
+            storage.warnings = item.warnings if earlier is None else join_warnings(earlier, item.warnings)
+        if self.fits_boxed.test(length < len(storage.objects)):
+            storage.objects[length] = item
+            storage.length = length + 1
+        else:
+            self.make_room.call((storage, item))
+
+
+@builtin
+@inline
+def new(expected: int) -> object:
+    return Storage(_NO_INTS, _NO_FLOATS, _NO_OBJECTS, 0, min(max(expected, 1), _MOST_RESERVED), None)
+
+
+@builtin
+@inline
+def append(appender: Appender, storage: Storage, item: Raw) -> None:
+    appender.append(storage, item)
+
+
+@builtin
+@inline
+def length(storage: Storage) -> int:
+    return storage.length
+
+
+@builtin
+@inline
+def to_vector(ints: ConditionProfile, floats: ConditionProfile, plain: ConditionProfile, storage: Storage) -> object:
+    """What has been appended so far. Later appends lie beyond the vector's window, so nothing is copied."""
+    if ints.test(len(storage.ints) > 0):
+        return IntVector(storage.ints, 0, storage.length)
+    if floats.test(len(storage.floats) > 0):
+        return FloatVector(storage.floats, 0, storage.length)
+    vector = ObjectVector(storage.objects, 0, storage.length)
+    return vector if plain.test(storage.warnings is None) else Warned(vector, storage.warnings)  # type: ignore[arg-type]

@@ -1,0 +1,153 @@
+"""Constants, variables, blocks and the making of closures."""
+
+from __future__ import annotations
+
+from interp.framework.directives import boundary
+from interp.framework.nodes import BranchProfile, Node, Uninitialized
+from interp.values.functions import MISSING, Cell, Held, Ready
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from interp.framework.records import Allocator
+    from interp.nodes.world import World
+
+    Env = tuple[Any, ...]
+
+
+class Constant(Node):
+    def __init__(self, value: object) -> None:
+        self.value = value
+
+    def execute(self, env: Env) -> Any:
+        return self.value
+
+
+class Slot(Node):
+    """Whatever the frame holds at an index."""
+
+    def __init__(self, index: int) -> None:
+        self.index = index
+
+    def execute(self, env: Env) -> Any:
+        return env[self.index]
+
+
+class Variable(Node):
+    """A variable that might hold a function with nothing left to wait for, which reading calls."""
+
+    def __init__(self, index: int, build_call: Callable[[], Any]) -> None:
+        self.index = index
+        self.call_held: Any = Uninitialized(self, "call_held", build_call)
+
+    def execute(self, env: Env) -> Any:
+        value = env[self.index]
+        if type(value) is Held:
+            return self.call_held.execute((value.function,))
+        return value
+
+
+class ReadCell(Node):
+    def __init__(self, world: World, index: int) -> None:
+        self.world = world
+        self.index = index
+        self.unset = BranchProfile()
+
+    def execute(self, env: Env) -> Any:
+        value = env[self.index].value
+        if value is MISSING:
+            self.unset.enter()
+            return self._uninitialized()
+        return value
+
+    @boundary
+    def _uninitialized(self) -> Any:
+        return self.world.error("Errors.Common.Uninitialized_Value.Error")
+
+
+class Values(Node):
+    """Several expressions, left to right."""
+
+    def __init__(self, nodes: tuple[Any, ...]) -> None:
+        self.nodes = nodes
+
+    def execute(self, env: Env) -> Any:
+        values: Env = ()
+        for node in self.nodes:
+            values += (node.execute(env),)
+        return values
+
+
+class MakeRecord(Node):
+    """A closure or thunk over the values that it uses."""
+
+    def __init__(self, allocator: Allocator, fields: Values) -> None:
+        self.allocator = allocator
+        self.fields = fields
+
+    def execute(self, env: Env) -> Any:
+        return self.allocator.make(self.fields.execute(env))
+
+
+class RemakeClosure(Node):
+    """How a local function reaches itself with no cycle: it is made again from what it captured."""
+
+    def __init__(self, allocator: Allocator) -> None:
+        self.allocator = allocator
+        self.captured = allocator.family.size
+
+    def execute(self, env: Env) -> Any:
+        return self.allocator.make(env[: self.captured])
+
+
+class MakeReady(Node):
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def execute(self, env: Env) -> Any:
+        return Ready(self.value.execute(env))
+
+
+class Hold(Node):
+    def __init__(self, function: Any) -> None:
+        self.function = function
+
+    def execute(self, env: Env) -> Any:
+        return Held(self.function.execute(env))
+
+
+class Block(Node):
+    def __init__(self, lines: tuple[Any, ...], result: Any) -> None:
+        self.lines = lines
+        self.result = result
+
+    def execute(self, env: Env) -> Any:
+        for line in self.lines:
+            env = line.extend(env)
+        return self.result.execute(env)
+
+
+class Statement(Node):
+    """A line run for its effects."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def extend(self, env: Env) -> Env:
+        self.value.execute(env)
+        return env
+
+
+class Bind(Statement):
+    def extend(self, env: Env) -> Env:
+        return env + (self.value.execute(env),)
+
+
+class BindCell(Statement):
+    def extend(self, env: Env) -> Env:
+        cell = Cell(MISSING)
+        env += (cell,)
+        cell.value = self.value.execute(env)
+        return env

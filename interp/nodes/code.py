@@ -1,0 +1,209 @@
+"""Code: what a function value runs. It is written in Enso, is a builtin, or is a constructor."""
+
+from __future__ import annotations
+
+from interp.framework.calls import DirectCall, RootNode
+from interp.framework.directives import Stable, boundary, deoptimize
+from interp.framework.nodes import BranchProfile, Node
+from interp.framework.records import Allocator, Family
+from interp.ir import tree
+from interp.nodes.sites import Place
+from interp.values.errors import DataflowError, Warned, with_warnings
+from interp.values.functions import Function, TailCall
+from interp.values.types import LazyField
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from interp.framework.calls import Location
+    from interp.nodes.basics import Env
+    from interp.nodes.world import World
+    from interp.values.types import Constructor, Module, Type
+
+
+class Code(Stable):
+    """It is called with a tuple: the `captured` values, then one argument for each parameter."""
+
+    captured = 0
+    is_static = False
+    is_builtin = False
+    may_return_tail_call = False
+    tail_calls: Allocator | None = None
+    definition: Any = None
+
+    def __init__(self, name: str, module: Module, parameters: tuple[tree.Parameter, ...], location: Any) -> None:
+        self.name = name
+        self.module = module
+        self.parameters = parameters
+        self.location: Location | None = location
+        self._functions: dict[object, Family] = {}
+
+    def functions(self, bound: tuple[int, ...] = (), left_over: tuple[str | None, ...] = ()) -> Family:
+        """The function values of this code that have these arguments already."""
+        if (bound, left_over) not in self._functions:
+            size = self.captured + len(bound) + len(left_over)
+            family = Family(self.name, Function, size, code=self, bound=bound, left_over=left_over)
+            self._functions[bound, left_over] = family
+        return self._functions[bound, left_over]
+
+    def call_node(self, place: Place, receiver: type | None = None) -> Any:
+        """A node whose `call(arguments)` runs this code. `receiver` is the first argument's class, if it is fixed."""
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+class GuestCode(Code):
+    """A method, lambda or thunk. `build` makes its tree, inside the root that it is given."""
+
+    may_return_tail_call = True
+
+    def __init__(
+        self,
+        place: Place,
+        name: str,
+        parameters: tuple[tree.Parameter, ...],
+        captured: int,
+        build: Callable[[RootNode], Any],
+        owner: RootNode | None,
+    ) -> None:
+        super().__init__(name, place.module, parameters, place.location)
+        self.captured = captured
+        self.build = build
+        self.root = GuestRoot(place.world, self, owner)
+        self.tail_calls = Allocator(Family(name, TailCall, captured + len(parameters), callee=self))
+
+    def call_node(self, place: Place, receiver: type | None = None) -> Any:
+        return DirectCall(place.root, place.location, self.root.target)
+
+
+class GuestRoot(RootNode):
+    def __init__(self, world: World, code: GuestCode, owner: RootNode | None) -> None:
+        super().__init__(world.engine, code.name, code.location, owner)
+        self.world = world
+        self.code = code
+
+    def execute(self, arguments: Env) -> Any:
+        deoptimize()
+        return self._build()(arguments)
+
+    @boundary
+    def _build(self) -> Any:
+        """Rewrites this root to be its body, which saves the interpreter a call on each entry."""
+        if "execute" not in vars(self):
+            vars(self)["execute"] = self.code.build(self).execute
+        return self.execute
+
+    @boundary
+    def copy(self) -> RootNode | None:
+        return GuestRoot(self.world, self.code, None) if self.owner is self else None
+
+
+def locate(world: World, module: Module, span: tree.Span) -> Location:
+    return (world.modules.path(module.qualified_name) or module.name, *span)
+
+
+def method_code(world: World, module: Module, owner: Type, definition: Any) -> Code:
+    """The code of a `tree.Method` or `tree.Conversion`."""
+    from interp.nodes.builder import Builder
+
+    function = definition.code.load()
+    name = f"{owner.name}.{getattr(definition, 'name', 'from')}"
+    place = Place(world, module, world.host.root, locate(world, module, function.span))
+    is_static = getattr(definition, "static", True)
+    code: Code
+    if isinstance(function.body, tree.BuiltinBody):
+        from interp.nodes.primitives import BuiltinCode
+
+        code = BuiltinCode(place, name, function, is_static)
+    else:
+        # The IR is read again for a split, so that it need not stay in memory.
+        unread = [function]
+
+        def build(root: RootNode) -> Any:
+            return Builder(place.within(root)).function(unread.pop() if unread else definition.code.load())
+
+        code = GuestCode(place, name, function.parameters, 0, build, None)
+    code.is_static, code.definition = is_static, definition
+    return code
+
+
+class Prepared(Node):
+    """Fills in defaults and checks ascriptions in the caller's tree, for code that has no tree of its own."""
+
+    def __init__(self, steps: tuple[Any, ...], inner: Any) -> None:
+        self.steps = steps
+        self.inner = inner
+
+    def call(self, arguments: Env) -> Any:
+        for step in self.steps:
+            arguments = step.extend(arguments)
+        return self.inner.call(arguments)
+
+
+def prepared(code: Code, place: Place, inner: Any) -> Any:
+    if all(parameter.default is None and parameter.check is None for parameter in code.parameters):
+        return inner
+    from interp.nodes.builder import Builder
+
+    builder = Builder(Place(place.world, code.module, place.root, place.location))
+    return Prepared(builder.parameters(code.parameters, wrap_checks=True)[1], inner)
+
+
+class StaticForm(Code):
+    """An instance method called on its type, with the receiver as an argument."""
+
+    def __init__(self, method: Code, owner: Type) -> None:
+        receiver = method.parameters[0]
+        check = tree.IsType(tree.TypeRef(owner.module.qualified_name, owner.name))
+        self.receiver = tree.Parameter(receiver.variable, receiver.name, False, None, check)
+        super().__init__(method.name, method.module, method.parameters, method.location)
+        self.method = method
+        self.may_return_tail_call = method.may_return_tail_call
+
+    def call_node(self, place: Place, receiver: type | None = None) -> Any:
+        from interp.nodes.builder import Builder
+
+        return Prepared(Builder(place).parameters((self.receiver,))[1], self.method.call_node(place))
+
+
+class ConstructorCode(Code):
+    def __init__(self, world: World, constructor: Constructor) -> None:
+        module, definition = constructor.type.module, constructor.definition
+        parameters = definition.parameters.load() if constructor.field_names else ()
+        super().__init__(repr(constructor), module, parameters, locate(world, module, definition.span))
+        self.constructor = constructor
+
+    def call_node(self, place: Place, receiver: type | None = None) -> Any:
+        return prepared(self, place, Construct(place, self))
+
+
+class Construct(Node):
+    """Makes an atom, unless a field is an error. The fields' warnings go on the atom."""
+
+    def __init__(self, place: Place, code: ConstructorCode) -> None:
+        self.allocator = Allocator(code.constructor.family, place.root.report_polymorphism)
+        self.lazy = tuple([parameter.suspended for parameter in code.parameters])
+        self.saw_error = BranchProfile()
+        self.saw_warnings = BranchProfile()
+
+    def call(self, arguments: Env) -> Any:
+        fields: Env = ()
+        warned = None
+        for index in range(len(arguments)):
+            value = arguments[index]
+            if self.lazy[index]:
+                value = LazyField(value, None)
+            elif type(value) is DataflowError:
+                self.saw_error.enter()
+                return value
+            elif type(value) is Warned:
+                self.saw_warnings.enter()
+                warned = value if warned is None else with_warnings(value, warned.warnings)
+                value = value.value
+            fields += (value,)
+        atom = self.allocator.make(fields)
+        return atom if warned is None else Warned(atom, warned.warnings)

@@ -1,0 +1,307 @@
+"""The kinds of link: what a site does once it knows the class of its callee."""
+
+from __future__ import annotations
+
+from interp.framework.directives import assume_class, boundary
+from interp.framework.nodes import ConditionProfile, Node
+from interp.framework.records import Allocator
+from interp.nodes.sites import FORCE, STRICT, SUSPENDED, UNUSED, Link, Place, Site, value_site
+from interp.values.errors import Panic, with_warnings
+from interp.values.functions import MISSING, Held
+from interp.values.types import LazyField
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from interp.nodes.basics import Env
+    from interp.nodes.code import Code
+
+
+def _all(site: Site, mode: int) -> Any:
+    return site.plan((mode,) * len(site.arguments))
+
+
+def _onward(site: Site, names: tuple[str | None, ...], method: str | None = None, tail: bool = True) -> Site:
+    """A site that finishes `site`'s call, given thunks for some arguments."""
+    tail = tail and site.tail
+    marked = tail and site.marked
+    return value_site(site.place, names, method=method, suspended=True, tail=tail, marked=marked, hold=site.hold)
+
+
+class Prefix(Node):
+    """The values that a callee itself brings to a call."""
+
+    def nothing(self, callee: Any) -> Env:
+        return ()
+
+    def itself(self, callee: Any) -> Env:
+        return (callee,)
+
+
+class Given(Node):
+    def __init__(self, *values: object) -> None:
+        self.values = values
+
+    def read(self, callee: Any) -> Env:
+        return self.values
+
+
+NOTHING, ITSELF = Prefix().nothing, Prefix().itself
+
+
+class Call(Link):
+    """Runs code on what the callee brings and the site's arguments, which are just its parameters in order."""
+
+    def __init__(self, site: Site, code: Code, prefix: Callable[[Any], Env], cls: type, marked: bool) -> None:
+        self.code = code
+        self.prefix = prefix
+        self.may_return_tail_call = code.may_return_tail_call
+        self.tail_calls: Any = code.tail_calls
+        self.loops = marked and self.tail_calls is not None
+        self.call_node: Any = None if self.loops else code.call_node(site.place, cls if prefix == ITSELF else None)
+
+    def call(self, callee: Any, arguments: Env) -> Any:
+        # A call that is known to loop starts as a request too, so that the loop's body is compiled only once.
+        if self.loops:
+            return self.tail_calls.make(self.prefix(callee) + arguments)
+        return self.call_node.call(self.prefix(callee) + arguments)
+
+
+class Rearranged(Node):
+    """Puts values in the order of parameters. An index of -1 leaves a parameter to its default."""
+
+    def __init__(self, prefix: Callable[[Any], Env], order: tuple[int, ...]) -> None:
+        self.prefix = prefix
+        self.order = order
+
+    def pick(self, callee: Any, arguments: Env) -> Env:
+        given = self.prefix(callee) + arguments + (MISSING,)
+        picked: Env = ()
+        for index in self.order:
+            picked += (given[index],)
+        return picked
+
+
+class RearrangedCall(Link):
+    def __init__(self, order: Rearranged, inner: Call) -> None:
+        self.order = order
+        self.inner = inner
+        self.code = inner.code
+        self.may_return_tail_call = inner.may_return_tail_call
+
+    def call(self, callee: Any, arguments: Env) -> Any:
+        if self.loops:
+            return self.code.tail_calls.make(self.order.pick(callee, arguments))
+        return self.inner.call(callee, self.order.pick(callee, arguments))
+
+
+class Partial(Link):
+    """Too few arguments: gives a function that remembers those it has."""
+
+    def __init__(self, order: Rearranged, allocator: Allocator, held: bool) -> None:
+        self.order = order
+        self.allocator = allocator
+        self.held = held
+
+    def call(self, callee: Any, arguments: Env) -> Any:
+        function = self.allocator.make(self.order.pick(callee, arguments))
+        return Held(function) if self.held else function
+
+
+class Oversaturated(Link):
+    """Too many arguments: calls with those that fit, and applies the result to the rest."""
+
+    may_return_tail_call = True
+
+    def __init__(self, taken: Rearranged, first: Site, rest: Rearranged, second: Site) -> None:
+        self.taken = taken
+        self.first = first
+        self.rest = rest
+        self.second = second
+
+    def call(self, callee: Any, arguments: Env) -> Any:
+        function = self.first.execute(self.taken.pick(callee, arguments) + (None,))
+        return self.second.execute(self.rest.pick(callee, arguments) + (function,))
+
+
+def bind(
+    site: Site,
+    cls: type,
+    code: Code,
+    prefix: Callable[[Any], Env],
+    bound: tuple[int, ...] = (),
+    left_over: tuple[str | None, ...] = (),
+) -> Link:
+    """Matches a site's arguments with parameters.
+
+    `prefix` gives what `code` captured, values for the parameters in `bound`, and thunks for `left_over`.
+    """
+    parameters, captured = code.parameters, code.captured
+    source = {parameter: captured + index for index, parameter in enumerate(bound)}
+    spare = [(captured + len(bound) + index, name) for index, name in enumerate(left_over)]
+    modes = []
+    for index, argument in enumerate(site.arguments, captured + len(bound) + len(left_over)):
+        unfilled = (at for at, p in enumerate(parameters) if at not in source and argument.name in (None, p.name))
+        if (at := next(unfilled, None)) is None:
+            spare.append((index, argument.name))
+        else:
+            source[at] = index
+        modes.append(SUSPENDED if at is None or parameters[at].suspended else STRICT)
+    lacking = [parameter for at, parameter in enumerate(parameters) if at not in source]
+    complete = all(parameter.default is not None for parameter in lacking)
+    spare_at, spare_names = tuple([at for at, _ in spare]), tuple([name for _, name in spare])
+    order = (*range(captured), *[source.get(at, -1) for at in range(len(parameters))])
+    link: Link
+    if not complete or (lacking and site.hold):
+        filled = tuple(sorted(source))
+        kept = Rearranged(prefix, (*range(captured), *[source[at] for at in filled], *spare_at))
+        link = Partial(kept, Allocator(code.functions(filled, spare_names)), complete)
+    elif spare:
+        first = value_site(site.place, (None,) * len(order))
+        first.links[type(None)] = direct = Call(first, code, NOTHING, cls, False)
+        direct.arguments = _all(first, STRICT)
+        link = Oversaturated(Rearranged(prefix, order), first, Rearranged(prefix, spare_at), _onward(site, spare_names))
+    elif order == tuple(range(len(order))):
+        link = Call(site, code, prefix, cls, site.marked)
+    else:
+        link = RearrangedCall(Rearranged(prefix, order), Call(site, code, NOTHING, cls, site.marked))
+    link.arguments = site.plan(tuple(modes))
+    return link
+
+
+class Read(Link):
+    """Gives something that the callee holds. Any arguments are applied to that."""
+
+    def __init__(self, site: Site, read: Callable[[Any], Any]) -> None:
+        self.read = read
+        self.arguments = _all(site, SUSPENDED)
+        self.onward = _onward(site, _names(site)) if site.arguments else None
+        self.may_return_tail_call = self.onward is not None
+
+    def call(self, callee: Any, arguments: Env) -> Any:
+        if self.onward is None:
+            return self.read(callee)
+        return self.onward.execute(arguments + (self.read(callee),))
+
+
+class Attribute(Node):
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def read(self, callee: Any) -> Any:
+        return getattr(callee, self.name)
+
+
+class Fixed(Node):
+    def __init__(self, value: object) -> None:
+        self.value = value
+
+    def read(self, callee: Any) -> Any:
+        return self.value
+
+
+class ForceField(Node):
+    """Reads a `~` field: forces it the first time, and remembers the value or the panic."""
+
+    def __init__(self, place: Place, name: str) -> None:
+        self.name = name
+        self.force = value_site(place, (), method=FORCE)
+        self.pending = ConditionProfile()
+
+    def read(self, atom: Any) -> Any:
+        field = getattr(atom, self.name)
+        assume_class(field, LazyField)
+        thunk = field.thunk
+        if self.pending.test(thunk is None):
+            return field.value
+        value = self.force.execute((thunk,))
+        field.value = value
+        field.thunk = None
+        return value
+
+
+class Forward(Link):
+    """Makes the same call on something that the callee holds."""
+
+    may_return_tail_call = True
+
+    def __init__(self, site: Site, read: Callable[[Any], Any]) -> None:
+        self.read = read
+        self.arguments = _all(site, SUSPENDED)
+        self.onward = _onward(site, _names(site), site.method)
+
+    def call(self, callee: Any, arguments: Env) -> Any:
+        return self.onward.execute(arguments + (self.read(callee),))
+
+
+class Unwarn(Link):
+    """Takes the warnings off a callee, and puts them on the result."""
+
+    def __init__(self, site: Site) -> None:
+        self.arguments = _all(site, SUSPENDED)
+        self.onward = _onward(site, _names(site), site.method, tail=False)
+
+    def call(self, callee: Any, arguments: Env) -> Any:
+        return with_warnings(self.onward.execute(arguments + (callee.value,)), callee.warnings)
+
+
+class Send(Link):
+    """`.name` applied: the first argument is the receiver."""
+
+    may_return_tail_call = True
+
+    def __init__(self, site: Site, symbol: Any) -> None:
+        names = _names(site)
+        self.receiver = names.index("self") if "self" in names else 0
+        self.arguments = site.plan(tuple([STRICT if at == self.receiver else SUSPENDED for at in range(len(names))]))
+        self.onward = _onward(site, names[: self.receiver] + names[self.receiver + 1 :], symbol.name)
+        self.onward.place = Place(site.place.world, symbol.module, site.place.root, site.place.location)
+
+    def call(self, callee: Any, arguments: Env) -> Any:
+        at = self.receiver
+        return self.onward.execute(arguments[:at] + arguments[at + 1 :] + (arguments[at],))
+
+
+class Collect(Link):
+    """`..Name` applied: keeps the arguments, unevaluated."""
+
+    def __init__(self, site: Site, cls: Any) -> None:
+        self.read = cls.fields
+        self.arguments = _all(site, SUSPENDED)
+        self.allocator = Allocator(site.place.world.autoscoped(cls.name, cls.argument_names + _names(site)))
+
+    def call(self, callee: Any, arguments: Env) -> Any:
+        return self.allocator.make(self.read(callee) + arguments)
+
+
+class Propagate(Link):
+    """The callee is the result, and no argument is evaluated."""
+
+    def __init__(self, site: Site) -> None:
+        self.arguments = _all(site, UNUSED)
+
+    def call(self, callee: Any, arguments: Env) -> Any:
+        return callee
+
+
+class Fail(Link):
+    """Panics with an error of `Errors.Common` whose first field is the callee."""
+
+    def __init__(self, site: Site, error: str, *details: object) -> None:
+        self.arguments = _all(site, UNUSED)
+        self.world = site.place.world
+        self.error = error
+        self.details = details
+
+    def call(self, callee: Any, arguments: Env) -> Any:
+        raise Panic(self._payload(callee))
+
+    @boundary
+    def _payload(self, callee: Any) -> Any:
+        return self.world.atom(f"Errors.Common.{self.error}.Error", callee, *self.details)
+
+
+def _names(site: Site) -> tuple[str | None, ...]:
+    return tuple([argument.name for argument in site.arguments])

@@ -1,0 +1,31 @@
+"""Vector literals."""
+
+from __future__ import annotations
+
+from interp.framework.nodes import BranchProfile, Node
+from interp.values.errors import Warned
+from interp.values.vectors import TupleVector, vector_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from interp.nodes.basics import Env, Values
+
+_LONGEST_TUPLE = 16
+
+
+class MakeVector(Node):
+    def __init__(self, items: Values) -> None:
+        self.items = items
+        self.saw_warnings = BranchProfile()
+
+    def execute(self, env: Env) -> Any:
+        items = self.items.execute(env)
+        if len(items) > _LONGEST_TUPLE:
+            return vector_of(items)
+        for item in items:
+            if type(item) is Warned:
+                self.saw_warnings.enter()
+                return vector_of(items)
+        return TupleVector(items, 0, len(items))

@@ -1,0 +1,97 @@
+"""Calls that rewrite themselves to something simpler than a call: binary builtins, `if`, `&&` and `||`.
+
+Each keeps a general site for receivers that need one. That site finds the receiver at the end of its frame.
+"""
+
+from __future__ import annotations
+
+from interp.framework.directives import boundary
+from interp.framework.nodes import ConditionProfile, InlineCache, Node, Uninitialized
+from interp.nodes.primitives import BuiltinCode, Run, Use
+from interp.values.errors import DataflowError, Warned
+from interp.values.types import Type
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from interp.nodes.basics import Env
+    from interp.nodes.sites import Place
+
+
+class Conditional(Node):
+    """With a boolean receiver the chosen arm runs in place: no thunk is made and no call is counted."""
+
+    def __init__(
+        self, condition: Any, if_true: Callable[[], Any], if_false: Callable[[], Any], general: Callable[[], Any]
+    ) -> None:
+        self.condition = condition
+        self.profile = ConditionProfile()
+        self.if_true: Any = Uninitialized(self, "if_true", if_true)
+        self.if_false: Any = Uninitialized(self, "if_false", if_false)
+        self.general: Any = Uninitialized(self, "general", general)
+
+    def execute(self, env: Env) -> Any:
+        condition = self.condition.execute(env)
+        if type(condition) is not bool:
+            return self.general.execute(env + (condition,))
+        if self.profile.test(condition):
+            return self.if_true.execute(env)
+        return self.if_false.execute(env)
+
+
+class Operator(Node):
+    """Where the method is a strict builtin, the classes of both operands lead straight to a Python function."""
+
+    def __init__(self, place: Place, name: str, left: Any, right: Callable[[], Any], general: Callable[[], Any]):
+        self.place = place
+        self.name = name
+        self.left = left
+        self.right: Any = Uninitialized(self, "right", right)
+        self.general: Any = Uninitialized(self, "general", general)
+        self.by_left = InlineCache(self._operations)
+        place.root.size += 1
+
+    def execute(self, env: Env) -> Any:
+        left = self.left.execute(env)
+        by_right = self.by_left[type(left)]
+        if by_right is None:
+            return self.general.execute(env + (left,))
+        right = self.right.execute(env)
+        return by_right[type(right)](left, right)
+
+    @boundary
+    def _operations(self, left: type) -> InlineCache | None:
+        if self.by_left and not hasattr(left, "constructor"):
+            self.place.root.report_polymorphism()
+        code = None if left in (DataflowError, Warned) or issubclass(left, Type) else self._method(left)
+        if not isinstance(code, BuiltinCode) or code.is_static or code.has_root or len(code.parameters) != 2:
+            return None
+        if any(parameter.suspended or parameter.check or parameter.default for parameter in code.parameters):
+            return None
+        use = Use(code, self.place)
+
+        def operation(right: type) -> Any:
+            node = use.route((), left)
+            if hasattr(node, "routes"):
+                node = use.route(node.classes, right)
+            if isinstance(node, Run) and not node.supplied:
+                return node.function
+            return Pair(node).call
+
+        return InlineCache(operation)
+
+    @boundary
+    def _method(self, cls: type) -> Any:
+        world = self.place.world
+        found = (world.find_method(owner, self.name, self.place.module) for owner in world.chain(cls))
+        return next(filter(None, found), None)
+
+
+class Pair(Node):
+    def __init__(self, inner: Any) -> None:
+        self.inner = inner
+
+    def call(self, left: Any, right: Any) -> Any:
+        return self.inner.call((left, right))

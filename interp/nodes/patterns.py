@@ -1,0 +1,153 @@
+"""`case`. A pattern's `match` gives the frame with its variables added, or None."""
+
+from __future__ import annotations
+
+from interp.framework.directives import assume_class, boundary
+from interp.framework.nodes import ConditionProfile, InlineCache, Node, Uninitialized
+from interp.nodes.linker import field_reader
+from interp.values.errors import DataflowError, Panic, Warned, with_warnings
+from interp.values.text import Rope, flatten, same_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from interp.nodes.basics import Env
+    from interp.nodes.sites import Place
+    from interp.values.types import Constructor
+
+_CLASSES_LISTED = 16
+
+
+class Case(Node):
+    def __init__(self, place: Place, scrutinee: Any, branches: tuple[Branch, ...], build_inner: Callable[[], Any]):
+        self.place = place
+        self.scrutinee = scrutinee
+        self.branches = branches
+        self.is_plain = InlineCache(lambda cls: cls not in (DataflowError, Warned), _CLASSES_LISTED)
+        self.unwarned: Any = Uninitialized(self, "unwarned", build_inner)
+        self.fail: Any = Uninitialized(self, "fail", lambda: NoMatch(place))
+        place.root.size += len(branches)
+
+    def execute(self, env: Env) -> Any:
+        value = self.scrutinee.execute(env)
+        if not self.is_plain[type(value)]:
+            if type(value) is DataflowError:
+                return value
+            return with_warnings(self.unwarned.execute(env + (value.value,)), value.warnings)
+        for branch in self.branches:
+            bound = branch.pattern.match(value, env)
+            if bound is not None:
+                return branch.body.execute(bound)
+        return self.fail.execute((value,))
+
+
+class Branch(Node):
+    def __init__(self, pattern: Any, body: Callable[[], Any]) -> None:
+        self.pattern = pattern
+        self.body: Any = Uninitialized(self, "body", body)
+
+
+class NoMatch(Node):
+    def __init__(self, place: Place) -> None:
+        self.place = place
+
+    def execute(self, env: Env) -> Any:
+        raise Panic(self.place.world.atom("Errors.Common.Inexhaustive_Pattern_Match.Error", env[0]))
+
+
+class Anything(Node):
+    def match(self, value: Any, env: Env) -> Env | None:
+        return env
+
+
+class Named(Node):
+    """A pattern that also binds the whole value."""
+
+    def __init__(self, inner: Any) -> None:
+        self.inner = inner
+
+    def match(self, value: Any, env: Env) -> Env | None:
+        return self.inner.match(value, env + (value,))
+
+
+class Identical(Node):
+    def __init__(self, expected: object) -> None:
+        self.expected = expected
+
+    def match(self, value: Any, env: Env) -> Env | None:
+        return env if value is self.expected else None
+
+
+class EqualNumber(Node):
+    def __init__(self, expected: float) -> None:
+        self.expected = expected
+        self.profile = ConditionProfile()
+
+    def match(self, value: Any, env: Env) -> Env | None:
+        if type(value) is type(self.expected) and self.profile.test(value == self.expected):
+            return env
+        return None
+
+
+class EqualText(Node):
+    def __init__(self, expected: str) -> None:
+        self.expected = expected
+        self.kinds = InlineCache(lambda cls: cls if cls is str or cls is Rope else None)
+
+    def match(self, value: Any, env: Env) -> Env | None:
+        kind = self.kinds[type(value)]
+        if kind is not None and same_text(flatten(value) if kind is Rope else value, self.expected):
+            return env
+        return None
+
+
+class OfType(Node):
+    def __init__(self, place: Place, expected: object) -> None:
+        self.matches = InlineCache(lambda cls: place.world.is_instance(cls, expected), _CLASSES_LISTED)
+
+    def match(self, value: Any, env: Env) -> Env | None:
+        return env if self.matches[type(value)] else None
+
+
+class Constructed(Node):
+    """Adds every field to the frame, then tries `parts`: patterns paired with the index of their field there."""
+
+    def __init__(self, place: Place, constructor: Constructor, parts: tuple[tuple[int, Any], ...]) -> None:
+        self.place = place
+        self.constructor = constructor
+        self.parts = parts
+        self.readers = InlineCache(self._reader, _CLASSES_LISTED)
+
+    def match(self, value: Any, env: Env) -> Env | None:
+        read = self.readers[type(value)]
+        if read is None:
+            return None
+        bound: Any = env + read(value)
+        for index, part in self.parts:
+            bound = part.match(bound[index], bound)
+            if bound is None:
+                return None
+        return bound
+
+    @boundary
+    def _reader(self, cls: Any) -> Any:
+        if getattr(cls, "constructor", None) is not self.constructor:
+            return None
+        if any(field.suspended for field in self.place.world.constructor_code(self.constructor).parameters):
+            return ForceFields(self.place, cls).read
+        return cls.fields
+
+
+class ForceFields(Node):
+    def __init__(self, place: Place, cls: Any) -> None:
+        self.cls = cls
+        self.readers = tuple([field_reader(place, cls.constructor, index) for index in range(len(cls.layout))])
+
+    def read(self, atom: Any) -> Env:
+        assume_class(atom, self.cls)
+        fields: Env = ()
+        for read in self.readers:
+            fields += (read(atom),)
+        return fields

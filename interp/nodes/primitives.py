@@ -1,0 +1,328 @@
+"""How builtins are declared, and the nodes that call them.
+
+`@Builtin_Method "vectors.length"` binds the function `length` of `interp.builtins.vectors`, which is imported
+only then. The function takes the method's arguments (without the implied `self` of a static method), and its
+annotations say what the call site must check:
+
+| Annotation | The function gets |
+|---|---|
+| classes, such as `int | float` | one of those; anything else is a `Type_Error`; a rope is flattened for `str` |
+| `object` | any value |
+| `Raw` | any value, even an error or one with warnings |
+| `Suspended` | a thunk, for a `~` parameter |
+
+Except for `Raw` and `Suspended`, an error argument is returned and warnings move to the result.
+
+Before those it may take parameters that each call site supplies: the `World`, its `Place`, a `BranchProfile`
+or `ConditionProfile`, or a subclass of `Helper`. A builtin with a helper that calls guest code gets a root,
+cloned for each site. Any other runs as a node in its caller's tree.
+
+A builtin marked `@inline` is compiled with its caller. Without the mark it is a boundary call.
+"""
+
+from __future__ import annotations
+
+import sys
+
+from interp.framework.calls import DirectCall, RootNode
+from interp.framework.directives import Stable, assume_class, boundary, deoptimize
+from interp.framework.nodes import BranchProfile, ConditionProfile, InlineCache, Node
+from interp.nodes.code import Code, prepared
+from interp.nodes.sites import FORCE, Place, value_site
+from interp.nodes.world import World
+from interp.values.errors import DataflowError, Panic, Warned, with_warnings
+from interp.values.text import Rope, flatten
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, TypeVar
+
+    from interp.ir import tree
+    from interp.nodes.basics import Env
+
+    F = TypeVar("F", bound=Callable[..., Any])
+    Raw = Any
+    Suspended = Any
+else:
+    Raw = Suspended = "unchecked"
+
+
+def builtin(function: F) -> F:
+    function.__dict__["builtin"] = True
+    return function
+
+
+def specializing(function: F) -> F:
+    """A builtin given the *classes* of its checked arguments, once per site and combination of them.
+
+    It returns the function to call with the arguments themselves. For a `Raw` or `Suspended` one it gets None.
+    """
+    function.__dict__["specializes"] = True
+    return builtin(function)
+
+
+class Helper(Node):
+    """Something of which each call site of a builtin has its own."""
+
+    calls_guest_code = False
+
+    def __init__(self, place: Place) -> None:
+        self.place = place
+
+
+class Caller(Helper):
+    """Calls Enso functions, always with the same number of arguments. Subclasses vary the class attributes."""
+
+    calls_guest_code = True
+    method: str | None = None
+    """If set, the callee is a receiver, and this is the method to call."""
+    suspended = False
+    """The arguments are thunks."""
+    tail = False
+    """The builtin returns the result untouched, so a tail call may pass through."""
+    site: Any = None
+
+    def call(self, callee: Any, arguments: Env) -> Any:
+        if self.site is None:
+            deoptimize()
+            self._build(len(arguments))
+        return self.site.execute(arguments + (callee,))
+
+    @boundary
+    def _build(self, count: int) -> None:
+        names = (None,) * count
+        self.site = value_site(self.place, names, method=self.method, suspended=self.suspended, tail=self.tail)
+
+
+class Forcer(Caller):
+    method = FORCE
+
+    def force(self, thunk: Any) -> Any:
+        return self.call(thunk, ())
+
+
+class TailForcer(Forcer):
+    tail = True
+
+
+class Outlined(Helper):
+    """A function that is compiled once, on its own, rather than with each caller.
+
+    A subclass defines `execute(self, arguments)`. One instance of it, the body, serves the whole world; it may
+    make helpers in `prepare`, which lets it call itself.
+    """
+
+    def __init__(self, place: Place) -> None:
+        super().__init__(place)
+        root = place.world.shared(type(self), lambda: _OutlinedRoot(place.world, type(self)))
+        self.call_node = DirectCall(place.root, None, root.target)
+
+    def call(self, arguments: Env) -> Any:
+        return self.call_node.call(arguments)
+
+    @boundary
+    def prepare(self) -> None:
+        """Runs on the body, before its first call."""
+
+    def execute(self, arguments: Env) -> Any:
+        raise NotImplementedError
+
+
+class _OutlinedRoot(RootNode):
+    is_builtin = True
+    may_inline = False
+
+    def __init__(self, world: World, cls: type[Outlined]) -> None:
+        super().__init__(world.engine, cls.__name__, None)
+        self.body = object.__new__(cls)
+        self.body.place = world.host.within(self)
+        self.ready = False
+
+    def execute(self, arguments: Env) -> Any:
+        if not self.ready:
+            deoptimize()
+            self.body.prepare()
+            self.ready = True
+        return self.body.execute(arguments)
+
+
+class BuiltinCode(Code):
+    is_builtin = True
+
+    def __init__(self, place: Place, name: str, function: tree.Lambda, is_static: bool) -> None:
+        super().__init__(name, place.module, function.parameters, place.location)
+        self.function = _find(place.world, function.body.key)  # type: ignore[attr-defined]
+        code, scope = self.function.__code__, self.function.__globals__
+        annotations = [self.function.__annotations__[name] for name in code.co_varnames[: code.co_argcount]]
+        wanted = [scope.get(annotation) or eval(annotation, scope) for annotation in annotations]
+        self.skipped = int(is_static)
+        supplied = len(wanted) - len(self.parameters) + self.skipped
+        self.supplied: list[Any] = wanted[:supplied]
+        self.accepted: list[Any] = [Raw] * self.skipped + wanted[supplied:]
+        self.has_root = any(getattr(helper, "calls_guest_code", False) for helper in self.supplied)
+        self.may_return_tail_call = any(getattr(helper, "tail", False) for helper in self.supplied)
+
+    def call_node(self, place: Place, receiver: type | None = None) -> Any:
+        if not self.has_root:
+            return prepared(self, place, self.checks(place, receiver))
+        world = place.world
+        if world.engine.options.clone_builtins:
+            world.engine.stats["clones"] += 1
+            root = BuiltinRoot(self, place, place.root)
+        else:
+            root = world.shared(self, lambda: BuiltinRoot(self, Place(world, self.module, world.host.root), None))
+        return prepared(self, place, DirectCall(place.root, place.location, root.target))
+
+    def checks(self, place: Place, receiver: type | None) -> Any:
+        use = Use(self, place)
+        return use.after(()) if receiver is None or self.accepted[0] is Raw else use.route((), receiver)
+
+
+def _find(world: World, key: str) -> Any:
+    module, _, name = f"interp.builtins.{key}".rpartition(".")
+    try:
+        __import__(module)
+    except ModuleNotFoundError as error:
+        if not module.startswith(error.name or "?"):
+            raise
+    function = getattr(sys.modules.get(module), name, None)
+    if not getattr(function, "builtin", False):
+        raise world.panic("Errors.Common.Compile_Error.Error", f"There is no builtin named {key}")
+    return function
+
+
+class BuiltinRoot(RootNode):
+    is_builtin = True
+
+    def __init__(self, code: BuiltinCode, place: Place, owner: RootNode | None) -> None:
+        super().__init__(place.world.engine, code.name, None, owner)
+        self.checks = code.checks(place.within(self), None)
+
+    def execute(self, arguments: Env) -> Any:
+        return self.checks.call(arguments)
+
+
+class Use(Stable):
+    """One site's use of a builtin. It grows a tree of checks, one level for each argument."""
+
+    def __init__(self, code: BuiltinCode, place: Place) -> None:
+        self.code = code
+        self.place = place
+        self.supplied = tuple([self._supply(wanted) for wanted in code.supplied])
+        self.specializes = hasattr(code.function, "specializes")
+        self.leaf = None if self.specializes else Run(code.function, self.supplied, code.skipped)
+
+    def _supply(self, wanted: Any) -> Any:
+        if wanted is World or wanted is Place:
+            return self.place.world if wanted is World else self.place
+        return wanted() if wanted is BranchProfile or wanted is ConditionProfile else wanted(self.place)
+
+    def after(self, classes: tuple[type | None, ...]) -> Any:
+        """The node that goes on once the first arguments are known to have these classes."""
+        if len(classes) == len(self.code.accepted):
+            skipped = self.code.skipped
+            return self.leaf or Run(self.code.function(*self.supplied, *classes[skipped:]), (), skipped)
+        accepted = self.code.accepted[len(classes)]
+        if accepted is Raw:
+            return self.after((*classes, None))
+        return Screen(self, classes) if accepted is object and not self.specializes else Switch(self, classes)
+
+    def route(self, classes: tuple[type | None, ...], cls: type) -> Any:
+        accepted = self.code.accepted[len(classes)]
+        if cls is DataflowError:
+            return ReturnArgument(len(classes))
+        if cls is Warned:
+            return StripWarnings(len(classes), self.after(classes))
+        if cls is Rope and issubclass(str, accepted) and Rope not in getattr(accepted, "__args__", ()):
+            return FlattenRope(len(classes), self.after((*classes, str)))
+        if issubclass(cls, accepted) and (cls is not bool or bool in getattr(accepted, "__args__", (bool,))):
+            if cls is not bool or accepted is not int:
+                return self.after((*classes, cls))
+        return Reject(self, len(classes))
+
+
+class Run(Node):
+    def __init__(self, function: Callable[..., Any], supplied: Env, skipped: int) -> None:
+        self.function = function
+        self.supplied = supplied
+        self.skipped = skipped
+
+    def call(self, arguments: Env) -> Any:
+        return self.function(*(self.supplied + arguments[self.skipped :]))
+
+
+class Switch(Node):
+    """Goes on by the class of one argument."""
+
+    def __init__(self, use: Use, classes: tuple[type | None, ...]) -> None:
+        self.use = use
+        self.classes = classes
+        self.index = len(classes)
+        self.routes = InlineCache(self._route)
+
+    def call(self, arguments: Env) -> Any:
+        return self.routes[type(arguments[self.index])].call(arguments)
+
+    @boundary
+    def _route(self, cls: type) -> Any:
+        if self.routes:
+            self.use.place.root.report_polymorphism()
+        return self.use.route(self.classes, cls)
+
+
+class Screen(Switch):
+    """For an argument of any class: looks only for errors and warnings, so that no mixture slows it."""
+
+    def __init__(self, use: Use, classes: tuple[type | None, ...]) -> None:
+        super().__init__(use, classes)
+        self.usual = use.after((*classes, None))
+
+    def call(self, arguments: Env) -> Any:
+        value = arguments[self.index]
+        if type(value) is DataflowError or type(value) is Warned:
+            return self.routes[type(value)].call(arguments)
+        return self.usual.call(arguments)
+
+
+class ReturnArgument(Node):
+    def __init__(self, index: int) -> None:
+        self.index = index
+
+    def call(self, arguments: Env) -> Any:
+        return arguments[self.index]
+
+
+class StripWarnings(Node):
+    def __init__(self, index: int, inner: Any) -> None:
+        self.index = index
+        self.inner = inner
+
+    def call(self, arguments: Env) -> Any:
+        at = self.index
+        warned = arguments[at]
+        return with_warnings(self.inner.call(arguments[:at] + (warned.value,) + arguments[at + 1 :]), warned.warnings)
+
+
+class FlattenRope(StripWarnings):
+    def call(self, arguments: Env) -> Any:
+        at = self.index
+        text = flatten(arguments[at])
+        assume_class(text, str)
+        return self.inner.call(arguments[:at] + (text,) + arguments[at + 1 :])
+
+
+class Reject(Node):
+    def __init__(self, use: Use, index: int) -> None:
+        self.use = use
+        self.index = index
+
+    def call(self, arguments: Env) -> Any:
+        raise Panic(self._payload(arguments[self.index]))
+
+    @boundary
+    def _payload(self, value: Any) -> Any:
+        world, accepted = self.use.place.world, self.use.code.accepted[self.index]
+        expected = world.type_of(getattr(accepted, "__args__", (accepted,))[0])
+        comment = f"Expected `{self.use.code.parameters[self.index].name}` to be {{exp}}, but got {{got}}"
+        return world.atom("Errors.Common.Type_Error.Error", expected, value, comment)

@@ -1,0 +1,261 @@
+"""Call sites. One kind of node serves method calls, applications and the forcing of thunks.
+
+A site caches a `Link` for each class of callee. The link says which arguments to evaluate in place and
+which to suspend, since in Enso the callee decides, and then makes the call.
+"""
+
+from __future__ import annotations
+
+from interp.framework.calls import DirectCall, IndirectCall, RootNode
+from interp.framework.directives import INTERPRETING, Stable, assume_class, boundary, deoptimize, known, pure
+from interp.framework.loops import Loop
+from interp.framework.nodes import InlineCache, Node
+from interp.framework.records import Record, record
+from interp.nodes.basics import MakeReady, Slot, Values
+from interp.values.functions import TailCall
+from interp.values.types import Atom
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from interp.framework.calls import Location
+    from interp.nodes.basics import Env
+    from interp.nodes.world import World
+    from interp.values.types import Module
+
+FORCE = "<force>"
+"""In place of a method's name, for a site that forces a thunk."""
+
+STRICT, SUSPENDED, UNUSED = range(3)
+
+
+class Place(Stable):
+    """Where a node is: what it sees, which root it belongs to, and what stack traces say of it."""
+
+    def __init__(self, world: World, module: Module, root: RootNode, location: Location | None = None) -> None:
+        self.world = world
+        self.module = module
+        self.root = root
+        self.location = location
+
+    def within(self, root: RootNode) -> Place:
+        return Place(self.world, self.module, root, root.location)
+
+
+class Argument:
+    """An argument at a site. Each of its two forms is built when a callee first asks for it."""
+
+    def __init__(self, name: str | None, strict: Callable[[], Any], suspended: Callable[[], Any]) -> None:
+        self.name = name
+        self._builders = (strict, suspended)
+        self._nodes: dict[int, Any] = {}
+
+    def node(self, mode: int) -> Any:
+        if mode not in self._nodes:
+            self._nodes[mode] = self._builders[mode]()
+        return self._nodes[mode]
+
+
+class Link(Node):
+    """What one site does with one class of callee."""
+
+    arguments: Values
+    may_return_tail_call = False
+    code: Any = None
+    loops = False
+
+    def call(self, callee: Any, arguments: Env) -> Any:
+        raise NotImplementedError
+
+
+class Site(Node):
+    """`tail` lets a `TailCall` be returned; `marked` makes one, as `@Tail_Call` asks; `hold` is `...`."""
+
+    link_for: Callable[[Site, type], Link] | None = None
+    """Takes the place of ordinary dispatch."""
+
+    def __init__(
+        self,
+        place: Place,
+        callee: Any,
+        method: str | None,
+        arguments: tuple[Argument, ...] = (),
+        *,
+        tail: bool = False,
+        marked: bool = False,
+        hold: bool = False,
+    ) -> None:
+        self.place = place
+        self.callee = callee
+        self.method = method
+        self.arguments = arguments
+        self.tail = tail
+        self.marked = marked
+        self.hold = hold
+        self.links = InlineCache(self._link)
+        self.plans: dict[tuple[int, ...], Values] = {}
+        self.trampoline: Any = None
+        self.generic: Any = None
+        place.root.size += 1
+
+    def execute(self, env: Env) -> Any:
+        callee = self.callee.execute(env)
+        link = self.links[type(callee)]
+        if INTERPRETING or known(link):
+            result = link.call(callee, link.arguments.execute(env))
+            if not link.may_return_tail_call:
+                return result
+        else:
+            result = self.generic.call(callee, env)
+        if self.marked or not isinstance(result, TailCall):
+            return result
+        if self.trampoline is None:
+            deoptimize()
+            self.trampoline = Trampoline(self)
+        if self.trampoline.steps[type(result)] is None:
+            return result
+        if INTERPRETING and link.code is result.callee:
+            link.loops = True
+        # The loop runs in this frame, with nothing else held: walking a lazy stream must let go of its head.
+        state = (result,)
+        callee = result = None
+        while True:
+            again, state = self.trampoline.turn(state)
+            if not again:
+                return state[0]
+
+    @boundary
+    def plan(self, modes: tuple[int, ...]) -> Values:
+        """Evaluates the arguments in these modes. Links that agree share it, so it is compiled once."""
+        if modes not in self.plans:
+            used = [argument.node(mode) for argument, mode in zip(self.arguments, modes, strict=True) if mode != UNUSED]
+            self.plans[modes] = Values(tuple(used))
+        return self.plans[modes]
+
+    @boundary
+    def _link(self, cls: type) -> Link:
+        from interp.nodes.linker import link_for
+
+        link = (self.link_for or link_for)(self, cls)
+        # Constructors of one type meet at a site whoever calls; other mixtures may be the callers' doing.
+        if any(_kinship(other) is not _kinship(cls) for other in self.links):
+            self.place.root.report_polymorphism()
+        if len(self.links) == self.links.limit:
+            self.generic = GenericCall(self)
+        if self.generic is not None:
+            self.generic.plans = tuple(self.plans.values())
+        return link
+
+
+def _kinship(cls: Any) -> object:
+    return cls.constructor.type if issubclass(cls, Atom) else cls
+
+
+class Trampoline(Loop):
+    """Runs tail calls until one gives a value.
+
+    At a site that is itself in tail position it runs only calls of that site's own callee, and leaves the
+    rest to a site further up: so a function's loop stays inside that function, and the stack still never grows.
+    """
+
+    def __init__(self, site: Site) -> None:
+        super().__init__(site.place.root, site.place.location)
+        self.site = site
+        self.steps = InlineCache(self._step_for, limit=32)
+        self.call_nodes: dict[Any, DirectCall] = {}
+
+    def step(self, state: Env) -> tuple[bool, Env]:
+        request = state[0]
+        result = self.steps[type(request)].call(request)
+        if isinstance(result, TailCall) and self.steps[type(result)] is not None:
+            return True, (result,)
+        return False, (result,)
+
+    @boundary
+    def _step_for(self, cls: Any) -> Resume | None:
+        code = cls.callee
+        if self.site.tail and not any(link.code is code for link in self.site.links.values()):
+            return None
+        if code not in self.call_nodes:
+            self.call_nodes[code] = code.call_node(self.site.place)
+        return Resume(cls, self.call_nodes[code])
+
+
+class Resume(Node):
+    def __init__(self, cls: Any, call_node: DirectCall) -> None:
+        self.read = cls.fields
+        self.call_node = call_node
+
+    def call(self, request: TailCall) -> Any:
+        return self.call_node.call(self.read(request))
+
+
+@record
+class Route(Record):
+    arguments: object
+    entry: object
+
+
+class GenericCall(Node):
+    """How compiled code calls at a site that has seen too many classes to list: natively, through a table."""
+
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        self.plans: tuple[Values, ...] = ()
+        self.routes = InlineCache(self._route, limit=-1)
+        self.calls: dict[Values, IndirectCall] = {}
+
+    def call(self, callee: Any, env: Env) -> Any:
+        route = self.routes[type(callee)]
+        for plan in self.plans:
+            if route.arguments is plan:
+                return self._call_for(plan).call(route.entry, (callee,) + plan.execute(env))
+        deoptimize()
+        return self._call_for(route.arguments).call(route.entry, (callee,) + route.arguments.execute(env))
+
+    @boundary
+    def _route(self, cls: type) -> Route:
+        link = self.site.links[cls]
+        root = LinkRoot(self.site.place, cls, link)
+        root.target.signature = self._call_for(link.arguments).signature
+        return Route(link.arguments, root.target.entry)
+
+    @pure
+    def _call_for(self, plan: Values) -> IndirectCall:
+        if plan not in self.calls:
+            self.calls[plan] = IndirectCall(self.site.place.root, None)
+        return self.calls[plan]
+
+
+class LinkRoot(RootNode):
+    """One link of a generic site, as a function of the callee and the arguments."""
+
+    def __init__(self, place: Place, cls: type, link: Link) -> None:
+        super().__init__(place.root.engine, f"{place.root.name} <on {cls.__name__}>", place.location, place.root)
+        self.cls = cls
+        self.link = link
+
+    def execute(self, arguments: Env) -> Any:
+        assume_class(arguments[0], self.cls)
+        return self.link.call(arguments[0], arguments[1:])
+
+
+def value_site(
+    place: Place,
+    names: tuple[str | None, ...],
+    *,
+    method: str | None = None,
+    suspended: bool = False,
+    **flags: bool,
+) -> Site:
+    """A site whose frame is its arguments, already computed or else all thunks, and then its callee."""
+
+    def argument(index: int, name: str | None) -> Argument:
+        if suspended:
+            return Argument(name, lambda: Site(place, Slot(index), FORCE), lambda: Slot(index))
+        return Argument(name, lambda: Slot(index), lambda: MakeReady(Slot(index)))
+
+    arguments = tuple([argument(index, name) for index, name in enumerate(names)])
+    return Site(place, Slot(len(names)), method, arguments, **flags)

@@ -1,0 +1,170 @@
+"""One running program: its modules and types, and the finding of methods and conversions."""
+
+from __future__ import annotations
+
+from interp.framework.calls import RootNode
+from interp.framework.directives import Stable
+from interp.framework.records import Family
+from interp.ir import tree
+from interp.nodes.code import ConstructorCode, method_code
+from interp.nodes.sites import Place, value_site
+from interp.values.errors import DataflowError, Panic
+from interp.values.functions import Autoscoped, Symbol
+from interp.values.types import Atom, Constructor, Module, Type
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import Any
+
+    from interp.framework.engine import Engine
+    from interp.ir.linking import Modules
+    from interp.nodes.code import Code
+
+BASE = "Standard.Base."
+ANY, NOTHING, BOOLEAN = BASE + "Any.Any", BASE + "Nothing.Nothing", BASE + "Data.Boolean.Boolean"
+_NUMBER = BASE + "Data.Numbers.Number"
+_TYPE_NAMES: dict[type, str] = {
+    int: BASE + "Data.Numbers.Integer",
+    float: BASE + "Data.Numbers.Float",
+    bool: BOOLEAN,
+    str: BASE + "Data.Text.Text",
+    type(None): NOTHING,
+}
+
+
+class World(Stable):
+    def __init__(self, engine: Engine, modules: Modules) -> None:
+        self.engine = engine
+        self.modules = modules
+        self._modules: dict[str, Module] = {}
+        self._shared: dict[object, Any] = {}
+        self.host = Place(self, self.module(BASE + "Any"), RootNode(engine, "<host>", None))
+        """Where calls made from Python take place."""
+
+    def shared(self, key: object, make: Callable[[], Any]) -> Any:
+        """The one thing that this world keeps under `key`, made at the first request."""
+        if key not in self._shared:
+            self._shared.setdefault(key, make())
+        return self._shared[key]
+
+    def module(self, name: str) -> Module:
+        return self._modules.get(name) or self._modules.setdefault(name, Module(name))
+
+    def type(self, qualified_name: str) -> Type:
+        if qualified_name in self._shared:
+            return self._shared[qualified_name]
+        module, _, name = qualified_name.rpartition(".")
+        definition = self.modules.module(module).types[name]
+        return self.shared(qualified_name, lambda: Type(name, self.module(module), definition))
+
+    def resolve(self, reference: tree.Global) -> Any:
+        """The module, type or constructor that a name stands for."""
+        if isinstance(reference, tree.ModuleRef):
+            return self.module(reference.module)
+        if isinstance(reference, tree.TypeRef):
+            return self.type(f"{reference.module}.{reference.name}")
+        if isinstance(reference, tree.ConstructorRef):
+            return self.type(f"{reference.module}.{reference.type}").constructors[reference.name]
+        return reference
+
+    def value_of(self, owner: Type) -> Any:
+        return None if owner.qualified_name == NOTHING and not isinstance(owner, Module) else owner
+
+    def type_of(self, cls: Any) -> Type | None:
+        """The type whose instance a value of this Python class is. Types that are no singletons have none."""
+        if issubclass(cls, Atom):
+            return cls.constructor.type
+        if issubclass(cls, Type):
+            return cls.sole if cls.sole.is_singleton else None
+        name = _TYPE_NAMES.get(cls) or getattr(cls, "type_name", None)
+        return self.type(name) if name else None
+
+    def chain(self, cls: Any) -> Iterator[Type]:
+        """The types that a value of this Python class is an instance of, nearest first."""
+        if (own := self.type_of(cls)) is not None:
+            yield own
+        if cls is int or cls is float:
+            yield self.type(_NUMBER)
+        if cls is not DataflowError:
+            yield self.type(ANY)
+
+    def is_instance(self, cls: Any, expected: object) -> bool:
+        return any(member is expected for member in self.chain(cls))
+
+    def find_method(self, owner: Type, name: str, seen_from: Module) -> Code | None:
+        """A method written for exactly this type, static or not."""
+        for module in self._homes((owner.module, seen_from), lambda: self._extenders(seen_from, name)):
+            for method in self.modules.module(module.qualified_name).methods.get(name, ()):
+                if _names(method.owner, owner, module):
+                    return self.shared((module, owner, name), lambda: method_code(self, module, owner, method))  # noqa: B023
+        return None
+
+    def _extenders(self, module: Module, name: str) -> Any:
+        return self.modules.extenders(module.qualified_name, name)
+
+    def find_conversion(self, cls: Any, target: Type, seen_from: Module) -> Code | None:
+        """How to turn a value of this Python class into a `target`."""
+        for source in self.chain(cls):
+            nearest = (source.module, target.module, seen_from)
+            for module in self._homes(nearest, lambda: self.modules.converters(seen_from.qualified_name, target.name)):
+                for found in self.modules.module(module.qualified_name).conversions.get(target.name, ()):
+                    if _names(found.target, target, module) and _names(found.source, source, module):
+                        return self.shared((module, target, source), lambda: method_code(self, module, target, found))  # noqa: B023
+        return None
+
+    def _homes(self, nearest: tuple[Module, ...], imported: Callable[[], Any]) -> Iterator[Module]:
+        yield from dict.fromkeys(nearest)
+        yield from map(self.module, imported())
+
+    def constructor_code(self, constructor: Constructor) -> ConstructorCode:
+        return self.shared(constructor, lambda: ConstructorCode(self, constructor))
+
+    def symbol(self, name: str, module: Module) -> Symbol:
+        family = self.shared((Symbol, name, module), lambda: Family("Symbol", Symbol, 0, name=name, module=module))
+        return family.make(())
+
+    def autoscoped(self, name: str, argument_names: tuple[str | None, ...]) -> Family:
+        return self.shared(
+            (Autoscoped, name, argument_names),
+            lambda: Family(name, Autoscoped, len(argument_names), name=name, argument_names=argument_names),
+        )
+
+    def atom(self, path: str, *fields: Any) -> Any:
+        """An atom of the library, such as `atom("Errors.Common.Not_Invokable.Error", target)`."""
+        owner, _, name = path.rpartition(".")
+        return self.type(BASE + owner).constructors[name].family.make(fields)
+
+    def error(self, path: str, *fields: Any) -> DataflowError:
+        return DataflowError(self.atom(path, *fields), ())
+
+    def panic(self, path: str, *fields: Any) -> Panic:
+        return Panic(self.atom(path, *fields))
+
+    def call(self, function: Any, *arguments: Any, **named: Any) -> Any:
+        """Calls an Enso function from plain Python."""
+        return self._send(None, function, arguments, named)
+
+    def invoke(self, receiver: Any, method: str, /, *arguments: Any, **named: Any) -> Any:
+        """Calls a method from plain Python. Extensions are not seen."""
+        return self._send(method, receiver, arguments, named)
+
+    def _send(self, method: str | None, callee: Any, arguments: tuple[Any, ...], named: dict[str, Any]) -> Any:
+        names = (None,) * len(arguments) + tuple(named)
+        site = self._shared.get((method, names)) or self.shared(
+            (method, names), lambda: value_site(self.host, names, method=method)
+        )
+        return site.execute((*arguments, *named.values(), callee))
+
+
+def _names(reference: Any, owner: Type, written_in: Module) -> bool:
+    """Whether a reference stands for `owner`, decided without loading the module that it points into."""
+    if reference is None:
+        return owner is written_in
+    if isinstance(reference, tree.ModuleRef):
+        return isinstance(owner, Module) and reference.module == owner.qualified_name
+    return (
+        isinstance(reference, tree.TypeRef)
+        and not isinstance(owner, Module)
+        and (reference.module, reference.name) == (owner.module.qualified_name, owner.name)
+    )

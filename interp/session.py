@@ -1,0 +1,50 @@
+"""Puts the parts together: options, loader, engine and world. The command line and `Context` both start here."""
+
+from __future__ import annotations
+
+import sys
+
+from interp.framework.engine import Engine
+from interp.framework.options import Options
+from interp.modules import Loader
+from interp.nodes.world import World
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from interp.values.types import Module
+
+PYTHON_FRAMES = 2_000_000
+"""The interpreter takes 5 to 15 Python frames for an Enso call. They live on the heap, not on the C stack."""
+
+
+def _load_compiler(engine: Engine) -> Any:
+    from interp.jit import load_compiler
+
+    return load_compiler(engine)
+
+
+class Session:
+    def __init__(self, options: Options) -> None:
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), PYTHON_FRAMES))
+        self.options = options
+        self.engine = engine = Engine(options, _load_compiler)
+        trace = (lambda message: engine.report("cache", message)) if "cache" in options.trace else None
+        self.loader = Loader(options.ir_caches, trace)
+        self.world = World(engine, self.loader)
+
+    def has_main(self, module: Module) -> bool:
+        return self.world.find_method(module, "main", module) is not None
+
+    @property
+    def stats(self) -> dict[str, Any]:
+        return {**self.engine.stats, **self.loader.stats}
+
+    def close(self) -> None:
+        self.loader.close()
+        if self.options.stats is not None:
+            import json
+
+            with open(self.options.stats, "w", encoding="utf-8") as file:
+                json.dump(self.stats, file, indent=2)

@@ -1,0 +1,84 @@
+"""Vectors: a window on an array of 64-bit integers, of doubles, or of references.
+
+The class of a vector is its storage strategy, so the type test that dispatches a call also settles how
+elements are read. Nothing inside a window ever changes, and so slices and builders share storage freely.
+A vector with an element that has warnings is always wrapped in a `Warned` that has them all.
+"""
+
+from __future__ import annotations
+
+from interp.framework.arrays import FloatArray, IntArray, ObjectArray
+from interp.framework.records import Record, record
+from interp.values.errors import Warned, join_warnings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+
+class Vector(Record):
+    __slots__ = ()
+    type_name = "Standard.Base.Data.Vector.Vector"
+
+    if TYPE_CHECKING:
+        items: Any
+        start: int
+        length: int
+
+    def values(self) -> Any:
+        """The elements as a Python sequence, which must not be changed."""
+        if self.length == len(self.items):
+            return self.items
+        return self.items[self.start : self.start + self.length]
+
+
+@record
+class IntVector(Vector):
+    items: IntArray
+    start: int
+    length: int
+
+
+@record
+class FloatVector(Vector):
+    items: FloatArray
+    start: int
+    length: int
+
+
+@record
+class ObjectVector(Vector):
+    items: ObjectArray
+    start: int
+    length: int
+
+
+@record
+class TupleVector(Vector):
+    """A short literal. Tuples are values to the compiler, so one that does not escape is never made."""
+
+    items: tuple  # type: ignore[type-arg]
+    start: int
+    length: int
+
+
+def vector_of(values: Iterable[Any]) -> Any:
+    """A vector in the tightest storage. A list that is passed in becomes the vector's own."""
+    items = values if type(values) is list else list(values)
+    classes = set(map(type, items))
+    if classes == {float}:
+        return FloatVector(FloatArray("d", items), 0, len(items))
+    if classes == {int}:
+        try:
+            return IntVector(IntArray("q", items), 0, len(items))
+        except OverflowError:
+            pass
+    vector = ObjectVector(items, 0, len(items))
+    if Warned not in classes:
+        return vector
+    warnings: tuple[Any, ...] = ()
+    for item in items:
+        if type(item) is Warned:
+            warnings = join_warnings(warnings, item.warnings)
+    return Warned(vector, warnings)

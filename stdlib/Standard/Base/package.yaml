@@ -1,0 +1,2 @@
+name: Base
+namespace: Standard
