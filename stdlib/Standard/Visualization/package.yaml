@@ -1,0 +1,2 @@
+name: Visualization
+namespace: Standard
