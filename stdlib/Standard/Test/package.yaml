@@ -1,0 +1,2 @@
+name: Test
+namespace: Standard
