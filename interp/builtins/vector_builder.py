@@ -2,14 +2,25 @@
 
 from __future__ import annotations
 
-from interp.framework.arrays import FloatArray, IntArray, ObjectArray, copy_items, new_floats, new_ints, new_objects
+from interp.builtins.loops import Counted
+from interp.framework.arrays import (
+    FloatArray,
+    IntArray,
+    ObjectArray,
+    copy_items,
+    new_floats,
+    new_ints,
+    new_objects,
+    peek,
+)
 from interp.framework.directives import assume_class, fits_word, inline
-from interp.framework.nodes import ConditionProfile
+from interp.framework.nodes import BranchProfile, ConditionProfile
 from interp.framework.records import Record, record
 from interp.nodes.primitives import Helper, Outlined, Raw, builtin
 from interp.nodes.sites import Place
-from interp.values.errors import Warned, join_warnings
-from interp.values.vectors import FloatVector, IntVector, ObjectVector
+from interp.nodes.world import World
+from interp.values.errors import DataflowError, Warned, join_warnings
+from interp.values.vectors import FloatVector, IntVector, ObjectVector, TupleVector, Vector
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,6 +43,14 @@ class Storage(Record):
 
     mutable = ("ints", "floats", "objects", "length", "warnings")
     type_name = "Standard.Base.Internal.Storage.Storage"
+
+
+@record
+class Builder(Record):
+    storage: Storage
+    keeps_warnings: bool
+
+    type_name = "Standard.Base.Data.Vector.Builder"
 
 
 class MakeRoom(Outlined):
@@ -97,6 +116,78 @@ class Appender(Helper):
             self.make_room.call((storage, item))
 
 
+class Extender(Appender):
+    def __init__(self, place: Place) -> None:
+        super().__init__(place)
+        self.is_alike = ConditionProfile()
+        self.is_full = ConditionProfile()
+
+    def extend(self, storage: Storage, vector: Any) -> None:
+        if type(vector) is TupleVector:
+            index = 0
+            while index < vector.length:
+                self.append(storage, peek(vector.items, vector.start + index))
+                index += 1
+        elif vector.length > 0:
+            self._copy(storage, vector)
+            storage.length += vector.length
+
+    def _copy(self, storage: Storage, vector: Any) -> None:
+        """An array at least as long as the storage is the one in use, or else the storage is empty."""
+        length = storage.length
+        end = length + vector.length
+        capacity = max(2 * length, max(end, storage.expected))
+        if type(vector) is IntVector and self.is_alike.test(len(storage.ints) >= length):
+            if self.is_full.test(len(storage.ints) < end):
+                ints = new_ints(capacity)
+                copy_items(storage.ints, 0, ints, 0, length)
+                storage.ints = ints
+            copy_items(vector.items, vector.start, storage.ints, length, vector.length)
+        elif type(vector) is FloatVector and self.is_alike.test(len(storage.floats) >= length):
+            if self.is_full.test(len(storage.floats) < end):
+                floats = new_floats(capacity)
+                copy_items(storage.floats, 0, floats, 0, length)
+                storage.floats = floats
+            copy_items(vector.items, vector.start, storage.floats, length, vector.length)
+        elif type(vector) is ObjectVector and self.is_alike.test(len(storage.objects) >= length):
+            if self.is_full.test(len(storage.objects) < end):
+                objects = new_objects(capacity)
+                copy_items(storage.objects, 0, objects, 0, length)
+                storage.objects = objects
+            copy_items(vector.items, vector.start, storage.objects, length, vector.length)
+        else:
+            _copy_boxed(storage, vector, capacity)
+
+
+def _copy_boxed(storage: Storage, vector: Vector, capacity: int) -> None:
+    if storage.length > len(storage.objects):
+        _box_items(storage)
+    end = storage.length + vector.length
+    if len(storage.objects) < end:
+        storage.objects = storage.objects + new_objects(capacity - len(storage.objects))
+    storage.objects[storage.length : end] = vector.values()
+
+
+class Fill(Counted):
+    """Appends the function's results to the storage in the state, which an error replaces."""
+
+    def __init__(self, place: Place) -> None:
+        super().__init__(place)
+        self.appender = Appender(place)
+        self.failed = BranchProfile()
+
+    def step(self, state: tuple[Any, ...]) -> tuple[bool, tuple[Any, ...]]:
+        index, end, step, function, storage = state
+        assume_class(storage, Storage)
+        item = self.caller.call(function, (index,))
+        if type(item) is DataflowError:
+            self.failed.enter()
+            return False, (index, end, step, function, item)
+        self.appender.append(storage, item)
+        index += step
+        return self.is_before(index, end, step), (index, end, step, function, storage)
+
+
 @builtin
 @inline
 def new(expected: int) -> object:
@@ -107,6 +198,19 @@ def new(expected: int) -> object:
 @inline
 def append(appender: Appender, storage: Storage, item: Raw) -> None:
     appender.append(storage, item)
+
+
+@builtin
+@inline
+def append_all(extender: Extender, storage: Storage, vector: Vector) -> object:
+    extender.extend(storage, vector)
+    return storage
+
+
+@builtin
+@inline
+def fill(loop: Fill, storage: Storage, start: int, end: int, step: int, function: Raw) -> object:
+    return loop.start(start, end, step, function, storage)
 
 
 @builtin
@@ -125,3 +229,31 @@ def to_vector(ints: ConditionProfile, floats: ConditionProfile, plain: Condition
         return FloatVector(storage.floats, 0, storage.length)
     vector = ObjectVector(storage.objects, 0, storage.length)
     return vector if plain.test(storage.warnings is None) else Warned(vector, storage.warnings)  # type: ignore[arg-type]
+
+
+@builtin
+@inline
+def new_builder(storage: Storage, keeps_warnings: bool) -> object:
+    return Builder(storage, keeps_warnings)
+
+
+@builtin
+@inline
+def storage_of(builder: Builder) -> object:
+    return builder.storage
+
+
+@builtin
+@inline
+def add(
+    world: World, appender: Appender, failed: BranchProfile, warned: BranchProfile, builder: Builder, item: Raw
+) -> None:
+    """`Builder.append`. Its result is usually dropped, so an error leaves as a panic."""
+    if type(item) is DataflowError:
+        failed.enter()
+        raise world.panic("Panic.Wrapped_Dataflow_Error.Error", item.payload)
+    if type(item) is Warned:
+        warned.enter()
+        if not builder.keeps_warnings:
+            item = item.value
+    appender.append(builder.storage, item)

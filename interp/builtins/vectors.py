@@ -1,13 +1,14 @@
-"""Reading vectors."""
+"""Reading vectors, and what a loop over one does with each result. All of it compiles with its caller."""
 
 from __future__ import annotations
 
 from interp.framework.arrays import peek
-from interp.framework.directives import inline
-from interp.framework.nodes import BranchProfile
-from interp.nodes.primitives import builtin
+from interp.framework.directives import INTERPRETING, inline
+from interp.framework.nodes import BranchProfile, ConditionProfile
+from interp.nodes.primitives import Raw, builtin
 from interp.nodes.world import World
-from interp.values.vectors import Vector
+from interp.values.errors import DataflowError, Panic, Warned
+from interp.values.vectors import Array, FloatVector, IntVector, Vector
 
 
 @builtin
@@ -34,3 +35,61 @@ def slice(vector: Vector, start: int, end: int) -> object:
     """The elements from `start` up to `end`, both clamped. Nothing is copied."""
     start = min(max(start, 0), vector.length)
     return type(vector)(vector.items, vector.start + start, min(max(end, start), vector.length) - start)
+
+
+@builtin
+@inline
+def to_array(vector: Vector) -> object:
+    return Array(vector.items, vector.start, vector.length, vector)
+
+
+@builtin
+@inline
+def of_array(array: Array) -> object:
+    return array.vector
+
+
+@builtin
+@inline
+def is_unboxed(vector: Raw) -> bool:
+    return type(vector) is IntVector or type(vector) is FloatVector
+
+
+@builtin
+@inline
+def can_scan(vector: Vector, item: Raw) -> bool:
+    return (type(vector) is IntVector and type(item) is int) or (type(vector) is FloatVector and type(item) is float)
+
+
+@builtin
+@inline
+def scan(vector: Vector, number: int | float, start: int) -> object:
+    """Where a number first occurs in unboxed storage of its kind, from `start` on."""
+    if INTERPRETING:
+        return _scan_in_c(vector, number, start)
+    while start < vector.length:
+        if peek(vector.items, vector.start + start) == number:
+            return start
+        start += 1
+    return None
+
+
+def _scan_in_c(vector: Vector, number: float, start: int) -> object:
+    try:
+        return vector.items.index(number, vector.start + start, vector.start + vector.length) - vector.start
+    except ValueError:
+        return None
+
+
+@builtin
+@inline
+def bare(warned: ConditionProfile, value: Raw) -> object:
+    return value.value if warned.test(type(value) is Warned) else value
+
+
+@builtin
+@inline
+def discard(failed: BranchProfile, value: Raw) -> None:
+    if type(value) is DataflowError:
+        failed.enter()
+        raise Panic(value.payload)

@@ -63,6 +63,18 @@ class TupleVector(Vector):
     length: int
 
 
+@record
+class Array(Vector):
+    """A vector under the type `Array`. It repeats the vector's window, so Python code reads both alike."""
+
+    items: object
+    start: int
+    length: int
+    vector: object
+
+    type_name = "Standard.Base.Data.Array.Array"
+
+
 def vector_of(values: Iterable[Any]) -> Any:
     """A vector in the tightest storage. A list that is passed in becomes the vector's own."""
     items = values if type(values) is list else list(values)
