@@ -1,7 +1,12 @@
-"""Text that is cheap to extend."""
+"""Text that is cheap to extend.
+
+A text is a `str` or a `Rope`. Short concatenations are copied; a long one makes a rope, which is joined when its
+characters are first needed. Successive appends share a `Run`, so that one costs a store and joining them is one call.
+"""
 
 from __future__ import annotations
 
+from interp.framework.arrays import ObjectArray, new_objects
 from interp.framework.directives import inline, pure
 from interp.framework.records import Record, record
 
@@ -9,28 +14,63 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+UNCOUNTED = -1
+
 _LONGEST_COPIED = 128
+_SHORTEST_RUN = 4
+_LONGEST_RUN = 1024
 
 
 @record
 class Rope(Record):
     """A concatenation not yet carried out. Once it has been, `left` is the text and `right` is None.
 
-    A builtin that asks for a `str` gets one: its call site flattens a rope.
+    A rope is never empty. A builtin that asks for a `str` gets one: its call site flattens a rope.
     """
 
     left: object
     right: object
+    taken: int  # if `right` is a run, how many of its pieces are this rope's
+    characters: int
 
-    mutable = ("left", "right")
+    mutable = ("left", "right", "characters")
     type_name = "Standard.Base.Data.Text.Text"
+
+
+@record
+class Run(Record):
+    """Strings appended one after another. Only the rope that has taken all of them may add one."""
+
+    pieces: ObjectArray
+    used: int
+
+    mutable = ("used",)
 
 
 @inline
 def concatenate(left: Any, right: Any) -> Any:
-    if type(left) is str and type(right) is str and len(left) + len(right) <= _LONGEST_COPIED:
-        return left + right
-    return Rope(left, right)
+    if type(right) is str:
+        if type(left) is not str:
+            return _append(left, right)
+        if len(left) + len(right) <= _LONGEST_COPIED:
+            return left + right
+    return Rope(left, right, 0, UNCOUNTED)
+
+
+@inline
+def _append(rope: Rope, piece: str) -> Rope:
+    run = rope.right
+    capacity = _SHORTEST_RUN
+    if type(run) is Run and run.used == rope.taken:
+        used = run.used
+        if used < len(run.pieces):
+            run.pieces[used] = piece
+            run.used = used + 1
+            return Rope(rope.left, run, used + 1, UNCOUNTED)
+        capacity = min(4 * used, _LONGEST_RUN)
+    pieces = new_objects(capacity)
+    pieces[0] = piece
+    return Rope(rope, Run(pieces, 1), 1, UNCOUNTED)
 
 
 @inline
@@ -41,18 +81,29 @@ def flatten(rope: Rope) -> Any:
 
 
 def _join(rope: Rope) -> str:
-    pieces: list[str] = []
+    rope.left = text = "".join(parts_of(rope, False))
+    rope.right = None
+    return text
+
+
+def parts_of(rope: Rope, keep_counted: bool) -> list[Any]:
+    """The strings of a rope in order, and perhaps whole ropes whose characters have been counted.
+
+    The ropes that it opens are left without runs.
+    """
+    parts: list[Any] = []
     pending: list[Any] = [rope]
     while pending:
         part = pending.pop()
-        while type(part) is Rope:
-            if part.right is not None:
-                pending.append(part.right)
+        while type(part) is Rope and not (keep_counted and part.characters != UNCOUNTED):
+            right = part.right
+            if type(right) is Run:
+                right = part.right = "".join(right.pieces[: part.taken])
+            if right is not None:
+                pending.append(right)
             part = part.left
-        pieces.append(part)
-    rope.left = text = "".join(pieces)
-    rope.right = None
-    return text
+        parts.append(part)
+    return parts
 
 
 @inline
@@ -65,6 +116,16 @@ def same_text(left: str, right: str) -> bool:
 
 @pure
 def _same_decomposed(left: str, right: str) -> bool:
-    from unicodedata import normalize
+    return left == right or normalized("NFD", left) == normalized("NFD", right)
 
-    return left == right or normalize("NFD", left) == normalize("NFD", right)
+
+_normalize: Any = None
+
+
+def normalized(form: str, text: str) -> str:
+    global _normalize
+    if text.isascii():
+        return text
+    if _normalize is None:
+        from unicodedata import normalize as _normalize
+    return _normalize(form, text)

@@ -1,0 +1,1 @@
+"""Text. A *character* is a grapheme cluster and an *index* counts those; an *offset* counts code points."""

@@ -1,0 +1,79 @@
+"""Letter case and normal forms. A *language* is the code of a `Locale`'s, which is empty for the default."""
+
+from __future__ import annotations
+
+from interp.framework.directives import inline
+from interp.nodes.primitives import builtin
+from interp.values.text import normalized
+
+_DOTTED_I_LANGUAGES = ("tr", "az")
+
+
+def folded(text: str, language: str) -> str:
+    """The composed form that texts share if they differ only in case."""
+    if language in _DOTTED_I_LANGUAGES:
+        text = _lower_dotted_i(text)
+    elif text.isascii():
+        return text.lower()
+    return normalized("NFC", normalized("NFD", text).casefold())
+
+
+def _lower_dotted_i(text: str) -> str:
+    return text.replace("I\u0307", "i").replace("İ", "i").replace("I", "ı")
+
+
+@builtin
+def fold(text: str, language: str) -> str:
+    return folded(text, language)
+
+
+@builtin
+@inline
+def lower(text: str, language: str) -> object:
+    return text.lower() if len(language) == 0 else _lower_in(text, language)
+
+
+def _lower_in(text: str, language: str) -> str:
+    return (_lower_dotted_i(text) if language in _DOTTED_I_LANGUAGES else text).lower()
+
+
+@builtin
+@inline
+def upper(text: str, language: str) -> object:
+    return text.upper() if len(language) == 0 else _with_dotted_i(text, language).upper()
+
+
+def _with_dotted_i(text: str, language: str) -> str:
+    return text.replace("i", "İ") if language in _DOTTED_I_LANGUAGES else text
+
+
+@builtin
+def title(text: str, language: str) -> str:
+    from interp.builtins.text.words import segments
+
+    return "".join([_capitalize(word, language) for word in segments(text, True)])
+
+
+def _capitalize(word: str, language: str) -> str:
+    for offset, first in enumerate(word):
+        if first.isalnum():
+            rest = _lower_in(word[offset:], language)[len(_lower_in(first, language)) :]
+            return word[:offset] + _with_dotted_i(first, language).title() + rest
+    return word
+
+
+@builtin
+def normalize(text: str, form: str) -> str:
+    if form != "NFKCCasefold":
+        return normalized(form, text)
+    if text.isascii():
+        return text.lower()
+    import regex
+
+    visible = regex.sub(r"\p{Default_Ignorable_Code_Point}+", "", text)
+    return normalized("NFKC", normalized("NFKD", normalized("NFD", visible).casefold()).casefold())
+
+
+@builtin
+def is_normalized(text: str) -> bool:
+    return normalized("NFD", text) == text

@@ -1,0 +1,204 @@
+"""Translates ECMAScript regular expressions, with the flags `u` and `s`, into the syntax of `re` and `regex`.
+
+Every construct is spelled out, so that nothing depends on where the dialects differ: `\\d`, `\\w` and `\\b` know
+only ASCII, `$` is the very end, and a reference to a group that took no part matches the empty text. Groups
+keep their numbers and lose their names.
+"""
+
+from __future__ import annotations
+
+import re
+
+_SYNTAX = "^$\\.*+?()[]{}|/"
+_CONTROLS = {"f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
+_SPACES = ((9, 13), (32, 32), (0xA0, 0xA0), (0x1680, 0x1680), (0x2000, 0x200A), (0x2028, 0x2029))
+_SETS = {
+    "d": ((48, 57),),
+    "w": ((48, 57), (65, 90), (95, 95), (97, 122)),
+    "s": (*_SPACES, (0x202F, 0x202F), (0x205F, 0x205F), (0x3000, 0x3000), (0xFEFF, 0xFEFF)),
+}
+_QUANTIFIER = re.compile(r"(?:[*+?]|\{([0-9]+)(?:,([0-9]*))?\})\??")
+_LOOKAROUND = re.compile(r"\?<?[=!]")
+_NAME = re.compile(r"<([^>]*)>")
+_NUMBER = re.compile(r"[1-9][0-9]*")
+_PROPERTY = re.compile(r"[pP]\{\w+(?:=\w+)?\}")
+_SURROGATES = re.compile(r"u([dD][89abAB][0-9a-fA-F]{2})\\u([dD][c-fC-F][0-9a-fA-F]{2})")
+_HEXADECIMAL = re.compile(r"x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|u\{([0-9a-fA-F]+)\}")
+_CONTROL_LETTER = re.compile(r"c([A-Za-z])|0(?![0-9])")
+
+
+class PatternError(Exception):
+    pass
+
+
+def escape(text: str) -> str:
+    return text.translate({ord(character): "\\" + character for character in _SYNTAX if character != "/"})
+
+
+def _literal(character: str) -> str:
+    return character if character.isalnum() else f"\\U{ord(character):08x}"
+
+
+def _members(letter: str) -> str:
+    """What goes between brackets for `\\d`, `\\D` and their like."""
+    ranges = _SETS[letter.lower()]
+    if letter.isupper():
+        edges = [-1, *[edge for pair in ranges for edge in pair], 0x110000]
+        ranges = tuple([(low + 1, high - 1) for low, high in zip(edges[::2], edges[1::2], strict=True)])
+    return "".join([f"{_literal(chr(low))}-{_literal(chr(high))}" for low, high in ranges])
+
+
+class Translation:
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.at = 0
+        self.group_count = 0
+        self.names: dict[str, int] = {}
+        self.outermost: list[int] = []
+        """The capturing groups that lie in no other."""
+        self._open: list[int | str] = []  # a group's number, or the opener of one that captures nothing
+        self._references: list[int | str] = []
+        parts = []
+        while self.at < len(source):
+            parts.append(self._term())
+        if self._open:
+            raise PatternError("Unterminated group")
+        for group in self._references:
+            if not 1 <= self._number(group) <= self.group_count:
+                raise PatternError(f"Missing capture group for the backreference {group}")
+        self.pattern = "".join(parts)
+
+    def _number(self, group: int | str) -> int:
+        return group if isinstance(group, int) else self.names.get(group, 0)
+
+    def _next(self, problem: str = "") -> str:
+        if self.at == len(self.source):
+            raise PatternError(problem)
+        self.at += 1
+        return self.source[self.at - 1]
+
+    def _skip(self, text: str) -> bool:
+        found = self.source.startswith(text, self.at)
+        self.at += len(text) * found
+        return found
+
+    def _match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        found = pattern.match(self.source, self.at)
+        if found:
+            self.at = found.end()
+        return found
+
+    def _term(self) -> str:
+        if self._match(_QUANTIFIER):
+            raise PatternError("Quantifier without target")
+        if self._skip("\\b") or self._skip("\\B"):
+            return r"(?a:\b)" if self.source[self.at - 1] == "b" else r"(?!(?a:\b))"
+        character = self._next()
+        if character in "|^$":
+            return r"\Z" if character == "$" else character
+        if character == "(":
+            return self._open_group()
+        if character == ")":
+            if not self._open:
+                raise PatternError("Unmatched ')'")
+            opener = self._open.pop()
+            return ")" + (self._quantifier() if isinstance(opener, int) or opener == "?:" else "")
+        return self._atom(character) + self._quantifier()
+
+    def _quantifier(self) -> str:
+        found = self._match(_QUANTIFIER)
+        if found and found[2] and int(found[1]) > int(found[2]):
+            raise PatternError("Numbers out of order in {} quantifier")
+        return found[0] if found else ""
+
+    def _open_group(self) -> str:
+        lookaround = self._match(_LOOKAROUND)
+        if lookaround or self._skip("?:"):
+            self._open.append(lookaround[0] if lookaround else "?:")
+            return f"({self._open[-1]}"
+        self.group_count += 1
+        if self._skip("?"):
+            name = self._name()
+            if self.names.setdefault(name, self.group_count) != self.group_count:
+                raise PatternError(f"Multiple named capture groups with the name {name}")
+        if not any(isinstance(opener, int) for opener in self._open):
+            self.outermost.append(self.group_count)
+        self._open.append(self.group_count)
+        return "("
+
+    def _name(self) -> str:
+        found = self._match(_NAME)
+        if not found:
+            raise PatternError("Invalid group")
+        if not found[1].replace("$", "_").isidentifier():
+            raise PatternError(f"Invalid group name {found[1]!r}")
+        return found[1]
+
+    def _atom(self, character: str) -> str:
+        if character in "]{}":
+            raise PatternError(f"Unmatched '{character}'")
+        if character == "[":
+            return self._class()
+        if character != "\\":
+            return "." if character == "." else _literal(character)
+        if number := self._match(_NUMBER):
+            return self._reference(int(number[0]))
+        if self._skip("k"):
+            return self._reference(self._name())
+        if (members := self._set()) is None:
+            return _literal(self._escaped())
+        letter = self.source[self.at - 1]
+        return f"[^{_members(letter.lower())}]" if letter.isupper() else f"[{members}]"
+
+    def _reference(self, group: int | str) -> str:
+        self._references.append(group)
+        number = self._number(group)
+        is_closed = 1 <= number <= self.group_count and number not in self._open
+        return f"(?({number})\\{number})" if is_closed else "(?:)"
+
+    def _class(self) -> str:
+        negated = self._skip("^")
+        members = ""
+        while not self._skip("]"):
+            low, is_set = self._member()
+            if not self.source.startswith("-]", self.at) and self._skip("-"):
+                high, high_is_set = self._member()
+                if is_set or high_is_set:
+                    raise PatternError("Invalid character class")
+                if low > high:
+                    raise PatternError("Range out of order in character class")
+                members += f"{_literal(low)}-{_literal(high)}"
+            else:
+                members += low if is_set else _literal(low)
+        if not members:
+            return "." if negated else "(?:(?!))"
+        return f"[{'^' * negated}{members}]"
+
+    def _member(self) -> tuple[str, bool]:
+        """A character, or else the members of a set; and whether it is the latter."""
+        character = self._next("Unterminated character class")
+        if character != "\\":
+            return character, False
+        if (members := self._set()) is not None:
+            return members, True
+        return "\b" if self._skip("b") else "-" if self._skip("-") else self._escaped(), False
+
+    def _set(self) -> str | None:
+        if found := self._match(_PROPERTY):
+            return "\\" + found[0]
+        return _members(self._next()) if self.source.startswith(tuple("dDwWsS"), self.at) else None
+
+    def _escaped(self) -> str:
+        if found := self._match(_SURROGATES):
+            return bytes.fromhex(found[1] + found[2]).decode("utf-16-be")
+        if found := self._match(_HEXADECIMAL):
+            point = int(found[1] or found[2] or found[3], 16)
+            if point > 0x10FFFF:
+                raise PatternError("Invalid Unicode escape")
+            return chr(point)
+        if found := self._match(_CONTROL_LETTER):
+            return chr(ord(found[1]) % 32) if found[1] else "\0"
+        character = self._next("Ends with an unfinished escape sequence")
+        if character not in _SYNTAX and character not in _CONTROLS:
+            raise PatternError(f"Invalid escape \\{character}")
+        return _CONTROLS.get(character, character)

@@ -1,0 +1,243 @@
+"""Where the characters of a text begin.
+
+A text is *plain* if each of its code points is a character, so that indexes are offsets. ASCII is not enough, since
+CR LF is one character. A short text is scanned each time. What was found out about a longer one is remembered by
+identity: the last two plain texts where compiled code can compare them, and others in a small cache. So `length`
+and `at` take constant time in a loop over any text.
+"""
+
+from __future__ import annotations
+
+from array import array
+
+from interp.framework.directives import INTERPRETING, assume_class, code_point, inline
+from interp.framework.records import Record, record
+from interp.values.text import Rope, flatten, parts_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+LINE_FEED, CARRIAGE_RETURN = 10, 13
+
+_FIRST_COMBINING = "\u0300"
+_LONGEST_SCANNED = 12
+_LONGEST_SEARCHED = 1024
+_SHORTEST_CACHED = 16
+_FEWEST_CACHED, _MOST_CACHED, _CACHED_CODE_POINTS = 8, 1024, 1 << 20
+
+
+class Characters:
+    """The characters of a text. `starts` has an entry for each and one for the end, all `origin` too high.
+
+    That lets a slice of a text share the entries of the whole.
+    """
+
+    __slots__ = ("count", "keys", "origin", "starts", "text")
+
+    def __init__(self, text: str, starts: Sequence[int]) -> None:
+        self.text = text
+        self.starts = starts
+        self.origin = starts[0]
+        self.count = len(starts) - 1
+        self.keys: dict[str | None, Any] = {}
+        """The forms of the text that searches have used."""
+
+    def offset(self, index: int) -> int:
+        return self.starts[index] - self.origin
+
+    def holding(self, offset: int) -> int:
+        """The index of the character that has the code point at `offset`, or the count for the end."""
+        if self.count == len(self.text):
+            return offset
+        from bisect import bisect_right
+
+        return bisect_right(self.starts, offset + self.origin) - 1
+
+    def is_boundary(self, offset: int) -> bool:
+        return self.offset(self.holding(offset)) == offset
+
+    def covering(self, start: int, end: int) -> tuple[int, int]:
+        """The indexes of the fewest characters that cover the code points between two offsets."""
+        first = self.holding(start)
+        return first, first if start == end else self.holding(end - 1) + 1
+
+    def between(self, start: int, end: int) -> str:
+        return self.text[self.starts[start] - self.origin : self.starts[end] - self.origin]
+
+
+class _Cache:
+    """The most recently used `Characters`, by the identity of their texts, which they keep alive."""
+
+    def __init__(self) -> None:
+        self.entries: dict[int, Characters] = {}
+        self.size = 0
+
+    def get(self, text: str) -> Characters | None:
+        found = self.entries.pop(id(text), None)
+        if found is not None:
+            self.entries[id(text)] = found
+        return found
+
+    def add(self, found: Characters) -> None:
+        entries = self.entries
+        if len(found.text) < _SHORTEST_CACHED or id(found.text) in entries:
+            return
+        entries[id(found.text)] = found
+        self.size += len(found.text)
+        while len(entries) > (_MOST_CACHED if self.size <= _CACHED_CODE_POINTS else _FEWEST_CACHED):
+            self.size -= len(entries.pop(next(iter(entries))).text)
+
+
+@record
+class _PlainTexts(Record):
+    last: object
+    previous: object
+
+    mutable = ("last", "previous")
+
+
+_CACHE = _Cache()
+_PLAIN = _PlainTexts(None, None)
+_find_clusters: Any = None
+
+
+def _is_simple(text: str) -> bool:
+    """Whether the text is plain for a reason that needs no Unicode tables."""
+    return (text.isascii() or max(text) < _FIRST_COMBINING) and ("\r" not in text or "\r\n" not in text)
+
+
+def split_characters(text: str) -> list[str]:
+    global _find_clusters
+    if _is_simple(text):
+        return list(text)
+    if _find_clusters is None:
+        import regex
+
+        _find_clusters = regex.compile(r"\X").findall
+    return _find_clusters(text)
+
+
+def starts_of(pieces: list[str]) -> Sequence[int]:
+    """The offset of each piece in their concatenation, then that of its end."""
+    from itertools import accumulate
+
+    return memoryview(array("q", accumulate(map(len, pieces), initial=0)))
+
+
+def characters_of(text: str) -> Characters:
+    found = _CACHE.get(text)
+    if found is None:
+        pieces: Any = text if _is_simple(text) else split_characters(text)
+        found = Characters(text, range(len(text) + 1) if len(pieces) == len(text) else starts_of(pieces))
+        _CACHE.add(found)
+    return found
+
+
+@inline
+def is_plain(text: str) -> bool:
+    if len(text) <= _LONGEST_SCANNED and text.isascii():
+        if _lacks_carriage_return(text):
+            return True
+    elif text is _PLAIN.last or text is _PLAIN.previous:
+        return True
+    elif len(text) <= _LONGEST_SEARCHED and text.isascii() and "\r" not in text:
+        _remember_plain(text)
+        return True
+    return _proves_plain(text)
+
+
+@inline
+def _lacks_carriage_return(text: str) -> bool:
+    if INTERPRETING:
+        return "\r" not in text
+    offset = len(text) - 1
+    while offset > 0:
+        offset -= 1
+        if code_point(text, offset) == CARRIAGE_RETURN:
+            return False
+    return True
+
+
+@inline
+def _remember_plain(text: str) -> None:
+    _PLAIN.previous = _PLAIN.last
+    _PLAIN.last = text
+
+
+def _proves_plain(text: str) -> bool:
+    if len(text) < 2:
+        return True
+    if characters_of(text).count != len(text):
+        return False
+    _remember_plain(text)
+    return True
+
+
+@inline
+def count_characters(text: str) -> int:
+    return len(text) if is_plain(text) else count_clusters(text)
+
+
+def count_clusters(text: str) -> int:
+    return characters_of(text).count
+
+
+@inline
+def slice_plain(text: str, start: int, end: int) -> str:
+    """Part of a plain text, between indexes that are in order and in range."""
+    if end - start == 1:
+        return chr(code_point(text, start))
+    part = text[start:end]
+    assume_class(part, str)
+    if end - start > _LONGEST_SEARCHED:
+        _remember_plain(part)
+    return part
+
+
+def slice_clusters(text: str, start: int, end: int) -> str:
+    """Part of any text, between indexes that are in order and in range."""
+    whole = characters_of(text)
+    part = whole.between(start, end)
+    if len(part) >= _SHORTEST_CACHED:
+        _CACHE.add(Characters(part, whole.starts[start : end + 1]))
+    return part
+
+
+def count_rope(rope: Rope) -> int:
+    """Counts only what was added to ropes already counted, unless a character may lie across a seam."""
+    parts: list[Any] = []
+    strings: list[str] = []
+    for part in parts_of(rope, True):
+        if type(part) is str:
+            strings.append(part)
+        else:
+            parts += ("".join(strings), part)
+            strings.clear()
+    parts = [part for part in (*parts, "".join(strings)) if part]
+    if len(parts) > 1 and all(map(_surely_apart, parts, parts[1:])):
+        count = sum([count_characters(part) if type(part) is str else part.characters for part in parts])
+    elif len(parts) == 1 and type(parts[0]) is Rope:
+        count = parts[0].characters
+    else:
+        count = count_characters(flatten(rope))
+    rope.characters = count
+    return count
+
+
+def _surely_apart(before: Any, after: Any) -> bool:
+    while type(before) is Rope:
+        before = before.right or before.left
+    while type(after) is Rope:
+        after = after.left or after.right
+    last, first = before[-1], after[0]
+    if not are_apart(last, first):
+        return False
+    # Marks, joiners and flag halves join what follows or not, depending on what went before them.
+    return first.isascii() or (are_apart("a", last) and are_apart(last, last))
+
+
+def are_apart(before: str, after: str) -> bool:
+    """Whether two code points, on their own, are two characters."""
+    return len(split_characters(before + after)) == 2

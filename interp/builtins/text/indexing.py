@@ -1,0 +1,192 @@
+"""Text as a sequence of characters."""
+
+from __future__ import annotations
+
+from interp.builtins.text.graphemes import (
+    are_apart,
+    characters_of,
+    count_characters,
+    count_clusters,
+    count_rope,
+    is_plain,
+    slice_clusters,
+    slice_plain,
+    split_characters,
+)
+from interp.framework.directives import code_point, inline
+from interp.framework.nodes import BranchProfile
+from interp.nodes.primitives import builtin
+from interp.nodes.world import World
+from interp.values.text import UNCOUNTED, Rope
+from interp.values.vectors import ObjectVector
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+WHITESPACE = " \t\n\v\f\r\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
+
+_LONGEST_DISPLAYED = 79
+
+
+@inline
+def texts(items: list[Any]) -> ObjectVector:
+    """A vector that takes over a list of strings."""
+    return ObjectVector(items, 0, len(items))
+
+
+def out_of_bounds(world: World, index: int, length: int) -> object:
+    return world.error("Errors.Common.Index_Out_Of_Bounds.Error", index, length)
+
+
+def illegal_argument(world: World, message: str) -> object:
+    return world.error("Errors.Illegal_Argument.Illegal_Argument.Error", message, None)
+
+
+@builtin
+@inline
+def length(text: str | Rope) -> int:
+    if type(text) is Rope:
+        return count_rope(text) if text.characters == UNCOUNTED else text.characters
+    return count_characters(text)  # type: ignore[arg-type]
+
+
+@builtin
+@inline
+def at(world: World, from_end: BranchProfile, unusual: BranchProfile, text: str, index: int) -> object:
+    if is_plain(text):
+        if 0 <= index < len(text):
+            return chr(code_point(text, index))
+        from_end.enter()
+        if -len(text) <= index < 0:
+            return chr(code_point(text, len(text) + index))
+    unusual.enter()
+    return _cluster_at(world, text, index)
+
+
+def _cluster_at(world: World, text: str, index: int) -> object:
+    characters = characters_of(text)
+    if not -characters.count <= index < characters.count:
+        return out_of_bounds(world, index, characters.count)
+    index %= characters.count
+    return characters.between(index, index + 1)
+
+
+@builtin
+@inline
+def between(clustered: BranchProfile, text: str, start: int, end: int) -> str:
+    """The characters from `start` up to `end`, both clamped."""
+    if is_plain(text):
+        start = min(max(start, 0), len(text))
+        return slice_plain(text, start, min(max(end, start), len(text)))
+    clustered.enter()
+    count = count_clusters(text)
+    start = min(max(start, 0), count)
+    return slice_clusters(text, start, min(max(end, start), count))
+
+
+@builtin
+@inline
+def characters(text: str) -> object:
+    return texts(list(text) if is_plain(text) else split_characters(text))
+
+
+@builtin
+@inline
+def reverse(text: str) -> object:
+    return text[::-1] if is_plain(text) else _reverse_clusters(text)
+
+
+def _reverse_clusters(text: str) -> str:
+    return "".join(split_characters(text)[::-1])
+
+
+@builtin
+def repeat(world: World, text: str, count: int) -> object:
+    try:
+        return text * count if count > 0 and text else ""
+    except (OverflowError, MemoryError):
+        return illegal_argument(world, f"A text repeated {count} times is too long to hold.")
+
+
+@builtin
+def pad(world: World, text: str, length: int, padding: str, left: bool, right: bool) -> object:
+    if not padding:
+        return illegal_argument(world, "`with_pad` must not be an empty string.")
+    missing = max(length - count_characters(text), 0)
+    before = 0 if not left else missing // 2 if right else missing
+    try:
+        if len(padding) == 1:
+            return padding * before + text + padding * (missing - before)
+        cycle = split_characters(padding)
+        cycles = cycle * (missing // len(cycle) + 1)
+        return "".join([*cycles[len(cycles) - before :], text, *cycles[: missing - before]])
+    except (OverflowError, MemoryError):
+        return illegal_argument(world, f"A text of {length} characters is too long to hold.")
+
+
+@builtin
+@inline
+def trim(text: str, left: bool, right: bool) -> object:
+    """Removes whitespace. A space that carries an accent is none."""
+    if not text.isascii():
+        return _trim_clusters(text, left, right)
+    if len(text) == 0 or (code_point(text, 0) > 32 and code_point(text, len(text) - 1) > 32):
+        return text
+    if left:
+        return text.strip(WHITESPACE) if right else text.lstrip(WHITESPACE)
+    return text.rstrip(WHITESPACE)
+
+
+def _trim_clusters(text: str, left: bool, right: bool) -> str:
+    start = len(text) - len(text.lstrip(WHITESPACE)) if left else 0
+    end = len(text.rstrip(WHITESPACE)) if right else len(text)
+    if 0 < start < len(text) and not are_apart(text[start - 1], text[start]):
+        start -= 1
+    if 0 < end < len(text) and not are_apart(text[end - 1], text[end]):
+        end += 1
+    return text[start:end]
+
+
+@builtin
+@inline
+def is_whitespace(text: str) -> bool:
+    if len(text) == 1 and text.isascii():
+        point = code_point(text, 0)
+        return point == 32 or 9 <= point <= 13
+    return _is_all_whitespace(text)
+
+
+def _is_all_whitespace(text: str) -> bool:
+    return not text.lstrip(WHITESPACE)
+
+
+@builtin
+@inline
+def is_digit(character: str) -> bool:
+    return len(character) == 1 and 48 <= code_point(character, 0) <= 57
+
+
+@builtin
+def to_display_text(text: str) -> str:
+    if len(text) <= _LONGEST_DISPLAYED or count_characters(text) <= _LONGEST_DISPLAYED:
+        return text
+    return characters_of(text).between(0, _LONGEST_DISPLAYED - 1) + " …"
+
+
+@builtin
+def lines(text: str, keep_endings: bool) -> object:
+    """Only LF, CR and CR LF end a line."""
+    if "\r" in text:
+        if keep_endings:
+            import re
+
+            return texts(re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text))
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    found = text.split("\n")
+    last = found.pop()
+    if keep_endings:
+        found = [line + "\n" for line in found]
+    if last:
+        found.append(last)
+    return texts(found)

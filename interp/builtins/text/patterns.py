@@ -1,0 +1,175 @@
+"""Regular expressions. A `Regex` atom is only a source and a flag; what they compile to is cached here."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from interp.builtins.text import ecmascript
+from interp.builtins.text.graphemes import characters_of, is_plain
+from interp.builtins.text.indexing import illegal_argument, texts
+from interp.builtins.text.searching import span_of
+from interp.builtins.text.units import units_before
+from interp.nodes.primitives import builtin
+from interp.nodes.world import World
+from interp.values.errors import DataflowError
+from interp.values.types import Atom
+from interp.values.vectors import vector_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_SUBSTITUTION = re.compile(r"\$(?:([0-9]+)|<([^>]+)>|([$&]))|\\")
+
+
+class _Program:
+    def __init__(self, source: str, ignore_case: bool) -> None:
+        translation = ecmascript.Translation(source)
+        self.names = translation.names
+        self.outermost = translation.outermost
+        self.engine = _compile(translation.pattern, re.DOTALL | (re.IGNORECASE if ignore_case else 0))
+
+    def number(self, group: object) -> int | None:
+        """The number of a group that is given by number or by name, if there is such a group."""
+        if type(group) is int:
+            return group if 0 <= group <= self.engine.groups else None
+        return self.names.get(group)  # type: ignore[call-overload]
+
+
+def _compile(pattern: str, flags: int) -> Any:
+    """`re` is the quicker. Only `regex` has Unicode properties and lookbehind of varying length."""
+    try:
+        return re.compile(pattern, flags)
+    except (re.error, OverflowError):
+        import regex
+
+        try:
+            return regex.compile(pattern, flags | regex.VERSION0)
+        except regex.error as error:
+            raise ecmascript.PatternError(error.msg.capitalize()) from None
+
+
+_program = lru_cache(maxsize=512)(_Program)
+
+
+def _of(regex: Any) -> _Program:
+    return _program(regex.f0, regex.f1)
+
+
+def _no_such_group(world: World, group: object) -> DataflowError:
+    return world.error("Data.Text.Regex.No_Such_Group.Error", group)
+
+
+@builtin
+def compile(world: World, source: str, ignore_case: bool) -> object:
+    if not source:
+        return illegal_argument(world, "Regex cannot be the empty string.")
+    try:
+        _program(source, ignore_case)
+    except ecmascript.PatternError as error:
+        return world.error("Data.Text.Regex.Regex_Syntax_Error.Error", str(error))
+    return world.atom("Data.Text.Regex.Regex.Value", source, ignore_case)
+
+
+@builtin
+def escape(text: str) -> str:
+    return ecmascript.escape(text)
+
+
+@builtin
+def group_count(regex: Atom) -> int:
+    return _of(regex).engine.groups + 1
+
+
+@builtin
+def group_names(regex: Atom) -> object:
+    return texts(list(_of(regex).names))
+
+
+@builtin
+def group_number(world: World, regex: Atom, group: int | str) -> object:
+    number = _of(regex).number(group)
+    return _no_such_group(world, group) if number is None else number
+
+
+@builtin
+def matches(regex: Atom, text: str) -> bool:
+    return _of(regex).engine.fullmatch(text) is not None
+
+
+@builtin
+def search(regex: Atom, text: str) -> object:
+    return _of(regex).engine.search(text)
+
+
+@builtin
+def search_all(regex: Atom, text: str) -> object:
+    return vector_of(_of(regex).engine.finditer(text))
+
+
+@builtin
+def find_all(regex: Atom, text: str) -> object:
+    engine = _of(regex).engine
+    if not engine.groups and is_plain(text):
+        return texts(engine.findall(text))
+    return texts([group_text(found, 0) for found in engine.finditer(text)])
+
+
+@builtin
+def split(regex: Atom, text: str, only_first: bool) -> object:
+    engine = _of(regex).engine
+    pieces = engine.split(text, maxsplit=int(only_first))
+    return texts(pieces[:: engine.groups + 1] if engine.groups else pieces)
+
+
+@builtin
+def tokenize(regex: Atom, text: str) -> object:
+    program = _of(regex)
+    found = program.engine.findall(text)
+    if program.engine.groups > 1:
+        found = ["".join([groups[number - 1] for number in program.outermost]) for groups in found]
+    return texts(found)
+
+
+@builtin
+def replace(world: World, regex: Atom, text: str, replacement: str, only_first: bool) -> object:
+    program = _of(regex)
+    try:
+        return program.engine.sub(_template(program, replacement), text, count=int(only_first))
+    except KeyError as error:
+        return _no_such_group(world, error.args[0])
+
+
+@lru_cache(maxsize=512)
+def _template(program: _Program, replacement: str) -> str:
+    def translate(found: re.Match[str]) -> str:
+        if found[0] in ("\\", "$$"):
+            return "$" if found[3] else "\\\\"
+        group = found[2] or int(found[1] or 0)
+        if (number := program.number(group)) is None:
+            raise KeyError(group)
+        return f"\\g<{number}>"
+
+    return _SUBSTITUTION.sub(translate, replacement)
+
+
+@builtin
+def group_text(found: object, number: int) -> object:
+    """What a group matched, widened to whole characters. This and the like are None if it took no part."""
+    match: Any = found
+    if match[number] is None or is_plain(match.string):
+        return match[number]
+    characters = characters_of(match.string)
+    return characters.between(*characters.covering(*match.span(number)))
+
+
+@builtin
+def group_span(world: World, found: object, number: int, in_units: bool) -> object:
+    match: Any = found
+    text, (start, end) = match.string, match.span(number)
+    if start < 0:
+        return None
+    if in_units:
+        return span_of(world, text, (units_before(text, start), units_before(text, end)), "Utf_16_Span")
+    return span_of(world, text, characters_of(text).covering(start, end))

@@ -1,0 +1,105 @@
+"""Text as code points and as UTF-16 units."""
+
+from __future__ import annotations
+
+import sys
+from array import array
+
+from interp.builtins.text.graphemes import characters_of
+from interp.builtins.text.indexing import illegal_argument
+from interp.framework.arrays import new_ints, peek
+from interp.framework.directives import INTERPRETING, code_point, inline
+from interp.nodes.primitives import builtin
+from interp.nodes.world import World
+from interp.values.vectors import IntVector, Vector
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+_NATIVE_UTF_16 = "utf-16-le" if sys.byteorder == "little" else "utf-16-be"
+
+
+def integers(values: Iterable[int]) -> IntVector:
+    items = array("q", list(values))
+    return IntVector(items, 0, len(items))
+
+
+@builtin
+@inline
+def code_points(text: str) -> object:
+    if INTERPRETING:
+        return integers(text.encode() if text.isascii() else map(ord, text))
+    items = new_ints(len(text))
+    offset = 0
+    while offset < len(text):
+        items[offset] = code_point(text, offset)
+        offset += 1
+    return IntVector(items, 0, len(text))
+
+
+@builtin
+@inline
+def from_code_points(world: World, points: Vector) -> object:
+    if points.length == 1:
+        point = peek(points.items, points.start)
+        if type(point) is int and 0 <= point <= 0x10FFFF:
+            return chr(point)
+    return _from_code_points(world, points)
+
+
+def _from_code_points(world: World, points: Vector) -> object:
+    try:
+        text = "".join(map(chr, points.values()))
+    except (TypeError, ValueError, OverflowError):
+        return illegal_argument(world, "A code point must be an integer from 0 to 0x10FFFF.")
+    return text if text.isascii() else _decoded(_encoded(text))
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(_NATIVE_UTF_16, "surrogatepass")
+
+
+def _decoded(data: bytes) -> str:
+    return data.decode(_NATIVE_UTF_16, "surrogatepass")
+
+
+@builtin
+@inline
+def units(text: str) -> object:
+    return code_points(text) if text.isascii() else _units(text)
+
+
+def _units(text: str) -> object:
+    return integers(array("H", _encoded(text)))
+
+
+@builtin
+def from_units(world: World, values: Vector) -> object:
+    try:
+        return _decoded(array("H", list(values.values())).tobytes())
+    except (TypeError, OverflowError):
+        return illegal_argument(world, "A UTF-16 unit must be an integer from 0 to 0xFFFF.")
+
+
+def units_before(text: str, offset: int) -> int:
+    return offset if text.isascii() else len(_encoded(text[:offset])) // 2
+
+
+@builtin
+def units_before_character(text: str, index: int) -> int:
+    characters = characters_of(text)
+    return units_before(text, characters.offset(min(max(index, 0), characters.count)))
+
+
+@builtin
+def character_holding_unit(text: str, unit: int) -> int:
+    """The index of the character that has this unit, or the length for one past the end."""
+    data = _encoded(text)
+    before = _decoded(data[: 2 * max(unit, 0)])
+    return characters_of(text).holding(len(before) - (not text.startswith(before)))
+
+
+@builtin
+def between_units(text: str, start: int, end: int) -> str:
+    return _decoded(_encoded(text)[2 * max(start, 0) : 2 * max(end, 0)])

@@ -1,0 +1,33 @@
+"""Word boundaries, as Unicode's rules and ICU's dictionaries place them."""
+
+from __future__ import annotations
+
+from interp.builtins.text.indexing import WHITESPACE, texts
+from interp.nodes.primitives import builtin
+
+# The rules that apply to ASCII: `.` and `'` join letters, those and `,` and `;` join digits.
+_ASCII_SEGMENT = r"\w+(?:(?:(?<=[A-Za-z])[.'](?=[A-Za-z])|(?<=\d)[.,;'](?=\d))\w+)*|"
+
+
+def segments(text: str, keep_whitespace: bool) -> list[str]:
+    if text.isascii():
+        if not keep_whitespace and text.replace(" ", "").replace("\n", "").isalnum():
+            return text.split()
+        import re
+
+        return re.findall(_ASCII_SEGMENT + (r" +|\r\n|." if keep_whitespace else r"\S"), text, re.ASCII | re.DOTALL)
+    from icu4py.breakers import WordBreaker
+
+    # ICU takes only well-formed text. A replacement has the length of the lone surrogate that it stands for.
+    found = []
+    offset = 0
+    for segment in WordBreaker(text.encode("utf-8", "replace").decode(), "en"):
+        if keep_whitespace or segment.strip(WHITESPACE):
+            found.append(text[offset : offset + len(segment)])
+        offset += len(segment)
+    return found
+
+
+@builtin
+def words(text: str, keep_whitespace: bool) -> object:
+    return texts(segments(text, keep_whitespace))
