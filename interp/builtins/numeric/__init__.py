@@ -1,0 +1,1 @@
+"""Numbers beyond arithmetic: bits, rounding, functions, patterns, decimals, statistics and random draws."""

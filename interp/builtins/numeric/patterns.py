@@ -1,0 +1,185 @@
+"""Writing and reading numbers by patterns such as `#,##0.00;(#)`, in the language of Java's `DecimalFormat`.
+
+A pattern is a prefix, a body of digit marks and a suffix. After a `;` comes a second one, which gives the
+affixes of negative numbers. Patterns for writing always use `.` and `,`; those for reading use the locale's marks.
+"""
+
+from __future__ import annotations
+
+import re
+from decimal import ROUND_HALF_EVEN, Context, Decimal
+from functools import lru_cache
+
+from interp.builtins.integer_text import decimal_of, exact_context
+from interp.builtins.numeric.parsing import parse_error
+from interp.nodes.primitives import builtin
+from interp.nodes.world import World
+
+_EXACT = exact_context()
+_UNLIMITED = 2**31
+_AFFIX = r"(?:'[^']*'|[^'#0,.;])*"
+_BODY = r"(?P<whole>[#,]*[0,]*)(?P<point>\.(?P<fraction>0*#*))?(?:E(?P<exponent>0+))?"
+_PATTERN = re.compile(
+    rf"(?P<prefix>{_AFFIX}){_BODY}(?P<suffix>{_AFFIX})"
+    rf"(?:;(?P<minus_prefix>{_AFFIX})(?:[#0,.]+(?:E0+)?)?(?P<minus_suffix>{_AFFIX}))?"
+)
+_SHIFTS = {"%": 2, "‰": 3}
+
+
+class Symbols:
+    """How one locale spells numbers."""
+
+    def __init__(self, language: str | None, country: str | None) -> None:
+        self.point, self.group, self.minus, self.currency = ".", ",", "-", "¤"
+        if language:
+            self._look_up(language, country)
+
+    def _look_up(self, language: str, country: str | None) -> None:
+        from babel import Locale, localedata, numbers
+
+        known = [name for name in (f"{language}_{country}", language) if localedata.exists(name)]
+        if known:
+            locale = Locale.parse(known[0])
+            self.point = numbers.get_decimal_symbol(locale)
+            self.group = numbers.get_group_symbol(locale)
+            self.minus = numbers.get_minus_sign_symbol(locale)
+            for currency in numbers.get_territory_currencies(country or "")[:1]:
+                self.currency = numbers.get_currency_symbol(currency, locale)
+
+
+class Pattern:
+    """Raises ValueError if the pattern is malformed. The empty one groups by three and keeps every digit."""
+
+    def __init__(self, pattern: str, symbols: Symbols) -> None:
+        parts = _PATTERN.fullmatch(pattern)
+        if parts is None or parts["whole"].endswith(","):
+            raise ValueError(pattern)
+        self.symbols = symbols
+        self.shift = 0
+        self.positive = self._literal(parts["prefix"]), self._literal(parts["suffix"])
+        self.negative = self._literal(parts["minus_prefix"] or ""), self._literal(parts["minus_suffix"] or "")
+        if self.negative in (self.positive, ("", "")):
+            self.negative = symbols.minus + self.positive[0], self.positive[1]
+        whole, fraction = parts["whole"], parts["fraction"] or ""
+        self.group_size = len(whole.rpartition(",")[2]) if "," in whole else 0
+        self.most_whole, self.least_whole = len(whole.replace(",", "")), whole.count("0")
+        self.most_fraction, self.least_fraction = len(fraction), fraction.count("0")
+        self.exponent_width = len(parts["exponent"] or "")
+        self.always_point = parts["point"] == "." or (fraction != "" and whole == "")
+        if parts["point"] and "0" not in whole + fraction:
+            self.least_whole, self.least_fraction = (1, 0) if whole else (0, min(1, len(fraction)))
+        if not pattern:
+            self.group_size, self.most_fraction = 3, _UNLIMITED
+        group = re.escape(symbols.group) + (" " if symbols.group.isspace() else "")
+        self.number = re.compile(
+            rf"(?P<whole>(?:[{group}]*\d)*)(?:{re.escape(symbols.point)}(?P<fraction>\d*))?"
+            r"(?:[Ee](?P<exponent>[-+]?\d{1,9}))?"
+        )
+
+    def _literal(self, affix: str) -> str:
+        """The text of an affix. A percent or per-mille sign in it also scales the number."""
+        special = {"-": self.symbols.minus, "¤": self.symbols.currency, "''": "'"}
+        pieces = []
+        for piece in re.findall(r"''|'(?:[^']|'')*'|[^']", affix):
+            self.shift = _SHIFTS.get(piece, self.shift)
+            pieces.append(special.get(piece) or (piece[1:-1].replace("''", "'") if len(piece) > 1 else piece))
+        return "".join(pieces)
+
+    def write(self, shown: Decimal, exact: Decimal) -> str:
+        """For a float, `shown` is its shortest spelling; its exact value settles any rounding."""
+        if shown.is_nan():
+            return "NaN"
+        prefix, suffix = self.negative if shown.is_signed() else self.positive
+        if shown.is_infinite():
+            return f"{prefix}∞{suffix}"
+        shown, exact = (_EXACT.scaleb(number.copy_abs(), self.shift) for number in (shown, exact))
+        return prefix + (self._scientific if self.exponent_width else self._fixed)(shown, exact) + suffix
+
+    def _fixed(self, shown: Decimal, exact: Decimal) -> str:
+        if -int(shown.as_tuple().exponent) > self.most_fraction:
+            shown = exact.quantize(Decimal((0, (1,), -self.most_fraction)), ROUND_HALF_EVEN, _EXACT)
+        return self._digits(shown, self.least_whole, self.group_size)
+
+    def _scientific(self, shown: Decimal, exact: Decimal) -> str:
+        significant = max(1, self.most_whole + self.most_fraction)
+        if len(shown.as_tuple().digits) > significant:
+            shown = Context(significant, ROUND_HALF_EVEN, _EXACT.Emin, _EXACT.Emax).plus(exact)
+        engineering = self.most_whole > max(1, self.least_whole)
+        if not shown:
+            exponent = 0
+        elif engineering:
+            exponent = shown.adjusted() // self.most_whole * self.most_whole
+        else:
+            exponent = shown.adjusted() + 1 - self.least_whole
+        mantissa = self._digits(_EXACT.scaleb(shown, -exponent), 1 if engineering else self.least_whole, 0)
+        return f"{mantissa}E{self.symbols.minus if exponent < 0 else ''}{abs(exponent):0{self.exponent_width}}"
+
+    def _digits(self, number: Decimal, least_whole: int, group_size: int) -> str:
+        whole, _, fraction = f"{number:f}".partition(".")
+        whole = whole.lstrip("0").rjust(least_whole, "0")
+        fraction = fraction.rstrip("0").ljust(self.least_fraction, "0")
+        if group_size:
+            ends = range(len(whole) % group_size or group_size, len(whole) + 1, group_size)
+            whole = self.symbols.group.join([whole[max(0, end - group_size) : end] for end in ends])
+        if fraction:
+            return whole + self.symbols.point + fraction
+        return (whole or "0") + (self.symbols.point if self.always_point else "")
+
+    def read(self, text: str) -> Decimal | None:
+        """The number that `text` starts with. Whatever follows it and its suffix is ignored."""
+        if text.startswith("NaN"):
+            return Decimal("NaN")
+        forms = [("", *self.positive), ("-", *self.negative), ("-", "-" + self.positive[0], self.positive[1])]
+        if self.negative[0] != self.symbols.minus + self.positive[0]:
+            del forms[2]
+        for sign, prefix, suffix in sorted(forms, key=lambda form: -len(form[1]) - len(form[2])):
+            digits, end = self._scan(text, len(prefix)) if text.startswith(prefix) else ("", 0)
+            if digits and text.startswith(suffix, end):
+                return _EXACT.scaleb(Decimal(sign + digits), -self.shift)
+        return None
+
+    def _scan(self, text: str, start: int) -> tuple[str, int]:
+        if text.startswith("∞", start):
+            return "Infinity", start + 1
+        found = self.number.match(text, start)
+        if found is None or not (found["whole"] or found["fraction"]):
+            return "", start
+        whole = "".join(filter(str.isdecimal, found["whole"]))
+        return f"{whole}.{found['fraction'] or ''}E{found['exponent'] or 0}", found.end()
+
+
+@lru_cache(maxsize=256)
+def _pattern(pattern: str, language: str | None, country: str | None, is_localized: bool) -> Pattern:
+    symbols = Symbols(language, country)
+    if is_localized:
+        marks = str.maketrans({symbols.point: ".", symbols.group: ","})
+        runs = pattern.split("'")
+        pattern = "'".join([run if index % 2 else run.translate(marks) for index, run in enumerate(runs)])
+    return Pattern(pattern, symbols)
+
+
+def _malformed(world: World, pattern: str) -> object:
+    return world.error("Errors.Illegal_Argument.Illegal_Argument.Error", f'Malformed pattern "{pattern}"', None)
+
+
+@builtin
+def write(world: World, number: int | float | Decimal, pattern: str, language: str, country: str) -> object:
+    try:
+        compiled = _pattern(pattern, language, country, False)
+    except ValueError:
+        return _malformed(world, pattern)
+    if isinstance(number, float):
+        return compiled.write(Decimal(repr(number)), Decimal(number))
+    exact = decimal_of(number) if isinstance(number, int) else number
+    return compiled.write(exact, exact)
+
+
+@builtin
+def read(world: World, text: str, pattern: str, language: str, country: str, as_float: bool) -> object:
+    try:
+        number = _pattern(pattern, language, country, True).read(text)
+    except ValueError:
+        return _malformed(world, pattern)
+    if number is None or not (as_float or number.is_finite()):
+        return parse_error(world, text)
+    return float(number) if as_float else number or number.copy_abs()
