@@ -1,0 +1,1 @@
+"""The file system. Paths are texts here; `System/File.enso` wraps them."""

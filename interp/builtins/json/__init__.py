@@ -1,0 +1,1 @@
+"""JSON. The C accelerators of the standard `json` module read and write the text."""

@@ -1,0 +1,43 @@
+"""Running other programs."""
+
+from __future__ import annotations
+
+import subprocess
+import sys
+
+from interp.nodes.primitives import builtin
+from interp.nodes.world import World
+from interp.values.errors import DataflowError, Warned
+from interp.values.text import Rope, flatten
+from interp.values.vectors import Vector
+
+_ILLEGAL_ARGUMENT = "Errors.Illegal_Argument.Illegal_Argument.Error"
+
+
+@builtin
+def run(
+    world: World, command: str, arguments: Vector, text: str, share_in: bool, share_out: bool, share_err: bool
+) -> object:
+    """Each argument reaches the program as it is: there is no shell to split or expand it."""
+    words = [command]
+    for argument in arguments.values():
+        word = argument.value if type(argument) is Warned else argument
+        if type(word) is DataflowError:
+            return word
+        if type(word) is not str and type(word) is not Rope:
+            return world.error(_ILLEGAL_ARGUMENT, f"Argument {len(words)} of `{command}` is not a text.", None)
+        words.append(word if type(word) is str else flatten(word))
+    sys.stdout.flush()
+    try:
+        done = subprocess.run(
+            words,
+            input=None if share_in and not text else text.encode("utf-8", "replace"),
+            stdout=None if share_out else subprocess.PIPE,
+            stderr=None if share_err else subprocess.PIPE,
+        )
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or str(error)
+        return world.error(_ILLEGAL_ARGUMENT, f"Cannot run `{command}`: {reason}.", None)
+    code = done.returncode if done.returncode >= 0 else 128 - done.returncode  # as shells report a signal
+    output, errors = ((data or b"").decode("utf-8", "replace") for data in (done.stdout, done.stderr))
+    return world.atom("System.System_Process_Result.Result", code, output, errors)
