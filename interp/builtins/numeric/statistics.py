@@ -1,0 +1,182 @@
+"""Statistics of one series. `Nothing` and NaN are missing values, and are left out."""
+
+from __future__ import annotations
+
+import math
+from itertools import accumulate, groupby
+from operator import mul
+
+from interp.builtins.arithmetic import to_float
+from interp.builtins.printing import display
+from interp.framework.directives import ieee_divide
+from interp.nodes.primitives import builtin
+from interp.nodes.world import World
+from interp.values.errors import DataflowError, Warned
+from interp.values.vectors import IntVector, Vector, vector_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator, Sequence
+    from typing import Any
+
+_ORDERS = {"Variance": 2, "Standard_Deviation": 2, "Skew": 3, "Kurtosis": 4}
+
+
+def illegal(world: World, message: str) -> DataflowError:
+    return world.error("Errors.Illegal_Argument.Illegal_Argument.Error", message, None)
+
+
+def is_present(value: Any) -> bool:
+    return value is not None and (type(value) is not float or value == value)
+
+
+def plain_values(vector: Vector) -> Sequence[Any]:
+    values = vector.values()
+    if isinstance(values, (list, tuple)) and Warned in set(map(type, values)):
+        return [value.value if type(value) is Warned else value for value in values]
+    return values
+
+
+def _present(vector: Vector) -> Sequence[Any]:
+    if type(vector) is IntVector:
+        return vector.values()
+    return [
+        value for value in plain_values(vector) if value is not None and (type(value) is not float or value == value)
+    ]
+
+
+def _are_numbers(values: Iterable[Any]) -> bool:
+    return set(map(type, values)) <= {int, float, type(None)}
+
+
+def not_numeric(world: World, values: Sequence[Any], purpose: str) -> DataflowError | None:
+    """The error for the first value that is neither a number nor `Nothing`."""
+    if _are_numbers(values):
+        return None
+    culprit = next(value for value in values if not _are_numbers((value,)))
+    if type(culprit) is DataflowError:
+        return culprit
+    return illegal(world, f"Can only compute {purpose} on numbers, but got {display(world, culprit)}.")
+
+
+def _addable(numbers: Sequence[Any]) -> Sequence[Any]:
+    """Integers stay exact unless there is a float among them."""
+    return floats(numbers) if len(set(map(type, numbers))) > 1 else numbers
+
+
+def floats(numbers: Sequence[Any]) -> list[float]:
+    try:
+        return list(map(float, numbers))
+    except OverflowError:
+        return list(map(to_float, numbers))
+
+
+def mean(numbers: Sequence[Any]) -> float:
+    return ieee_divide(to_float(sum(numbers)), len(numbers))
+
+
+def deviations(numbers: Sequence[float]) -> list[float]:
+    centre = mean(numbers)
+    return [number - centre for number in numbers]
+
+
+def dot(left: Iterable[float], right: Iterable[float]) -> float:
+    return sum(map(mul, left, right), 0.0)
+
+
+def _shape(name: str, population: bool, count: int, squares: float, highest: float) -> float:
+    """A statistic from sums of deviations: squared, and raised to the statistic's own order."""
+    if count < (_ORDERS[name] - (population and name != "Skew")):
+        return math.nan
+    variance = squares / (count if population else count - 1)
+    if name == "Variance":
+        return variance
+    if name == "Standard_Deviation":
+        return math.sqrt(variance)
+    if name == "Skew":
+        weight = 1 / count if population else count / ((count - 1) * (count - 2))
+        return weight * ieee_divide(highest, variance * math.sqrt(variance))
+    weighted = ieee_divide(highest, variance * variance) * count * (count + 1) / (count - 1)
+    return (weighted - 3 * (count - 1) ** 2) / ((count - 2) * (count - 3))
+
+
+def _running_shapes(name: str, population: bool, numbers: Sequence[float]) -> Iterator[float]:
+    """Updates the central moments with each number, which loses less precision than sums of powers do."""
+    centre = squares = cubes = fourths = 0.0
+    for count, number in enumerate(numbers, 1):
+        step = (number - centre) / count
+        gain = step * step * count * (count - 1)
+        centre += step
+        fourths += step * (gain * step * (count * count - 3 * count + 3) + 6 * step * squares - 4 * cubes)
+        cubes += step * (gain * (count - 2) - 3 * squares)
+        squares += gain
+        yield _shape(name, population, count, squares, cubes if name == "Skew" else fourths)
+
+
+def _summary(name: str, population: bool, numbers: Sequence[Any]) -> Any:
+    if name == "Count":
+        return len(numbers)
+    if name == "Sum":
+        return sum(_addable(numbers))
+    if name == "Product":
+        return math.prod(_addable(numbers)) if numbers else 0
+    if name == "Mean":
+        return mean(_addable(numbers))
+    offsets = deviations(floats(numbers))
+    squares = list(map(mul, offsets, offsets))
+    highest = dot(squares, offsets if name == "Skew" else squares) if _ORDERS[name] > 2 else 0.0
+    return _shape(name, population, len(offsets), sum(squares), highest)
+
+
+def _summaries(name: str, population: bool, numbers: Sequence[Any]) -> Iterator[Any]:
+    if name == "Count":
+        return iter(range(1, len(numbers) + 1))
+    if name in ("Sum", "Product"):
+        return accumulate(_addable(numbers), mul if name == "Product" else None)
+    if name == "Mean":
+        return (to_float(total) / count for count, total in enumerate(accumulate(_addable(numbers)), 1))
+    return _running_shapes(name, population, floats(numbers))
+
+
+@builtin
+def summarize(world: World, data: Vector, name: str, population: bool, running: bool) -> object:
+    """The statistic with this constructor's name: of all the data, or of each prefix of it."""
+    numbers = _present(data)
+    if name != "Count" and (problem := not_numeric(world, numbers, name)):
+        return problem
+    if not running:
+        return _summary(name, population, numbers)
+    summaries, latest = _summaries(name, population, numbers), _summary(name, population, ())
+    return vector_of([(latest := next(summaries)) if is_present(value) else latest for value in plain_values(data)])
+
+
+@builtin
+def extreme_number(data: Vector, greatest: bool) -> object:
+    """Nothing, unless the data are numbers."""
+    numbers = _present(data)
+    return (max if greatest else min)(numbers, default=None) if _are_numbers(numbers) else None
+
+
+@builtin
+def all_numbers(data: Vector) -> bool:
+    return all(type(value) is int or (type(value) is float and value == value) for value in plain_values(data))
+
+
+def ranks(numbers: Sequence[Any], method: str) -> list[Any]:
+    """The place of each number, counted from the greatest. `method` says what equal numbers get."""
+    result: list[Any] = [0] * len(numbers)
+    order = sorted(range(len(numbers)), key=numbers.__getitem__, reverse=True)
+    before = 0
+    for dense, (_, group) in enumerate(groupby(order, numbers.__getitem__), 1):
+        tied = list(group)
+        first, last = before + 1, before + len(tied)
+        shared = {"Average": (first + last) / 2, "Minimum": first, "Maximum": last, "Dense": dense}.get(method)
+        for ordinal, index in enumerate(tied, first):
+            result[index] = shared or ordinal
+        before = last
+    return result
+
+
+@builtin
+def rank_numbers(data: Vector, method: str) -> object:
+    return vector_of(ranks(plain_values(data), method))
