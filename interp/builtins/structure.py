@@ -1,0 +1,102 @@
+"""What equality, order and hashing need to know of a class of values: its parts, or its comparator."""
+
+from __future__ import annotations
+
+from interp.framework.directives import assume_class, boundary
+from interp.framework.nodes import Node
+from interp.nodes.linker import field_reader
+from interp.nodes.primitives import Caller, Outlined
+from interp.nodes.sites import Place
+from interp.values.errors import Warned
+from interp.values.text import Rope, flatten
+from interp.values.types import Atom
+from interp.values.vectors import Array
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from interp.nodes.world import World
+    from interp.values.types import Module
+
+COMPARABLE = "Standard.Base.Data.Ordering.Comparable"
+HELPERS = "Standard.Base.Internal.Ordering_Helpers"
+
+MAX_DEPTH = 1000
+"""How far into a value equality and hashing recurse."""
+
+
+def has_comparator(world: World, cls: type, seen_from: Module | None = None) -> bool:
+    """Whether a module, by default that of the value's own type, converts this class to `Comparable`."""
+    owner = world.type_of(cls)
+    if owner is None:
+        return False
+    module = seen_from or owner.module
+    if "Comparable" not in world.modules.module(module.qualified_name).conversions:
+        return False
+    comparable = world.type(COMPARABLE)
+    return world.find_conversion(cls, comparable, module) is not world.find_conversion(object, comparable, module)
+
+
+def method_caller(place: Place, name: str) -> Caller:
+    caller = Caller(place)
+    caller.method = name
+    return caller
+
+
+class LibraryCall(Node):
+    """Calls a function of `Ordering_Helpers`."""
+
+    def __init__(self, place: Place, name: str) -> None:
+        self.module = place.world.module(HELPERS)
+        self.caller = method_caller(place, name)
+
+    def call(self, arguments: tuple[Any, ...]) -> Any:
+        return self.caller.call(self.module, arguments)
+
+
+def field_readers(place: Place, cls: type[Atom]) -> tuple[Any, ...]:
+    """For each field of an atom, the function that reads it."""
+    return tuple([field_reader(place, cls.constructor, index) for index in range(len(cls.layout))])
+
+
+class Unwrap(Node):
+    """Gives what a value of one class stands for when it is compared or hashed."""
+
+    def __init__(self, cls: type) -> None:
+        self.cls = cls
+
+    def read(self, value: Any) -> Any:
+        assume_class(value, self.cls)
+        if self.cls is Rope:
+            text = flatten(value)
+            assume_class(text, str)
+            return text
+        if self.cls is Warned:
+            return value.value
+        return value.vector if self.cls is Array else value
+
+
+def is_wrapper(cls: type) -> bool:
+    return cls is Rope or cls is Warned or cls is Array
+
+
+def is_atom_of(cls: type, type_name: str) -> bool:
+    return issubclass(cls, Atom) and cls.constructor.type.qualified_name == type_name
+
+
+class _Shared(Outlined):
+    build: Any
+
+    @boundary
+    def prepare(self) -> None:
+        self.function = type(self).build(self.place)
+
+    def execute(self, arguments: tuple[Any, ...]) -> Any:
+        return self.function(*arguments)
+
+
+def outlined(place: Place, name: str, key: tuple[Any, ...], build: Callable[[Place], Any]) -> Outlined:
+    """A call of the function that `build` gives, which the world has once for each name and key."""
+    return place.world.shared((name, *key), lambda: type(name, (_Shared,), {"build": build}))(place)

@@ -1,0 +1,88 @@
+"""Persistent dictionaries that keep their insertion order.
+
+All the versions in one line of changes share a `Table`. A `Dictionary` is an immutable view of it: how many of
+its entries and of its edits that version has seen. So a change to the newest version is made in place, and in
+compiled code allocates nothing.
+
+* A new key is appended. Older versions ignore entries beyond their `count`.
+* Replacing or removing a value is an *edit*: the old value moves to the table's log, where older versions find it.
+* A table never grows. When it lacks room for an entry or an edit, or the version to be changed is not the newest,
+  that version is copied to a new table. Room is proportional to size, so copies cost a constant for each change,
+  and the log cannot outgrow the data.
+
+Tables need no lock. A writer claims the right to make the next change by testing and counting `changes` with no
+call or loop in between, where no other thread can run. It publishes an edit before carrying it out, and a reader
+looks for edits after it has read.
+"""
+
+from __future__ import annotations
+
+from interp.framework.arrays import FloatArray, IntArray, ObjectArray, new_floats, new_ints, new_objects
+from interp.framework.records import Record, record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+NO_INTS, NO_FLOATS, NO_OBJECTS = new_ints(0), new_floats(0), new_objects(0)
+
+FREE, VACATED = 0, -1
+"""A slot is one of these, or the number of an entry plus one."""
+
+
+@record
+class Table(Record):
+    slots: IntArray  # open addressing; twice as many as there is room for entries, and a power of two
+    hashes: IntArray  # of each entry's key
+    keys: ObjectArray  # empty while every key is a 64-bit integer, which is its own hash
+    ints: IntArray  # one of these three holds each entry's value, then the value that each edit displaced
+    floats: FloatArray
+    objects: ObjectArray
+    log: IntArray  # the entry of each edit
+    removed: IntArray  # for each entry, 0 or the number of edits once it was removed; empty until one is
+    changes: int  # `count + edits` of the newest version
+    edits: int
+    edits_by_hash: object  # an index of the log, made when an old version first needs it
+
+    mutable = ("changes", "edits", "edits_by_hash")
+
+
+@record
+class Dictionary(Record):
+    table: Table
+    count: int
+    edits: int
+    size: int
+
+    has_identity = False
+    type_name = "Standard.Base.Data.Dictionary.Dictionary"
+
+    def keys(self) -> Any:
+        """A new array or list, in order of insertion."""
+        return self._present((self.table.keys or self.table.hashes)[: self.count])
+
+    def values(self) -> Any:
+        """A new array or list, in the order of `keys`."""
+        table = self.table
+        stored: Any = table.ints or table.floats or table.objects
+        values = stored[: self.count]
+        for edit in reversed(range(self.edits, table.edits)):
+            if table.log[edit] < self.count:
+                values[table.log[edit]] = stored[len(table.hashes) + edit]
+        return self._present(values)
+
+    def entries(self) -> Iterator[tuple[Any, Any]]:
+        return zip(self.keys(), self.values(), strict=True)
+
+    def _present(self, column: Any) -> Any:
+        if self.size == self.count:
+            return column
+        kept = column[:0]
+        kept.extend([item for item, at in zip(column, self.table.removed, strict=False) if not 0 < at <= self.edits])
+        return kept
+
+
+EMPTY = Dictionary(
+    Table(new_ints(1), NO_INTS, NO_OBJECTS, NO_INTS, NO_FLOATS, NO_OBJECTS, NO_INTS, NO_INTS, 0, 0, None), 0, 0, 0
+)

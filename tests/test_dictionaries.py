@@ -1,0 +1,85 @@
+"""Dictionaries against Python's own, under random changes to random versions."""
+
+import random
+import sys
+import threading
+
+import pytest
+
+from interp.builtins.dictionaries import ABSENT, Writer, dictionary_of, look_up
+from interp.framework.options import Options
+from interp.session import Session
+from interp.values.dictionaries import EMPTY
+from interp.values.errors import DataflowError
+
+
+@pytest.fixture
+def world():
+    return Session(Options(jit=False), embedded=True).world
+
+
+KEYS = {
+    "dense": list(range(40)),
+    "same low bits": [n << 40 for n in range(-20, 20)],
+    "mixed": [*range(20), *map(str, range(20)), 0.5, 2**70, None],
+}
+VALUES = {"integers": [1, 2, 3], "floats": [0.5, 1.5], "mixed": [1] * 200 + [0.5, "a", 2**70]}
+
+
+@pytest.mark.parametrize("values", VALUES)
+@pytest.mark.parametrize("keys", KEYS)
+@pytest.mark.parametrize("branching", [0.002, 0.3])
+def test_every_version_stays_what_it_was(world, keys, values, branching):
+    chance, writer = random.Random(1), Writer(world.host)
+    versions = [(EMPTY, {})]
+    for _ in range(1500):
+        dictionary, model = chance.choice(versions) if chance.random() < branching else versions[-1]
+        key, value = chance.choice(KEYS[keys]), chance.choice(VALUES[values])
+        if chance.random() < 0.7:
+            versions.append((writer.insert(dictionary, key, value, True), {**model, key: value}))
+        elif key in model:
+            versions.append((writer.remove(dictionary, key), {k: v for k, v in model.items() if k != key}))
+        else:
+            assert type(writer.remove(dictionary, key)) is DataflowError
+    for dictionary, model in versions:
+        assert list(dictionary.entries()) == list(model.items())
+        assert dictionary.size == len(model)
+        for key in chance.sample(KEYS[keys], 5):
+            assert look_up(world, dictionary, key) == model.get(key, ABSENT)
+
+
+@pytest.mark.parametrize("size", [3, 1000])
+def test_a_line_of_changes_copies_a_constant_for_each(world, size):
+    writer = Writer(world.host)
+    dictionary, copied, changes = EMPTY, 0, 6000
+    for turn in range(changes):
+        table, key = dictionary.table, turn % size
+        dictionary = writer.insert(dictionary, key, turn, True)
+        if turn % 7 == 0:
+            dictionary = writer.remove(dictionary, key)
+        copied += len(dictionary.table.slots) if dictionary.table is not table else 0
+    assert copied < 12 * changes
+
+
+def test_threads_that_start_from_one_version_do_not_see_each_other(world):
+    start = dictionary_of(world, [(key, 0) for key in range(20)] + [(0, 0)])
+    outcomes = {}
+
+    def work(mark):
+        writer, dictionary, seen = Writer(world.host), start, set()
+        for turn in range(2000):
+            dictionary = writer.insert(dictionary, turn % 30, mark, True)
+            seen.add(look_up(world, start, turn % 20))
+        outcomes[mark] = set(dictionary.values()), seen
+
+    threads = [threading.Thread(target=work, args=(mark,)) for mark in range(1, 5)]
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join()
+    finally:
+        sys.setswitchinterval(interval)
+    assert outcomes == {mark: ({mark}, {0}) for mark in range(1, 5)}
