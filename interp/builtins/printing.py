@@ -2,36 +2,249 @@
 
 from __future__ import annotations
 
-from interp.nodes.primitives import Raw, builtin
-from interp.nodes.world import World
-from interp.values.errors import DataflowError
+from interp.framework.directives import inline
+from interp.nodes.primitives import Raw, builtin, specializing
+from interp.nodes.world import ANY, World
+from interp.values.errors import DataflowError, Warned
+from interp.values.functions import Autoscoped, Callable, Function, Held, Symbol
 from interp.values.text import Rope, flatten
-from interp.values.types import Atom
+from interp.values.types import Atom, Hole, LazyField, MultiValue, Type, Unavailable
 from interp.values.vectors import Vector
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_PREFIXED = ("Value", "Error", "Warning")
+_LITERAL, _ELEMENT, _FIELD = range(3)
 
 
 def show(world: World, value: Raw) -> str:
     """What `IO.println` writes for a value."""
-    text = value if type(value) is str else world.invoke(value, "to_text")
-    return flatten(text) if type(text) is Rope else text
+    return value if type(value) is str else _printer(world).ask(value, "to_text")
 
 
 def display(world: World, value: Raw) -> str:
     """The short form that error messages use."""
-    return show(world, world.invoke(value, "to_display_text"))
+    return _printer(world).ask(value, "to_display_text")
+
+
+def pretty(world: World, value: Raw) -> str:
+    """The value as it reads in the field of an atom: texts are quoted, and an atom uses its own `to_text`."""
+    return _printer(world).write([(_FIELD, value)])
+
+
+def _printer(world: World) -> Printer:
+    return world.shared(Printer, lambda: Printer(world))
+
+
+def _plain(value: Any) -> Any:
+    value = value.value if type(value) is Warned else value
+    return flatten(value) if type(value) is Rope else value
+
+
+class Printer:
+    """Nested atoms and vectors are walked with a list, so that any depth prints, in linear time."""
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.overrides: dict[tuple[type, str], bool] = {}
+
+    def ask(self, value: Any, method: str) -> str:
+        value = _plain(value)
+        if isinstance(value, Type):
+            return value.name
+        text = _plain(self.world.invoke(value, method))
+        return text if type(text) is str else self.to_text(text)
+
+    def _has_own(self, cls: type, method: str) -> bool:
+        if (cls, method) not in self.overrides:
+            world = self.world
+            owners = [owner for owner in world.chain(cls) if owner.qualified_name != ANY]
+            self.overrides[cls, method] = any(world.find_method(owner, method, owner.module) for owner in owners)
+        return self.overrides[cls, method]
+
+    def to_text(self, value: Any) -> str:
+        """The text of a value as if its type did not define one."""
+        return self.write(self._parts(value, _ELEMENT)[::-1])
+
+    def pretty(self, value: Any) -> str:
+        if isinstance(value, Atom | Vector):
+            return self.write(self._parts(value, _FIELD)[::-1])
+        return self.write([(_FIELD, value)])
+
+    def display(self, value: Any) -> str:
+        if isinstance(value, Atom):
+            return _constructor_name(value.constructor)
+        if isinstance(value, Function) and hasattr(value.code, "constructor") and not value.bound:
+            return _constructor_name(value.code.constructor)
+        return (
+            "Function"
+            if isinstance(value, Callable) and not isinstance(value, Autoscoped)
+            else self.ask(value, "to_text")
+        )
+
+    def write(self, pending: list[tuple[int, Any]]) -> str:
+        pieces = []
+        while pending:
+            mode, value = pending.pop()
+            if mode == _LITERAL:
+                pieces.append(value)
+                continue
+            value = _plain(value)
+            cls = type(value)
+            if cls is str:
+                pieces.append(_quoted(value) if mode == _FIELD else value)
+            elif isinstance(value, Vector | Type) or not self._has_own(cls, "to_text"):
+                pending += reversed(self._parts(value, mode))
+            else:
+                quotes = mode == _FIELD and not isinstance(value, Atom) and cls is not DataflowError
+                pieces.append(self.ask(value, "pretty" if quotes and self._has_own(cls, "pretty") else "to_text"))
+        return "".join(pieces)
+
+    def _parts(self, value: Any, mode: int) -> list[tuple[int, Any]]:
+        parts: list[tuple[int, Any]] = []
+        if isinstance(value, Vector):
+            for item in value.values():
+                parts += (_LITERAL, ", "), (mode, item)
+            return [(_LITERAL, "["), *parts[1:], (_LITERAL, "]")]
+        if isinstance(value, Atom):
+            for field in fields_of(self.world, value):
+                parts += (_LITERAL, " "), (_FIELD, field)
+            name = _constructor_name(value.constructor)
+            return [(_LITERAL, "(" + name), *parts, (_LITERAL, ")")] if parts else [(_LITERAL, name)]
+        if type(value) is DataflowError:
+            return [(_LITERAL, "(Error: "), (_FIELD, value.payload), (_LITERAL, ")")]
+        if isinstance(value, Function):
+            return _function_parts(value)
+        if type(value) is Held:
+            return [(mode, value.function)]
+        if isinstance(value, MultiValue):
+            return [(mode, value.fields()[0])]
+        return [(_LITERAL, self._leaf(value))]
+
+    def _leaf(self, value: Any) -> str:
+        if type(value) is int or type(value) is float:
+            return _number_printer(type(value))(value)
+        if value is None:
+            return "Nothing"
+        if isinstance(value, Symbol):
+            return "UnresolvedConversion" if value.name == "from" else f"UnresolvedSymbol<{value.name}>"
+        if isinstance(value, Autoscoped):
+            return f"..{value.name}"
+        if isinstance(value, Type | Unavailable):
+            return value.name
+        if isinstance(value, Hole):
+            return "Meta.atom_with_hole"
+        owner = self.world.type_of(type(value))
+        return str(value) if owner is None or type(value) in (str, bool) else owner.name
+
+
+def fields_of(world: World, atom: Any) -> list[Any]:
+    """The fields of an atom, with the lazy ones forced."""
+    fields = list(atom.fields())
+    for index, field in enumerate(fields):
+        if type(field) is LazyField:
+            fields[index] = world.invoke(atom, atom.constructor.field_names[index])
+    return fields
+
+
+def _constructor_name(constructor: Any) -> str:
+    return repr(constructor) if constructor.name in _PREFIXED else constructor.name
+
+
+_ESCAPES = {ord(raw): "\\" + letter for raw, letter in zip("\\'\n\t\r\0\a\b\f\v\x1b", "\\'ntr0abfve", strict=True)}
+
+
+def _quoted(text: str) -> str:
+    return f"'{text.translate(_ESCAPES)}'"
+
+
+def _function_parts(function: Function) -> list[tuple[int, Any]]:
+    code = function.code
+    head = code.name
+    if hasattr(code, "constructor") and not function.bound:
+        head = f"Constructor<{code.constructor.name}>"
+    elif code.location is not None:
+        head += code.span_text()
+    given = dict(zip(function.bound, function.fields()[code.captured :], strict=False))
+    parts: list[tuple[int, Any]] = [(_LITERAL, head)]
+    for index, parameter in enumerate(code.parameters):
+        if index not in given:
+            if parameter.default is None or not given:
+                parts.append((_LITERAL, f" {parameter.name}=_"))
+        elif parameter.suspended:
+            parts.append((_LITERAL, f" {parameter.name}=<suspended>"))
+        else:
+            parts += (_LITERAL, f" {parameter.name}="), (_FIELD, given[index])
+    return parts + [(_LITERAL, f" +{name or ''}=<suspended>") for name in function.left_over]
+
+
+def _number_printer(cls: type) -> Any:
+    if cls is int:
+        from interp.builtins.integer_text import integer_text
+
+        return integer_text
+    from interp.builtins.float_text import float_text
+
+    return float_text
+
+
+@inline
+def _itself(text: str) -> str:
+    return text
+
+
+@specializing
+def to_text(world: World, value: object) -> object:
+    if value is int or value is float:
+        return _number_printer(value)
+    return _itself if value is str else _printer(world).to_text
 
 
 @builtin
-def to_text(world: World, value: Raw) -> str:
-    if value is None:
-        return "Nothing"
-    if type(value) is Rope:
-        return flatten(value)
-    if type(value) is DataflowError:
-        return f"(Error: {show(world, value.payload)})"
-    if isinstance(value, Vector):
-        return f"[{', '.join([show(world, item) for item in value.values()])}]"
-    if isinstance(value, Atom):
-        parts = [value.constructor.name, *[show(world, field) for field in value.fields()]]
-        return f"({' '.join(parts)})" if value.layout else parts[0]
-    return str(value)
+def error_to_text(world: World, error: Raw) -> str:
+    return _printer(world).to_text(_plain(error))
+
+
+@builtin
+def to_pretty(world: World, value: object) -> str:
+    return _printer(world).pretty(value)
+
+
+@builtin
+def to_display_text(world: World, value: object) -> str:
+    return _printer(world).display(value)
+
+
+@builtin
+def displayed(world: World, value: Raw) -> str:
+    """`display` for the library's messages, which must cope with whatever `to_display_text` gives."""
+    return display(world, value)
+
+
+@builtin
+def describe_target(world: World, value: Raw) -> str:
+    """How `No_Such_Method` names a receiver."""
+    return show(world, value) if isinstance(value, Callable) else "type " + _type_name(world, value)
+
+
+@builtin
+def type_error_comment(world: World, comment: str, expected: Raw, actual: Raw) -> str:
+    got = _type_name(world, actual)
+    if isinstance(actual, Callable):
+        got = show(world, actual)
+    if isinstance(actual, Function):
+        code = actual.code
+        if hasattr(code, "constructor") and not actual.bound:
+            got = code.name + code.span_text() + got[got.index(">") + 1 :]
+        lacking = [p.name for at, p in enumerate(code.parameters) if at not in actual.bound and p.default is None]
+        if lacking:
+            got += f". Try to apply {', '.join(lacking)} argument{'s' * (len(lacking) > 1)}"
+    return comment.replace("{exp}", show(world, expected)).replace("{got}", got)
+
+
+def _type_name(world: World, value: Any) -> str:
+    from interp.builtins.meta import simple_type_name
+
+    return simple_type_name(world, value)

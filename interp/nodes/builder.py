@@ -200,6 +200,16 @@ class Builder:
             return Site(self.place, self._callee(reference), None)
         return self._callee(reference)
 
+    def _HostRef(self, reference: tree.HostRef, tail: bool) -> Any:
+        from interp.nodes.foreign import JavaClass
+
+        return JavaClass(self.world, self.world.resolve(reference))
+
+    def _ForeignBody(self, body: tree.ForeignBody, tail: bool) -> Any:
+        from interp.nodes.foreign import foreign_body
+
+        return foreign_body(self.place, body)
+
     def _Symbol(self, symbol: tree.Symbol, tail: bool) -> Any:
         return Constant(self.world.symbol(symbol.name, self.place.module))
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from interp.framework.calls import DirectCall, RootNode
 from interp.framework.directives import Stable, boundary, deoptimize
 from interp.framework.nodes import BranchProfile, Node
@@ -51,6 +53,14 @@ class Code(Stable):
     def call_node(self, place: Place, receiver: type | None = None) -> Any:
         """A node whose `call(arguments)` runs this code. `receiver` is the first argument's class, if it is fixed."""
         raise NotImplementedError
+
+    def span_text(self) -> str:
+        """Where the code is, as the text of a function shows it."""
+        if self.location is None:
+            return ""
+        path, line, column, last_line, last_column = self.location
+        span = f"{line}:{column}-{last_column}" if line == last_line else f"{line}-{last_line}"
+        return f"[{os.path.basename(path)}:{span}]"
 
     def __repr__(self) -> str:
         return self.name
@@ -131,6 +141,21 @@ def method_code(world: World, module: Module, owner: Type, definition: Any) -> C
     return code
 
 
+def annotation_code(world: World, module: Module, annotation: tree.Annotation) -> Code:
+    """A function of `self` that gives the annotation's value."""
+    from interp.nodes.builder import Builder
+
+    function = annotation.value
+    place = Place(world, module, world.host.root, locate(world, module, function.span))
+
+    def build(root: RootNode) -> Any:
+        inner, _ = Builder(place.within(root)).parameters(function.parameters[:1])
+        rest = tree.Lambda(None, function.parameters[1:], function.body, function.span)
+        return inner.build(rest if rest.parameters else function.body)
+
+    return GuestCode(place, f"@{annotation.name}", function.parameters[:1], 0, build, None)
+
+
 class Prepared(Node):
     """Fills in defaults and checks ascriptions in the caller's tree, for code that has no tree of its own."""
 
@@ -156,11 +181,13 @@ def prepared(code: Code, place: Place, inner: Any) -> Any:
 class StaticForm(Code):
     """An instance method called on its type, with the receiver as an argument."""
 
-    def __init__(self, method: Code, owner: Type) -> None:
+    def __init__(self, method: Code, owner: Type, checked: bool = True) -> None:
         receiver = method.parameters[0]
-        check = tree.IsType(tree.TypeRef(owner.module.qualified_name, owner.name))
+        check = tree.IsType(tree.TypeRef(owner.module.qualified_name, owner.name)) if checked else None
         self.receiver = tree.Parameter(receiver.variable, receiver.name, False, None, check)
-        super().__init__(method.name, method.module, method.parameters, method.location)
+        name = f"{owner.name}.type{method.name.removeprefix(owner.name)}"
+        super().__init__(name, method.module, method.parameters, method.location)
+        self.definition = method.definition
         self.method = method
         self.may_return_tail_call = method.may_return_tail_call
 
@@ -176,6 +203,7 @@ class ConstructorCode(Code):
         parameters = definition.parameters.load() if constructor.field_names else ()
         super().__init__(repr(constructor), module, parameters, locate(world, module, definition.span))
         self.constructor = constructor
+        self.definition = definition
 
     def call_node(self, place: Place, receiver: type | None = None) -> Any:
         return prepared(self, place, Construct(place, self))

@@ -10,7 +10,7 @@ from interp.nodes.sites import FORCE
 from interp.nodes.world import ANY, BASE
 from interp.values.errors import DataflowError, Warned
 from interp.values.functions import Autoscoped, Function, Held, Ready, Symbol
-from interp.values.types import Atom, Module, Type
+from interp.values.types import Atom, Module, Type, Unavailable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,6 +32,11 @@ def link_for(site: Site, cls: Any) -> Link:
         if site.method in _SEE_WARNINGS:
             return _on_any(site, cls) or links.Unwarn(site)
         return links.Unwarn(site)
+    if cls is Unavailable or getattr(cls, "is_foreign", False):
+        from interp.nodes.foreign import foreign_link
+
+        if (link := foreign_link(site, cls)) is not None:
+            return link
     if site.method is None:
         return _application(site, cls)
     link = _on_type(site, cls) if issubclass(cls, Type) else _on_instance(site, cls)

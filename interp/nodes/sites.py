@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from interp.framework.calls import Location
     from interp.nodes.basics import Env
     from interp.nodes.world import World
+    from interp.values.errors import Panic
     from interp.values.types import Module
 
 FORCE = "<force>"
@@ -42,6 +43,12 @@ class Place(Stable):
 
     def within(self, root: RootNode) -> Place:
         return Place(self.world, self.module, root, root.location)
+
+    def panic(self, error: str, *fields: Any) -> Panic:
+        """A panic with an error of `Errors.Common`, whose trace starts here."""
+        panic = self.world.panic(f"Errors.Common.{error}.Error", *fields)
+        panic.origin = (self,)
+        return panic
 
 
 class Argument:

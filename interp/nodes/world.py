@@ -9,8 +9,8 @@ from interp.ir import tree
 from interp.nodes.code import ConstructorCode, method_code
 from interp.nodes.sites import Place, value_site
 from interp.values.errors import DataflowError, Panic
-from interp.values.functions import Autoscoped, Symbol
-from interp.values.types import Atom, Constructor, Module, Type
+from interp.values.functions import Autoscoped, Cell, Symbol
+from interp.values.types import Atom, Constructor, Eigentype, Module, MultiValue, Type, Unavailable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,6 +41,16 @@ class World(Stable):
         self._shared: dict[object, Any] = {}
         self.host = Place(self, self.module(BASE + "Any"), RootNode(engine, "<host>", None))
         """Where calls made from Python take place."""
+        self.host_touches = 0
+        """How often the program has reached for Java, JavaScript or R."""
+        self.deep_origins = Cell(False)
+        """Whether any thread has ever asked for errors and warnings to remember the whole stack."""
+        self.at_exit: list[Callable[[], None]] = []
+
+    def close(self) -> None:
+        """Ends the program: runs the finalizers that are still due."""
+        while self.at_exit:
+            self.at_exit.pop()()
 
     def shared(self, key: object, make: Callable[[], Any]) -> Any:
         """The one thing that this world keeps under `key`, made at the first request."""
@@ -66,7 +76,8 @@ class World(Stable):
             return self.type(f"{reference.module}.{reference.name}")
         if isinstance(reference, tree.ConstructorRef):
             return self.type(f"{reference.module}.{reference.type}").constructors[reference.name]
-        return reference
+        assert isinstance(reference, tree.HostRef)
+        return self.shared((Unavailable, reference.name), lambda: Unavailable(reference.name))
 
     def value_of(self, owner: Type) -> Any:
         return None if owner.qualified_name == NOTHING and not isinstance(owner, Module) else owner
@@ -77,19 +88,29 @@ class World(Stable):
             return cls.constructor.type
         if issubclass(cls, Type):
             return cls.sole if cls.sole.is_singleton else None
+        if issubclass(cls, MultiValue):
+            return cls.types[0]
         name = _TYPE_NAMES.get(cls) or getattr(cls, "type_name", None)
         return self.type(name) if name else None
 
     def chain(self, cls: Any) -> Iterator[Type]:
         """The types that a value of this Python class is an instance of, nearest first."""
-        if (own := self.type_of(cls)) is not None:
-            yield own
-        if cls is int or cls is float:
-            yield self.type(_NUMBER)
+        if issubclass(cls, MultiValue):
+            for member in cls.types:
+                yield from self.ancestry(member)
+        elif (own := self.type_of(cls)) is not None:
+            yield from self.ancestry(own)
         if cls is not DataflowError:
             yield self.type(ANY)
 
+    def ancestry(self, own: Type) -> tuple[Type, ...]:
+        """A type and its supertypes, short of `Any`."""
+        is_number = own.qualified_name in (_TYPE_NAMES[int], _TYPE_NAMES[float])
+        return (own, self.type(_NUMBER)) if is_number else (own,)
+
     def is_instance(self, cls: Any, expected: object) -> bool:
+        if isinstance(expected, Eigentype):
+            return cls is type(expected.instance)
         return any(member is expected for member in self.chain(cls))
 
     def find_method(self, owner: Type, name: str, seen_from: Module) -> Code | None:
@@ -99,6 +120,11 @@ class World(Stable):
                 if _names(method.owner, owner, module):
                     return self.shared((module, owner, name), lambda: method_code(self, module, owner, method))  # noqa: B023
         return None
+
+    def definitions(self, owner: Type) -> list[tree.Method]:
+        """The methods that a type's own module gives it."""
+        table = self.modules.module(owner.module.qualified_name).methods
+        return [method for name in table for method in table[name] if _names(method.owner, owner, owner.module)]
 
     def _extenders(self, module: Module, name: str) -> Any:
         return self.modules.extenders(module.qualified_name, name)
@@ -137,6 +163,11 @@ class World(Stable):
 
     def error(self, path: str, *fields: Any) -> DataflowError:
         return DataflowError(self.atom(path, *fields), ())
+
+    def unavailable(self, language: str, name: str) -> Any:
+        """The payload that says why something of Java, JavaScript or R cannot be used."""
+        self.host_touches += 1
+        return self.atom("Errors.Common.Unavailable_Language.Error", language, name)
 
     def panic(self, path: str, *fields: Any) -> Panic:
         return Panic(self.atom(path, *fields))

@@ -12,15 +12,23 @@ if TYPE_CHECKING:
 
 MAX_WARNINGS = 100
 
+LAST_KEPT: list[Any] = []
+"""As a warning's origin, says that whoever attached it had more to report."""
+
 
 class Panic(GuestError):
     """`Panic(payload)`; the payload is its `value`."""
+
+    origin: tuple[Any, ...] = ()
+    """Frames that lie inside those which it unwinds. A frame is a call node or a `Place`."""
+    is_rethrown = False
+    """`origin` is the whole trace, as it stood when the panic was first caught."""
 
 
 @record
 class DataflowError(Record):
     payload: object
-    origin: object  # the call nodes under way where it was thrown, innermost first
+    origin: object  # a tuple of frames, innermost first; or the `Panic` that it was recovered from
 
     type_name = "Standard.Base.Error.Error"
 
@@ -31,16 +39,34 @@ class Warning(Record):
 
     value: object
     origin: object
+    serial: int  # later attachments have higher ones
 
     type_name = "Standard.Base.Warning.Warning"
 
 
 @record
 class Warned(Record):
-    """A value that is neither an error nor itself `Warned`, and its warnings, oldest first."""
+    """A value that is neither an error nor itself `Warned`, and its warnings, in no set order."""
 
     value: object
     warnings: tuple  # type: ignore[type-arg]
+
+
+@record
+class _Counter(Record):
+    count: int
+
+    mutable = ("count",)
+
+
+_ATTACHMENTS = _Counter(0)
+
+
+@inline
+def new_warning(value: Any, origin: Any = ()) -> Warning:
+    serial = _ATTACHMENTS.count
+    _ATTACHMENTS.count = serial + 1
+    return Warning(value, origin, serial)
 
 
 @inline

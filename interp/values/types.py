@@ -45,11 +45,46 @@ class Module(Type):
         self.is_singleton = True
 
 
+class Eigentype(Type):
+    """`T.type`: what `Meta.type_of` gives for a type that is not its own instance."""
+
+    def __init__(self, name: str, instance: Type) -> None:
+        self.name = name
+        self.module = instance.module
+        self.definition = None
+        self.qualified_name = f"{instance.qualified_name}.type"
+        self.constructors = {}
+        self.is_singleton = False
+        self.instance = instance
+
+
 class Atom(Record):
     """Its fields are `f0`, `f1` and so on, in the order of `constructor.field_names`."""
 
     __slots__ = ()
     constructor: ClassVar[Constructor]
+    hole: ClassVar[int] = -1
+    """The index of a field that `Meta.atom_with_hole` left open. It holds a `LazyField`."""
+
+
+class Hole(Record):
+    """What an open field holds until it is filled. It passes every ascription."""
+
+    __slots__ = ()
+
+
+class MultiValue(Record):
+    """What `A & B` gives: one field for each of `types`."""
+
+    __slots__ = ()
+    types: ClassVar[tuple[Type, ...]]
+
+
+@record
+class Unavailable(Record):
+    """Stands for the class that a `polyglot java import` names."""
+
+    name: str
 
 
 class Constructor(Stable):

@@ -1,0 +1,128 @@
+"""Attaching, reading and removing warnings."""
+
+from __future__ import annotations
+
+from interp.builtins.helpers import Origin
+from interp.framework.directives import inline
+from interp.framework.nodes import BranchProfile, ConditionProfile
+from interp.nodes.primitives import Raw, builtin
+from interp.nodes.sites import Place
+from interp.nodes.traces import program_frames
+from interp.nodes.world import World
+from interp.values.errors import LAST_KEPT, MAX_WARNINGS, DataflowError, Warned, Warning, new_warning
+from interp.values.vectors import Vector, vector_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+@builtin
+@inline
+def attach(origin: Origin, failed: BranchProfile, has_some: ConditionProfile, warning: Raw, value: Raw) -> object:
+    if type(value) is DataflowError:
+        failed.enter()
+        return value
+    if type(warning) is DataflowError or type(warning) is Warned:
+        failed.enter()
+        if type(warning) is DataflowError:
+            return warning
+        warning = warning.value
+    added = (new_warning(warning, origin.frames()),)
+    if not has_some.test(type(value) is Warned):
+        return Warned(value, added)
+    return value if len(value.warnings) >= MAX_WARNINGS else Warned(value.value, value.warnings + added)
+
+
+@builtin
+@inline
+def has_any(value: Raw) -> bool:
+    return type(value) is Warned
+
+
+@builtin
+def limit_reached(value: Raw) -> bool:
+    warnings = value.warnings if type(value) is Warned else ()
+    return len(warnings) >= MAX_WARNINGS or any(warning.origin is LAST_KEPT for warning in warnings)
+
+
+@builtin
+@inline
+def value(warning: Warning) -> object:
+    return warning.value
+
+
+@builtin
+def with_value(place: Place, warning: Warning, value: object) -> object:
+    """The attachment with another value. Its origin is the nearest caller outside the library."""
+    return Warning(value, program_frames(place)[:1], warning.serial)
+
+
+@builtin
+@inline
+def get_all(world: World, has_some: ConditionProfile, value: Raw, wrap_errors: bool) -> object:
+    if has_some.test(type(value) is Warned):
+        return _listed(world, value, wrap_errors)
+    return value if type(value) is DataflowError else _NONE
+
+
+_NONE = vector_of([])
+
+
+def _listed(world: World, warned: Warned, wrap_errors: bool) -> Any:
+    newest_first = sorted(warned.warnings, key=lambda warning: -warning.serial)
+    if not wrap_errors:
+        return vector_of(newest_first)
+    wrapped, own = [], []
+    paths: dict[Warning, tuple[int, ...]] = {}
+    _locate(warned.value, (), paths)
+    for warning in newest_first:
+        if warning not in paths:
+            own.append(warning)
+            continue
+        payload = warning.value
+        for index in reversed(paths[warning]):
+            payload = world.atom("Data.Vector.Map_Error.Error", index, payload)
+        wrapped.append(Warning(payload, warning.origin, warning.serial))
+    return vector_of(wrapped + own)
+
+
+def _locate(vector: Any, path: tuple[int, ...], paths: dict[Warning, tuple[int, ...]]) -> None:
+    """Notes the indices that lead to each element's warnings. A slice counts as the vector that it came from."""
+    if isinstance(vector, Vector) and isinstance(vector.items, list | tuple):
+        for index, item in enumerate(vector.items):
+            if type(item) is Warned:
+                _locate(item.value, (*path, index), paths)
+                for warning in item.warnings:
+                    paths.setdefault(warning, (*path, index))
+
+
+@builtin
+@inline
+def clear(has_some: ConditionProfile, value: Raw) -> object:
+    if not has_some.test(type(value) is Warned):
+        return value
+    inner = value.value
+    return _keeping(value, ()) if isinstance(inner, Vector) else inner
+
+
+@builtin
+def set(value: Raw, warnings: Vector) -> object:
+    if type(value) is DataflowError:
+        return value
+    kept = tuple(dict.fromkeys([item for item in warnings.values() if type(item) is Warning]))[:MAX_WARNINGS]
+    plain = _keeping(value, kept)
+    plain = plain.value if type(plain) is Warned else plain
+    return Warned(plain, kept) if kept else plain
+
+
+def _keeping(value: Any, kept: tuple[Warning, ...]) -> Any:
+    """The value with no warnings but these, on itself or on its elements."""
+    if type(value) is not Warned:
+        return value
+    inner: Any = value.value
+    if isinstance(inner, Vector) and Warned in map(type, inner.values()):
+        inner = vector_of([_keeping(item, kept) for item in inner.values()])
+        inner = inner.value if type(inner) is Warned else inner
+    remaining = tuple([warning for warning in value.warnings if warning in kept])
+    return Warned(inner, remaining) if remaining else inner

@@ -1,0 +1,139 @@
+"""Other languages. Python is the host and runs; Java, JavaScript and R say that they cannot when first used."""
+
+from __future__ import annotations
+
+from interp.framework.directives import boundary
+from interp.framework.nodes import Node
+from interp.nodes.sites import STRICT, Link, Place, Site
+from interp.nodes.world import ANY
+from interp.values.errors import DataflowError, Panic, Warned, with_warnings
+from interp.values.types import Unavailable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from interp.ir import tree
+    from interp.nodes.basics import Env
+    from interp.nodes.world import World
+
+_LANGUAGES = {"js": "JavaScript", "r": "R"}
+
+
+class JavaClass(Node):
+    def __init__(self, world: World, placeholder: Unavailable) -> None:
+        self.world = world
+        self.placeholder = placeholder
+
+    @boundary
+    def execute(self, env: Env) -> Any:
+        self.world.host_touches += 1
+        return self.placeholder
+
+
+def _screened(arguments: Env, run: Callable[[list[Any]], Any]) -> Any:
+    """Calls out as a builtin is called: the first error is the result, and warnings move to the result."""
+    for argument in arguments:
+        if type(argument) is DataflowError:
+            return argument
+    result = run([argument.value if type(argument) is Warned else argument for argument in arguments])
+    for argument in arguments:
+        if type(argument) is Warned:
+            result = with_warnings(result, argument.warnings)
+    return result
+
+
+def foreign_body(place: Place, body: tree.ForeignBody) -> Any:
+    if body.language == "python":
+        return PythonBody(place, body.code)
+    return MissingLanguage(place, _LANGUAGES.get(body.language, body.language))
+
+
+class MissingLanguage(Node):
+    def __init__(self, place: Place, language: str) -> None:
+        self.place = place
+        self.language = language
+
+    @boundary
+    def execute(self, env: Env) -> Any:
+        raise Panic(self.place.world.unavailable(self.language, self.place.root.name))
+
+
+class PythonBody(Node):
+    """The text of a `foreign python` method. It is compiled at the first call."""
+
+    def __init__(self, place: Place, source: str) -> None:
+        self.place = place
+        self.source = source
+        self.function: Any = None
+
+    @boundary
+    def execute(self, env: Env) -> Any:
+        from interp.builtins.host_values import call_host
+
+        world = self.place.world
+        self.function = self.function or self._compile()
+        skipped = self.place.root.code.is_static  # type: ignore[attr-defined]
+        return _screened(env[skipped:], lambda arguments: call_host(world, self.function, arguments))
+
+    @boundary
+    def _compile(self) -> Any:
+        import ast
+
+        from interp.builtins.host_values import host_panic
+
+        code = self.place.root.code  # type: ignore[attr-defined]
+        names = ", ".join([parameter.name for parameter in code.parameters[code.is_static :]])
+        scope: dict[str, Any] = {"__name__": code.module.name}
+        try:
+            # Parsing the body alone, and not indented, leaves its multi-line strings as they are.
+            module = ast.parse(f"def foreign({names}): pass")
+            module.body[0].body = ast.parse(self.source, code.name).body or [ast.Pass()]  # type: ignore[attr-defined]
+            exec(compile(ast.fix_missing_locations(module), code.name, "exec"), scope)
+        except (SyntaxError, ValueError) as error:
+            raise host_panic(self.place.world, error) from None
+        return scope["foreign"]
+
+
+def foreign_link(site: Site, cls: type) -> Link | None:
+    """None leaves the call to `Any`, whose methods win over a foreign object's members."""
+    world = site.place.world
+    if site.method is None and not site.arguments:
+        return None
+    if site.method is not None and world.find_method(world.type(ANY), site.method, site.place.module):
+        return None
+    return UseJava(site) if cls is Unavailable else UsePython(site)
+
+
+class ForeignLink(Link):
+    def __init__(self, site: Site) -> None:
+        self.place = site.place
+        self.method = site.method
+        self.names = tuple([argument.name for argument in site.arguments])
+        self.arguments = site.plan((STRICT,) * len(site.arguments))
+
+    @boundary
+    def call(self, callee: Any, arguments: Env) -> Any:
+        return _screened(arguments, lambda plain: self.run(callee, plain))
+
+    @boundary
+    def run(self, callee: Any, arguments: list[Any]) -> Any:
+        raise NotImplementedError
+
+
+class UseJava(ForeignLink):
+    """Gives an error and not a panic, so that code which only stores the result still loads."""
+
+    @boundary
+    def run(self, callee: Any, arguments: list[Any]) -> Any:
+        name = callee.name if self.method is None else f"{callee.name}.{self.method}"
+        return DataflowError(self.place.world.unavailable("Java", name), (self.place,))
+
+
+class UsePython(ForeignLink):
+    @boundary
+    def run(self, callee: Any, arguments: list[Any]) -> Any:
+        from interp.builtins.host_values import use_member
+
+        return use_member(self.place, callee, self.method, arguments, self.names)
