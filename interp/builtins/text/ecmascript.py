@@ -32,7 +32,7 @@ class PatternError(Exception):
 
 
 def escape(text: str) -> str:
-    return text.translate({ord(character): "\\" + character for character in _SYNTAX if character != "/"})
+    return text.translate({ord(character): "\\" + character for character in _SYNTAX if character not in "/\\"})
 
 
 def _literal(character: str) -> str:

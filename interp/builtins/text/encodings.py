@@ -13,7 +13,7 @@ from interp.builtins.text.units import code_points, integers, units_before
 from interp.framework.directives import inline
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
-from interp.values.errors import DataflowError, Warning, with_warnings
+from interp.values.errors import DataflowError, new_warning, with_warnings
 from interp.values.types import Atom
 from interp.values.vectors import Vector
 
@@ -127,7 +127,7 @@ def reported(world: World, value: object, problem: str | None, on_problems: Atom
     error = world.atom("Errors.Encoding_Error.Encoding_Error.Error", problem)
     if on_problems.constructor.name == "Report_Error":
         return DataflowError(error, ())
-    return with_warnings(value, (Warning(error, ()),))
+    return with_warnings(value, (new_warning(error),))
 
 
 @builtin
@@ -142,17 +142,22 @@ def to_utf_8(world: World, text: str, encoding: Atom, on_problems: Atom) -> obje
     return code_points(text) if text.isascii() else to_bytes(world, text, encoding, on_problems)
 
 
-@builtin
-def from_bytes(world: World, values: Vector, encoding: Atom, on_problems: Atom) -> object:
+def raw_bytes(world: World, values: Vector) -> Any:
+    """The `bytes` that a vector holds, signed or not, or else an error."""
     items = list(values.values())
     try:
         try:
-            data = array("b", items).tobytes()
+            return array("b", items).tobytes()
         except OverflowError:
-            data = bytes([item + 256 if -128 <= item < 0 else item for item in items])
+            return bytes([item + 256 if -128 <= item < 0 else item for item in items])
     except (TypeError, ValueError):
         return illegal_argument(world, "A byte must be an integer from -128 to 255.")
-    return reported(world, *decode(data, encoding), on_problems)
+
+
+@builtin
+def from_bytes(world: World, values: Vector, encoding: Atom, on_problems: Atom) -> object:
+    data = raw_bytes(world, values)
+    return reported(world, *decode(data, encoding), on_problems) if type(data) is bytes else data
 
 
 @builtin

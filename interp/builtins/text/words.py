@@ -18,10 +18,10 @@ def segments(text: str, keep_whitespace: bool) -> list[str]:
         return re.findall(_ASCII_SEGMENT + (r" +|\r\n|." if keep_whitespace else r"\S"), text, re.ASCII | re.DOTALL)
     from icu4py.breakers import WordBreaker
 
-    # ICU takes only well-formed text. A replacement has the length of the lone surrogate that it stands for.
+    # ICU takes no lone surrogate, and its versions disagree on a colon between letters. Both become a `?`.
     found = []
     offset = 0
-    for segment in WordBreaker(text.encode("utf-8", "replace").decode(), "en"):
+    for segment in WordBreaker(text.encode("utf-8", "replace").decode().replace(":", "?"), "en"):
         if keep_whitespace or segment.strip(WHITESPACE):
             found.append(text[offset : offset + len(segment)])
         offset += len(segment)
