@@ -2,7 +2,7 @@
 
 Integers are Python's. Compiled code holds them in 64 bits until one overflows there, and from then on has
 both paths. Where an integer meets a float it becomes one first, so each operator is written for two integers
-and for two floats, and `_by_kind` picks what a site calls.
+and for two floats, and the classes of the operands pick what a site calls.
 """
 
 from __future__ import annotations
@@ -262,9 +262,32 @@ class _FloatComparison(Node):
         return self.holds(left, right)
 
 
+class _MixedComparison(Node):
+    """As for `==`, an integer is rounded to a float if it fits 64 bits, and is otherwise compared exactly."""
+
+    def __init__(self, compare: Operation) -> None:
+        self.compare = compare
+        self.huge = BranchProfile()
+
+    def left(self, left: int, right: float) -> Any:
+        if fits_word(left):
+            return self.compare(float(left), right)
+        self.huge.enter()
+        return self.compare(left, right)
+
+    def right(self, left: float, right: int) -> Any:
+        if fits_word(right):
+            return self.compare(left, float(right))
+        self.huge.enter()
+        return self.compare(left, right)
+
+
 def _comparison(world: World, left: object, right: object, holds: Operation) -> Operation:
     """With a NaN, a float receiver gives an error and an integer receiver gives False."""
-    return _by_kind(left, right, holds, _FloatComparison(world, holds).compare if left is float else holds)
+    if left is int:
+        return holds if right is int else _MixedComparison(holds).left
+    compare = _FloatComparison(world, holds).compare
+    return compare if right is float else _MixedComparison(compare).right
 
 
 @specializing

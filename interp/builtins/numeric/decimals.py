@@ -50,7 +50,7 @@ def _context(digits: int, to_even: bool) -> Context:
 def from_text(world: World, text: str) -> object:
     spelling = text.strip()
     try:
-        if not spelling.strip("+-.0123456789Ee") and "_" not in spelling:
+        if not spelling.strip("+-.0123456789Ee"):
             number = Decimal(spelling)
             if abs(scale(number)) <= _MAX_SCALE:
                 return _unsigned_zero(number)

@@ -26,7 +26,7 @@ def integer(world: World, text: str, radix: int) -> object:
 @builtin
 def plain_float(text: str) -> object:
     """The value of digits with at most a minus and a point. Any other text gives Nothing: it needs a pattern."""
-    if text.strip("-.0123456789") or "_" in text:
+    if text.strip("-.0123456789"):
         return None
     try:
         return float(text)

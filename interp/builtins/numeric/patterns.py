@@ -29,12 +29,12 @@ _SHIFTS = {"%": 2, "‰": 3}
 class Symbols:
     """How one locale spells numbers."""
 
-    def __init__(self, language: str | None, country: str | None) -> None:
+    def __init__(self, language: str, country: str) -> None:
         self.point, self.group, self.minus, self.currency = ".", ",", "-", "¤"
         if language:
             self._look_up(language, country)
 
-    def _look_up(self, language: str, country: str | None) -> None:
+    def _look_up(self, language: str, country: str) -> None:
         from babel import Locale, localedata, numbers
 
         known = [name for name in (f"{language}_{country}", language) if localedata.exists(name)]
@@ -43,7 +43,7 @@ class Symbols:
             self.point = numbers.get_decimal_symbol(locale)
             self.group = numbers.get_group_symbol(locale)
             self.minus = numbers.get_minus_sign_symbol(locale)
-            for currency in numbers.get_territory_currencies(country or "")[:1]:
+            for currency in numbers.get_territory_currencies(country)[:1]:
                 self.currency = numbers.get_currency_symbol(currency, locale)
 
 
@@ -149,7 +149,7 @@ class Pattern:
 
 
 @lru_cache(maxsize=256)
-def _pattern(pattern: str, language: str | None, country: str | None, is_localized: bool) -> Pattern:
+def _pattern(pattern: str, language: str, country: str, is_localized: bool) -> Pattern:
     symbols = Symbols(language, country)
     if is_localized:
         marks = str.maketrans({symbols.point: ".", symbols.group: ","})
