@@ -1,1 +1,23 @@
-"""Enso without a JVM."""
+"""Enso without a JVM. `Context` runs it from Python; see docs/python-api.md.
+
+The command line imports this package too, so nothing is loaded until one of its names is used.
+"""
+
+__version__ = "0.1.0"
+__all__ = ["CompileError", "Context", "DataflowError", "EnsoError", "Options", "Panic"]
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from interp.api.context import Context
+    from interp.api.errors import CompileError, DataflowError, EnsoError, Panic
+    from interp.framework.options import Options
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'interp' has no attribute {name!r}")
+        home = {"Context": "api.context", "Options": "framework.options"}.get(name, "api.errors")
+        return getattr(__import__(f"interp.{home}", fromlist=[name]), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

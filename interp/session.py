@@ -6,13 +6,14 @@ import sys
 
 from interp.framework.engine import Engine
 from interp.framework.options import Options
-from interp.modules import Loader
+from interp.modules import InvalidModule, Loader
 from interp.nodes.world import World
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from interp.modules import Problem
     from interp.values.types import Module
 
 PYTHON_FRAMES = 2_000_000
@@ -26,13 +27,24 @@ def _load_compiler(engine: Engine) -> Any:
 
 
 class Session:
-    def __init__(self, options: Options) -> None:
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), PYTHON_FRAMES))
+    """An `embedded` session leaves the limits of the process to its owner."""
+
+    def __init__(self, options: Options, embedded: bool = False) -> None:
+        if not embedded:
+            sys.setrecursionlimit(max(sys.getrecursionlimit(), PYTHON_FRAMES))
+            sys.set_int_max_str_digits(0)
         self.options = options
         self.engine = engine = Engine(options, _load_compiler)
         trace = (lambda message: engine.report("cache", message)) if "cache" in options.trace else None
         self.loader = Loader(options.ir_caches, trace)
         self.world = World(engine, self.loader)
+
+    def check(self, name: str) -> list[Problem]:
+        """The warnings of a module and of what it imports. Raises `InvalidModule` if there is an error."""
+        problems = self.loader.diagnostics(name)
+        if any(problem.is_error for problem in problems):
+            raise InvalidModule(name, problems)
+        return problems
 
     def has_main(self, module: Module) -> bool:
         return self.world.find_method(module, "main", module) is not None
@@ -42,7 +54,11 @@ class Session:
         return {**self.engine.stats, **self.loader.stats}
 
     def close(self) -> None:
-        self.loader.close()
+        """Runs the program's finalizers, and writes the cache and the statistics."""
+        try:
+            getattr(self.world, "close", lambda: None)()
+        finally:
+            self.loader.close()
         if self.options.stats is not None:
             import json
 

@@ -2,13 +2,78 @@
 
 from __future__ import annotations
 
+import gc
+import os
 import sys
 
-COMMANDS = ("run", "check", "where", "cache")
+COMMANDS = ("run", "repl", "check", "test", "bench", "explain", "where", "lsp", "doc", "cache")
+
+_WRONG_USAGE, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
+_YOUNG_OBJECTS = 50_000
+"""Start-up makes fewer than this, and they all survive, so it runs without a collection."""
 
 
 def main(argv: list[str] | None = None) -> int:
-    words = sys.argv[1:] if argv is None else argv
-    command, rest = (words[0], words[1:]) if words and words[0] in COMMANDS else ("run", words)
-    __import__(f"interp.tools.{command}")
-    return sys.modules[f"interp.tools.{command}"].main(rest)
+    """Without `argv` the process is the command's own, and is set up for it."""
+    if argv is not None:
+        return _dispatch(argv)
+    gc.set_threshold(_YOUNG_OBJECTS)
+    _prepare_streams()
+    try:
+        status = _dispatch([_as_utf8(word) for word in sys.argv[1:]])
+        sys.stdout.flush()
+        return status
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except OSError as error:
+        _give_up_output()
+        if isinstance(error, BrokenPipeError):
+            return _PIPE_CLOSED
+        print(f"interp: {error.filename + ': ' if error.filename else ''}{error.strerror or error}", file=sys.stderr)
+        return 1
+    finally:
+        gc.freeze()  # or Python would search every tree for cycles on its way out
+
+
+def _dispatch(words: list[str]) -> int:
+    if not words:
+        words = ["repl"] if sys.stdin.isatty() else ["-"]
+    if words[0] in ("-h", "--help", "help", "-V", "--version") or _is_unknown_word(words[0]):
+        from interp.tools import usage
+
+        if (status := usage.answer(words, COMMANDS)) is not None:
+            return status
+    command, rest = (words[0], words[1:]) if words[0] in COMMANDS else ("run", words)
+    module = f"interp.tools.{command}"
+    try:
+        __import__(module)
+    except ModuleNotFoundError as error:
+        hint = ": install `interp[lsp]`" if command == "lsp" else ""
+        print(f"interp {command} needs the Python module {error.name}, which is missing{hint}.", file=sys.stderr)
+        return _WRONG_USAGE
+    return sys.modules[module].main(rest)
+
+
+def _is_unknown_word(word: str) -> bool:
+    return word.isalpha() and word not in COMMANDS and not os.path.exists(word)
+
+
+def _as_utf8(word: str) -> str:
+    """Python decodes arguments by the locale. A path must stay as it is, to name the same file."""
+    return word if word.isascii() or os.path.exists(word) else os.fsencode(word).decode("utf-8", "replace")
+
+
+def _prepare_streams() -> None:
+    """Text is UTF-8 in every locale, and a stream that was closed before the start is the null device."""
+    for name, mode, errors in ("stdin", "r", "replace"), ("stdout", "w", "replace"), ("stderr", "w", "replace"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))
+        getattr(sys, name).reconfigure(encoding="utf-8", errors=errors)
+
+
+def _give_up_output() -> None:
+    """If standard output cannot be written, keeps Python from trying again at exit and complaining."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -21,7 +21,11 @@ def add_engine_flags(parser: argparse.ArgumentParser) -> None:
 def environment_options() -> dict[str, object]:
     parser = argparse.ArgumentParser(prog="INTERP_OPTIONS", add_help=False, allow_abbrev=False)
     add_engine_flags(parser)
-    return _given(parser.parse_args(shlex.split(os.environ.get("INTERP_OPTIONS", ""))))
+    try:
+        words = shlex.split(os.environ.get("INTERP_OPTIONS", ""))
+    except ValueError as error:
+        parser.error(str(error).lower())
+    return _given(parser.parse_args(words))
 
 
 def engine_options(parser: argparse.ArgumentParser, parsed: argparse.Namespace) -> Options:

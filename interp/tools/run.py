@@ -1,4 +1,4 @@
-"""`interp run`."""
+"""`interp run`, and the spellings of it that need no command."""
 
 from __future__ import annotations
 
@@ -6,53 +6,143 @@ import os
 import sys
 
 from interp.framework.options import Options
-from interp.modules import LoadError
+from interp.ir.diagnostics import wants_colour
 from interp.session import Session
-from interp.values.errors import DataflowError, Panic
+from interp.values.errors import DataflowError, Warned
+from interp.values.types import Atom
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from interp.values.types import Module
+
+INTERRUPTED = 130
 
 
 def main(argv: list[str]) -> int:
-    if argv and not argv[0].startswith("-") and "INTERP_OPTIONS" not in os.environ:
-        return run(Options(), argv[0], argv[1:])  # argparse would take a third of start-up
+    words = argv[1:] if argv[:1] == ["--run"] else argv
+    if words and not words[0].startswith("-") and not os.environ.get("INTERP_OPTIONS"):
+        return run(Options(), words[0], words[1:])  # argparse would take a third of start-up
     import argparse
 
     from interp.tools.flags import add_engine_flags, engine_options
 
-    parser = argparse.ArgumentParser(prog="interp run", allow_abbrev=False)
+    parser = argparse.ArgumentParser(
+        prog="interp run",
+        usage="%(prog)s [OPTIONS] (FILE | PROJECT | - | -e EXPR) [ARGS]",
+        description="Run the `main` method of a file, of a project's src/Main.enso, or of standard input.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("-e", dest="expression", metavar="EXPR", help="print the value of an expression instead")
+    parser.add_argument("--run", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("--repl", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("words", nargs=argparse.REMAINDER, metavar="ARGS", help="passed to `main`, as integers or text")
     add_engine_flags(parser)
-    parser.add_argument("path", metavar="FILE|PROJECT")
-    parser.add_argument("arguments", nargs=argparse.REMAINDER, metavar="ARGS")
-    parsed = parser.parse_args(argv)
-    return run(engine_options(parser, parsed), parsed.path, parsed.arguments)
+    parsed = parser.parse_args(_with_expression_attached(argv))
+    options, words = engine_options(parser, parsed), parsed.words[parsed.words[:1] == ["--"] :]
+    if words and (parsed.repl or parsed.expression is not None):
+        parser.error(f"unexpected argument {words[0]}")
+    if parsed.repl:
+        from interp.tools.repl import start
+
+        return start(options)
+    if parsed.expression is not None:
+        return execute(options, lambda session: _evaluate(session, parsed.expression))
+    if not words:
+        parser.error("name a file or a project to run")
+    return run(options, words[0], words[1:])
 
 
 def run(options: Options, path: str, arguments: list[str]) -> int:
+    return execute(options, lambda session: call_main(session, load(session, path), [*map(_argument, arguments)]))
+
+
+def execute(options: Options, program: Callable[[Session], int]) -> int:
+    """Runs `program` in a session of its own. Whatever goes wrong becomes a message and an exit code."""
     session = Session(options)
-    world = session.world
     try:
-        name = session.loader.open(path)
-        problems = session.loader.diagnostics(name)
-        for problem in problems:
-            print(problem.format(), file=sys.stderr)
-        if any(problem.is_error for problem in problems):
-            return 1
-        result = world.invoke(world.module(name), "main", *[int(a) if a.isdecimal() else a for a in arguments])
-        if result is not None:
-            from interp.builtins.printing import show
-
-            print(show(world, result))
-        return int(type(result) is DataflowError)
-    except LoadError as error:
-        print(error, file=sys.stderr)
-        return 1
-    except Panic as panic:
-        from interp.builtins.printing import display
-        from interp.framework.engine import describe
-        from interp.framework.stack import unwound_calls
-
-        print(f"Execution finished with an error: {display(world, panic.value)}", file=sys.stderr)
-        for call in unwound_calls(panic):
-            print(f"        at <enso> {call.root.name}({describe(call.location)})", file=sys.stderr)
-        return 1
+        status = _attempt(session, lambda: program(session))
     finally:
-        session.close()
+        closing = close(session)
+    return status or closing
+
+
+def close(session: Session) -> int:
+    return _attempt(session, session.close)
+
+
+def _attempt(session: Session, action: Callable[[], int | None]) -> int:
+    try:
+        return action() or 0
+    except SystemExit as request:
+        return request.code if isinstance(request.code, int) else int(request.code is not None)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except Exception as failure:
+        from interp.api.failures import FAILURES, explain
+
+        if not isinstance(failure, FAILURES):
+            raise
+        return complain(explain(session.world, failure).report(wants_colour(sys.stderr)))
+
+
+def load(session: Session, path: str) -> Module:
+    """The module at a path, or on standard input for `-`. Prints its warnings."""
+    if path == "-":
+        name = session.loader.open_source("Main", "")
+        session.loader.find(name).data = sys.stdin.buffer.read()  # the parser reports bytes that are not UTF-8
+    else:
+        name = session.loader.open(path)
+    for warning in session.check(name):
+        print(warning.format(wants_colour(sys.stderr)), file=sys.stderr)
+    return session.world.module(name)
+
+
+def call_main(session: Session, module: Module, arguments: list[Any]) -> int:
+    if not session.has_main(module):
+        return complain(f"The module {module.qualified_name} does not contain a `main` function. It could not be run.")
+    return _finish(session, session.world.invoke(module, "main", *arguments))
+
+
+def complain(message: str) -> int:
+    sys.stdout.flush()  # keeps the order when both streams go to one place
+    print(message, file=sys.stderr)
+    return 1
+
+
+def _evaluate(session: Session, source: str) -> int:
+    from interp.api.interactive import Interactive
+
+    return _finish(session, Interactive(session).evaluate(source))
+
+
+def _finish(session: Session, result: Any) -> int:
+    if type(result) is Warned:
+        result = result.value
+    if type(result) is DataflowError:
+        from interp.api.failures import explain_result
+
+        return complain(explain_result(session.world, result).report(wants_colour(sys.stderr)))
+    if result is not None:
+        from interp.builtins.printing import pretty, show
+        from interp.values.text import Rope
+
+        print((show if isinstance(result, str | Rope | Atom) else pretty)(session.world, result))
+    return 0
+
+
+def _argument(word: str) -> int | str:
+    """As in Enso, a word is an integer only if it fits 32 bits."""
+    digits = word[1:] if word.startswith(("-", "+")) else word
+    is_integer = digits.isascii() and digits.isdecimal() and len(digits) < 20 and -(2**31) <= int(word) < 2**31
+    return int(word) if is_integer else word
+
+
+def _with_expression_attached(argv: list[str]) -> list[str]:
+    """argparse would take the expression in `-e -x.abs` for a flag."""
+    at = argv.index("-e") if "-e" in argv[:-1] else None
+    if at is None or not argv[at + 1].startswith("-") or any(map(os.path.exists, argv[:at])):
+        return argv
+    return [*argv[:at], "-e", " " + argv[at + 1], *argv[at + 2 :]]

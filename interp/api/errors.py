@@ -1,0 +1,75 @@
+"""The exceptions that Python code sees when Enso code fails."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from interp.ir.diagnostics import format_abort
+
+if TYPE_CHECKING:
+    from interp.framework.calls import Location
+    from interp.modules import Problem
+
+_FRAMES_SHOWN = 40
+
+
+class Frame(NamedTuple):
+    """One line of an Enso stack trace."""
+
+    name: str
+    location: Location | None
+
+    def __str__(self) -> str:
+        if self.location is None:
+            return f"at <enso> {self.name}(Internal)"
+        path, line, column, last_line, last_column = self.location
+        span = f"{line}:{column}-{last_column}" if line == last_line else f"{line}-{last_line}"
+        return f"at <enso> {self.name}({path}:{span})"
+
+
+class EnsoError(Exception):
+    """Enso code could not be loaded, or failed."""
+
+    def report(self, colour: bool = False) -> str:
+        """All that the command line prints for this failure."""
+        return str(self)
+
+
+class CompileError(EnsoError):
+    """A file is missing or has errors. `problems` holds its diagnostics."""
+
+    def __init__(self, message: str, problems: Sequence[Problem] = ()) -> None:
+        super().__init__(message)
+        self.problems = tuple(problems)
+
+    def report(self, colour: bool = False) -> str:
+        if not self.problems:
+            return str(self)
+        shown = [problem.format(colour) for problem in self.problems]
+        return "\n".join([*shown, format_abort(problem.diagnostic for problem in self.problems)])
+
+
+class ExecutionError(EnsoError):
+    """A failure at run time, with the Enso value that it carries and its stack trace, innermost first."""
+
+    def __init__(self, message: str, payload: Any = None, frames: Sequence[Frame] = ()) -> None:
+        super().__init__(message)
+        self.payload = payload
+        self.frames = tuple(frames)
+
+    def report(self, colour: bool = False) -> str:
+        heading = "Execution finished with an error:"
+        lines = [f"\x1b[1;31m{heading}\x1b[0m {self}" if colour else f"{heading} {self}"]
+        lines += [f"        {frame}" for frame in self.frames[:_FRAMES_SHOWN]]
+        if len(self.frames) > _FRAMES_SHOWN:
+            lines.append("        ...")
+        return "\n".join(lines)
+
+
+class Panic(ExecutionError):
+    """A panic that no Enso code caught."""
+
+
+class DataflowError(ExecutionError):
+    """The result was a dataflow error."""

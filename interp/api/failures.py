@@ -1,0 +1,71 @@
+"""Turns what the interpreter raises into the public exceptions, with messages for people."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable
+from typing import Any
+
+from interp.api import errors, reflection
+from interp.builtins.printing import display
+from interp.framework.calls import CallNode
+from interp.framework.stack import unwound_calls
+from interp.modules import InvalidModule, LoadError
+from interp.nodes.world import BASE, World
+from interp.values.errors import DataflowError, Panic
+from interp.values.types import Atom
+
+FAILURES = (LoadError, Panic, RecursionError, MemoryError)
+"""What a mistake in an Enso program can raise."""
+
+
+def explain(world: World, failure: BaseException) -> errors.EnsoError:
+    """`failure` is one of `FAILURES`. The result's payload is still an internal value."""
+    if isinstance(failure, LoadError):
+        return errors.CompileError(str(failure), failure.problems if isinstance(failure, InvalidModule) else ())
+    if isinstance(failure, MemoryError):
+        failure.__traceback__ = None  # its frames hold what filled the memory
+        return errors.Panic("Out of memory.")
+    frames = _frames(world, unwound_calls(failure))
+    failure.__traceback__ = None
+    if isinstance(failure, Panic):
+        return errors.Panic(_message(world, failure.value), failure.value, frames)
+    return errors.Panic("Stack overflow", None, frames)
+
+
+def explain_result(world: World, error: DataflowError) -> errors.DataflowError:
+    origin: Any = error.origin
+    calls = [call for call in origin if isinstance(call, CallNode)] if isinstance(origin, tuple | list) else []
+    return errors.DataflowError(_message(world, error.payload), error.payload, _frames(world, calls))
+
+
+def _frames(world: World, calls: Iterable[CallNode]) -> list[errors.Frame]:
+    return [errors.Frame(call.root.name, call.location) for call in calls if not _is_host(world, call)]
+
+
+def _is_host(world: World, call: CallNode) -> bool:
+    return call.root.name == world.host.root.name
+
+
+def _message(world: World, payload: Any) -> str:
+    try:
+        return display(world, payload) + _suggestion(world, payload)
+    except FAILURES:
+        name = repr(payload.constructor) if isinstance(payload, Atom) else "a value"
+        return f"{name}, whose `to_display_text` failed too."
+
+
+def _suggestion(world: World, payload: Any) -> str:
+    if (
+        not isinstance(payload, Atom)
+        or payload.constructor.type.qualified_name != BASE + "Errors.Common.No_Such_Method"
+    ):
+        return ""
+    target, symbol = payload.fields()
+    if not hasattr(symbol, "module"):
+        return ""
+    candidates = reflection.possible_members(world, target, symbol.module) - {symbol.name}
+    for name in difflib.get_close_matches(symbol.name, candidates, n=8, cutoff=0.7):
+        if reflection.has_member(world, target, name, symbol.module):
+            return f" Did you mean `{name}`?"
+    return ""

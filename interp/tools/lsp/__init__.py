@@ -1,0 +1,15 @@
+"""`interp lsp`: a language server on standard input and output."""
+
+from __future__ import annotations
+
+import argparse
+
+from interp.tools.lsp.server import make_server
+
+
+def main(argv: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="interp lsp", description="Serve the Language Server Protocol to an editor.")
+    parser.add_argument("--stdio", action="store_true", help="accepted for the editors that pass it; always so")
+    parser.parse_args(argv)
+    make_server().start_io()
+    return 0

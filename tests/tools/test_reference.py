@@ -1,0 +1,37 @@
+"""`interp doc`."""
+
+from interp.tools import doc
+
+SOURCE = """
+## A tally.
+
+   It only grows.
+type Tally
+    private Impl count
+
+    ## One more.
+    add self (by : Integer = 1) ~note=Nothing = Tally.Impl self.count+by+note
+
+    private secret = 1
+"""
+
+
+def test_pages_hold_what_is_public(write_enso, tmp_path):
+    assert doc.main(["--project", str(write_enso(SOURCE, "Tallies.enso")), "-o", str(tmp_path / "out")]) == 0
+    assert "(Tallies.md)" in (tmp_path / "out" / "index.md").read_text()
+    assert (tmp_path / "out" / "Tallies.md").read_text() == (
+        "# Tallies\n\n## `Tally`\n\n```enso\ntype Tally\n```\n\nA tally.\n\nIt only grows.\n\n"
+        "### `Tally.add`\n\n```enso\nTally.add self (by : Integer = 1) ~note=Nothing\n```\n\nOne more.\n"
+    )
+
+
+def test_one_method_of_the_library(capsys):
+    assert doc.main(["Vector.fold"]) == 0
+    module, heading, comment, *_ = capsys.readouterr().out.splitlines()
+    assert (module, heading.split()[:2]) == ("Standard.Base.Data.Vector", ["Vector.fold", "self"])
+    assert comment.strip()
+
+
+def test_misspelt_name(write_enso, capsys):
+    assert doc.main(["--project", str(write_enso(SOURCE)), "Tally.ad"]) == 1
+    assert capsys.readouterr().err == "Nothing is called Tally.ad. Did you mean `Tally.add`?\n"
