@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from itertools import compress
 
 from interp.framework.arrays import FloatArray, IntArray, new_ints
@@ -23,7 +24,8 @@ def stored_like(model: Vector, values: Iterable[Any]) -> Vector:
     """A vector of some of `model`'s elements, in the same kind of storage."""
     items = values if type(values) is list else list(values)
     if type(model) is IntVector or type(model) is FloatVector:
-        return type(model)(IntArray(model.items.typecode, items), 0, len(items))
+        unboxed: Any = array(model.items.typecode, items)
+        return type(model)(unboxed, 0, len(items))
     return ObjectVector(items, 0, len(items))
 
 

@@ -1,14 +1,16 @@
-"""Sorting. Here are the keys whose order Python knows; `merge` takes a comparator and `groups` a mixture."""
+"""Sorting. Plain keys go to Python's sort or to `radix`; `merge` takes a comparator, and `groups` a mixture."""
 
 from __future__ import annotations
 
 from functools import partial
 from operator import ne
 
-from interp.builtins.vector_bulk import plain_values, stored_like
+from interp.builtins.sorting import radix
+from interp.builtins.vector_bulk import pick, plain_values, stored_like
 from interp.framework.directives import inline
 from interp.nodes.primitives import Raw, builtin
-from interp.values.vectors import Vector
+from interp.nodes.world import World
+from interp.values.vectors import FloatVector, IntVector, Vector
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +31,9 @@ def is_same(vector: Raw, keys: Raw) -> bool:
 
 
 @builtin
-def sort_plain(vector: Vector, keys: Vector) -> object:
+def sort_plain(world: World, vector: Vector, keys: Vector) -> object:
+    if type(keys) in (IntVector, FloatVector) and (done := radix.sort(world, keys, keys is not vector)):
+        return done[0] if keys is vector else pick(vector, done[1])
     values, classes = plain_values(keys)
     if not is_plain(values, classes):
         return None

@@ -12,7 +12,7 @@ from interp.builtins.sorting import is_plain
 from interp.builtins.vector_bulk import plain_values
 from interp.nodes.primitives import Raw, builtin
 from interp.nodes.world import BASE, World
-from interp.values.errors import DataflowError, Warning, with_warnings
+from interp.values.errors import LAST_KEPT, DataflowError, new_warning, with_warnings
 from interp.values.vectors import Vector, vector_of
 
 TYPE_CHECKING = False
@@ -65,12 +65,11 @@ def group(world: World, keys: Vector, comparator_of: Raw) -> object:
 
 
 def _describe(values: Any, indices: Any, rank: int, name: str) -> Any:
-    pending = rank < _UNORDERED or rank == _CUSTOM
+    pending = is_ordered = rank < _UNORDERED or rank == _CUSTOM
     if rank < _UNORDERED:
         keys = [values[index] for index in indices]
         if is_plain(keys, set(map(type, keys))):
             indices, pending = sorted(indices, key=values.__getitem__), False
-    is_ordered = rank < _UNORDERED or rank == _CUSTOM
     return vector_of([vector_of(indices), pending, name if rank == _CUSTOM else _DEFAULT, is_ordered])
 
 
@@ -104,5 +103,5 @@ def warn(world: World, result: object, found: Vector) -> object:
             message = f"Values {pretty(world, left)} and {pretty(world, right)} are incomparable"
         else:
             message = f"Different comparators: [{first}, {second}]"
-        warnings.append(Warning(message, ()))
+        warnings.append(new_warning(message, LAST_KEPT) if found.length > _MOST_WARNINGS else new_warning(message))
     return with_warnings(result, tuple(warnings)) if warnings else result
