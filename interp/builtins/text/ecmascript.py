@@ -2,7 +2,7 @@
 
 Every construct is spelled out, so that nothing depends on where the dialects differ: `\\d`, `\\w` and `\\b` know
 only ASCII, `$` is the very end, and a reference to a group that took no part matches the empty text. Groups
-keep their numbers and lose their names.
+keep their numbers and are named after them.
 """
 
 from __future__ import annotations
@@ -124,7 +124,7 @@ class Translation:
         if not any(isinstance(opener, int) for opener in self._open):
             self.outermost.append(self.group_count)
         self._open.append(self.group_count)
-        return "("
+        return f"(?P<g{self.group_count}>"
 
     def _name(self) -> str:
         found = self._match(_NAME)
@@ -154,7 +154,7 @@ class Translation:
         self._references.append(group)
         number = self._number(group)
         is_closed = 1 <= number <= self.group_count and number not in self._open
-        return f"(?({number})\\{number})" if is_closed else "(?:)"
+        return f"(?({number})(?P=g{number}))" if is_closed else "(?:)"
 
     def _class(self) -> str:
         negated = self._skip("^")

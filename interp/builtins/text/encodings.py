@@ -10,6 +10,7 @@ from array import array
 
 from interp.builtins.text.indexing import illegal_argument, texts
 from interp.builtins.text.units import code_points, integers, units_before
+from interp.builtins.vector_bulk import plain_values
 from interp.framework.directives import inline
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
@@ -144,7 +145,7 @@ def to_utf_8(world: World, text: str, encoding: Atom, on_problems: Atom) -> obje
 
 def raw_bytes(world: World, values: Vector) -> Any:
     """The `bytes` that a vector holds, signed or not, or else an error."""
-    items = list(values.values())
+    items = list(plain_values(values)[0])
     try:
         try:
             return array("b", items).tobytes()

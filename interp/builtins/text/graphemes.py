@@ -24,7 +24,7 @@ LINE_FEED, CARRIAGE_RETURN = 10, 13
 _FIRST_COMBINING = "\u0300"
 _LONGEST_SCANNED = 12
 _LONGEST_SEARCHED = 1024
-_SHORTEST_CACHED = 16
+_SHORTEST_CACHED = 24
 _FEWEST_CACHED, _MOST_CACHED, _CACHED_CODE_POINTS = 8, 1024, 1 << 20
 
 
@@ -82,7 +82,7 @@ class _Cache:
 
     def add(self, found: Characters) -> None:
         entries = self.entries
-        if len(found.text) < _SHORTEST_CACHED or id(found.text) in entries:
+        if is_short(found.text) or id(found.text) in entries:
             return
         entries[id(found.text)] = found
         self.size += len(found.text)
@@ -103,14 +103,19 @@ _PLAIN = _PlainTexts(None, None)
 _find_clusters: Any = None
 
 
-def _is_simple(text: str) -> bool:
-    """Whether the text is plain for a reason that needs no Unicode tables."""
+def is_short(text: str) -> bool:
+    """Whether looking through the text again costs less than remembering it."""
+    return len(text) < _SHORTEST_CACHED
+
+
+def is_simple(text: str) -> bool:
+    """Whether the text is plain and composed for a reason that needs no Unicode tables."""
     return (text.isascii() or max(text) < _FIRST_COMBINING) and ("\r" not in text or "\r\n" not in text)
 
 
 def split_characters(text: str) -> list[str]:
     global _find_clusters
-    if _is_simple(text):
+    if is_simple(text):
         return list(text)
     if _find_clusters is None:
         import regex
@@ -129,7 +134,7 @@ def starts_of(pieces: list[str]) -> Sequence[int]:
 def characters_of(text: str) -> Characters:
     found = _CACHE.get(text)
     if found is None:
-        pieces: Any = text if _is_simple(text) else split_characters(text)
+        pieces: Any = text if is_simple(text) else split_characters(text)
         found = Characters(text, range(len(text) + 1) if len(pieces) == len(text) else starts_of(pieces))
         _CACHE.add(found)
     return found
@@ -169,7 +174,7 @@ def _remember_plain(text: str) -> None:
 def _proves_plain(text: str) -> bool:
     if len(text) < 2:
         return True
-    if characters_of(text).count != len(text):
+    if not (is_short(text) and is_simple(text)) and count_clusters(text) != len(text):
         return False
     _remember_plain(text)
     return True
@@ -181,7 +186,7 @@ def count_characters(text: str) -> int:
 
 
 def count_clusters(text: str) -> int:
-    return characters_of(text).count
+    return len(split_characters(text)) if is_short(text) else characters_of(text).count
 
 
 @inline
@@ -200,7 +205,7 @@ def slice_clusters(text: str, start: int, end: int) -> str:
     """Part of any text, between indexes that are in order and in range."""
     whole = characters_of(text)
     part = whole.between(start, end)
-    if len(part) >= _SHORTEST_CACHED:
+    if not is_short(part):
         _CACHE.add(Characters(part, whole.starts[start : end + 1]))
     return part
 

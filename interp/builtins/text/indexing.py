@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 WHITESPACE = " \t\n\v\f\r\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 
 _LONGEST_DISPLAYED = 79
+_SURELY_FITS = 1 << 24
 
 
 @inline
@@ -110,14 +111,19 @@ def repeat(world: World, text: str, count: int) -> object:
 
 
 @builtin
+@inline
 def pad(world: World, text: str, length: int, padding: str, left: bool, right: bool) -> object:
+    if len(padding) == 1 and not (left and right) and 0 <= length <= _SURELY_FITS and is_plain(text):
+        return text.rjust(length, padding) if left else text.ljust(length, padding)
+    return _pad(world, text, length, padding, left, right)
+
+
+def _pad(world: World, text: str, length: int, padding: str, left: bool, right: bool) -> object:
     if not padding:
         return illegal_argument(world, "`with_pad` must not be an empty string.")
     missing = max(length - count_characters(text), 0)
     before = 0 if not left else missing // 2 if right else missing
     try:
-        if len(padding) == 1:
-            return padding * before + text + padding * (missing - before)
         cycle = split_characters(padding)
         cycles = cycle * (missing // len(cycle) + 1)
         return "".join([*cycles[len(cycles) - before :], text, *cycles[: missing - before]])

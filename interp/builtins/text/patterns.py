@@ -13,6 +13,7 @@ from interp.builtins.text.units import units_before
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
 from interp.values.errors import DataflowError
+from interp.values.text import flatten
 from interp.values.types import Atom
 from interp.values.vectors import vector_of
 
@@ -54,7 +55,8 @@ _program = lru_cache(maxsize=512)(_Program)
 
 
 def _of(regex: Any) -> _Program:
-    return _program(regex.f0, regex.f1)
+    source = regex.f0
+    return _program(source if type(source) is str else flatten(source), regex.f1)
 
 
 def _no_such_group(world: World, group: object) -> DataflowError:
@@ -62,14 +64,15 @@ def _no_such_group(world: World, group: object) -> DataflowError:
 
 
 @builtin
-def compile(world: World, source: str, ignore_case: bool) -> object:
+def check(world: World, source: str, ignore_case: bool) -> object:
+    """The error in an expression, if it has one."""
     if not source:
         return illegal_argument(world, "Regex cannot be the empty string.")
     try:
         _program(source, ignore_case)
     except ecmascript.PatternError as error:
         return world.error("Data.Text.Regex.Regex_Syntax_Error.Error", str(error))
-    return world.atom("Data.Text.Regex.Regex.Value", source, ignore_case)
+    return None
 
 
 @builtin

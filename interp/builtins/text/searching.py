@@ -14,15 +14,18 @@ from interp.builtins.text.graphemes import (
     characters_of,
     count_characters,
     is_plain,
+    is_short,
+    is_simple,
     split_characters,
     starts_of,
 )
 from interp.builtins.text.indexing import illegal_argument, out_of_bounds, texts
+from interp.builtins.vector_bulk import plain_values
 from interp.framework.directives import INTERPRETING, assume_class, code_point, inline
 from interp.framework.nodes import BranchProfile
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
-from interp.values.text import Rope, flatten, normalized
+from interp.values.text import normalized
 from interp.values.types import Atom
 from interp.values.vectors import Vector, vector_of
 
@@ -138,6 +141,8 @@ def _is_literal(text: str, term: str, sensitivity: Atom) -> bool:
 
 
 def _are_composed_and_plain(text: str, term: str) -> bool:
+    if is_short(text) and is_simple(text + term):
+        return True
     characters = characters_of(text)
     if characters.count != len(text) or normalized("NFC", term) != term:
         return False
@@ -297,11 +302,10 @@ def split(world: World, unusual: BranchProfile, text: str, delimiter: str, sensi
 
 @builtin
 def split_on_any(world: World, text: str, delimiters: Vector, sensitivity: Atom) -> object:
-    return _split(world, text, delimiters.values(), sensitivity)
+    return _split(world, text, plain_values(delimiters)[0], sensitivity)
 
 
-def _split(world: World, text: str, delimiters: Iterable[Any], sensitivity: Atom) -> object:
-    terms = [flatten(term) if type(term) is Rope else term for term in delimiters]
+def _split(world: World, text: str, terms: Any, sensitivity: Atom) -> object:
     if not terms or not all(type(term) is str and term for term in terms):
         return illegal_argument(world, "The delimiter must be a text or a vector of texts, and none may be empty.")
     if all(_is_literal(text, term, sensitivity) for term in terms):

@@ -7,6 +7,7 @@ from array import array
 
 from interp.builtins.text.graphemes import characters_of
 from interp.builtins.text.indexing import illegal_argument
+from interp.builtins.vector_bulk import plain_values
 from interp.framework.arrays import new_ints, peek
 from interp.framework.directives import INTERPRETING, code_point, inline
 from interp.nodes.primitives import builtin
@@ -50,7 +51,7 @@ def from_code_points(world: World, points: Vector) -> object:
 
 def _from_code_points(world: World, points: Vector) -> object:
     try:
-        text = "".join(map(chr, points.values()))
+        text = "".join(map(chr, plain_values(points)[0]))
     except (TypeError, ValueError, OverflowError):
         return illegal_argument(world, "A code point must be an integer from 0 to 0x10FFFF.")
     return text if text.isascii() else _decoded(_encoded(text))
@@ -77,7 +78,7 @@ def _units(text: str) -> object:
 @builtin
 def from_units(world: World, values: Vector) -> object:
     try:
-        return _decoded(array("H", list(values.values())).tobytes())
+        return _decoded(array("H", list(plain_values(values)[0])).tobytes())
     except (TypeError, OverflowError):
         return illegal_argument(world, "A UTF-16 unit must be an integer from 0 to 0xFFFF.")
 
