@@ -5,10 +5,10 @@ from __future__ import annotations
 import subprocess
 import sys
 
+from interp.builtins.vector_bulk import plain_values
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
-from interp.values.errors import DataflowError, Warned
-from interp.values.text import Rope, flatten
+from interp.values.errors import DataflowError
 from interp.values.vectors import Vector
 
 _ILLEGAL_ARGUMENT = "Errors.Illegal_Argument.Illegal_Argument.Error"
@@ -20,13 +20,12 @@ def run(
 ) -> object:
     """Each argument reaches the program as it is: there is no shell to split or expand it."""
     words = [command]
-    for argument in arguments.values():
-        word = argument.value if type(argument) is Warned else argument
+    for word in plain_values(arguments)[0]:
         if type(word) is DataflowError:
             return word
-        if type(word) is not str and type(word) is not Rope:
+        if type(word) is not str:
             return world.error(_ILLEGAL_ARGUMENT, f"Argument {len(words)} of `{command}` is not a text.", None)
-        words.append(word if type(word) is str else flatten(word))
+        words.append(word)
     sys.stdout.flush()
     try:
         done = subprocess.run(

@@ -6,14 +6,11 @@ from array import array
 
 from interp.builtins.text import encodings
 from interp.builtins.text.units import integers
+from interp.builtins.vector_bulk import plain_values
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
-from interp.values.errors import Warned
-from interp.values.text import Rope, flatten
 from interp.values.types import Atom
 from interp.values.vectors import Vector
-
-_ILLEGAL_ARGUMENT = "Errors.Illegal_Argument.Illegal_Argument.Error"
 
 
 @builtin
@@ -23,10 +20,7 @@ def to_vector(data: bytes) -> object:
 
 @builtin
 def from_vector(world: World, values: Vector) -> object:
-    try:
-        return bytes([item + 256 if -128 <= item < 0 else item for item in values.values()])
-    except (TypeError, ValueError):
-        return world.error(_ILLEGAL_ARGUMENT, "A byte must be an integer from -128 to 255.", None)
+    return encodings.raw_bytes(world, values)
 
 
 @builtin
@@ -42,10 +36,7 @@ def encode(world: World, text: str, encoding: Atom, on_problems: Atom) -> object
 @builtin
 def encode_pieces(world: World, pieces: Vector, encoding: Atom, on_problems: Atom) -> object:
     """Encodes texts and UTF-16 code units as one text, so that a surrogate pair may come in two pieces."""
-    parts = []
-    for item in pieces.values():
-        piece = item.value if type(item) is Warned else item
-        parts.append(chr(piece & 0xFFFF) if type(piece) is int else flatten(piece) if type(piece) is Rope else piece)
+    parts = [chr(piece & 0xFFFF) if type(piece) is int else piece for piece in plain_values(pieces)[0]]
     text = "".join(parts).encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
     data, problem = encodings.encode(text, encoding)
     return encodings.reported(world, data, problem and problem.replace(" at ", " at codepoints "), on_problems)

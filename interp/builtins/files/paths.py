@@ -14,7 +14,7 @@ def tidy(path: str) -> str:
     """Drops doubled and trailing separators. Dots stay, since what they mean depends on links."""
     drive, rest = os.path.splitdrive(path.replace(os.altsep or os.sep, os.sep))
     root = os.sep if rest.startswith(os.sep) else ""
-    return drive + root + os.sep.join(filter(None, rest.split(os.sep)))
+    return drive + root + os.sep.join(filter(None, rest.split(os.sep))) or os.curdir
 
 
 @builtin
@@ -64,12 +64,12 @@ def extension(file_name: str) -> str:
 
 @builtin
 def starts_with(path: str, prefix: str) -> bool:
-    return path == prefix or (prefix != "" and path.startswith(prefix.removesuffix(os.sep) + os.sep))
+    return path == prefix or path.startswith(prefix.removesuffix(os.sep) + os.sep)
 
 
 @builtin
 def relative(world: World, path: str, child: str) -> object:
-    return attempt(world, child, os.path.relpath, child or os.curdir, path or os.curdir)
+    return attempt(world, child, os.path.relpath, child, path)
 
 
 @builtin

@@ -76,11 +76,10 @@ def stand_in(world: World, path: str, keep_content: bool) -> object:
             made = Lease(_create(stem + "_", extension))
             leases[original] = leases[made.path] = made
         substitute = leases[original].path
-        if substitute != original:
-            if keep_content and os.path.exists(original):
-                shutil.copyfile(original, substitute)
-            else:
-                open(substitute, "wb").close()
+        if not keep_content or not os.path.exists(original):
+            open(substitute, "wb").close()
+        elif substitute != original:
+            shutil.copyfile(original, substitute)
         return substitute
 
     return attempt(world, path, prepare)

@@ -6,12 +6,13 @@ so parsing and printing one never leave C. A field becomes an Enso value when it
 
 from __future__ import annotations
 
+from interp.builtins.printing import fields_of
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
 from interp.values.errors import DataflowError, Warned
 from interp.values.text import Rope, flatten
-from interp.values.types import Atom, Constructor, LazyField, Type
-from interp.values.vectors import FloatVector, Vector, vector_of
+from interp.values.types import Atom, Type
+from interp.values.vectors import FloatVector, IntVector, Vector, vector_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -85,7 +86,7 @@ class Reduction:
         if isinstance(value, Vector):
             self._reach(level + 1)
             items = value.values()
-            if cls is FloatVector:
+            if cls is FloatVector or (cls is IntVector and items and max(max(items), -min(items)) <= _LARGEST_EXACT):
                 return items.tolist()
             return [item if type(item) in _UNCHANGED else self.reduce(item, level + 1) for item in items]
         if cls is Rope:
@@ -118,7 +119,7 @@ class Reduction:
             key = key.value
         if type(key) is not str and type(key) is not Rope:
             raise self.refusal("The keys of a JS_Object must be texts.")
-        return key if type(key) is str else flatten(key)
+        return flatten(key) if isinstance(key, Rope) else key
 
     def pair(self, pair: Any) -> Any:
         if type(pair) is Warned:
@@ -161,15 +162,12 @@ def with_field(world: World, fields: Fields, key: str, value: object, convert: o
 
 @builtin
 def describe(world: World, value: object, convert: object) -> object:
-    """The object that stands for an atom, a constructor or a type. Nothing for any other value."""
+    """The object that stands for an atom or a type. Nothing for any other value."""
     pairs: list[tuple[str, Any]]
     if isinstance(value, Atom):
         constructor = value.constructor
         pairs = [("type", constructor.type.name), ("constructor", constructor.name)]
-        for name, field in zip(constructor.field_names, value.fields(), strict=True):
-            pairs.append((name, world.invoke(value, name) if type(field) is LazyField else field))
-    elif isinstance(value, Constructor):
-        pairs = [("type", value.type.name), ("constructor", value.name)]
+        pairs += zip(constructor.field_names, fields_of(world, value), strict=True)
     elif isinstance(value, Type):
         pairs = [("type", value.name)]
     else:

@@ -1,0 +1,56 @@
+"""What a program exchanges with its process: standard streams, the exit code and resource limits."""
+
+import resource
+
+import pytest
+
+
+def test_lines_are_read_whatever_ends_them(write_enso, command):
+    program = write_enso("main = IO.println (0.up_to 5 . map _->IO.readln).pretty")
+    assert command("run", program, stdin="\ufeffé\r\n\nlast").out == "['é', '', 'last', Nothing, Nothing]\n"
+
+
+def test_exit_passes_through_handlers_and_keeps_the_output(write_enso, command):
+    program = write_enso("""
+        main =
+            IO.print "partial"
+            IO.print_err [1]
+            Panic.catch Any (System.exit 7) _-> IO.println "caught"
+    """)
+    assert command("run", program) == (7, "partial", "[1]\n")
+
+
+def test_text_that_the_terminal_cannot_show_is_replaced(write_enso, command):
+    program = write_enso('main = IO.println "aé"')
+    assert command("run", program, env={"PYTHONIOENCODING": "ascii"}).out in ("a?\n", "aé\n")
+
+
+@pytest.mark.parametrize("behavior", ["Overwrite", "Backup", "Append"])
+def test_a_write_that_runs_out_of_room_leaves_the_old_content(behavior, write_enso, command, tmp_path):
+    limit = 50_000_000
+    folder = tmp_path / "data"
+    folder.mkdir()
+    (folder / "kept.txt").write_text("old")
+    program = write_enso(f"""
+        main = IO.println (("x" * {limit + 1}).write "data/kept.txt" on_existing_file=..{behavior}).catch.message
+    """)
+    outcome = command("run", program, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
+    assert outcome.out == "File too large\n"
+    assert {file.name: file.read_text() for file in folder.iterdir()} == {"kept.txt": "old"}
+
+
+def test_temporary_files_go_when_the_program_ends(write_enso, command, tmp_path):
+    folder = tmp_path / "temporary"
+    folder.mkdir()
+    program = write_enso("""
+        import Standard.Base.Runtime.Context
+        import Standard.Base.System.File.Advanced.Temporary_File.Temporary_File
+
+        main =
+            Context.Output.with_disabled ("a".write "rehearsed.txt")
+            Temporary_File.new.with_file file->
+                IO.println file.parent.list.length
+                System.exit 0
+    """)
+    assert command("run", program, env={"TMPDIR": str(folder)}).out == "2\n"
+    assert not list(folder.iterdir())
