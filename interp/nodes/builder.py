@@ -227,7 +227,9 @@ class Builder:
 
         arguments = tuple(map(argument, call.arguments))
         marked = tail and call.tail
-        return Site(self._at(call.span), callee, method, arguments, tail=tail, marked=marked, hold=call.hold_defaults)
+        site = Site(self._at(call.span), callee, method, arguments, tail=tail, marked=marked, hold=call.hold_defaults)
+        site.is_written = True
+        return site
 
     def _Apply(self, call: tree.Apply, tail: bool) -> Any:
         return self._site(call, self._callee(call.function), None, tail)

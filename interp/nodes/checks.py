@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from interp.framework.directives import boundary
-from interp.framework.nodes import InlineCache, Node, Uninitialized
+from interp.framework.nodes import BranchProfile, InlineCache, Node, Uninitialized
+from interp.framework.records import Allocator, Family
 from interp.ir import tree
 from interp.nodes.sites import value_site
-from interp.values.errors import DataflowError, Panic, Warned, with_warnings
+from interp.values.errors import DataflowError, Panic, Warned, join_warnings, with_warnings
 from interp.values.functions import MISSING, Autoscoped, Callable, TailCall
-from interp.values.types import Type
+from interp.values.types import Hole, MultiValue, Type
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,33 +36,109 @@ class Check(Node):
         return remedy.apply(value)
 
     @boundary
+    def accepts(self, cls: type) -> bool:
+        return not isinstance(self._remedy(cls), Mismatch)
+
+    @boundary
     def _remedy(self, cls: Any) -> Any:
         world = self.place.world
-        if cls is DataflowError or issubclass(cls, TailCall):
+        if cls is DataflowError or cls is Hole or issubclass(cls, TailCall):
             return None
         if cls is Warned:
             return CheckUnwarned(Check(self.place, self.check, self.subject))
-        members = [world.resolve(reference) for reference in _alternatives(self.check)]
-        types = [member for member in members if isinstance(member, Type)]
-        if issubclass(cls, Autoscoped):
+        alternatives = list(_alternatives(self.check))
+        named = [world.resolve(item.type) for item in alternatives if isinstance(item, tree.IsType)]
+        types = [member for member in named if isinstance(member, Type)]
+        if issubclass(cls, Autoscoped) and types:
             for member in types:
                 if cls.name in member.constructors or (member.name == cls.name and not member.constructors):
                     return Build(self, member, cls)
-            return Mismatch(self, f"Cannot find constructor ..{cls.name} among {{exp}}")
+            if not any(world.is_instance(cls, member) for member in types):
+                return Mismatch(self, f"Cannot find constructor ..{cls.name} among {{exp}}")
+        if issubclass(cls, MultiValue):
+            for member in types:
+                for index, held in enumerate(cls.types):
+                    if member in world.ancestry(held):
+                        return Extract(index)
         if any(world.is_instance(cls, member) for member in types):
             return None
-        for member in types:
-            if world.find_conversion(cls, member, self.place.module) is not None:
+        for item in alternatives:
+            if isinstance(item, tree.AllOf):
+                parts = tuple([Check(self.place, member, self.subject) for member in item.members])
+                if all(part.accepts(cls) for part in parts):
+                    return Intersect(self.place, parts)
+            elif (member := world.resolve(item.type)) in types and world.find_conversion(
+                cls, member, self.place.module
+            ):
                 return ConvertTo(self.place, member)
         return Mismatch(self, f"expected {self.subject} to be {{exp}}, but got {{got}}")
 
 
-def _alternatives(check: tree.Check) -> abc.Iterator[tree.Global]:
-    if isinstance(check, tree.IsType):
-        yield check.type
-    else:
-        for member in check.members:  # type: ignore[attr-defined]
+def _alternatives(check: tree.Check) -> abc.Iterator[Any]:
+    """The members of a union: each an `IsType` or an `AllOf`."""
+    if isinstance(check, tree.AnyOf):
+        for member in check.members:
             yield from _alternatives(member)
+    else:
+        yield check
+
+
+def _describe(check: Any) -> str:
+    if isinstance(check, tree.IsType):
+        return getattr(check.type, "name", None) or check.type.module.rpartition(".")[2]  # type: ignore[attr-defined]
+    return (" & " if isinstance(check, tree.AllOf) else " | ").join(map(_describe, check.members))
+
+
+class Extract(Node):
+    """Takes one member out of a multi-value."""
+
+    def __init__(self, index: int) -> None:
+        self.name = f"f{index}"
+
+    def apply(self, value: Any) -> Any:
+        return getattr(value, self.name)
+
+
+class Intersect(Node):
+    """Checks a value against each member of `A & B`, and keeps all the results."""
+
+    def __init__(self, place: Place, parts: tuple[Check, ...]) -> None:
+        self.place = place
+        self.parts = parts
+        self.failed = BranchProfile()
+        self.fixed: Any = None
+        if all(isinstance(part.check, tree.IsType) for part in parts):
+            self.fixed = Allocator(self._family([place.world.resolve(part.check.type) for part in parts]))  # type: ignore[attr-defined]
+
+    def apply(self, value: Any) -> Any:
+        members: Env = ()
+        warnings: Any = None
+        for part in self.parts:
+            member = part.apply(value)
+            if type(member) is DataflowError or type(member) is Warned:
+                self.failed.enter()
+                if type(member) is DataflowError:
+                    return member
+                warnings = member.warnings if warnings is None else join_warnings(warnings, member.warnings)
+                member = member.value
+            members += (member,)
+        result = self._by_classes(members) if self.fixed is None else self.fixed.make(members)
+        return result if warnings is None else Warned(result, warnings)
+
+    @boundary
+    def _by_classes(self, members: Env) -> Any:
+        """For members that are themselves unions or intersections, whose types only the values can tell."""
+        flat = [
+            item for member in members for item in (member.fields() if isinstance(member, MultiValue) else [member])
+        ]
+        return self._family([self.place.world.type_of(type(item)) for item in flat]).make(tuple(flat))
+
+    @boundary
+    def _family(self, members: list[Any]) -> Family:
+        types = tuple(members)
+        return self.place.world.shared(
+            (MultiValue, types), lambda: Family("Multi", MultiValue, len(types), types=types)
+        )
 
 
 class CheckUnwarned(Node):
@@ -87,7 +164,7 @@ class Build(Node):
     def __init__(self, check: Check, owner: Type, cls: Any) -> None:
         self.owner = check.place.world.value_of(owner)
         self.read = cls.fields
-        self.incomplete = Mismatch(check, f"expected {check.subject} to be {{exp}}, but got {{got}}")
+        self.incomplete = Mismatch(check, f"Expected `..{cls.name}` to be {{exp}}, but got {{got}}")
         self.site = None
         if owner.constructors:
             self.site = value_site(check.place, cls.argument_names, method=cls.name, suspended=True)
@@ -105,14 +182,13 @@ class Mismatch(Node):
         self.comment = comment
 
     def apply(self, value: Any) -> Any:
-        raise Panic(self._payload(value))
+        raise self._panic(value)
 
     @boundary
-    def _payload(self, value: Any) -> Any:
-        world = self.check.place.world
-        members = [world.resolve(reference) for reference in _alternatives(self.check.check)]
-        expected = members[0] if len(members) == 1 else " | ".join(member.name for member in members)
-        return world.atom("Errors.Common.Type_Error.Error", expected, value, self.comment)
+    def _panic(self, value: Any) -> Panic:
+        place, check = self.check.place, self.check.check
+        expected = place.world.resolve(check.type) if isinstance(check, tree.IsType) else _describe(check)
+        return place.panic("Type_Error", expected, value, self.comment)
 
 
 class Ascribed(Node):

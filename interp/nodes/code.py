@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from interp.nodes.world import World
     from interp.values.types import Constructor, Module, Type
 
+_OPERATOR_CHARACTERS = ".!$%&*+-/<>?^~\\="
+
 
 class Code(Stable):
     """It is called with a tuple: the `captured` values, then one argument for each parameter."""
@@ -53,6 +55,12 @@ class Code(Stable):
     def call_node(self, place: Place, receiver: type | None = None) -> Any:
         """A node whose `call(arguments)` runs this code. `receiver` is the first argument's class, if it is fixed."""
         raise NotImplementedError
+
+    def operator(self) -> str | None:
+        """The method's name, if it is a binary operator."""
+        name = getattr(self.definition, "name", "_")
+        is_binary = len(self.parameters) == 2 and not self.is_static and not self.parameters[1].suspended
+        return name if is_binary and not name.strip(_OPERATOR_CHARACTERS) else None
 
     def span_text(self) -> str:
         """Where the code is, as the text of a function shows it."""
@@ -134,11 +142,22 @@ def method_code(world: World, module: Module, owner: Type, definition: Any) -> C
         unread = [function]
 
         def build(root: RootNode) -> Any:
-            return Builder(place.within(root)).function(unread.pop() if unread else definition.code.load())
+            body = Builder(place.within(root)).function(unread.pop() if unread else definition.code.load())
+            return _with_mirroring(place.within(root), code, body)
 
         code = GuestCode(place, name, function.parameters, 0, build, None)
     code.is_static, code.definition = is_static, definition
     return code
+
+
+def _with_mirroring(place: Place, code: Code, body: Any) -> Any:
+    name = code.operator()
+    if name is None or code.parameters[1].check is None:
+        return body
+    from interp.nodes.checks import Check
+    from interp.nodes.mirroring import OperatorBody
+
+    return OperatorBody(place, name, Check(place, code.parameters[1].check, "").accepts, body)
 
 
 def annotation_code(world: World, module: Module, annotation: tree.Annotation) -> Code:

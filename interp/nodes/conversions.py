@@ -5,7 +5,8 @@ from __future__ import annotations
 from interp.framework.directives import boundary
 from interp.nodes import links
 from interp.nodes.sites import STRICT, SUSPENDED, Link, Site, value_site
-from interp.values.errors import DataflowError, Warned
+from interp.values.errors import DataflowError, Panic, Warned
+from interp.values.types import MultiValue
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,18 +22,19 @@ class Convert(Link):
         names = tuple([argument.name for argument in site.arguments])
         self.that = names.index("that") if "that" in names else names.index(None) if None in names else -1
         self.arguments = site.plan(tuple([STRICT if at == self.that else SUSPENDED for at in range(len(names))]))
+        self.place = site.place
         self.world = site.place.world
         self.by_source = self._site(site, names[: self.that] + names[self.that + 1 :])
 
     def call(self, callee: Any, arguments: Env) -> Any:
         at = self.that
         if at < 0:
-            raise self.world.panic("Errors.Common.No_Conversion_Currying.Error", True, False, "from")
+            raise self.place.panic("No_Conversion_Currying", True, False, "from")
         return self.by_source.execute(arguments[:at] + arguments[at + 1 :] + (arguments[at],))
 
     @boundary
     def _site(self, outer: Site, names: tuple[str | None, ...]) -> Site:
-        site = value_site(outer.place, names, suspended=True)
+        site = value_site(outer.place, names, suspended=True, hold=outer.hold)
         site.link_for = self._link
         return site
 
@@ -42,6 +44,8 @@ class Convert(Link):
             unwarn = links.Unwarn(site)
             unwarn.onward.link_for = self._link
             return unwarn
+        if issubclass(cls, MultiValue) and self.target in cls.types:
+            return links.Read(site, links.Attribute(f"f{cls.types.index(self.target)}").read)
         if self.world.type_of(cls) is self.target:
             return links.Propagate(site)
         code = self.world.find_conversion(cls, self.target, site.place.module)
@@ -59,5 +63,5 @@ class NoConversion(links.Fail):
         self.target = target
 
     @boundary
-    def _payload(self, callee: Any) -> Any:
-        return self.world.atom("Errors.Common.No_Such_Conversion.Error", self.target, callee, "from")
+    def panic(self, callee: Any) -> Panic:
+        return self.place.panic(self.error, self.target, callee, "from")

@@ -5,7 +5,6 @@ from __future__ import annotations
 from interp.framework.directives import boundary
 from interp.framework.nodes import Node
 from interp.nodes.sites import STRICT, Link, Place, Site
-from interp.nodes.world import ANY
 from interp.values.errors import DataflowError, Panic, Warned, with_warnings
 from interp.values.types import Unavailable
 
@@ -92,16 +91,16 @@ class PythonBody(Node):
             module.body[0].body = ast.parse(self.source, code.name).body or [ast.Pass()]  # type: ignore[attr-defined]
             exec(compile(ast.fix_missing_locations(module), code.name, "exec"), scope)
         except (SyntaxError, ValueError) as error:
-            raise host_panic(self.place.world, error) from None
+            raise host_panic(error) from None
         return scope["foreign"]
 
 
 def foreign_link(site: Site, cls: type) -> Link | None:
     """None leaves the call to `Any`, whose methods win over a foreign object's members."""
-    world = site.place.world
-    if site.method is None and not site.arguments:
+    world, name = site.place.world, site.method
+    if name is None and not site.arguments:
         return None
-    if site.method is not None and world.find_method(world.type(ANY), site.method, site.place.module):
+    if name is not None and any(world.find_method(owner, name, site.place.module) for owner in world.chain(cls)):
         return None
     return UseJava(site) if cls is Unavailable else UsePython(site)
 

@@ -7,44 +7,72 @@ from interp.nodes import links
 from interp.nodes.code import StaticForm
 from interp.nodes.links import ITSELF, NOTHING, bind
 from interp.nodes.sites import FORCE
-from interp.nodes.world import ANY, BASE
+from interp.nodes.world import ANY, BASE, BOOLEAN
 from interp.values.errors import DataflowError, Warned
-from interp.values.functions import Autoscoped, Function, Held, Ready, Symbol
-from interp.values.types import Atom, Module, Type, Unavailable
+from interp.values.functions import Autoscoped, Failed, Function, Held, Ready, Symbol
+from interp.values.types import Atom, Module, MultiValue, Type, Unavailable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from interp.nodes.code import Code
     from interp.nodes.sites import Link, Site
     from interp.values.types import Constructor
 
 _OWN_STATICS_FIRST = {ANY, BASE + "Nothing.Nothing", BASE + "Panic.Panic", BASE + "Warning.Warning"}
 _SEE_WARNINGS = ("has_warnings", "remove_warnings", "throw_on_warning")
+_ERROR = BASE + "Error.Error"
 
 
 def link_for(site: Site, cls: Any) -> Link:
-    if site.method is FORCE:
+    world, name = site.place.world, site.method
+    if name is FORCE:
         if cls is Ready:
             return links.Read(site, links.Attribute("value").read)
-        return bind(site, cls, cls.code, cls.fields)
+        return links.Rethrow(site) if cls is Failed else bind(site, cls, cls.code, cls.fields)
     if cls is Warned:
-        if site.method in _SEE_WARNINGS:
-            return _on_any(site, cls) or links.Unwarn(site)
+        if name in _SEE_WARNINGS:
+            return links.SeeWarnings(site, lambda inner: _has_own(site, world.type_of(inner)), _sees_warnings)
         return links.Unwarn(site)
     if cls is Unavailable or getattr(cls, "is_foreign", False):
         from interp.nodes.foreign import foreign_link
 
         if (link := foreign_link(site, cls)) is not None:
             return link
-    if site.method is None:
+    if issubclass(cls, MultiValue):
+        for index, member in enumerate(cls.types):
+            if _has_own(site, member):
+                return links.Forward(site, links.Attribute(f"f{index}").read)
+    if name is None:
         return _application(site, cls)
-    link = _on_type(site, cls) if issubclass(cls, Type) else _on_instance(site, cls)
+    link = _on_type(site, cls, name) if issubclass(cls, Type) else _on_instance(site, cls, name)
     if link is not None:
         return link
     if cls is DataflowError:
         return links.Propagate(site)
-    return links.Fail(site, "No_Such_Method", site.place.world.symbol(site.method, site.place.module))
+    if name == "from":
+        return links.Fail(site, "Invalid_Conversion_Target")
+    return links.Fail(site, "No_Such_Method", world.symbol(name, site.place.module))
+
+
+def _has_own(site: Site, owner: Type | None) -> bool:
+    """Whether instances of a type answer the site's call with no help from `Any`."""
+    if owner is None:
+        return False
+    world, name = site.place.world, site.method
+    if name is None:
+        return owner.qualified_name == Function.type_name
+    found = [world.find_method(kin, name, site.place.module) for kin in world.ancestry(owner)]
+    return _has_field(owner, name) or any(code and (owner.is_singleton or not code.is_static) for code in found)
+
+
+def _has_field(owner: Type, name: str) -> bool:
+    return any(name in constructor.field_names for constructor in owner.constructors.values())
+
+
+def _sees_warnings(site: Site, cls: Any) -> Link:
+    return _on_any(site, cls) or links.Unwarn(site)
 
 
 def _application(site: Site, cls: Any) -> Link:
@@ -61,22 +89,31 @@ def _application(site: Site, cls: Any) -> Link:
     return links.Fail(site, "Not_Invokable")
 
 
-def _on_instance(site: Site, cls: Any) -> Link | None:
-    world, name = site.place.world, site.method
-    assert name is not None
+def _on_instance(site: Site, cls: Any, name: str) -> Link | None:
+    world = site.place.world
     if issubclass(cls, Atom) and name in cls.constructor.field_names:
-        return links.Read(site, field_reader(site.place, cls.constructor, cls.constructor.field_names.index(name)))
+        constructor = cls.constructor
+        return links.refuse_private(site, constructor.definition, constructor.type.module, name) or links.Read(
+            site, field_reader(site.place, constructor, constructor.field_names.index(name), cls)
+        )
     for owner in world.chain(cls):
         code = world.find_method(owner, name, site.place.module)
         if code is not None and (owner.is_singleton or cls is type(None) or not code.is_static):
-            return bind(site, cls, code, ITSELF, (0,))
-        if any(name in constructor.field_names for constructor in owner.constructors.values()):
+            return _method(site, cls, owner, code)
+        if _has_field(owner, name):
             return links.Fail(site, "No_Such_Field", name)
     return None
 
 
-def field_reader(place: Any, constructor: Constructor, index: int) -> Any:
-    if place.world.constructor_code(constructor).parameters[index].suspended:
+def _method(site: Site, cls: Any, owner: Type, code: Code) -> Link:
+    if site.method == "to" and owner.qualified_name == ANY and len(site.arguments) > 1 and not site.arguments[0].name:
+        return links.ConvertWith(site, owner.module)
+    return bind(site, cls, code, ITSELF, (0,))
+
+
+def field_reader(place: Any, constructor: Constructor, index: int, cls: Any = Atom) -> Any:
+    """`cls` is the layout of the atoms that will be read."""
+    if index == cls.hole or place.world.constructor_code(constructor).parameters[index].suspended:
         return links.ForceField(place, f"f{index}").read
     return links.Attribute(f"f{index}").read
 
@@ -84,12 +121,11 @@ def field_reader(place: Any, constructor: Constructor, index: int) -> Any:
 def _on_any(site: Site, cls: Any) -> Link | None:
     world = site.place.world
     code = world.find_method(world.type(ANY), site.method or "", site.place.module)
-    return None if code is None or code.is_static else bind(site, cls, code, ITSELF, (0,))
+    return None if code is None or code.is_static else _method(site, cls, world.type(ANY), code)
 
 
-def _on_type(site: Site, cls: Any) -> Link | None:
-    world, owner, name = site.place.world, cls.sole, site.method
-    assert name is not None
+def _on_type(site: Site, cls: Any, name: str) -> Link | None:
+    world, owner = site.place.world, cls.sole
     if name == "from":
         from interp.nodes.conversions import Convert
 
@@ -99,15 +135,21 @@ def _on_type(site: Site, cls: Any) -> Link | None:
     code = world.find_method(owner, name, site.place.module)
     if code is None:
         return (isinstance(owner, Module) and _on_module(site, cls, owner)) or _on_any(site, cls)
-    if owner.qualified_name not in _OWN_STATICS_FIRST and not (code.is_builtin and code.is_static):
-        # Any's methods win over a type's own, so `Shape.to_text` names the type. A module keeps its own.
-        if not isinstance(owner, Module) and (link := _on_any(site, cls)) is not None:
-            return link
-    if code.is_static or owner.is_singleton:
+    # Any's methods win over a type's own, so `Shape.to_text` names the type. A module keeps its own, and
+    # `Error.to_text` is the one way to print any value at all, since an error is no `Any`.
+    prints_anything = (owner.qualified_name, name) == (_ERROR, "to_text")
+    keeps_own = owner.qualified_name in _OWN_STATICS_FIRST or isinstance(owner, Module) or prints_anything
+    if not keeps_own and not (code.is_builtin and code.is_static) and (link := _on_any(site, cls)) is not None:
+        return link
+    if code.is_static or owner.is_singleton or (owner.qualified_name == ANY and _lacks_receiver(site, code)):
         return bind(site, cls, code, ITSELF, (0,))
-    if owner.qualified_name == ANY and len(site.arguments) < sum(p.default is None for p in code.parameters):
-        return bind(site, cls, code, ITSELF, (0,))
-    return bind(site, cls, world.shared((StaticForm, code), lambda: StaticForm(code, owner)), NOTHING)
+    static = world.shared((StaticForm, code), lambda: StaticForm(code, owner, checked=not prints_anything))
+    return bind(site, cls, static, NOTHING)
+
+
+def _lacks_receiver(site: Site, code: Code) -> bool:
+    required = sum(parameter.default is None for parameter in code.parameters)
+    return len(site.arguments) < required and all(argument.name != "self" for argument in site.arguments)
 
 
 def _on_module(site: Site, cls: Any, module: Module) -> Link | None:
@@ -126,4 +168,8 @@ def _member(site: Site, cls: Any, member: Any) -> Link:
     world = site.place.world
     if isinstance(member, Type):
         return links.Read(site, links.Fixed(world.value_of(member)).read)
+    if isinstance(member, Unavailable):
+        return links.Read(site, links.Fixed(member).read)
+    if member.type.qualified_name == BOOLEAN:
+        return links.Read(site, links.Fixed(member.name == "True").read)
     return bind(site, cls, world.constructor_code(member), NOTHING)

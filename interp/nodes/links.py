@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from interp.framework.directives import assume_class, boundary
-from interp.framework.nodes import ConditionProfile, Node
+from interp.framework.nodes import BranchProfile, ConditionProfile, InlineCache, Node
 from interp.framework.records import Allocator
 from interp.nodes.sites import FORCE, STRICT, SUSPENDED, UNUSED, Link, Place, Site, value_site
 from interp.values.errors import Panic, with_warnings
-from interp.values.functions import MISSING, Held
+from interp.values.functions import MISSING, Failed, Held, Ready
 from interp.values.types import LazyField
 
 TYPE_CHECKING = False
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from interp.nodes.basics import Env
     from interp.nodes.code import Code
+    from interp.values.types import Module
 
 
 def _all(site: Site, mode: int) -> Any:
@@ -27,7 +28,9 @@ def _onward(site: Site, names: tuple[str | None, ...], method: str | None = None
     """A site that finishes `site`'s call, given thunks for some arguments."""
     tail = tail and site.tail
     marked = tail and site.marked
-    return value_site(site.place, names, method=method, suspended=True, tail=tail, marked=marked, hold=site.hold)
+    onward = value_site(site.place, names, method=method, suspended=True, tail=tail, marked=marked, hold=site.hold)
+    onward.is_written = site.is_written
+    return onward
 
 
 class Prefix(Node):
@@ -138,6 +141,8 @@ def bind(
 
     `prefix` gives what `code` captured, values for the parameters in `bound`, and thunks for `left_over`.
     """
+    if (refusal := refuse_private(site, code.definition, code.module, code.name)) is not None:
+        return refusal
     parameters, captured = code.parameters, code.captured
     source = {parameter: captured + index for index, parameter in enumerate(bound)}
     spare = [(captured + len(bound) + index, name) for index, name in enumerate(left_over)]
@@ -209,6 +214,7 @@ class ForceField(Node):
         self.name = name
         self.force = value_site(place, (), method=FORCE)
         self.pending = ConditionProfile()
+        self.failed = BranchProfile()
 
     def read(self, atom: Any) -> Any:
         field = getattr(atom, self.name)
@@ -216,10 +222,25 @@ class ForceField(Node):
         thunk = field.thunk
         if self.pending.test(thunk is None):
             return field.value
-        value = self.force.execute((thunk,))
+        try:
+            value = self.force.execute((thunk,))
+        except Panic as panic:
+            self.failed.enter()
+            field.thunk = Failed(panic.value)
+            raise panic
         field.value = value
         field.thunk = None
         return value
+
+
+class Rethrow(Link):
+    """Forces a thunk that panicked before."""
+
+    def __init__(self, site: Site) -> None:
+        self.arguments = _all(site, UNUSED)
+
+    def call(self, callee: Any, arguments: Env) -> Any:
+        raise Panic(callee.payload)
 
 
 class Forward(Link):
@@ -247,6 +268,36 @@ class Unwarn(Link):
         return with_warnings(self.onward.execute(arguments + (callee.value,)), callee.warnings)
 
 
+class SeeWarnings(Link):
+    """Calls a method of `Any` with the warnings still on, unless the value's own type has one of that name."""
+
+    def __init__(self, site: Site, has_own: Callable[[type], bool], on_any: Callable[[Site, type], Link]) -> None:
+        self.arguments = _all(site, SUSPENDED)
+        self.has_own = InlineCache(has_own)
+        self.unwarn = Unwarn(site)
+        self.onward = _onward(site, _names(site), site.method, tail=False)
+        self.onward.link_for = on_any
+
+    def call(self, callee: Any, arguments: Env) -> Any:
+        if self.has_own[type(callee.value)]:
+            return self.unwarn.call(callee, arguments)
+        return self.onward.execute(arguments + (callee,))
+
+
+class ConvertWith(Link):
+    """`value.to Target extra`: the extra arguments must reach the conversion before its defaults do."""
+
+    may_return_tail_call = True
+
+    def __init__(self, site: Site, seen_from: Module) -> None:
+        self.arguments = site.plan((STRICT,) + (SUSPENDED,) * (len(site.arguments) - 1))
+        self.onward = _onward(site, _names(site), "from")
+        self.onward.place = site.place.seen_from(seen_from)
+
+    def call(self, callee: Any, arguments: Env) -> Any:
+        return self.onward.execute((Ready(callee),) + arguments[1:] + arguments[:1])
+
+
 class Send(Link):
     """`.name` applied: the first argument is the receiver."""
 
@@ -257,7 +308,7 @@ class Send(Link):
         self.receiver = names.index("self") if "self" in names else 0
         self.arguments = site.plan(tuple([STRICT if at == self.receiver else SUSPENDED for at in range(len(names))]))
         self.onward = _onward(site, names[: self.receiver] + names[self.receiver + 1 :], symbol.name)
-        self.onward.place = Place(site.place.world, symbol.module, site.place.root, site.place.location)
+        self.onward.place = site.place.seen_from(symbol.module)
 
     def call(self, callee: Any, arguments: Env) -> Any:
         at = self.receiver
@@ -291,16 +342,35 @@ class Fail(Link):
 
     def __init__(self, site: Site, error: str, *details: object) -> None:
         self.arguments = _all(site, UNUSED)
-        self.world = site.place.world
+        self.place = site.place
         self.error = error
         self.details = details
 
     def call(self, callee: Any, arguments: Env) -> Any:
-        raise Panic(self._payload(callee))
+        raise self.panic(callee)
 
     @boundary
-    def _payload(self, callee: Any) -> Any:
-        return self.world.atom(f"Errors.Common.{self.error}.Error", callee, *self.details)
+    def panic(self, callee: Any) -> Panic:
+        return self.place.panic(self.error, callee, *self.details)
+
+
+class Refuse(Fail):
+    """The error's fields do not include the callee."""
+
+    @boundary
+    def panic(self, callee: Any) -> Panic:
+        return self.place.panic(self.error, *self.details)
+
+
+def refuse_private(site: Site, definition: Any, home: Module, name: str) -> Link | None:
+    """Base may call anything, since it reaches a private function only by being handed it."""
+    if not site.is_written or not getattr(definition, "private", False):
+        return None
+    projects = [site.place.world.modules.project(module.qualified_name) for module in (site.place.module, home)]
+    caller, owner = [project and project[0] for project in projects]
+    if caller in (owner, "Standard.Base"):
+        return None
+    return Refuse(site, "Private_Access", caller, owner, name.rpartition(".")[2])
 
 
 def _names(site: Site) -> tuple[str | None, ...]:

@@ -9,7 +9,7 @@ from interp.framework.directives import boundary
 from interp.framework.nodes import ConditionProfile, InlineCache, Node, Uninitialized
 from interp.nodes.primitives import BuiltinCode, Run, Use
 from interp.values.errors import DataflowError, Warned
-from interp.values.types import Type
+from interp.values.types import MultiValue, Type
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ class Operator(Node):
     def _operations(self, left: type) -> InlineCache | None:
         if self.by_left and not hasattr(left, "constructor"):
             self.place.root.report_polymorphism()
-        code = None if left in (DataflowError, Warned) or issubclass(left, Type) else self._method(left)
+        code = None if left in (DataflowError, Warned) or issubclass(left, Type | MultiValue) else self._method(left)
         if not isinstance(code, BuiltinCode) or code.is_static or code.has_root or len(code.parameters) != 2:
             return None
         if any(parameter.suspended or parameter.check or parameter.default for parameter in code.parameters):

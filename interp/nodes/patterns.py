@@ -5,7 +5,7 @@ from __future__ import annotations
 from interp.framework.directives import assume_class, boundary
 from interp.framework.nodes import ConditionProfile, InlineCache, Node, Uninitialized
 from interp.nodes.linker import field_reader
-from interp.values.errors import DataflowError, Panic, Warned, with_warnings
+from interp.values.errors import DataflowError, Warned, with_warnings
 from interp.values.text import Rope, flatten, same_text
 
 TYPE_CHECKING = False
@@ -54,7 +54,7 @@ class NoMatch(Node):
         self.place = place
 
     def execute(self, env: Env) -> Any:
-        raise Panic(self.place.world.atom("Errors.Common.Inexhaustive_Pattern_Match.Error", env[0]))
+        raise self.place.panic("Inexhaustive_Pattern_Match", env[0])
 
 
 class Anything(Node):
@@ -135,7 +135,9 @@ class Constructed(Node):
     def _reader(self, cls: Any) -> Any:
         if getattr(cls, "constructor", None) is not self.constructor:
             return None
-        if any(field.suspended for field in self.place.world.constructor_code(self.constructor).parameters):
+        if cls.hole >= 0 or any(
+            field.suspended for field in self.place.world.constructor_code(self.constructor).parameters
+        ):
             return ForceFields(self.place, cls).read
         return cls.fields
 
@@ -143,7 +145,7 @@ class Constructed(Node):
 class ForceFields(Node):
     def __init__(self, place: Place, cls: Any) -> None:
         self.cls = cls
-        self.readers = tuple([field_reader(place, cls.constructor, index) for index in range(len(cls.layout))])
+        self.readers = tuple([field_reader(place, cls.constructor, index, cls) for index in range(len(cls.layout))])
 
     def read(self, atom: Any) -> Env:
         assume_class(atom, self.cls)

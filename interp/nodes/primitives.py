@@ -32,6 +32,7 @@ from interp.nodes.sites import FORCE, Place, value_site
 from interp.nodes.world import World
 from interp.values.errors import DataflowError, Panic, Warned, with_warnings
 from interp.values.text import Rope, flatten
+from interp.values.types import MultiValue
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -234,12 +235,28 @@ class Use(Stable):
             return ReturnArgument(len(classes))
         if cls is Warned:
             return StripWarnings(len(classes), self.after(classes))
+        if issubclass(cls, MultiValue) and (member := self._member(cls, accepted)) is not None:
+            return TakeMember(len(classes), member, Switch(self, classes))
         if cls is Rope and issubclass(str, accepted) and Rope not in getattr(accepted, "__args__", ()):
             return FlattenRope(len(classes), self.after((*classes, str)))
         if issubclass(cls, accepted) and (cls is not bool or bool in getattr(accepted, "__args__", (bool,))):
             if cls is not bool or accepted is not int:
                 return self.after((*classes, cls))
-        return Reject(self, len(classes))
+        reject = Reject(self, len(classes))
+        if len(classes) == 1 and (name := self.code.operator()) is not None:
+            from interp.nodes.mirroring import Mirror
+
+            return Mirror(self.place, name, cls, reject.call)
+        return reject
+
+    def _member(self, cls: Any, accepted: Any) -> int | None:
+        """Which member of a multi-value the builtin gets."""
+        if accepted is object:
+            return 0 if self.specializes else None
+        wanted = [
+            kin for option in getattr(accepted, "__args__", (accepted,)) for kin in self.place.world.chain(option)
+        ]
+        return next((index for index, member in enumerate(cls.types) if member in wanted), None)
 
 
 class Run(Node):
@@ -312,17 +329,27 @@ class FlattenRope(StripWarnings):
         return self.inner.call(arguments[:at] + (text,) + arguments[at + 1 :])
 
 
+class TakeMember(StripWarnings):
+    def __init__(self, index: int, member: int, inner: Any) -> None:
+        super().__init__(index, inner)
+        self.name = f"f{member}"
+
+    def call(self, arguments: Env) -> Any:
+        at = self.index
+        return self.inner.call(arguments[:at] + (getattr(arguments[at], self.name),) + arguments[at + 1 :])
+
+
 class Reject(Node):
     def __init__(self, use: Use, index: int) -> None:
         self.use = use
         self.index = index
 
     def call(self, arguments: Env) -> Any:
-        raise Panic(self._payload(arguments[self.index]))
+        raise self._panic(arguments[self.index])
 
     @boundary
-    def _payload(self, value: Any) -> Any:
+    def _panic(self, value: Any) -> Panic:
         world, accepted = self.use.place.world, self.use.code.accepted[self.index]
         expected = world.type_of(getattr(accepted, "__args__", (accepted,))[0])
         comment = f"Expected `{self.use.code.parameters[self.index].name}` to be {{exp}}, but got {{got}}"
-        return world.atom("Errors.Common.Type_Error.Error", expected, value, comment)
+        return self.use.place.panic("Type_Error", expected, value, comment)

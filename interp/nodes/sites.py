@@ -44,6 +44,9 @@ class Place(Stable):
     def within(self, root: RootNode) -> Place:
         return Place(self.world, self.module, root, root.location)
 
+    def seen_from(self, module: Module) -> Place:
+        return Place(self.world, module, self.root, self.location)
+
     def panic(self, error: str, *fields: Any) -> Panic:
         """A panic with an error of `Errors.Common`, whose trace starts here."""
         panic = self.world.panic(f"Errors.Common.{error}.Error", *fields)
@@ -82,6 +85,8 @@ class Site(Node):
 
     link_for: Callable[[Site, type], Link] | None = None
     """Takes the place of ordinary dispatch."""
+    is_written = False
+    """The call is in the program's text, and so is subject to `private`."""
 
     def __init__(
         self,

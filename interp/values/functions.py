@@ -82,6 +82,13 @@ class Ready(Thunk):
     value: object
 
 
+@record
+class Failed(Thunk):
+    """Takes the place of a lazy field's thunk once that has panicked."""
+
+    payload: object
+
+
 class TailCall(Record):
     """Returned in place of a result: a request to run `callee` on this record's fields."""
 

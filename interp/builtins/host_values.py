@@ -1,0 +1,208 @@
+"""Values that cross between Enso and Python.
+
+Numbers, texts, booleans and `Nothing` are the same on both sides. Sequences, dictionaries, dates and decimals
+are copied. Anything else crosses as a proxy, which turns back into the original if it returns.
+"""
+
+from __future__ import annotations
+
+import sys
+
+from interp.nodes.primitives import builtin
+from interp.nodes.sites import Place
+from interp.nodes.world import BASE, World
+from interp.values.dictionaries import Dictionary
+from interp.values.errors import Panic, Warned
+from interp.values.functions import Callable
+from interp.values.text import Rope, flatten
+from interp.values.types import Atom, MultiValue, Type
+from interp.values.vectors import Array, Vector, vector_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections import abc
+    from typing import Any
+
+_SHARED = (bool, int, float, str, type(None))
+_DECIMAL = BASE + "Data.Decimal.Decimal"
+
+
+class HostObject:
+    """A Python object in Enso. A call of a method that `Any` lacks reads or calls its attribute."""
+
+    __slots__ = ("target",)
+    is_foreign = True
+
+    def __init__(self, target: Any) -> None:
+        self.target = target
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, HostObject) and (self.target is other.target or (self.target == other.target) is True)
+
+    def __hash__(self) -> int:
+        try:
+            return hash(self.target)
+        except TypeError:
+            return 0
+
+    def __repr__(self) -> str:
+        return repr(self.target)
+
+
+class HostFunction(HostObject):
+    """A Python callable, which takes all its arguments at once."""
+
+    __slots__ = ()
+    type_name = Callable.type_name
+
+
+class GuestObject:
+    """An Enso value in Python. A field is an attribute, and a method is a callable one."""
+
+    __slots__ = ("_value", "_world")
+
+    def __init__(self, world: World, value: Any) -> None:
+        self._world = world
+        self._value = value
+
+    def __getattr__(self, name: str) -> Any:
+        world, value = self._world, self._value
+        if isinstance(value, Atom) and name in value.constructor.field_names:
+            return to_python(world, world.invoke(value, name))
+        owners = [*([value] if isinstance(value, Type) else []), *world.chain(type(value))]
+        if not any(name in owner.constructors or world.find_method(owner, name, owner.module) for owner in owners):
+            raise AttributeError(f"{self!r} has no field or method named {name!r}")
+        return lambda *arguments, **named: self._send(world.invoke, (value, name), arguments, named)
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        return self._send(self._world.call, (self._value,), arguments, named)
+
+    def _send(self, send: abc.Callable[..., Any], callee: Any, arguments: Any, named: dict[str, Any]) -> Any:
+        world = self._world
+        given = [to_enso(world, argument) for argument in arguments]
+        return to_python(world, send(*callee, *given, **{name: to_enso(world, named[name]) for name in named}))
+
+    def __eq__(self, other: object) -> bool:
+        from interp.builtins.equality import equal
+
+        return isinstance(other, GuestObject) and equal(self._world, self._value, other._value)
+
+    def __hash__(self) -> int:
+        return self._world.invoke(self._world.type(BASE + "Data.Ordering.Ordering"), "hash", self._value)
+
+    def __repr__(self) -> str:
+        from interp.builtins.printing import show
+
+        return show(self._world, self._value)
+
+
+def to_enso(world: World, value: Any, sequence: type = Vector) -> Any:
+    """A list or tuple becomes a `sequence`: a `Vector`, or the `Array` that foreign methods give."""
+    if type(value) in _SHARED:
+        return value
+    if isinstance(value, GuestObject):
+        return value._value
+    if isinstance(value, list | tuple):
+        vector = vector_of([to_enso(world, item, sequence) for item in value])
+        return Array(vector.items, 0, vector.length, vector) if sequence is Array else vector
+    if isinstance(value, dict):
+        from interp.builtins.dictionaries import dictionary_of
+
+        pairs = [(to_enso(world, key, sequence), to_enso(world, item, sequence)) for key, item in value.items()]
+        return dictionary_of(world, pairs)
+    for shared in (int, float, str):
+        if isinstance(value, shared):
+            return str.__str__(value) if shared is str else shared(value)  # type: ignore[arg-type]
+    # A value can be of these classes only if somebody has imported their modules already.
+    if "decimal" in sys.modules and isinstance(value, sys.modules["decimal"].Decimal):
+        return world.invoke(world.type(_DECIMAL), "new", str(value))
+    if "datetime" in sys.modules:
+        from interp.builtins.time import python
+
+        if isinstance(value, python.CLASSES):
+            return python.from_python(world, value)
+    return HostFunction(value) if callable(value) else HostObject(value)
+
+
+def to_python(world: World, value: Any, proxy: abc.Callable[[World, Any], Any] = GuestObject) -> Any:
+    """Warnings are dropped. `proxy` wraps what Python has no value for."""
+    value = value.value if type(value) is Warned else value
+    if type(value) in _SHARED:
+        return value
+    if type(value) is Rope:
+        return flatten(value)
+    if isinstance(value, HostObject):
+        return value.target
+    if isinstance(value, MultiValue):
+        return to_python(world, value.fields()[0], proxy)
+    if isinstance(value, Vector):
+        return [to_python(world, item, proxy) for item in value.values()]
+    if isinstance(value, Dictionary):
+        return {_as_key(to_python(world, key, proxy)): to_python(world, item, proxy) for key, item in value.entries()}
+    owner = world.type_of(type(value))
+    if owner is not None and owner.qualified_name == _DECIMAL:
+        from decimal import Decimal
+
+        from interp.builtins.printing import show
+
+        return Decimal(show(world, value))
+    if isinstance(value, Atom) and value.constructor.type.qualified_name.startswith(BASE + "Data.Time."):
+        from interp.builtins.time import python
+
+        if (converted := python.to_python(value)) is not value:
+            return converted
+    return proxy(world, value)
+
+
+def _as_key(key: Any) -> Any:
+    return tuple([_as_key(item) for item in key]) if type(key) is list else key
+
+
+def host_panic(error: BaseException) -> Panic:
+    return Panic(HostObject(error))
+
+
+def call_host(world: World, function: Any, arguments: abc.Sequence[Any], names: abc.Sequence[str | None] = ()) -> Any:
+    """Calls Python with Enso's values. An exception becomes a panic whose payload is that exception."""
+    try:
+        given = list(zip(names or [None] * len(arguments), [to_python(world, item) for item in arguments], strict=True))
+        result = function(*[item for name, item in given if not name], **{name: item for name, item in given if name})
+        return to_enso(world, result, Array)
+    except (Panic, RecursionError, BrokenPipeError):
+        raise
+    except Exception as error:
+        raise host_panic(error) from None
+
+
+def use_member(place: Place, host: HostObject, name: str | None, arguments: list[Any], names: Any) -> Any:
+    """`host.name arguments` or, with no name, `host arguments`."""
+    world = place.world
+    member = host if name is None else get_member(place, host, name)
+    if isinstance(member, HostFunction):
+        return call_host(world, member.target, arguments, names)
+    if name is None:
+        raise place.panic("Not_Invokable", host)
+    return world.call(member, *arguments)
+
+
+_ABSENT = object()
+
+
+@builtin
+def get_member(place: Place, host: object, name: str) -> object:
+    member = call_host(place.world, lambda target: getattr(target, name, _ABSENT), (host,))
+    if isinstance(member, HostObject) and member.target is _ABSENT:
+        raise place.panic("No_Such_Method", host, place.world.symbol(name, place.module))
+    return member
+
+
+@builtin
+def get_members(world: World, host: object) -> object:
+    return call_host(world, lambda target: [name for name in dir(target) if not name.startswith("_")], (host,))
+
+
+@builtin
+def execute(world: World, function: object, arguments: Vector) -> object:
+    if isinstance(function, HostFunction):
+        return call_host(world, function.target, arguments.values())
+    return world.call(function, *arguments.values())
