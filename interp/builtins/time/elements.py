@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 
 from interp.builtins.time import locales, zones
 from interp.builtins.time.calendar import SECONDS_PER_DAY, TimeProblem
@@ -13,16 +14,13 @@ from interp.builtins.time.fields import DAY, OFFSET, ZONE, Moment, Unsupported
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from interp.builtins.time.fields import Fields
 
-_DIGITS = re.compile(r"[0-9]*")
 _OFFSET = re.compile(r"([+-])([0-9]{2})(?:(:?)([0-9]{2})(?:\3([0-9]{2}))?)?")
 _GMT_OFFSET = re.compile(r"GMT(?:([+-])([0-9]{1,2})(?:(:)([0-9]{2})(?::([0-9]{2}))?)?)?")
-_ZONE = re.compile(r"[A-Za-z0-9_/+:-]{0,40}")
-
-
-def _run_end(pattern: re.Pattern[str], text: str, position: int) -> int:
-    return pattern.match(text, position).end()  # type: ignore[union-attr]
+_ZONE = re.compile(r"[A-Za-z0-9_/+:-]{1,40}")
 
 
 def _store(found: Fields, field: str, value: object, position: int, end: int) -> int:
@@ -53,22 +51,23 @@ class Literal(Element):
 class Number(Element):
     reserved = 0
     """The digits to leave for the numbers that follow with nothing between, as in `yyyyMMdd`."""
+    value: Callable[..., int] = int
 
     def __init__(self, field: str, least: int, most: int = 19) -> None:
         self.field, self.least, self.most = field, least, most
+
+    @cached_property
+    def digits(self) -> re.Pattern[str]:
+        return re.compile(f"[0-9]{{{self.least},{self.most}}}(?=[0-9]{{{self.reserved}}})")
 
     def print(self, moment: Moment) -> str:
         return str(moment[self.field]).zfill(self.least)
 
     def parse(self, text: str, position: int, found: Fields) -> int:
-        available = _run_end(_DIGITS, text, position) - position
-        if available < self.least:
+        if (match := self.digits.match(text, position)) is None:
             return ~position
-        end = position + max(self.least, min(self.most, available - self.reserved))
-        return _store(found, self.field, self.value(text[position:end]), position, end)
-
-    def value(self, digits: str) -> int:
-        return int(digits)
+        value = self.value(match[0])
+        return match.end() if found.setdefault(self.field, value) == value else ~position
 
 
 class Year(Number):
@@ -179,7 +178,8 @@ class ZoneId(Element):
         return moment[ZONE]
 
     def parse(self, text: str, position: int, found: Fields) -> int:
-        for end in range(_run_end(_ZONE, text, position), position, -1):
+        longest = _ZONE.match(text, position)
+        for end in range(longest.end() if longest else position, position, -1):
             try:
                 return _store(found, ZONE, zones.canonical(text[position:end]), position, end)
             except TimeProblem:

@@ -56,7 +56,7 @@ class Moment(dict):  # type: ignore[type-arg]
 
 def check_ranges(parsed: Fields) -> None:
     for field, value in parsed.items():
-        if field in RANGES:
+        if (valid := RANGES.get(field)) and not valid[0] <= value <= valid[1]:
             calendar.check_field(field, value)
 
 
@@ -90,7 +90,8 @@ def resolve_date(parsed: Fields, strict: bool, fills_in: bool) -> int:
         result = first_monday + (parsed["WeekOfWeekBasedYear"] - 1) * 7 + parsed.get("DayOfWeek", 1) - 1
     else:
         raise TimeProblem("the format does not give a whole date")
-    _check_agreement(parsed, Moment().on(result))
+    if not _DERIVED.keys().isdisjoint(parsed):
+        _check_agreement(parsed, Moment().on(result))
     return result
 
 
@@ -101,7 +102,8 @@ def resolve_time(parsed: Fields) -> int:
             raise TimeProblem("the format does not give a time of day")
         hour = hour % 12 + 12 * parsed.get("AmPmOfDay", 0)
     seconds = (hour % 24 * 60 + parsed.get("MinuteOfHour", 0)) * 60 + parsed.get("SecondOfMinute", 0)
-    _check_agreement(parsed, Moment(HourOfDay=hour % 24))
+    if "AmPmOfDay" in parsed:
+        _check_agreement(parsed, Moment(HourOfDay=hour % 24))
     return seconds * NANOS_PER_SECOND + parsed.get("NanoOfSecond", 0)
 
 

@@ -23,6 +23,8 @@ def _zone_id(zone: tzinfo, at: datetime | None) -> str | None:
     """A zone with no name that Enso knows is its offset, if it has one."""
     name = zone.tzname(None) if isinstance(zone, timezone) else getattr(zone, "key", None)
     offset = zone.utcoffset(at)
+    if offset and name == timezone(offset).tzname(None):
+        name = None
     try:
         if name and zones.rules(name).utcoffset(at) == offset:
             return zones.canonical(name)

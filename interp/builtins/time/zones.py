@@ -6,17 +6,24 @@ every 400 years.
 
 from __future__ import annotations
 
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from datetime import datetime, timedelta, timezone, tzinfo
 from time import localtime, time_ns
 
-from interp.builtins.time.calendar import DAYS_PER_ERA, SECONDS_PER_DAY, TimeProblem, day_number, time_error
+from interp.builtins.time.calendar import (
+    DAYS_PER_ERA,
+    NANOS_PER_SECOND,
+    SECONDS_PER_DAY,
+    TimeProblem,
+    day_number,
+    time_error,
+)
 from interp.framework.directives import pure
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
 from interp.values.vectors import vector_of
 
 _MAX_OFFSET = 18 * 3600
-_EPOCH, _SECOND = datetime(1970, 1, 1), timedelta(seconds=1)
+_EPOCH, _MIDNIGHT, _SECOND = datetime(1970, 1, 1), datetime.min.time(), timedelta(seconds=1)
 _EARLIEST, _LATEST = day_number(2, 1, 1) * SECONDS_PER_DAY, day_number(9000, 1, 1) * SECONDS_PER_DAY
 _UNIVERSAL = ("Z", "UTC", "GMT", "UT", "Etc/UTC", "Etc/GMT")
 
@@ -85,22 +92,24 @@ def rules(zone: str) -> tzinfo:
 def _representable(second: int) -> int:
     if second > _LATEST:
         return _LATEST + (second - _LATEST) % (DAYS_PER_ERA * SECONDS_PER_DAY)
-    return max(second, _EARLIEST)
+    return second if second > _EARLIEST else _EARLIEST
 
 
 def wall_clock(zone: str, epoch_second: int) -> datetime:
     """A `datetime` under the same rule of the zone as this instant."""
-    return (_EPOCH + _SECOND * _representable(epoch_second)).replace(tzinfo=UTC).astimezone(rules(zone))
+    zone_rules = rules(zone)
+    return zone_rules.fromutc(datetime.combine(_EPOCH, _MIDNIGHT, zone_rules) + _SECOND * _representable(epoch_second))
 
 
 def _seconds(offset: timedelta | None) -> int:
-    return (offset or timedelta(0)) // _SECOND
+    return offset.days * SECONDS_PER_DAY + offset.seconds if offset else 0
 
 
 @builtin
 @pure
 def offset_at(zone: str, epoch_second: int) -> int:
-    return _seconds(wall_clock(zone, epoch_second).utcoffset())
+    fixed = rules(zone).utcoffset(None)
+    return _seconds(wall_clock(zone, epoch_second).utcoffset() if fixed is None else fixed)
 
 
 @builtin
@@ -148,16 +157,19 @@ def system() -> str:
 
 
 def _find_system_zone() -> str:
-    """A machine that gives its zone no known name has its present offset as its zone."""
+    """The machine's present offset, unless it names a known zone that its clock agrees with."""
     import warnings
 
     from tzlocal import get_localzone_name
 
+    second = now() // NANOS_PER_SECOND
+    offset = localtime(second).tm_gmtoff
     try:
         with warnings.catch_warnings(action="ignore"):
-            return canonical(get_localzone_name() or "")
+            zone = canonical(get_localzone_name() or "")
     except (TimeProblem, KeyError, ValueError, OSError):
-        return offset_id(localtime().tm_gmtoff)
+        return offset_id(offset)
+    return zone if offset_at(zone, second) == offset else offset_id(offset)
 
 
 @builtin
