@@ -5,7 +5,7 @@ from __future__ import annotations
 from interp.framework.directives import inline
 from interp.nodes.primitives import Raw, builtin, specializing
 from interp.nodes.world import ANY, World
-from interp.values.errors import DataflowError, Warned
+from interp.values.errors import DataflowError, Panic, Warned
 from interp.values.functions import Autoscoped, Callable, Function, Held, Symbol
 from interp.values.text import Rope, flatten
 from interp.values.types import Atom, Hole, LazyField, MultiValue, Type, Unavailable
@@ -134,6 +134,8 @@ class Printer:
             return f"..{value.name}"
         if isinstance(value, Type | Unavailable):
             return value.name
+        if isinstance(value, Panic):
+            return "<exception>"
         if isinstance(value, Hole):
             return "Meta.atom_with_hole"
         owner = self.world.type_of(type(value))

@@ -85,6 +85,11 @@ def assertions_enabled() -> bool:
 
 
 @builtin
+def note_host_touch(world: World) -> None:
+    world.host_touches += 1
+
+
+@builtin
 def gc(world: World) -> None:
     from interp.builtins.resources import finalize_unreachable
 

@@ -132,7 +132,7 @@ class Names:
         from difflib import get_close_matches
 
         self._suggestions += 1
-        matches = get_close_matches(name, known(), n=1, cutoff=0.7)
+        matches = get_close_matches(name, set(known()) - {name}, n=1, cutoff=0.7)
         return f"Did you mean `{matches[0]}`?" if matches else ""
 
 

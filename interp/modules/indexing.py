@@ -29,7 +29,7 @@ _EXPORTS = "export"  # among the skimmed names, says that the module may have ex
 
 def extension_candidates(resolver: Resolver, source: Source) -> Iterator[tuple[str, str]]:
     """Pairs of a method's name and a module that may define it as an extension, in order of precedence."""
-    offered = {module: _skim(resolver, module) for module in _with_exported(resolver, source)}
+    offered = _with_exported(resolver, source)
     for module, names in offered.items():
         yield from ((name, module.name) for name in names)
     # An extension exported by name may be one that the other module has itself exported.
@@ -59,11 +59,28 @@ def _target_name(resolver: Resolver, scope: ModuleScope, path: list[str]) -> str
     return found[0].name if found else path[-1]
 
 
-def _with_exported(resolver: Resolver, source: Source) -> list[Source]:
-    exports = resolver.interface(source).header.load().exports
-    exported = [found[0] for line in exports if (found := resolver.locate(source.absolute(line.path)))]
-    children = [resolver.source(f"{source.name}.{name}") for name in resolver.submodules(source)]
-    return list(dict.fromkeys([source, *exported, *children]))
+def _with_exported(resolver: Resolver, source: Source) -> dict[Source, list[str]]:
+    """The modules whose extensions come with `source`, each with its skimmed names.
+
+    A module that is exported whole brings those that it exports from in turn.
+    """
+    offered = {source: _skim(resolver, source)}
+    exporters = [source]
+    for exporter in exporters:
+        for line in resolver.interface(exporter).header.load().exports:
+            path = exporter.absolute(line.path)
+            if not (found := resolver.locate(path)):
+                continue
+            module = found[0]
+            if module not in offered:
+                offered[module] = _skim(resolver, module)
+            if module.name == ".".join(path) and _EXPORTS in offered[module] and module not in exporters:
+                exporters.append(module)
+    for name in resolver.submodules(source):
+        child = resolver.source(f"{source.name}.{name}")
+        if child not in offered:
+            offered[child] = _skim(resolver, child)
+    return offered
 
 
 def _skim(resolver: Resolver, module: Source) -> list[str]:

@@ -237,7 +237,8 @@ class Catalogue:
         return project
 
     def _open_script(self, path: str) -> Source:
-        stem = name = os.path.basename(path).removesuffix(SUFFIX).replace(".", "_") or MAIN
+        file_name = os.fsencode(os.path.basename(path)).decode("utf-8", "replace")
+        stem = name = file_name.removesuffix(SUFFIX).replace(".", "_") or MAIN
         copies = 1
         while name in self.loose and self.loose[name].path != path:
             copies += 1

@@ -291,7 +291,7 @@ class Builder:
             return Branch(pattern, lambda: inner.build(given.body, tail))
 
         def unwarned() -> Any:
-            return self._with_temporary()._Case(case, False, Slot(self.depth))
+            return self._with_temporary()._Case(case, tail, Slot(self.depth))
 
         value = scrutinee or self.build(case.scrutinee)
         return Case(self._at(case.span), value, tuple(map(branch, case.branches)), unwarned)

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from interp.framework.directives import boundary
-from interp.framework.nodes import BranchProfile, InlineCache, Node, Uninitialized
-from interp.framework.records import Allocator, Family
+from interp.framework.nodes import InlineCache, Node, Uninitialized
 from interp.ir import tree
 from interp.nodes.sites import value_site
-from interp.values.errors import DataflowError, Panic, Warned, join_warnings, with_warnings
+from interp.values.errors import DataflowError, Panic, Warned, with_warnings
 from interp.values.functions import MISSING, Autoscoped, Callable, TailCall
 from interp.values.types import Hole, MultiValue, Type
 
@@ -56,6 +55,8 @@ class Check(Node):
             if not any(world.is_instance(cls, member) for member in types):
                 return Mismatch(self, f"Cannot find constructor ..{cls.name} among {{exp}}")
         if issubclass(cls, MultiValue):
+            from interp.nodes.intersections import Extract
+
             for member in types:
                 for index, held in enumerate(cls.types):
                     if member in world.ancestry(held):
@@ -64,6 +65,8 @@ class Check(Node):
             return None
         for item in alternatives:
             if isinstance(item, tree.AllOf):
+                from interp.nodes.intersections import Intersect
+
                 parts = tuple([Check(self.place, member, self.subject) for member in item.members])
                 if all(part.accepts(cls) for part in parts):
                     return Intersect(self.place, parts)
@@ -87,58 +90,6 @@ def _describe(check: Any) -> str:
     if isinstance(check, tree.IsType):
         return getattr(check.type, "name", None) or check.type.module.rpartition(".")[2]  # type: ignore[attr-defined]
     return (" & " if isinstance(check, tree.AllOf) else " | ").join(map(_describe, check.members))
-
-
-class Extract(Node):
-    """Takes one member out of a multi-value."""
-
-    def __init__(self, index: int) -> None:
-        self.name = f"f{index}"
-
-    def apply(self, value: Any) -> Any:
-        return getattr(value, self.name)
-
-
-class Intersect(Node):
-    """Checks a value against each member of `A & B`, and keeps all the results."""
-
-    def __init__(self, place: Place, parts: tuple[Check, ...]) -> None:
-        self.place = place
-        self.parts = parts
-        self.failed = BranchProfile()
-        self.fixed: Any = None
-        if all(isinstance(part.check, tree.IsType) for part in parts):
-            self.fixed = Allocator(self._family([place.world.resolve(part.check.type) for part in parts]))  # type: ignore[attr-defined]
-
-    def apply(self, value: Any) -> Any:
-        members: Env = ()
-        warnings: Any = None
-        for part in self.parts:
-            member = part.apply(value)
-            if type(member) is DataflowError or type(member) is Warned:
-                self.failed.enter()
-                if type(member) is DataflowError:
-                    return member
-                warnings = member.warnings if warnings is None else join_warnings(warnings, member.warnings)
-                member = member.value
-            members += (member,)
-        result = self._by_classes(members) if self.fixed is None else self.fixed.make(members)
-        return result if warnings is None else Warned(result, warnings)
-
-    @boundary
-    def _by_classes(self, members: Env) -> Any:
-        """For members that are themselves unions or intersections, whose types only the values can tell."""
-        flat = [
-            item for member in members for item in (member.fields() if isinstance(member, MultiValue) else [member])
-        ]
-        return self._family([self.place.world.type_of(type(item)) for item in flat]).make(tuple(flat))
-
-    @boundary
-    def _family(self, members: list[Any]) -> Family:
-        types = tuple(members)
-        return self.place.world.shared(
-            (MultiValue, types), lambda: Family("Multi", MultiValue, len(types), types=types)
-        )
 
 
 class CheckUnwarned(Node):

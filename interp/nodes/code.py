@@ -11,7 +11,7 @@ from interp.framework.records import Allocator, Family
 from interp.ir import tree
 from interp.nodes.sites import Place
 from interp.values.errors import DataflowError, Warned, with_warnings
-from interp.values.functions import Function, TailCall
+from interp.values.functions import Function, Ready, TailCall
 from interp.values.types import LazyField
 
 TYPE_CHECKING = False
@@ -243,6 +243,9 @@ class Construct(Node):
         for index in range(len(arguments)):
             value = arguments[index]
             if self.lazy[index]:
+                if type(value) is Ready and type(value.value) is DataflowError:
+                    self.saw_error.enter()
+                    return value.value
                 value = LazyField(value, None)
             elif type(value) is DataflowError:
                 self.saw_error.enter()

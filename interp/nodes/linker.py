@@ -106,7 +106,7 @@ def _on_instance(site: Site, cls: Any, name: str) -> Link | None:
 
 
 def _method(site: Site, cls: Any, owner: Type, code: Code) -> Link:
-    if site.method == "to" and owner.qualified_name == ANY and len(site.arguments) > 1 and not site.arguments[0].name:
+    if site.method == "to" and owner.qualified_name == ANY and site.arguments and not site.arguments[0].name:
         return links.ConvertWith(site, owner.module)
     return bind(site, cls, code, ITSELF, (0,))
 

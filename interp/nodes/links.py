@@ -6,7 +6,8 @@ from interp.framework.directives import assume_class, boundary
 from interp.framework.nodes import BranchProfile, ConditionProfile, InlineCache, Node
 from interp.framework.records import Allocator
 from interp.nodes.sites import FORCE, STRICT, SUSPENDED, UNUSED, Link, Place, Site, value_site
-from interp.values.errors import Panic, with_warnings
+from interp.nodes.tail_warnings import carry_warnings
+from interp.values.errors import Panic
 from interp.values.functions import MISSING, Failed, Held, Ready
 from interp.values.types import LazyField
 
@@ -24,11 +25,10 @@ def _all(site: Site, mode: int) -> Any:
     return site.plan((mode,) * len(site.arguments))
 
 
-def _onward(site: Site, names: tuple[str | None, ...], method: str | None = None, tail: bool = True) -> Site:
+def _onward(site: Site, names: tuple[str | None, ...], method: str | None = None) -> Site:
     """A site that finishes `site`'s call, given thunks for some arguments."""
-    tail = tail and site.tail
-    marked = tail and site.marked
-    onward = value_site(site.place, names, method=method, suspended=True, tail=tail, marked=marked, hold=site.hold)
+    flags = {"tail": site.tail, "marked": site.marked, "hold": site.hold}
+    onward = value_site(site.place, names, method=method, suspended=True, **flags)
     onward.is_written = site.is_written
     return onward
 
@@ -260,22 +260,26 @@ class Forward(Link):
 class Unwarn(Link):
     """Takes the warnings off a callee, and puts them on the result."""
 
+    may_return_tail_call = True
+
     def __init__(self, site: Site) -> None:
         self.arguments = _all(site, SUSPENDED)
-        self.onward = _onward(site, _names(site), site.method, tail=False)
+        self.onward = _onward(site, _names(site), site.method)
 
     def call(self, callee: Any, arguments: Env) -> Any:
-        return with_warnings(self.onward.execute(arguments + (callee.value,)), callee.warnings)
+        return carry_warnings(self.onward.execute(arguments + (callee.value,)), callee.warnings)
 
 
 class SeeWarnings(Link):
     """Calls a method of `Any` with the warnings still on, unless the value's own type has one of that name."""
 
+    may_return_tail_call = True
+
     def __init__(self, site: Site, has_own: Callable[[type], bool], on_any: Callable[[Site, type], Link]) -> None:
         self.arguments = _all(site, SUSPENDED)
         self.has_own = InlineCache(has_own)
         self.unwarn = Unwarn(site)
-        self.onward = _onward(site, _names(site), site.method, tail=False)
+        self.onward = _onward(site, _names(site), site.method)
         self.onward.link_for = on_any
 
     def call(self, callee: Any, arguments: Env) -> Any:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from interp.framework.directives import assume_class, boundary
 from interp.framework.nodes import ConditionProfile, InlineCache, Node, Uninitialized
 from interp.nodes.linker import field_reader
-from interp.values.errors import DataflowError, Warned, with_warnings
+from interp.nodes.tail_warnings import carry_warnings
+from interp.values.errors import DataflowError, Warned
 from interp.values.text import Rope, flatten, same_text
 
 TYPE_CHECKING = False
@@ -35,7 +36,7 @@ class Case(Node):
         if not self.is_plain[type(value)]:
             if type(value) is DataflowError:
                 return value
-            return with_warnings(self.unwarned.execute(env + (value.value,)), value.warnings)
+            return carry_warnings(self.unwarned.execute(env + (value.value,)), value.warnings)
         for branch in self.branches:
             bound = branch.pattern.match(value, env)
             if bound is not None:
