@@ -56,7 +56,7 @@ class Session:
     def close(self) -> None:
         """Runs the program's finalizers, and writes the cache and the statistics."""
         try:
-            getattr(self.world, "close", lambda: None)()
+            self.world.close()
         finally:
             self.loader.close()
         if self.options.stats is not None:

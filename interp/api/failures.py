@@ -8,9 +8,8 @@ from typing import Any
 
 from interp.api import errors, reflection
 from interp.builtins.printing import display
-from interp.framework.calls import CallNode
-from interp.framework.stack import unwound_calls
 from interp.modules import InvalidModule, LoadError
+from interp.nodes.traces import origin_frames, panic_frames
 from interp.nodes.world import BASE, World
 from interp.values.errors import DataflowError, Panic
 from interp.values.types import Atom
@@ -26,7 +25,7 @@ def explain(world: World, failure: BaseException) -> errors.EnsoError:
     if isinstance(failure, MemoryError):
         failure.__traceback__ = None  # its frames hold what filled the memory
         return errors.Panic("Out of memory.")
-    frames = _frames(world, unwound_calls(failure))
+    frames = _frames(world, panic_frames(failure))
     failure.__traceback__ = None
     if isinstance(failure, Panic):
         return errors.Panic(_message(world, failure.value), failure.value, frames)
@@ -34,17 +33,13 @@ def explain(world: World, failure: BaseException) -> errors.EnsoError:
 
 
 def explain_result(world: World, error: DataflowError) -> errors.DataflowError:
-    origin: Any = error.origin
-    calls = [call for call in origin if isinstance(call, CallNode)] if isinstance(origin, tuple | list) else []
-    return errors.DataflowError(_message(world, error.payload), error.payload, _frames(world, calls))
+    return errors.DataflowError(
+        _message(world, error.payload), error.payload, _frames(world, origin_frames(error.origin))
+    )
 
 
-def _frames(world: World, calls: Iterable[CallNode]) -> list[errors.Frame]:
-    return [errors.Frame(call.root.name, call.location) for call in calls if not _is_host(world, call)]
-
-
-def _is_host(world: World, call: CallNode) -> bool:
-    return call.root.name == world.host.root.name
+def _frames(world: World, calls: Iterable[Any]) -> list[errors.Frame]:
+    return [errors.Frame(call.root.name, call.location) for call in calls if call.root.name != world.host.root.name]
 
 
 def _message(world: World, payload: Any) -> str:

@@ -83,6 +83,10 @@ class Interactive:
         """A module that sees what the next input will see."""
         return self._load("", "", self.definitions, self.imports)
 
+    def prelude(self) -> Module:
+        """A module that sees `Standard.Base` alone."""
+        return self._load("", "", {}, [PRELUDE])
+
     def _run(self, statement: str, name_end: tuple[int, int] | None = None) -> Any:
         lines = split_lines(statement)
         if name_end is not None:  # only the right side of a binding, so that `x = x + 1` reads the old `x`
@@ -169,6 +173,11 @@ def statements(lines: Iterable[str]) -> Iterator[str]:
             statement.append(line)
     if head and not head.startswith("##"):
         yield "\n".join(statement).rstrip()
+
+
+def is_variable_name(name: str) -> bool:
+    variable = _variable(parse(f"{name} = 0"))
+    return variable is not None and variable.name.text == name and name[0].islower()
 
 
 def _introduces(above: str, line: str) -> bool:

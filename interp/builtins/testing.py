@@ -32,7 +32,7 @@ def caller_location(world: World, skip: int) -> str:
 
 @builtin
 def host_touches(world: World) -> int:
-    return getattr(world, "host_touches", 0)
+    return world.host_touches
 
 
 @builtin

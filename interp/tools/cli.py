@@ -17,10 +17,12 @@ def main(argv: list[str] | None = None) -> int:
     """Without `argv` the process is the command's own, and is set up for it."""
     if argv is not None:
         return _dispatch(argv)
+    if sys.getfilesystemencoding() != "utf-8":  # for paths and arguments; only a new start can change it
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", "-m", "interp", *sys.argv[1:]])
     gc.set_threshold(_YOUNG_OBJECTS)
     _prepare_streams()
     try:
-        status = _dispatch([_as_utf8(word) for word in sys.argv[1:]])
+        status = _dispatch(sys.argv[1:])
         sys.stdout.flush()
         return status
     except KeyboardInterrupt:
@@ -29,8 +31,12 @@ def main(argv: list[str] | None = None) -> int:
         _give_up_output()
         if isinstance(error, BrokenPipeError):
             return _PIPE_CLOSED
-        print(f"interp: {error.filename + ': ' if error.filename else ''}{error.strerror or error}", file=sys.stderr)
+        print(f"interp: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}", file=sys.stderr)
         return 1
+    except Exception as error:
+        from interp.tools.usage import report_bug
+
+        return report_bug(error)
     finally:
         gc.freeze()  # or Python would search every tree for cycles on its way out
 
@@ -56,11 +62,6 @@ def _dispatch(words: list[str]) -> int:
 
 def _is_unknown_word(word: str) -> bool:
     return word.isalpha() and word not in COMMANDS and not os.path.exists(word)
-
-
-def _as_utf8(word: str) -> str:
-    """Python decodes arguments by the locale. A path must stay as it is, to name the same file."""
-    return word if word.isascii() or os.path.exists(word) else os.fsencode(word).decode("utf-8", "replace")
 
 
 def _prepare_streams() -> None:

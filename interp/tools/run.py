@@ -137,7 +137,7 @@ def _argument(word: str) -> int | str:
     """As in Enso, a word is an integer only if it fits 32 bits."""
     digits = word[1:] if word.startswith(("-", "+")) else word
     is_integer = digits.isascii() and digits.isdecimal() and len(digits) < 20 and -(2**31) <= int(word) < 2**31
-    return int(word) if is_integer else word
+    return int(word) if is_integer else os.fsencode(word).decode("utf-8", "replace")
 
 
 def _with_expression_attached(argv: list[str]) -> list[str]:

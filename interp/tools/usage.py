@@ -1,4 +1,4 @@
-"""`interp --help`, `interp --version`, and the answer to a misspelt command."""
+"""`interp --help`, `interp --version`, and the answers to a misspelt command and to a fault of our own."""
 
 from __future__ import annotations
 
@@ -6,9 +6,13 @@ import argparse
 import difflib
 import platform
 import sys
+import traceback
 
 import interp
 from interp.tools.flags import add_engine_flags
+
+_INTERNAL_ERROR = 70
+_PYTHON_FRAMES_SHOWN = 12
 
 _COMMANDS = """\
 Runs Enso programs, and compiles their hot parts to machine code.
@@ -71,3 +75,9 @@ def version() -> str:
     except (ImportError, OSError):
         llvm = "no LLVM (llvmlite cannot be loaded)"
     return f"interp {interp.__version__}, {platform.python_implementation()} {platform.python_version()}, {llvm}"
+
+
+def report_bug(error: Exception) -> int:
+    print(f"interp: internal error. This is a fault in {version()}, and not in your program.", file=sys.stderr)
+    traceback.print_exception(error, limit=-_PYTHON_FRAMES_SHOWN)
+    return _INTERNAL_ERROR

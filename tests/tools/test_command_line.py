@@ -144,7 +144,7 @@ def test_out_of_memory(command):
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
 
-    outcome = command("--no-jit", "-e", '"0123456789".repeat 1000000000 . to_case . length', preexec_fn=cap)
+    outcome = command("--no-jit", "-e", "grow t = @Tail_Call grow [t, t].join\ngrow 'x'", preexec_fn=cap)
     assert outcome == (1, "", "Execution finished with an error: Out of memory.\n")
 
 

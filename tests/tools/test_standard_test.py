@@ -191,3 +191,14 @@ def test_conformance_counts_each_specify_once(write_enso, tmp_path):
         "| system | 1 | 0 | 0 | 1 | 0 | 0.0% |",
         "| all | 8 | 3 | 2 | 1 | 2 | 50.0% |",
     ]
+
+
+def test_bench_runs_each_phase(run_enso):
+    main = """
+main =
+    brief = Bench.phase_conf 1 0
+    options = Bench.options.set_warmup brief . set_measure brief
+    Bench.build (builder-> builder.group "g" options (group-> group.specify "a" (IO.println "ran"))) . run_main
+"""
+    lines = [re.sub(r"\S+ ms", "T ms", line) for line in run_enso(HEADER + main).lines]
+    assert lines[2:] == ["ran", "g.a Warmup: 1 calls, T ms each", "ran", "g.a Measurement: 1 calls, T ms each"]

@@ -9,6 +9,7 @@ from interp.api.interactive import statements
 from interp.framework.options import Options
 from interp.tools.flags import add_engine_flags, engine_options
 from interp.tools.repl.shell import Shell
+from interp.tools.usage import report_bug
 
 
 def main(argv: list[str]) -> int:
@@ -31,6 +32,8 @@ def start(options: Options) -> int:
                     shell.enter(text)
                 except KeyboardInterrupt:
                     print("\nInterrupted.", file=sys.stderr)
+                except Exception as error:
+                    report_bug(error)
             return 0
         return int(not all([shell.enter(text) for text in statements(line.rstrip("\r\n") for line in sys.stdin)]))
     except SystemExit as request:
