@@ -7,7 +7,9 @@ are copied. Anything else crosses as a proxy, which turns back into the original
 from __future__ import annotations
 
 import sys
+from _thread import _local
 
+from interp.builtins.vectors import to_array
 from interp.nodes.primitives import builtin
 from interp.nodes.sites import Place
 from interp.nodes.world import BASE, World
@@ -104,7 +106,7 @@ def to_enso(world: World, value: Any, sequence: type = Vector) -> Any:
         return value._value
     if isinstance(value, list | tuple):
         vector = vector_of([to_enso(world, item, sequence) for item in value])
-        return Array(vector.items, 0, vector.length, vector) if sequence is Array else vector
+        return to_array(vector) if sequence is Array else vector
     if isinstance(value, dict):
         from interp.builtins.dictionaries import dictionary_of
 
@@ -162,8 +164,21 @@ def host_panic(error: BaseException) -> Panic:
     return Panic(HostObject(error))
 
 
+class _Nesting(_local):
+    """How many calls of Python this thread is inside. Each takes C stack, which the recursion limit does not guard."""
+
+    depth = 0
+
+
+_nesting = _Nesting()
+_MAX_NESTING = 500
+
+
 def call_host(world: World, function: Any, arguments: abc.Sequence[Any], names: abc.Sequence[str | None] = ()) -> Any:
     """Calls Python with Enso's values. An exception becomes a panic whose payload is that exception."""
+    if _nesting.depth >= _MAX_NESTING:
+        raise RecursionError("calls between Enso and Python are nested too deeply")
+    _nesting.depth += 1
     try:
         given = list(zip(names or [None] * len(arguments), [to_python(world, item) for item in arguments], strict=True))
         result = function(*[item for name, item in given if not name], **{name: item for name, item in given if name})
@@ -172,6 +187,8 @@ def call_host(world: World, function: Any, arguments: abc.Sequence[Any], names: 
         raise
     except Exception as error:
         raise host_panic(error) from None
+    finally:
+        _nesting.depth -= 1
 
 
 def use_member(place: Place, host: HostObject, name: str | None, arguments: list[Any], names: Any) -> Any:

@@ -75,7 +75,9 @@ class Catcher(Helper):
     @boundary
     def overflow(self, error: RecursionError) -> Panic:
         """Keeps the innermost frames, and lets go of the rest."""
-        return resumed(self.place.world.atom("Errors.Common.Stack_Overflow.Error"), panic_frames(error))
+        panic = self.place.panic("Stack_Overflow")
+        panic.origin = panic_frames(error)
+        return panic
 
 
 @builtin

@@ -176,11 +176,12 @@ def annotation(world: World, target: object, method: Symbol | str, parameter_nam
         owners = [target] if isinstance(target, Type) else world.chain(type(target))
         if code := next(filter(None, [world.find_method(owner, name, seen_from) for owner in owners]), None):
             definition, home = code.definition, code.module
-    for found in definition.metadata.load().annotations if definition else ():
-        if found.name == parameter_name:
-            code = world.shared((home, definition.span, found.name), lambda: annotation_code(world, home, found))  # noqa: B023
-            return world.call(code.functions().make(()), target)
-    return None
+    annotations = definition.metadata.load().annotations if definition else ()
+    found = next((each for each in annotations if each.name == parameter_name), None)
+    if found is None:
+        return None
+    code = world.shared((annotation_code, home, found.value.span), lambda: annotation_code(world, home, found))
+    return world.call(code.functions().make(()), target)
 
 
 def _hole_family(world: World, constructor: Constructor, index: int) -> Family:

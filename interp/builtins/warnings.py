@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from interp.builtins.helpers import Origin
+from interp.builtins.vectors import to_array
 from interp.framework.directives import inline
 from interp.framework.nodes import BranchProfile, ConditionProfile
 from interp.nodes.primitives import Raw, builtin
@@ -10,7 +11,7 @@ from interp.nodes.sites import Place
 from interp.nodes.traces import program_frames
 from interp.nodes.world import World
 from interp.values.errors import LAST_KEPT, MAX_WARNINGS, DataflowError, Warned, Warning, new_warning
-from interp.values.vectors import Vector, vector_of
+from interp.values.vectors import Array, Vector, vector_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,14 +20,12 @@ if TYPE_CHECKING:
 
 @builtin
 @inline
-def attach(origin: Origin, failed: BranchProfile, has_some: ConditionProfile, warning: Raw, value: Raw) -> object:
-    if type(value) is DataflowError:
-        failed.enter()
-        return value
-    if type(warning) is DataflowError or type(warning) is Warned:
-        failed.enter()
-        if type(warning) is DataflowError:
-            return warning
+def attach(origin: Origin, unusual: BranchProfile, has_some: ConditionProfile, warning: Raw, value: Raw) -> object:
+    if type(value) is DataflowError or type(warning) is DataflowError:
+        unusual.enter()
+        return value if type(value) is DataflowError else warning
+    if type(warning) is Warned:
+        unusual.enter()
         warning = warning.value
     added = (new_warning(warning, origin.frames()),)
     if not has_some.test(type(value) is Warned):
@@ -124,5 +123,6 @@ def _keeping(value: Any, kept: tuple[Warning, ...]) -> Any:
     if isinstance(inner, Vector) and Warned in map(type, inner.values()):
         inner = vector_of([_keeping(item, kept) for item in inner.values()])
         inner = inner.value if type(inner) is Warned else inner
+        inner = to_array(inner) if type(value.value) is Array else inner
     remaining = tuple([warning for warning in value.warnings if warning in kept])
     return Warned(inner, remaining) if remaining else inner

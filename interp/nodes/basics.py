@@ -49,6 +49,20 @@ class Variable(Node):
         return value
 
 
+class SuspendVariable(Node):
+    """A `Variable` as a thunk. Only a function that reading would call needs one with code."""
+
+    def __init__(self, index: int, build_thunk: Callable[[], Any]) -> None:
+        self.index = index
+        self.thunk: Any = Uninitialized(self, "thunk", build_thunk)
+
+    def execute(self, env: Env) -> Any:
+        value = env[self.index]
+        if type(value) is Held:
+            return self.thunk.execute(env)
+        return Ready(value)
+
+
 class ReadCell(Node):
     def __init__(self, world: World, index: int) -> None:
         self.world = world

@@ -116,10 +116,15 @@ class Builder:
             variable = self.variables[expression.variable]
             if variable.kind == THUNK and variable.check is None:
                 return variable.stored()
-            if variable.kind in (VALUE, PLAIN):
+            if variable.kind == PLAIN:
                 return basics.MakeReady(variable.stored())
+            if variable.kind == VALUE:
+                return basics.SuspendVariable(variable.index, lambda: self._thunk(expression, None))
         if isinstance(expression, tree.Literal | tree.TypeRef | tree.ModuleRef | tree.Symbol):
             return basics.MakeReady(self.build(expression))
+        return self._thunk(expression, itself)
+
+    def _thunk(self, expression: tree.Expr, itself: int | None) -> Any:
         place = self._at(expression.span) if hasattr(expression, "span") else self.place
         name = self.place.root.name.removesuffix("<arg>") + "<arg>"
         return self._closure(place, name, expression, (), lambda inner: inner.build(expression, True), itself, THUNK)
@@ -302,7 +307,8 @@ class Builder:
 
         node: Any
         if isinstance(pattern, tree.LiteralPattern):
-            return (patterns.EqualText if type(pattern.value) is str else patterns.EqualNumber)(pattern.value), self
+            value = pattern.value
+            return patterns.EqualText(value) if isinstance(value, str) else patterns.EqualNumber(value), self
         if isinstance(pattern, tree.IdentityPattern):
             target = self.world.resolve(pattern.target)
             return patterns.Identical(self.world.value_of(target) if isinstance(target, Type) else target), self

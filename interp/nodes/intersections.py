@@ -34,7 +34,8 @@ class Intersect(Node):
     def __init__(self, place: Place, parts: tuple[Check, ...]) -> None:
         self.place = place
         self.parts = parts
-        self.failed = BranchProfile()
+        self.saw_error = BranchProfile()
+        self.saw_warnings = BranchProfile()
         self.fixed: Any = None
         named = [place.world.resolve(part.check.type) for part in parts if isinstance(part.check, tree.IsType)]
         if len(named) == len(parts):
@@ -45,10 +46,11 @@ class Intersect(Node):
         warnings: Any = None
         for part in self.parts:
             member = part.apply(value)
-            if type(member) is DataflowError or type(member) is Warned:
-                self.failed.enter()
-                if type(member) is DataflowError:
-                    return member
+            if type(member) is DataflowError:
+                self.saw_error.enter()
+                return member
+            if type(member) is Warned:
+                self.saw_warnings.enter()
                 warnings = member.warnings if warnings is None else join_warnings(warnings, member.warnings)
                 member = member.value
             members += (member,)

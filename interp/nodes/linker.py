@@ -161,7 +161,7 @@ def _on_module(site: Site, cls: Any, module: Module) -> Link | None:
         return _member(site, cls, world.resolve(found))
     home = world.module(found[0])
     code = world.find_method(home, found[1], home)
-    return code and bind(site, cls, code, links.Given(home).read, (0,))
+    return None if code is None else bind(site, cls, code, links.Given(home).read, (0,))
 
 
 def _member(site: Site, cls: Any, member: Any) -> Link:

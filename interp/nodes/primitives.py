@@ -25,11 +25,11 @@ from __future__ import annotations
 import sys
 
 from interp.framework.calls import DirectCall, RootNode
-from interp.framework.directives import Stable, assume_class, boundary, deoptimize
+from interp.framework.directives import INTERPRETING, Stable, assume_class, boundary, deoptimize
 from interp.framework.nodes import BranchProfile, ConditionProfile, InlineCache, Node
 from interp.nodes.code import Code, prepared
 from interp.nodes.sites import FORCE, Place, value_site
-from interp.nodes.world import World
+from interp.nodes.world import NUMBER, World
 from interp.values.errors import DataflowError, Panic, Warned, with_warnings
 from interp.values.text import Rope, flatten
 from interp.values.types import MultiValue
@@ -212,18 +212,23 @@ class Use(Stable):
         self.place = place
         self.supplied = tuple([self._supply(wanted) for wanted in code.supplied])
         self.specializes = hasattr(code.function, "specializes")
-        self.leaf = None if self.specializes else Run(code.function, self.supplied, code.skipped)
+        self.leaf = None if self.specializes else self._run(code.function, self.supplied)
 
     def _supply(self, wanted: Any) -> Any:
         if wanted is World or wanted is Place:
             return self.place.world if wanted is World else self.place
         return wanted() if wanted is BranchProfile or wanted is ConditionProfile else wanted(self.place)
 
+    def _run(self, function: Callable[..., Any], supplied: Env) -> Run:
+        code = self.code
+        if all(wanted is BranchProfile or wanted is ConditionProfile for wanted in code.supplied):
+            return Run(function, supplied, code.skipped)
+        return RunReentrant(function, supplied, code.skipped, len(code.parameters))
+
     def after(self, classes: tuple[type | None, ...]) -> Any:
         """The node that goes on once the first arguments are known to have these classes."""
         if len(classes) == len(self.code.accepted):
-            skipped = self.code.skipped
-            return self.leaf or Run(self.code.function(*self.supplied, *classes[skipped:]), (), skipped)
+            return self.leaf or self._run(self.code.function(*self.supplied, *classes[self.code.skipped :]), ())
         accepted = self.code.accepted[len(classes)]
         if accepted is Raw:
             return self.after((*classes, None))
@@ -267,6 +272,29 @@ class Run(Node):
 
     def call(self, arguments: Env) -> Any:
         return self.function(*(self.supplied + arguments[self.skipped :]))
+
+
+class RunReentrant(Run):
+    """For a builtin that could call guest code. CPython makes a `*` call on the C stack, which recursion exhausts."""
+
+    def __init__(self, function: Callable[..., Any], supplied: Env, skipped: int, count: int) -> None:
+        super().__init__(function, supplied, skipped)
+        self.spread = _spreader(len(supplied), skipped, count)
+
+    def call(self, arguments: Env) -> Any:
+        if INTERPRETING:
+            return self.spread(self.function, self.supplied, arguments)
+        return self.function(*(self.supplied + arguments[self.skipped :]))
+
+
+_spreaders: dict[tuple[int, int, int], Any] = {}
+
+
+def _spreader(supplied: int, skipped: int, count: int) -> Any:
+    if (supplied, skipped, count) not in _spreaders:
+        items = [f"s[{at}]" for at in range(supplied)] + [f"a[{at}]" for at in range(skipped, count)]
+        _spreaders[supplied, skipped, count] = eval(f"lambda f, s, a: f({', '.join(items)})")
+    return _spreaders[supplied, skipped, count]
 
 
 class Switch(Node):
@@ -350,6 +378,7 @@ class Reject(Node):
     @boundary
     def _panic(self, value: Any) -> Panic:
         world, accepted = self.use.place.world, self.use.code.accepted[self.index]
-        expected = world.type_of(getattr(accepted, "__args__", (accepted,))[0])
+        options = getattr(accepted, "__args__", (accepted,))
+        expected = world.type(NUMBER) if options == (int, float) else world.type_of(options[0])
         comment = f"Expected `{self.use.code.parameters[self.index].name}` to be {{exp}}, but got {{got}}"
         return self.use.place.panic("Type_Error", expected, value, comment)

@@ -38,7 +38,8 @@ def current_frames(place: Place) -> tuple[Any, ...]:
 
 def program_frames(place: Place) -> tuple[Any, ...]:
     """`current_frames`, without those of the standard library."""
-    return tuple([f for f in current_frames(place) if not module_of(f).qualified_name.startswith("Standard.")])
+    guest = [frame for frame in current_frames(place) if hasattr(frame.root, "code")]
+    return tuple([frame for frame in guest if not module_of(frame).qualified_name.startswith("Standard.")])
 
 
 def module_of(frame: Any) -> Module:

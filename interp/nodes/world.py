@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 BASE = "Standard.Base."
 ANY, NOTHING, BOOLEAN = BASE + "Any.Any", BASE + "Nothing.Nothing", BASE + "Data.Boolean.Boolean"
-_NUMBER = BASE + "Data.Numbers.Number"
+NUMBER = BASE + "Data.Numbers.Number"
 _TYPE_NAMES: dict[type, str] = {
     int: BASE + "Data.Numbers.Integer",
     float: BASE + "Data.Numbers.Float",
@@ -106,7 +106,7 @@ class World(Stable):
     def ancestry(self, own: Type) -> tuple[Type, ...]:
         """A type and its supertypes, short of `Any`."""
         is_number = own.qualified_name in (_TYPE_NAMES[int], _TYPE_NAMES[float])
-        return (own, self.type(_NUMBER)) if is_number else (own,)
+        return (own, self.type(NUMBER)) if is_number else (own,)
 
     def is_instance(self, cls: Any, expected: object) -> bool:
         if isinstance(expected, Eigentype):

@@ -15,6 +15,7 @@ class Type(Stable):
 
     sole: ClassVar[Any]
     module: Module
+    qualified_name: str
 
     def __new__(cls, name: str, *_: object) -> Any:
         own: Any = type(name, (cls,), {})
