@@ -30,6 +30,7 @@ class RootNode(Node):
     """Builtins are told apart by cloning alone: they are never split, and closures do not excuse their recursion."""
 
     may_inline = True
+    has_loop = False
 
     def __init__(self, engine: Engine, name: str, location: Location | None, owner: RootNode | None = None) -> None:
         self.engine = engine
@@ -39,12 +40,19 @@ class RootNode(Node):
         """The outermost enclosing root. Splitting that one copies this one too."""
         self.original = self
         """What the recursion limit counts this root as."""
+        self.profiled = self
+        """The root whose nodes this one runs."""
         self.size = 0
         """How many nodes have been built so far."""
         self.target = CallTarget(self)
 
     def execute(self, arguments: tuple[Any, ...]) -> Any:
         raise NotImplementedError
+
+    @boundary
+    def executions(self) -> int:
+        """What the counts of the calls in this root are to be compared with."""
+        return self.target.calls
 
     @boundary
     def copy(self) -> RootNode | None:
@@ -131,8 +139,6 @@ class CallTarget(Stable):
 
 
 class CallNode(Node):
-    """A call site: one frame of a guest stack trace."""
-
     def __init__(self, root: RootNode, location: Location | None) -> None:
         self.root = root
         self.location = location
@@ -140,7 +146,7 @@ class CallNode(Node):
 
 
 class DirectCall(CallNode):
-    """A call of a known target, which the compiler may inline."""
+    """A call of a known target, which the compiler may inline. Each is one frame of a guest stack trace."""
 
     def __init__(self, root: RootNode, location: Location | None, target: CallTarget) -> None:
         super().__init__(root, location)

@@ -5,12 +5,17 @@
 
 from __future__ import annotations
 
+from time import time
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, TypeVar
 
     F = TypeVar("F", bound=Callable[..., Any])
+
+LOADED_AT = time()
+"""Source files that are older than this match the code that was loaded from them."""
 
 INTERPRETING = True
 """False in compiled code, so that a block under it, such as a counter, is left out."""

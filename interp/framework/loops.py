@@ -29,6 +29,7 @@ class Loop(Node):
     def __init__(self, root: RootNode, location: Location | None) -> None:
         self.root = root
         self.location = location
+        root.has_loop = True
         self.calls = 0
         self.heat = -root.engine.warm_after
         self.variants: dict[tuple[type | None, ...], CallTarget] = {}
@@ -88,8 +89,13 @@ class LoopRoot(RootNode):
     def __init__(self, loop: Loop, classes: tuple[type | None, ...]) -> None:
         super().__init__(loop.root.engine, f"{loop.root.name} <loop>", loop.location or loop.root.location, loop.root)
         self.loop = loop
+        self.profiled = loop.root
         self.known_classes = tuple((index, cls) for index, cls in enumerate(classes) if cls is not None)
         self.target.signature.result = object
+
+    @boundary
+    def executions(self) -> int:
+        return self.loop.calls
 
     def execute(self, state: State) -> tuple[bool, State, int]:
         for index, cls in self.known_classes:
@@ -98,7 +104,7 @@ class LoopRoot(RootNode):
         while True:
             again, state = self.loop.step(state)
             turns += 1
-            if not again or turns >= STRIP:
+            if not again or turns >= STRIP or INTERPRETING:
                 return again, state, turns
 
 

@@ -11,6 +11,7 @@ from _ctypes import _SimpleCData
 WORD = 8
 OBJECT_HEAD = 16
 TYPE_BASIC_SIZE = 32
+_TYPE_NUMBER_METHODS, _NUMBER_RESERVED = 96, 136
 _DESCRIPTOR_MEMBER = 40
 _MEMBER_TYPE, _MEMBER_OFFSET = 8, 16
 _MEMBER_OBJECT = 16
@@ -52,11 +53,16 @@ def _is_known_build() -> bool:
         return False
     member = _member(Probe, "second")
     return (
-        word_at(id(Probe) + TYPE_BASIC_SIZE) == Probe.__basicsize__
+        0 < TYPE_SPARE_WORD < type.__basicsize__
+        and word_at(id(Probe) + TYPE_SPARE_WORD) == 0
+        and word_at(id(Probe) + TYPE_BASIC_SIZE) == Probe.__basicsize__
         and _Half.from_address(member + _MEMBER_TYPE).value == _MEMBER_OBJECT
         and word_at(member + _MEMBER_OFFSET) == OBJECT_HEAD + WORD
     )
 
+
+TYPE_SPARE_WORD = word_at(id(Word) + _TYPE_NUMBER_METHODS) - id(Word) + _NUMBER_RESERVED if sys.maxsize > 2**32 else 0
+"""Where `nb_reserved`, which CPython never uses, lies in a class that a program has made."""
 
 KNOWN_BUILD = _is_known_build()
 """Where this is false, records keep every field boxed and nothing is compiled."""

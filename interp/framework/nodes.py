@@ -20,6 +20,11 @@ class Node(Stable):
             if type(member) is _Function and not name.startswith("__"):
                 member.__dict__.setdefault("directive", "inline")
 
+    @boundary
+    def source_location(self) -> Any:
+        """Where in the guest program this node is, if it knows: for the compiler's reports."""
+        return getattr(self, "location", None)
+
 
 class Uninitialized(Node):
     """Stands in `parent.name` until it first runs, then rewrites itself to the node that `build` gives.

@@ -10,6 +10,8 @@ allocated where the program makes it.
 
 from __future__ import annotations
 
+import sys
+
 from interp.framework import memory
 from interp.framework.directives import Stable
 
@@ -27,20 +29,27 @@ else:
 
 
 _Function = type(lambda: None)
-_UNBOXED = {"int": int, "float": float, "bool": bool}
+_UNBOXED = {"int": int, "Count": int, "float": float, "bool": bool}
+
+Count = int
+"""Annotates a field that holds a length or an index from 0, so that adding two cannot overflow."""
+
+LARGEST_WORDS = 512
+"""Larger records are allocated and freed by CPython."""
 
 MAX_LAYOUTS = 8
 """How many layouts one family may have. The last is the one that boxes everything."""
 
 
 class Field:
-    __slots__ = ("annotation", "kind", "mutable", "name", "offset")
+    __slots__ = ("declared", "kind", "mutable", "name", "offset")
 
-    def __init__(self, name: str, kind: type, mutable: bool = False, annotation: str = "object") -> None:
+    def __init__(self, name: str, kind: type, mutable: bool = False, declared: object = None) -> None:
         self.name = name
         self.kind = kind
         self.mutable = mutable
-        self.annotation = annotation
+        self.declared = declared
+        """The record class that the annotation names, or else the annotation's text."""
         self.offset = 0
 
 
@@ -54,6 +63,8 @@ class Record:
     """For closures, what calling one runs. The inliner tells functions apart by it."""
     sole: ClassVar[Any] = None
     """The only instance, for a class that has just one."""
+    is_flat: ClassVar[bool] = False
+    """Set on a base class, promises that all its subclasses are direct ones, which makes `isinstance` cheap."""
 
     if TYPE_CHECKING:
 
@@ -61,6 +72,7 @@ class Record:
         def fields(self) -> tuple[Any, ...]: ...
 
 
+_serials = iter(range(1, 1 << 62))
 _accessors: dict[int, tuple[CodeType, CodeType]] = {}
 
 
@@ -81,7 +93,10 @@ def _define(name: str, bases: tuple[type, ...], namespace: dict[str, Any], layou
     names = tuple([field.name for field in layout])
     initialise, read = (_Function(code.replace(co_names=names), {}) for code in _accessor_code(len(names)))
     cls = type(name, bases, {**namespace, "__slots__": names, "__init__": initialise, "fields": read, "layout": layout})
+    if cls.__dictoffset__ or cls.__weakrefoffset__:
+        raise TypeError(f"every base class of the record {name} needs `__slots__ = ()`")
     read.__dict__["reads"] = cls
+    cls.creation_order = next(_serials)  # type: ignore[attr-defined]
     end = memory.OBJECT_HEAD
     for field in sorted(layout, key=lambda field: (field.kind is not object, field.kind is bool)):
         field.offset = end
@@ -89,7 +104,11 @@ def _define(name: str, bases: tuple[type, ...], namespace: dict[str, Any], layou
         if memory.KNOWN_BUILD:
             memory.move_slot(cls, field.name, field.kind, field.offset)
     if memory.KNOWN_BUILD:
-        memory.set_word(id(cls) + memory.TYPE_BASIC_SIZE, -(-end // memory.WORD) * memory.WORD)
+        words = -(-end // memory.WORD)
+        memory.set_word(id(cls) + memory.TYPE_BASIC_SIZE, words * memory.WORD)
+        if layout and words <= LARGEST_WORDS:
+            references = sum([field.kind is object for field in layout])
+            memory.set_word(id(cls) + memory.TYPE_SPARE_WORD, words << 32 | references)
     return cls
 
 
@@ -102,11 +121,17 @@ def record(cls: C) -> C:
     """
     namespace = {key: value for key, value in vars(cls).items() if key not in ("__dict__", "__weakref__")}
     mutable = namespace.get("mutable", ())
+    scope = vars(sys.modules[cls.__module__])
     layout = tuple(
-        Field(name, _UNBOXED.get(annotation, object), name in mutable, annotation)
+        Field(name, _UNBOXED.get(annotation, object), name in mutable, _declared(annotation, scope))
         for name, annotation in cls.__annotations__.items()
     )
     return _define(cls.__name__, cls.__bases__, namespace, layout)
+
+
+def _declared(annotation: str, scope: dict[str, Any]) -> object:
+    named = scope.get(annotation)
+    return named if isinstance(named, type) and issubclass(named, Record) else annotation.partition("[")[0]
 
 
 class Family(Stable):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from interp.framework.calls import CallNode, CallTarget, DirectCall, IndirectCall
+from interp.framework.calls import CallNode, CallTarget, DirectCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ MAX_FRAMES = 1000
 """Traces keep this many of the innermost frames."""
 
 frame_readers: dict[object, Callable[[FrameType], tuple[CallNode, ...]]] = {
-    code: lambda frame: (frame.f_locals["self"],) for code in (DirectCall.call.__code__, IndirectCall.call.__code__)
+    DirectCall.call.__code__: lambda frame: (frame.f_locals["self"],)
 }
 """By code object, which guest calls a Python frame stands for."""
 
@@ -52,7 +52,7 @@ def unwound_calls(error: BaseException) -> list[CallNode]:
             crossed = crossed[2]
         if traceback is None:
             return outermost_first[: -MAX_FRAMES - 1 : -1]
-        if traceback.tb_frame.f_code in (DirectCall.call.__code__, IndirectCall.call.__code__):
+        if traceback.tb_frame.f_code is DirectCall.call.__code__:
             outermost_first.append(traceback.tb_frame.f_locals["self"])
         traceback = traceback.tb_next
 

@@ -2,8 +2,32 @@
 
 from __future__ import annotations
 
+import sys
+from functools import cache
+
+from interp.framework import memory
 from interp.framework.engine import Engine
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from interp.jit.compiler import Compiler
 
-def load_compiler(engine: Engine) -> None:
-    return None
+
+@cache
+def _is_supported() -> bool:
+    reason: str | None = "it is not a 64-bit CPython"
+    if memory.KNOWN_BUILD:
+        from interp.jit.cpython import mismatch
+
+        reason = mismatch()
+    if reason is not None:
+        print(f"interp: nothing will be compiled on this Python, as {reason}.", file=sys.stderr)
+    return reason is None
+
+
+def load_compiler(engine: Engine) -> Compiler | None:
+    if not _is_supported():
+        return None
+    from interp.jit.compiler import Compiler
+
+    return Compiler(engine)

@@ -221,6 +221,7 @@ class GenericCall(Node):
 
     def call(self, callee: Any, env: Env) -> Any:
         route = self.routes[type(callee)]
+        assume_class(route, Route)
         for plan in self.plans:
             if route.arguments is plan:
                 return self._call_for(plan).call(route.entry, (callee,) + plan.execute(env))

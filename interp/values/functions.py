@@ -94,6 +94,7 @@ class TailCall(Record):
 
     __slots__ = ()
     has_identity = False
+    is_flat = True
     callee: ClassVar[object]
 
 

@@ -1,0 +1,93 @@
+"""Tidies residual IR before reference counts go in, and checks it under `--verify`."""
+
+from __future__ import annotations
+
+from interp.jit.ssa import EFFECTS, ENDS, UNDEFINED, Block, Op, Residual
+from interp.jit.states import state_of
+
+
+def operands(op: Op) -> list[Op]:
+    """The ops whose values an op needs, its deoptimisation state's included."""
+    found = [argument for argument in op.arguments if type(argument) is Op]
+    return found + state_of(op).ops if op.exit else found
+
+
+def remove_dead_code(residual: Residual) -> None:
+    pending = [op for block in residual.blocks for op in block.ops if op.name in EFFECTS]
+    live, states = set(pending), set()
+    while pending:
+        op = pending.pop()
+        needed = op.arguments
+        if op.exit is not None and (state := state_of(op)) not in states:
+            states.add(state)
+            needed = (*needed, *state.ops)
+        for operand in needed:
+            if type(operand) is Op and operand not in live:
+                live.add(operand)
+                pending.append(operand)
+    for block in residual.blocks:
+        block.phis = [phi for phi in block.phis if phi in live]
+        block.ops = [op for op in block.ops if op in live or op.name == "check_stack"]
+
+
+def _only_jumps_to(block: Block) -> Block | None:
+    return block.successors[0] if len(block.ops) == 1 and block.ops[0].name == "jump" and not block.phis else None
+
+
+def remove_idle_branches(residual: Residual) -> bool:
+    """Drops each branch whose sides do nothing and bring the same values to one place."""
+    changed = False
+    for block in reversed(residual.blocks):
+        if block.ops[-1].name != "branch":
+            continue
+        first, second = (_last_idle(side) for side in block.successors)
+        target = first and _only_jumps_to(first)
+        if target is None or second is None or _only_jumps_to(second) is not target:
+            continue
+        at, other = target.predecessors.index(first), target.predecessors.index(second)
+        if all(phi.arguments[at] is phi.arguments[other] for phi in target.phis):
+            del target.predecessors[other]
+            for phi in target.phis:
+                del phi.arguments[other]
+            block.ops[-1] = Op("jump", (), None, None, None, block)
+            block.successors, changed = block.successors[:1], True
+    residual.reorder()
+    return changed
+
+
+def _last_idle(block: Block) -> Block | None:
+    while (following := _only_jumps_to(block)) is not None:
+        if len(following.predecessors) > 1 or _only_jumps_to(following) is None:
+            return block
+        block = following
+    return None
+
+
+def simplify(residual: Residual) -> None:
+    remove_dead_code(residual)
+    if remove_idle_branches(residual):
+        remove_dead_code(residual)
+    if not any(op.name in ("call", "call_python") for op in residual):
+        del residual.blocks[0].ops[0]  # a leaf needs no more stack than its caller's check has left
+
+
+def verify(residual: Residual) -> None:
+    """Every block ends once, every phi has an operand for each way in, and every use is dominated by its definition."""
+    defined: dict[Block, set[Op]] = {}
+    for block in residual.blocks:
+        forward = [defined[other] for other in block.predecessors if other in defined]
+        available = set.intersection(*forward) if forward else set(residual.parameters)
+        available.update(block.phis)
+        assert [op.name in ENDS for op in block.ops] == [False] * (len(block.ops) - 1) + [True], "a block's end is wrong"
+        for op in block.ops:
+            assert UNDEFINED not in [argument for argument in op.arguments if argument is UNDEFINED]
+            for operand in operands(op):
+                assert operand in available, f"{op.name} in b{block.number} uses a {operand.name} that does not reach it"
+            available.add(op)
+        defined[block] = available
+    for block in residual.blocks:
+        for phi in block.phis:
+            for way, operand in zip(block.predecessors, phi.arguments, strict=True):
+                if type(operand) is Op:
+                    assert operand in defined[way], f"a phi of b{block.number} uses a {operand.name} that does not reach it"
+                    assert operand.kind == phi.kind, f"a phi of b{block.number} mixes {phi.kind} and {operand.kind}"

@@ -1,0 +1,220 @@
+"""Compiles call targets, and looks after the units that result."""
+
+from __future__ import annotations
+
+import ctypes
+import gc
+import os
+import re
+import threading
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, islice
+from time import perf_counter
+from typing import Any, NamedTuple
+
+from interp.framework.calls import CallTarget
+from interp.framework.engine import Engine, describe
+from interp.framework.loops import DUE
+from interp.jit import cleanup, llvm
+from interp.jit.backend import Backend
+from interp.jit.convention import pack_kinds
+from interp.jit.evaluator import Bailout
+from interp.jit.inlining import InlinedCall
+from interp.jit.paths import Guard
+from interp.jit.refcounts import Counts
+from interp.jit.residualize import residualize
+from interp.jit.runtime import runtime
+from interp.jit.ssa import ALLOCATIONS, Residual
+
+_PASSES = ("simplify_cfg", "jump_threading", "instruction_combine", "simplify_cfg")
+_LARGEST_OPTIMISED = 12_000
+_SECONDS_PER_FAILURE = 200e-6
+_FRAMES_SWEPT = 5_000
+_lock = threading.RLock()
+
+
+class Compilation(NamedTuple):
+    number: int
+    name: str
+    location: Any
+    calls: InlinedCall
+    residual: Residual
+    spent: int
+    budget: int
+    virtual_objects: int
+    evaluation_seconds: float
+    backend_seconds: float
+    notes: tuple[str, ...]
+
+    def __str__(self) -> str:
+        calls, counts = list(self.calls.walk())[1:], self.residual.counts()
+        refused = sum(bool(call.refusals) for call in calls)
+        return (
+            f"#{self.number} {self.name} at {describe(self.location)}: {counts.total()} operations, "
+            f"{len(calls) - refused} calls inlined and {refused} left, {sum(counts[name] for name in ALLOCATIONS)} allocations, "
+            f"{counts['call_python'] + counts['call_pure']} calls into Python; "
+            f"{self.evaluation_seconds * 1000:.1f} + {self.backend_seconds * 1000:.1f} ms"
+        ) + "".join(f"; {note}" for note in self.notes)
+
+
+class Deoptimization(NamedTuple):
+    number: int
+    name: str
+    location: Any
+    reason: str
+    invalidates: bool
+
+    def __str__(self) -> str:
+        place = f" at {describe(self.location)}" if self.location else ""
+        return f"#{self.number} {self.name}{place}: {self.reason}" + "; the code is discarded" * self.invalidates
+
+
+class Unit:
+    """One compilation's machine code, and all that it refers to."""
+
+    code: llvm.Code
+
+    def __init__(self, compiler: Compiler, target: CallTarget, number: int) -> None:
+        self.compiler = compiler
+        self.target = target
+        self.number = number
+        self.constants: dict[int, Any] = {}
+        self.failures: Counter[Guard] = Counter()
+        self.cost = 0.0
+        self.installed = 0.0
+
+    def install(self, kinds: int, cost: float) -> None:
+        target, entry = self.target, self.target.entry
+        self.cost, self.installed = cost, perf_counter()
+        entry.address, entry.adapter, entry.kinds = self.code.address_of("body"), self.code.address_of("adapter"), kinds
+        target.unit, target.compiled = self, runtime().entry_point(entry)
+
+    def note_failure(self, guard: Guard) -> None:
+        compiler = self.compiler
+        compiler.engine.stats["deoptimizations"] += 1
+        if compiler.stress is not None and compiler.stress[2]:
+            compiler.stress[2] = 0
+            return
+        if guard.throws:
+            return
+        if guard.lesson is not None:
+            guard.lesson[0].add(guard.lesson[1])
+        self.failures[guard] += 1
+        if self.target.unit is self and self._is_worth_replacing():
+            self.invalidate(guard.reason, guard.location)
+        elif self.failures[guard] == 1:
+            self._report(guard.reason, guard.location, False)
+
+    def _is_worth_replacing(self) -> bool:
+        """Failing is cheap beside compiling, and the interpreter learns more each time: so a young unit is kept a while."""
+        failures = self.failures.total()
+        if self.compiler.engine.options.jit_threshold is not None or failures * _SECONDS_PER_FAILURE > self.cost:
+            return True
+        return failures > 1 and perf_counter() - self.installed > 2 * self.cost
+
+    def invalidate(self, reason: str, location: Any = None) -> None:
+        """Activations that are under way stay right, as they still have their guards. No new one starts."""
+        target, engine = self.target, self.compiler.engine
+        target.entry.kinds, target.entry.adapter, target.unit, target.compiled = -1, 0, None, None
+        target.heat = engine.hot_after * 3 // 4
+        engine.stats["invalidations"] += 1
+        self.compiler.retired.append(self)
+        self._report(reason, location, True)
+
+    def _report(self, reason: str, location: Any, invalidates: bool) -> None:
+        self.compiler.engine.report("deopt", Deoptimization(self.number, self.target.root.name, location, reason, invalidates))
+
+
+class Compiler:
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.runtime = runtime()
+        self.retired: list[Unit] = []
+        period = engine.options.stress_deopt
+        self.stress = None if period is None else (ctypes.c_int64 * 3)(period, period, 0)
+
+    def compile(self, target: CallTarget) -> None:
+        if not _lock.acquire(blocking=False):
+            return  # another thread is compiling; this target will ask again
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            self._free_retired()
+            self._compile(target)
+        except (KeyboardInterrupt, RecursionError):
+            raise
+        except Exception as error:
+            if self.engine.options.verify:
+                raise
+            self.engine.stats["failed_compilations"] += 1
+            target.heat = -DUE
+            self.engine.report("compilation", f"{target.root.name} stays interpreted: {type(error).__name__}: {error}")
+        finally:
+            if collecting:
+                gc.enable()
+            _lock.release()
+
+    def _compile(self, target: CallTarget) -> None:
+        engine, options, started, notes = self.engine, self.engine.options, perf_counter(), []
+        try:
+            residual, evaluator = residualize(target)
+        except Bailout as reason:
+            notes.append(f"nothing is inlined, because {reason}")
+            residual, evaluator = residualize(target, budget=0)
+        if options.verify:
+            cleanup.verify(residual)
+        unit = Unit(self, target, engine.stats["compilations"] + 1)
+        stress = self.stress and ctypes.addressof(self.stress)
+        text = str(Backend(residual, Counts(residual), unit, self.runtime, stress).module)
+        evaluated, listings = perf_counter(), {} if options.dump else None
+        level = 2 if evaluator.size < _LARGEST_OPTIMISED else 0
+        if not level:
+            notes.append("too large to optimise")
+        try:
+            unit.code = llvm.Code(llvm.assemble(text, _PASSES if level else _PASSES[:1], level, options.verify, listings))
+        finally:
+            if listings is not None:
+                self._dump(unit, {"ir": str(residual), "ll": text} | listings)
+        finished = perf_counter()
+        unit.install(pack_kinds(parameter.kind for parameter in residual.parameters), finished - started)
+        for call in evaluator.call.walk():
+            if not call.refusals and call.root.target.heat > 0:
+                call.root.target.heat, call.root.target.waited = 0, False
+        engine.stats["compilations"] += 1
+        engine.stats["evaluation_seconds"] += evaluated - started
+        engine.stats["backend_seconds"] += finished - evaluated
+        sizes = (evaluator.size, evaluator.policy.budget, evaluator.virtual_objects)
+        times = (evaluated - started, finished - evaluated)
+        where = evaluator.call.location()
+        engine.report("inlining", evaluator.call)
+        engine.report("compilation", Compilation(unit.number, target.root.name, where, evaluator.call, residual, *sizes, *times, tuple(notes)))
+
+    def _dump(self, unit: Unit, listings: dict[str, str]) -> None:
+        folder, name = self.engine.options.dump or "", re.sub(r"[^\w.]+", "_", unit.target.root.name).strip("_")
+        os.makedirs(folder, exist_ok=True)
+        for extension, text in listings.items():
+            with open(os.path.join(folder, f"{unit.number:04}-{name[:100]}.{extension}"), "w", encoding="utf-8") as file:
+                file.write(text)
+
+    def _free_retired(self) -> None:
+        """Lets go of the discarded units that no thread is inside."""
+        if not self.retired:
+            return
+        stretches = [stretch for stack in list(self.runtime.stacks) for stretch in stack.stretches()]
+        if None not in stretches:
+            positions = list(islice(chain.from_iterable(stretches), _FRAMES_SWEPT))  # type: ignore[arg-type]
+            if len(positions) < _FRAMES_SWEPT:
+                active = {position.unit for position in positions}
+                for unit in set(self.retired) - active:
+                    del unit.code, unit.constants
+                self.retired = [unit for unit in self.retired if unit in active]
+
+    def native_calls(self) -> Iterator[Iterator[Any]]:
+        stack = getattr(self.runtime.local, "stack", None)
+        for stretch in stack.stretches() if stack else ():
+            yield chain.from_iterable(stretch or ())
+
+    def collect_garbage(self) -> None:
+        self._free_retired()
+        self.runtime.collector.collect()

@@ -1,0 +1,23 @@
+"""How compiled code calls and is called.
+
+A unit takes a pointer to its caller's *link* (the caller's own link, then where it is), and one word for each
+argument. References are borrowed. It returns a word and a tag, in two registers; a reference there is owned.
+
+A caller that passes its arguments in the kinds that the callee's `Entry` names calls its address directly.
+Otherwise the runtime converts them, or runs the interpreter.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+TAGS: dict[type, int] = {object: 0, int: 1, float: 2, bool: 3}
+RAISED = 4
+"""The tag that says that CPython's error indicator is set."""
+
+MOST_UNBOXED = 30
+"""Later arguments are always references, so that the kinds fit one word."""
+
+
+def pack_kinds(kinds: Iterable[type]) -> int:
+    return sum(TAGS[kind] << 2 * index for index, kind in enumerate(kinds))

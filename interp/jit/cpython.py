@@ -1,0 +1,71 @@
+"""Where CPython keeps what compiled code reads, and a check of each fact against live objects."""
+
+from __future__ import annotations
+
+import ctypes
+import sys
+import sysconfig
+from array import array
+
+from interp.framework import memory
+from interp.framework.memory import word_at
+
+REFERENCE_COUNT, CLASS, SIZE = 0, 8, 16
+COLLECTOR_HEAD = 16
+"""Two words before an object. The first is zero unless the collector tracks it."""
+
+CLASS_DEALLOCATOR, CLASS_BASE = 48, 256
+FLOAT_VALUE = 16
+INT_DIGITS = 24
+INT_HAS_TAG = sys.version_info >= (3, 12)
+"""The word at `SIZE` is the digit count times 8, plus 2 if negative or 1 if zero. Before, it is the signed count."""
+
+ARRAY_ITEMS = 24
+"""A pointer, in both `list` and `array`."""
+
+TUPLE_ITEMS = tuple.__basicsize__
+TEXT_HASH, TEXT_STATE, TEXT_IS_ASCII = 24, 32, 1 << 6
+ASCII_DATA = sys.getsizeof("") - 1
+
+
+class _Slotted:
+    __slots__ = ("only",)
+
+
+HEAP_DEALLOCATOR = word_at(id(_Slotted) + CLASS_DEALLOCATOR)
+"""What every class made by a `class` statement has."""
+
+
+def address_of(name: str) -> int:
+    """Of a function in CPython or the C library."""
+    library = ctypes.pythonapi if hasattr(ctypes.pythonapi, name) else ctypes.CDLL(None)
+    return ctypes.cast(getattr(library, name), ctypes.c_void_p).value or 0
+
+
+def mismatch() -> str | None:
+    """What about this build compiled code could not work with, if anything."""
+    if not memory.KNOWN_BUILD or sys.platform == "win32" or sys.byteorder != "little":
+        return "it is not a 64-bit little-endian CPython on a POSIX system"
+    if sysconfig.get_config_var("Py_GIL_DISABLED") or hasattr(sys, "gettotalrefcount"):
+        return "it is a free-threaded or debug build"
+    slotted, number, items, numbers, text = _Slotted(), -int("123456"), [len], array("q", [7]), "".join("ab")
+    holder, hashed = (items, text), hash(text)
+    facts = {
+        "reference counts": word_at(id(slotted)) & 0xFFFFFFFF == sys.getrefcount(slotted) - 1,
+        "classes": word_at(id(slotted) + CLASS) == id(_Slotted) and word_at(id(bool) + CLASS_BASE) == id(int),
+        "the collector's head": sys.getsizeof(slotted) == _Slotted.__basicsize__ + COLLECTOR_HEAD
+        and word_at(id(slotted) - COLLECTOR_HEAD) != 0,
+        "integers": word_at(id(number) + SIZE) & ~4 == (10 if INT_HAS_TAG else -1 & ~4)
+        and word_at(id(number) + INT_DIGITS) & 0xFFFFFFFF == 123456
+        and sys.int_info.bits_per_digit == 30,
+        "floats": ctypes.c_double.from_address(id(2.5) + FLOAT_VALUE).value == 2.5,
+        "lists": word_at(word_at(id(items) + ARRAY_ITEMS)) == id(len) and word_at(id(items) + SIZE) == 1,
+        "arrays": word_at(id(numbers) + ARRAY_ITEMS) == numbers.buffer_info()[0] and word_at(id(numbers) + SIZE) == 1,
+        "tuples": word_at(id(holder) + TUPLE_ITEMS + 8) == id(text),
+        "texts": ctypes.string_at(id(text) + ASCII_DATA, 2) == b"ab"
+        and word_at(id(text) + TEXT_HASH) == hashed
+        and bool(word_at(id(text) + TEXT_STATE) & TEXT_IS_ASCII)
+        and not word_at(id("é") + TEXT_STATE) & TEXT_IS_ASCII,
+    }
+    wrong = [name for name, holds in facts.items() if not holds]
+    return f"its layout of {', '.join(wrong)} is unknown" if wrong else None

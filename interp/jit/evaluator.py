@@ -1,0 +1,397 @@
+"""The partial evaluator: runs flow graphs on values that are partly unknown, and writes down the rest.
+
+It follows one path at a time. A branch on an unknown condition forks the path; paths wait for each other at
+joins, lowest position first. A loop is evaluated until the shape of its variables settles.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from operator import getitem
+from types import FunctionType, MethodType
+from typing import Any
+
+from interp.framework.calls import CallTarget
+from interp.framework.directives import Stable
+from interp.framework.nodes import Node
+from interp.framework.stack import GuestError
+from interp.jit import flow, merges
+from interp.jit.emitter import Outcomes, Split
+from interp.jit.flow import APPLY, BACK, BRANCH, CALL, CALL_SPREAD, JUMP, MOVE, NEXT, RAISE, RETURN, Graph
+from interp.jit.heap import EscapesInLoop, Heap
+from interp.jit.inlining import InlinedCall, Policy
+from interp.jit.merges import Merge, Slot, make_phi
+from interp.jit.paths import LoopScope, Path, SavedFrame, Snapshot, Unreachable
+from interp.jit.ssa import Block, Dynamic, Op
+from interp.jit.values import Binder, Choice, Derived, Virtual
+
+_MOST_APART = 6
+"""More paths than this are merged wherever they meet."""
+
+_MOST_PASSES = 24
+_MOST_NESTED = 20_000
+_NOT_SAVED: Any = object()
+
+
+class Bailout(Exception):
+    """This compilation cannot go on."""
+
+
+class Activation:
+    """One call of a Python function, as the evaluator runs it."""
+
+    __slots__ = ("call", "caller", "catcher", "depth", "end", "graph", "position", "registers", "returns", "saved", "waiting")
+
+    def __init__(self, graph: Graph, caller: Activation | None, call: InlinedCall) -> None:
+        self.graph = graph
+        self.caller = caller
+        self.call = call
+        self.depth: int = caller.depth + 1 if caller else 0
+        self.catcher: Activation | None = caller and (caller if caller.graph.handlers[caller.position] else caller.catcher)
+        self.waiting: dict[int, list[tuple[Path, list[Any]]]] = {}
+        self.returns: Outcomes = []
+        self.end = len(graph.code)
+        """Paths that get this far have left the loop under evaluation, and must wait."""
+        self.position = 0
+        self.registers: list[Any] = []
+        self.saved: Any = _NOT_SAVED
+
+    def saved_caller(self) -> SavedFrame | None:
+        """The frames above this one. Those that would only pass its result on are left out."""
+        if self.saved is _NOT_SAVED:
+            caller = self.caller
+            self.saved = caller and caller.awaiting()
+        return self.saved
+
+    def awaiting(self) -> SavedFrame | None:
+        graph, at = self.graph, self.position
+        destination, handler = graph.code[at][1], graph.handlers[at]
+        if graph.code[at + 1][:3:2] == (RETURN, destination) and not handler:
+            return self.saved_caller()
+        live = {*graph.live[at + 1], *(graph.live[handler[0]] if handler else ())} - {destination}
+        return SavedFrame(self, at + 1, tuple(live - {handler[1]} if handler else live), destination)
+
+    def wait(self, position: int, path: Path, registers: list[Any]) -> None:
+        self.waiting.setdefault(position, []).append((path, registers))
+
+
+class Evaluator(Heap):
+    def __init__(self, target: CallTarget, policy: Policy) -> None:
+        super().__init__(target.root.engine.options)
+        self.target = target
+        self.policy = policy
+        self.lessons = lessons_of(target)
+        self.call = InlinedCall(None, None, target.root)
+        """The innermost guest function."""
+        self.activation: Any = None
+        self.scope: LoopScope | None = None
+        self.loop_shapes: dict[Any, Slot] = {}
+        self.passes = 0
+        self.held: list[Any] = []
+        """Values whose `id` is in use as a key."""
+
+    def apply(self, function: Any, arguments: list[Any]) -> Any:
+        """The result of a function that is not read. It may be a `Split`."""
+        raise NotImplementedError
+
+    def truth(self, value: Any) -> Any:
+        raise NotImplementedError
+
+    def join(self, outcomes: Outcomes) -> Any:
+        return merges.merge(self, outcomes)
+
+    def join_references(self, outcomes: Outcomes) -> Any:
+        stamp = self.lattice.empty
+        for self.path, value in outcomes:  # noqa: B020
+            stamp = self.lattice.meet(stamp, self.lattice.make(self.classes_of(value)))
+        return merges.join_flat(self, [(path, [value]) for path, value in outcomes], [(object, stamp, False)])[0]
+
+    def location(self) -> Any:
+        """The place in the guest program of the innermost node that has one."""
+        activation = self.activation
+        while activation is not None and activation.call is self.call:
+            node = activation.registers[0]
+            if isinstance(node, Node) and (found := node.source_location()) is not None:
+                return found
+            activation = activation.caller
+        return self.call.location()
+
+    # Calls
+
+    def call_value(self, function: Any, arguments: list[Any]) -> Any:
+        cls = type(function)
+        if cls is MethodType:
+            function, arguments = function.__func__, [function.__self__, *arguments]
+        elif cls is Derived and type(function.function) is Binder:
+            function, arguments = function.function.method, [function.subject, *arguments]
+        elif cls is Choice:
+            return Split(self.cases(function, lambda option: self.call_value(option, arguments)))
+        if type(function) is FunctionType and function.__dict__.get("directive") == "inline":
+            return Split(self.invoke(function, arguments))
+        return self.apply(function, arguments)
+
+    def invoke(self, function: FunctionType, arguments: list[Any]) -> Outcomes:
+        graph = function.__dict__.get("graph") or flow.graph_of(function)
+        caller, scope = self.activation, self.scope
+        self.activation = activation = Activation(graph, caller, self.call)
+        if activation.depth > _MOST_NESTED:
+            raise Bailout(f"{graph.name} calls itself")
+        try:
+            self.follow(activation, self.path, graph.registers(arguments), 0)
+            if activation.waiting:
+                self.resume_waiting(activation)
+        finally:
+            self.activation = caller
+        outcomes = activation.returns
+        if len(outcomes) != 1 or outcomes[0][0].scope is not scope:
+            outcomes = [outcome for outcome in outcomes if outcome[0].leave_loops(scope)]
+            if len(outcomes) > _MOST_APART:
+                value = self.join(outcomes)
+                return [(self.path, value)]
+        return outcomes
+
+    def resume_waiting(self, activation: Activation) -> None:
+        waiting, graph = activation.waiting, activation.graph
+        while waiting and (position := min(waiting)) < activation.end:
+            arrivals = [arrival for arrival in waiting.pop(position) if arrival[0].leave_loops(self.scope)]
+            if len(arrivals) > (1 if graph.joins[position] else _MOST_APART):
+                live, registers = graph.live[position], graph.template[:]
+                merged = self.join([(path, tuple([given[at] for at in live])) for path, given in arrivals])
+                for at, value in zip(live, merged, strict=True):
+                    registers[at] = value
+                arrivals = [(self.path, registers)]
+            if len(arrivals) > 1:
+                waiting[position] = arrivals[1:]
+            if arrivals:
+                self.follow(activation, *arrivals[0], position)
+
+    def follow(self, activation: Activation, path: Path, registers: list[Any], position: int) -> None:
+        """Runs one path until it returns, ends, or has to wait for others."""
+        graph, waiting, first = activation.graph, activation.waiting, position
+        code, joins = graph.code, graph.joins
+        self.path, activation.registers = path, registers
+        try:
+            while True:
+                if (waiting and joins[position] and position != first) or position >= activation.end:
+                    return activation.wait(position, self.path, registers)
+                first = -1
+                kind, destination, a, b = code[position]
+                if kind == RETURN:
+                    return activation.returns.append((self.path, registers[a]))
+                if kind == MOVE:
+                    registers[destination] = registers[a]
+                    position += 1
+                    continue
+                if kind == APPLY and (a is getattr or a is getitem):
+                    owner, key = registers[b[0]], registers[b[1]]
+                    if isinstance(owner, Stable) if a is getattr else type(owner) is tuple and type(key) is int:
+                        try:  # most of all instructions: reading a node's child, or a slot of a frame
+                            registers[destination] = a(owner, key)
+                            position += 1
+                            continue
+                        except (AttributeError, IndexError, TypeError):
+                            pass
+                activation.position = position
+                if self.path.resume is None:
+                    self.path.resume = Snapshot(SavedFrame(activation, position, graph.live[position]), self.path)
+                if kind == APPLY:
+                    result = self.apply(a, [registers[at] for at in b])
+                elif kind == CALL:
+                    result = self.call_value(self.simplify(registers[a]), [registers[at] for at in b])
+                elif kind == CALL_SPREAD:
+                    result = self._call_spread(registers[a], registers[b])
+                else:
+                    position = self._control(activation, kind, destination, a, b)
+                    if position < 0:
+                        return None
+                    continue
+                position += 1
+                if type(result) is Split:
+                    outcomes = result.outcomes
+                    if len(outcomes) != 1:
+                        return self._continue_apart(activation, outcomes, destination, position)
+                    self.path, result = outcomes[0]
+                registers[destination] = result
+        except Unreachable:
+            return None
+
+    def _continue_apart(self, activation: Activation, outcomes: Outcomes, destination: int, position: int) -> None:
+        if activation.graph.code[position][:3:2] == (RETURN, destination):
+            activation.returns += outcomes
+            return
+        for path, value in outcomes:
+            registers = activation.registers[:]
+            registers[destination] = value
+            activation.wait(position, path, registers)
+
+    def _call_spread(self, function: Any, arguments: Any) -> Any:
+        arguments = self.simplify(arguments)
+        if type(arguments) is Choice:
+            return Split(self.cases(arguments, lambda option: self._call_spread(function, option)))
+        if type(arguments) is not tuple:
+            return self.apply(_call_with, [function, arguments])
+        return self.call_value(self.simplify(function), list(arguments))
+
+    def _control(self, activation: Activation, kind: int, destination: int, a: Any, b: Any) -> int:
+        """Runs an instruction that decides where to go on. Gives the position, or -1 if the path is done with."""
+        registers, position = activation.registers, activation.position
+        if kind == BRANCH:
+            condition = registers[a]
+            if type(condition) is not bool:
+                condition = self.truth(condition)
+            if type(condition) is bool:
+                return position + 1 if condition else b
+            yes, no = self.branch(condition)
+            activation.wait(b, no, registers[:])
+            self.path = yes
+            return position + 1
+        if kind == JUMP:
+            return b
+        if kind == NEXT:
+            items, index = self.simplify(registers[a[0]]), registers[a[1]]
+            if isinstance(items, Dynamic) or type(index) is not int:
+                raise Bailout(f"{activation.graph.name} has a `for` over something that is not constant")
+            if index == len(items):
+                return b
+            registers[destination], registers[a[1]] = items[index], index + 1
+            return position + 1
+        if kind == RAISE:
+            self.throw(registers[a])
+        elif kind == BACK:
+            assert self.scope is not None
+            self.scope.back_edges.append((self.path, registers))
+        else:
+            self._loop(activation, position, b)
+        return -1
+
+    # Exceptions
+
+    def catcher(self) -> Activation | None:
+        """The activation whose handler an exception raised now would reach."""
+        activation = self.activation
+        return activation if activation.graph.handlers[activation.position] else activation.catcher
+
+    def calls_to_unwind(self) -> tuple[Any, ...]:
+        catcher = self.catcher()
+        return self.call.nodes(catcher.call if catcher else None)
+
+    def throw(self, error: Any) -> None:
+        """Raises on the current path, which ends."""
+        error = self.simplify(error)
+        if type(error) is Choice:
+            self.cases(error, lambda option: (self.throw(option), self.unreachable()))
+            return
+        calls = self.calls_to_unwind()
+        if type(error) is Virtual and issubclass(error.cls, GuestError) and self.catcher() is not None:
+            rest = error.fields[1]
+            crossed = (calls, None, rest, len(calls)) if calls else rest
+            self._to_handler(Virtual(error.cls, (error.fields[0], crossed), self.path.block))
+        elif self.catcher() is None:
+            self.emit("throw", (self.reference(error),), info=calls)
+        else:
+            self._to_handler(self.emit("catch", (self.reference(error),), object, info=calls))
+
+    def divert_failure(self, op: Op) -> None:
+        """If a handler is in place, sends there the exception that `op` may raise. Otherwise it leaves the unit."""
+        if self.catcher() is None:
+            return
+        op.is_caught = True
+        failed, passed = self.branch(self.emit("failed", (op,), bool), (1, 1000))
+        self.path, failed.block.cold, failed.resume = failed, True, None
+        self._to_handler(self.emit("catch", (), object, info=self.calls_to_unwind()))
+        self.path = passed
+
+    def _to_handler(self, error: Any) -> None:
+        catcher = self.catcher()
+        assert catcher is not None
+        position, register = catcher.graph.handlers[catcher.position]
+        registers = catcher.registers[:]
+        registers[register] = error
+        catcher.wait(position, self.path, registers)
+
+    # Loops
+
+    def _loop(self, activation: Activation, header: int, end: int) -> None:
+        graph, outer_end, outer_scope = activation.graph, activation.end, self.scope
+        live, given = graph.live[header], activation.registers
+        name = (graph, header, given[0] if isinstance(given[0], Stable) else None, self.call.nodes(None))
+        slot = self.loop_shapes.setdefault(name, Slot())
+        slot.forget()
+        start = tuple([given[at] for at in live])
+        call = self.call
+        before = (self.size, self.virtual_objects, len(call.children), len(call.boundaries))
+        back_edges: list[tuple[Path, Any]] = []
+        entry = self.path
+        for _ in range(_MOST_PASSES):
+            plan = Merge(self, entry.block.depth, entry, name[:3])
+            if not back_edges:
+                plan.bounds = merges.integers_in(start)
+                plan.plan(slot, [(entry, start)])
+                slot.is_planned()
+            scope = self.scope = LoopScope(entry)
+            self.size, self.virtual_objects = before[:2]
+            del call.children[before[2] :], call.boundaries[before[3] :]
+            self.passes += 1
+            try:
+                phis, block = self._evaluate_body(activation, plan, slot, header, end)
+                activation.position = header
+                back_edges = [(path, tuple([registers[at] for at in live])) for path, registers in scope.back_edges]
+                back_edges = [(plan.separate_shared(path, value), value) for path, value in back_edges]
+                plan.changed, plan.fresh_bounds, plan.bounds = False, False, merges.integers_in(start)
+                plan.plan(slot, [(entry, start), *back_edges])
+                if not plan.changed:
+                    return self._close_loop(plan, slot, phis, block, [(entry, start), *back_edges])
+            except EscapesInLoop as escape:
+                if escape.virtual.block.depth <= (entry.scope.entry.block.depth if entry.scope else -1):
+                    raise
+                self.activation, self.call, self.scope, self.path = activation, activation.call, outer_scope, entry
+                for position in [position for position in activation.waiting if position < end]:
+                    del activation.waiting[position]
+                self.reference(escape.virtual)
+                entry, back_edges = self.path, []
+                slot.forget()
+            finally:
+                activation.end, self.scope = outer_end, outer_scope
+            scope.discarded = True
+        raise Bailout(f"a loop in {graph.name} does not settle")
+
+    def _evaluate_body(self, activation: Activation, plan: Merge, slot: Slot, header: int, end: int) -> Any:
+        entry, scope, graph = plan.entry, self.scope, activation.graph
+        assert entry is not None and scope is not None
+        block = Block(entry.block, scope.depth)
+        phis = [make_phi(block, [], *shape) for shape in plan.layout(slot)]
+        activation.registers = registers = graph.template[:]
+        for at, value in zip(graph.live[header], plan.build(slot, iter(phis), block), strict=True):
+            registers[at] = value
+        self.path = path = Path(block, entry.facts.copy(), entry.made, None, scope)
+        path.resume = Snapshot(SavedFrame(activation, header + 1, graph.live[header]), path)
+        self.forget_contents()
+        self.emit("poll", (), info=self.call.nodes(None)).exit = guard = self.new_guard("interrupted")
+        guard.throws = True
+        activation.end = end
+        self.follow(activation, path, registers, header + 1)
+        self.resume_waiting(activation)
+        return phis, block
+
+    def _close_loop(self, plan: Merge, slot: Slot, phis: list[Op], header: Block, edges: Outcomes) -> None:
+        # The back edges go first: feeding them may still hoist something into the entry's block.
+        rows = []
+        for path, value in [*edges[1:], edges[0]]:
+            self.path = path if path is not plan.entry else path.fork(path.block)
+            rows.append((plan.operands(slot, value), self.path.block))
+        for operands, block in [rows[-1], *rows[:-1]]:
+            block.jump_to(header)
+            for phi, operand in zip(phis, operands, strict=True):
+                phi.arguments.append(operand)
+        if len(edges) == 1:
+            del header.ops[0]
+
+
+def _call_with(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    return function(*arguments)
+
+
+def lessons_of(target: CallTarget) -> set[Any]:
+    if target.history is None:
+        target.history = set()
+    return target.history

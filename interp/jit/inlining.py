@@ -1,0 +1,175 @@
+"""Which calls to inline. A policy answers with every limit that a call meets, so that each refusal has its reasons."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from interp.framework.calls import DirectCall, RootNode
+from interp.framework.engine import describe
+from interp.framework.options import Options
+
+
+class Refusal(NamedTuple):
+    limit: str
+    """`recursion`, `depth`, `budget`, `benefit`, `policy` or `callee`."""
+    text: str
+    flags: str = ""
+    """What would lift the limit."""
+
+
+class InlinedCall:
+    """A node of a compilation's call tree. Its root has no parent and no call node."""
+
+    def __init__(self, parent: InlinedCall | None, node: Any, root: RootNode) -> None:
+        self.parent = parent
+        self.node = node
+        self.root = root
+        self.depth: int = parent.depth + 1 if parent else 0
+        self.frequency = 1.0
+        if parent is not None:
+            self.frequency = parent.frequency * max(node.count, 1) / max(parent.root.executions(), 1)
+        self.closures: Any = ()
+        """The code of the closures among the arguments."""
+        self.removable = 0
+        """How many of the arguments are objects that a real call would have to allocate."""
+        self.in_loop = False
+        self.refusals: list[Refusal] = []
+        self.children: list[InlinedCall] = []
+        self.boundaries: list[tuple[str, Any]] = []
+        """The calls into Python left in this function: their names and places."""
+        self.size = 0
+
+    def ancestors(self) -> Iterator[InlinedCall]:
+        call = self.parent
+        while call is not None:
+            yield call
+            call = call.parent
+
+    def nodes(self, outer: InlinedCall | None) -> tuple[DirectCall, ...]:
+        """The call nodes from here out to `outer`, or to the root."""
+        found, call = [], self
+        while call is not outer and call.parent is not None:
+            found.append(call.node)
+            call = call.parent
+        return tuple(found)
+
+    def location(self) -> Any:
+        """The nearest place in the guest program: builtins have none of their own."""
+        for call in (self, *self.ancestors()):
+            if found := call.root.location or (call.node and call.node.location):
+                return found
+        return None
+
+    def site(self) -> Any:
+        return self.node.location or (self.parent and self.parent.location())
+
+    def walk(self) -> Iterator[InlinedCall]:
+        pending = [self]
+        while pending:
+            call = pending.pop()
+            yield call
+            pending += reversed(call.children)
+
+    def label(self) -> str:
+        root = self.root
+        is_clone = root.is_builtin and root.owner is not root
+        return root.name + (" <split>" if root.original is not root else " <clone>" if is_clone else "")
+
+    def __str__(self) -> str:
+        lines = [f"{self.label()} at {describe(self.location())}"]
+        for call in list(self.walk())[1:]:
+            line = f"{call.label()} at {describe(call.site())}, frequency {call.frequency:.2g}"
+            reasons = "; ".join(refusal.text for refusal in call.refusals)
+            lines.append("  " * call.depth + (f"refused {line}: {reasons}" if reasons else f"inlined {line}"))
+        return "\n".join(lines)
+
+
+class Policy:
+    """Never inlines. The other policies start from the limits here."""
+
+    name = "off"
+    depth = 0
+    budget = 0
+
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.depth = self.depth if options.inline_depth is None else options.inline_depth
+        self.budget = self.budget if options.inline_budget is None else options.inline_budget
+
+    def refusals(self, call: InlinedCall, spent: int) -> list[Refusal]:
+        """`spent` is how many operations the compilation holds so far."""
+        return [Refusal("policy", "inlining is off", "--inlining aggressive")]
+
+    def is_recursion(self, call: InlinedCall, outer: InlinedCall) -> bool:
+        return outer.root.original is call.root.original
+
+    def recursion(self, call: InlinedCall) -> int:
+        return sum([self.is_recursion(call, outer) for outer in call.ancestors()])
+
+    def hard_limits(self, call: InlinedCall, spent: int, recursion: int) -> list[Refusal]:
+        found, options = [], self.options
+        if not call.root.may_inline:
+            found.append(Refusal("callee", "it is compiled on its own"))
+        if recursion > options.inline_recursion:
+            text = f"recursion {recursion} is over the limit of {options.inline_recursion}"
+            if call.root.is_builtin and not options.clone_builtins:
+                text += ", as all sites share this builtin's root"
+            found.append(Refusal("recursion", text, "--inline-recursion"))
+        if call.depth > self.depth:
+            found.append(Refusal("depth", f"depth {call.depth} is over the limit of {self.depth}", "--inline-depth"))
+        if spent + _estimate(call) > self.budget:
+            text = f"{spent} of the budget of {self.budget} operations are spent"
+            found.append(Refusal("budget", text, "--inline-budget"))
+        return found
+
+
+class Conservative(Policy):
+    """Goes by frequency alone, within a fixed depth and budget. What is left of the budget is kept for hotter calls."""
+
+    name = "conservative"
+    depth = 15
+    budget = 2000
+
+    def refusals(self, call: InlinedCall, spent: int) -> list[Refusal]:
+        found = self.hard_limits(call, spent, self.recursion(call))
+        if not found and not _is_trivial(call) and call.frequency < (spent / self.budget) ** 2:
+            found.append(Refusal("budget", "it is too rare for what is left of the budget", "--inline-budget"))
+        return found
+
+
+class Aggressive(Policy):
+    """Goes by benefit: a call that lets allocations and indirect calls go may use the whole budget."""
+
+    name = "aggressive"
+    depth = 2000
+    budget = 8000
+
+    def is_recursion(self, call: InlinedCall, outer: InlinedCall) -> bool:
+        return super().is_recursion(call, outer) and (call.root.is_builtin or call.closures == outer.closures)
+
+    def refusals(self, call: InlinedCall, spent: int) -> list[Refusal]:
+        recursion = self.recursion(call)
+        found = self.hard_limits(call, spent, recursion)
+        if found or call.root.is_builtin or call.root.owner is not call.root and not recursion:
+            return found
+        if not recursion and (call.closures or _is_trivial(call)):
+            return found
+        # Without such a benefit only the call itself is saved, which is worth less the more there is to compile.
+        worth = min(call.frequency, 1.0) * (2 if call.removable else 1) / (1 + 2 * recursion) ** 2
+        if call.root.has_loop and call.root.target.compiled is not None:
+            worth /= 8
+        if _estimate(call) * (1 + 12 * spent / self.budget) > worth * self.budget / 10 + 12:
+            return [Refusal("benefit", f"saving the call is not worth {_estimate(call)} more operations", "--inline-budget")]
+        return found
+
+
+def _estimate(call: InlinedCall) -> int:
+    return 3 * call.root.size
+
+
+def _is_trivial(call: InlinedCall) -> bool:
+    return call.root.size <= 3
+
+
+POLICIES = {policy.name: policy for policy in (Policy, Conservative, Aggressive)}

@@ -1,0 +1,103 @@
+"""Guest calls: inlined, or made natively through the callee's entry."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from interp.framework.calls import DirectCall, IndirectCall, Signature
+from interp.framework.records import Record
+from interp.jit.convention import MOST_UNBOXED
+from interp.jit.emitter import Split
+from interp.jit.heap import scalar_kind
+from interp.jit.inlining import InlinedCall
+from interp.jit.operations import Operations, intrinsic
+from interp.jit.ssa import PAIR, Op
+from interp.jit.values import Choice, Virtual
+
+_COST_OF_INLINING = 3
+_CLOSURES_DEEP = 4
+
+
+@intrinsic(DirectCall.call)
+def direct_call(ev: Operations, function: Any, node: DirectCall, arguments: Any) -> Any:
+    if type(arguments) is not tuple:
+        return ev.split(function, (node, arguments), 1) or NotImplemented
+    target, caller = node.target, ev.call
+    call = InlinedCall(caller, node, target.root)
+    call.closures = _closures(ev, arguments, _CLOSURES_DEEP)
+    call.removable = sum([type(argument) is Virtual for argument in arguments])
+    call.in_loop = ev.scope is not None
+    call.refusals = ev.policy.refusals(call, ev.size)
+    caller.children.append(call)
+    if call.refusals:
+        return _native_call(ev, target.entry, target.signature, arguments, (node, *caller.nodes(None)))
+    before, ev.call = ev.size, call
+    ev.size += _COST_OF_INLINING
+    try:
+        return Split(ev.attempt(ev.path, ev.call_value, target.root.execute, [arguments]))
+    finally:
+        call.size, ev.call = ev.size - before, caller
+
+
+def _closures(ev: Operations, values: tuple[Any, ...], depth: int) -> tuple[Any, ...]:
+    """The code of each closure among the values, and of those that they hold in turn."""
+    found: list[Any] = []
+    for value in values:
+        cls = ev.class_of(value := ev.simplify(value))
+        if cls is not None and issubclass(cls, Record) and cls.code is not None:
+            found.append(cls.code)
+            if depth and type(value) is Virtual:
+                found += _closures(ev, value.fields, depth - 1)
+    return tuple(found)
+
+
+@intrinsic(IndirectCall.call)
+def indirect_call(ev: Operations, function: Any, node: IndirectCall, entry: Any, arguments: Any) -> Any:
+    if type(arguments) is not tuple:
+        return ev.split(function, (node, entry, arguments), 2) or NotImplemented
+    return _native_call(ev, ev.reference(entry), node.signature, arguments, ev.call.nodes(None))
+
+
+def _native_call(ev: Operations, entry: Any, signature: Signature, arguments: Any, calls: tuple[Any, ...]) -> Any:
+    kinds = signature.arguments or [scalar_kind(argument) for argument in arguments]
+    lesson = (ev.lessons, ("arguments", signature))
+    operands = [
+        _passed(ev, argument, kind if index < MOST_UNBOXED else object, lesson)
+        for index, (argument, kind) in enumerate(zip(arguments, kinds, strict=True))
+    ]
+    passed = tuple([kind for _, kind in operands])
+    call = ev.effect("call", (entry, *[operand for operand, _ in operands]), PAIR, Passing(calls, passed))
+    ev.forget_contents()
+    ev.divert_failure(call)
+    ev.snapshot_after(call)
+    result = ev.emit("result", (call,), signature.result or object)
+    if result.kind is not object:
+        result.exit = ev.new_guard(f"the result is no plain {result.kind.__name__}", (_Widening(signature), None))
+    ev.path.resume = None
+    return result
+
+
+def _passed(ev: Operations, value: Any, kind: type, lesson: Any) -> tuple[Any, type]:
+    value = ev.simplify(value)
+    if kind is not object and scalar_kind(value) is not kind and type(value) in (Op, Choice):
+        classes = ev.classes_of(value)
+        if lesson[1] not in ev.lessons and (classes is None or kind in classes):
+            value = ev.unbox(value, kind, lesson)
+    return (value, kind) if kind is not object and scalar_kind(value) is kind else (ev.reference(value), object)
+
+
+class Passing:
+    def __init__(self, calls: tuple[Any, ...], kinds: tuple[type, ...]) -> None:
+        self.calls = calls
+        self.kinds = kinds
+        self.name = calls[0].target.root.name if calls else "?"
+
+
+class _Widening:
+    """Takes a lesson as a set would."""
+
+    def __init__(self, signature: Signature) -> None:
+        self.signature = signature
+
+    def add(self, _: None) -> None:
+        self.signature.result = object

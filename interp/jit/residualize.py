@@ -1,0 +1,50 @@
+"""From a call target to its residual IR."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import interp.jit.intrinsics  # noqa: F401
+from interp.framework.calls import CallTarget
+from interp.jit import cleanup
+from interp.jit.convention import MOST_UNBOXED
+from interp.jit.heap import scalar_kind
+from interp.jit.inlining import POLICIES
+from interp.jit.operations import Operations, intrinsic
+from interp.jit.ssa import Op, Residual
+from interp.jit.values import Choice
+
+
+def residualize(target: CallTarget, budget: int | None = None) -> tuple[Residual, Operations]:
+    options, signature = target.root.engine.options, target.signature
+    policy = POLICIES[options.inlining](options)
+    policy.budget = policy.budget if budget is None else budget
+    ev = Operations(target, policy)
+    entry = ev.path.block
+    kinds = [kind if index < MOST_UNBOXED else object for index, kind in enumerate(signature.arguments or ())]
+    parameters = [
+        Op("parameter", (), kind, ev.lattice.anything if kind is object else ev.lattice.exactly(kind), index, entry)
+        for index, kind in enumerate(kinds)
+    ]
+    ev.emit("check_stack", (), info=())
+    ev.invoke(_whole, [target.root, tuple(parameters)])  # type: ignore[arg-type]
+    residual = Residual(entry, parameters)
+    cleanup.simplify(residual)
+    return residual, ev
+
+
+def _whole(root: Any, arguments: tuple[Any, ...]) -> Any:
+    return _leave(root.execute(arguments))
+
+
+def _leave(result: Any) -> Any:
+    return result
+
+
+@intrinsic(_leave)
+def _return(ev: Operations, function: Any, value: Any) -> Any:
+    if type(value) is Choice:
+        return ev.split(function, (value,), 0)
+    kind = object if ev.target.signature.result is object else scalar_kind(value)
+    ev.emit("return", (ev.reference(value) if kind is object else value,), info=kind)
+    return ev.unreachable()

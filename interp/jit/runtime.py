@@ -1,0 +1,186 @@
+"""The runtime that all compiled code shares, made once in a process: its memory, its Python side, and its stacks."""
+
+from __future__ import annotations
+
+import ctypes
+import mmap
+import os
+import re
+import sys
+import threading
+from collections.abc import Iterator
+from functools import cache
+from string import Template
+from typing import Any
+
+from interp.framework import memory, records
+from interp.framework.calls import Entry
+from interp.framework.memory import word_at
+from interp.framework.stack import note_crossing
+from interp.jit import cpython, llvm
+from interp.jit.collector import Collector
+
+STACK_SIZE = 1 << 29
+STACK_RESERVE = 1 << 23
+"""Left for Python, and for the compiler itself, below the deepest compiled frame."""
+
+_POLL_MICROSECONDS = 20_000
+_MEMORY_RESERVE = 1 << 24
+_C_CALLS_PER_ENTRY = 8 if (3, 12) <= sys.version_info < (3, 14) else 0
+_METH_O = 8
+ENTRY_OFFSETS = {field.name: field.offset for field in Entry.layout}
+
+_api = ctypes.PyDLL(None) if not hasattr(ctypes.pythonapi, "PyCFunction_NewEx") else ctypes.pythonapi
+
+
+def _c_function(name: str, result: Any, *parameters: Any) -> Any:
+    return ctypes.PYFUNCTYPE(result, *parameters)((name, _api))
+
+
+_new_builtin = _c_function("PyCFunction_NewEx", ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p)
+_set_stack = _c_function("PyThread_tss_set", ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p)
+_allocate = _c_function("PyObject_Malloc", ctypes.c_void_p, ctypes.c_size_t)
+release = _c_function("Py_DecRef", None, ctypes.c_void_p)
+
+
+def object_at(address: int) -> Any:
+    """The object that the word at an address refers to."""
+    return ctypes.py_object.from_address(address).value
+
+
+class Position(tuple):  # type: ignore[type-arg]
+    """The inlined calls around a place in a unit, innermost first."""
+
+    unit: Any
+
+
+class GuestStack:
+    """Mapped on demand, and aligned to its size so that any address in it tells how much room is left."""
+
+    def __init__(self) -> None:
+        self.memory = mmap.mmap(-1, 2 * STACK_SIZE, mmap.MAP_PRIVATE | getattr(mmap, "MAP_NORESERVE", 0x4000))
+        start = ctypes.addressof(ctypes.c_char.from_buffer(self.memory))
+        self.base = -(-start // STACK_SIZE) * STACK_SIZE
+
+    def stretches(self) -> Iterator[Iterator[Position] | None]:
+        """For each stretch of machine code, innermost first, its positions; or None if it is inside a C function."""
+        top, root = word_at(self.base), word_at(self.base + 8)
+        while root:
+            yield self._positions(top, root) if top else None
+            top, root = word_at(root + 16), word_at(root + 24)
+
+    def _positions(self, link: int, root: int) -> Iterator[Position]:
+        while link != root:
+            yield object_at(link + 8)
+            link = word_at(link)
+
+
+class Runtime:
+    def __init__(self) -> None:
+        import weakref
+
+        self.words = (ctypes.c_int64 * (4 + records.LARGEST_WORDS + 1))()
+        self.limit, self.grown, self.reserve, self.free_lists = (ctypes.addressof(self.words) + 8 * at for at in range(4))
+        self.request_poll()
+        self._keep_reserve()
+        os.register_at_fork(after_in_child=self.request_poll)
+        self.local = threading.local()
+        self.stacks: weakref.WeakSet[GuestStack] = weakref.WeakSet()
+        self.stack_key = _c_function("PyThread_tss_alloc", ctypes.c_void_p)()
+        _c_function("PyThread_tss_create", ctypes.c_int, ctypes.c_void_p)(self.stack_key)
+        self.held: list[Any] = []
+        self.code = self._build()
+        self.method = (ctypes.c_int64 * 4)(self._address(b"compiled") + sys.getsizeof(b"") - 1, self.code.address_of("enter"), _METH_O, 0)
+        empty_list = ctypes.PYFUNCTYPE(None, ctypes.c_void_p)(self.code.address_of("empty_free_list"))
+        self.collector = Collector(self.grown, self.free_lists, empty_list)
+        _c_function("Py_IncRef", None, ctypes.py_object)(self)  # the timer may still be running as Python exits
+
+    def _address(self, value: Any) -> int:
+        self.held.append(value)
+        return id(value)
+
+    def _build(self) -> llvm.Code:
+        objects = {"none": None, "true": True, "false": False, "int_class": int, "float_class": float, "bool_class": bool}
+        objects |= {name: getattr(self, name) for name in dir(self) if name.startswith("on_")}
+        addresses = {name: self._address(value) for name, value in objects.items()}
+        addresses |= {name: getattr(self, name) for name in ("limit", "grown", "reserve", "free_lists", "stack_key")}
+        addresses["heap_deallocator"] = cpython.HEAP_DEALLOCATOR
+        addresses["ascii_characters"] = self._address(tuple(map(chr, range(128)))) + cpython.TUPLE_ITEMS
+        with open(os.path.join(os.path.dirname(__file__), "runtime.ll"), encoding="utf-8") as file:
+            template = Template(file.read())
+        text = template.substitute(
+            {name: llvm.pointer(address).name for name, address in addresses.items()},
+            stack_size=STACK_SIZE,
+            stack_mask=STACK_SIZE - 1,
+            stack_start=STACK_SIZE - 256,
+            stack_reserve=STACK_RESERVE,
+            poll_microseconds=_POLL_MICROSECONDS,
+            class_deallocator=cpython.CLASS_DEALLOCATOR,
+            class_shape=memory.TYPE_SPARE_WORD,
+            tuple_items=cpython.TUPLE_ITEMS,
+            text_hash=cpython.TEXT_HASH,
+            ascii_data=cpython.ASCII_DATA,
+            entry_kinds=ENTRY_OFFSETS["kinds"],
+            entry_adapter=ENTRY_OFFSETS["adapter"],
+            credit="  call void @Py_LeaveRecursiveCall()\n" * _C_CALLS_PER_ENTRY,
+            debit="  call i32 @Py_EnterRecursiveCall(ptr null)\n" * _C_CALLS_PER_ENTRY,
+        )
+        for name in re.findall(r"^declare [^@]*@(Py\w+)", text, re.MULTILINE):
+            llvm.define_symbol(name, cpython.address_of(name))
+        code = llvm.Code(llvm.assemble(text, ("always_inliner",), 1, verify=False))
+        self.symbols = {name: code.address_of(name) for name in re.findall(r"^define (?!internal)[^@]*@(\w+)", text, re.MULTILINE)}
+        return code
+
+    def link(self, name: str) -> str:
+        """The symbol by which a unit reaches a function of this runtime, of CPython or of the C library."""
+        if f"interp.{name}" not in self.symbols:
+            self.symbols[f"interp.{name}"] = address = self.symbols.get(name) or cpython.address_of(name)
+            llvm.define_symbol(f"interp.{name}", address)
+        return f"interp.{name}"
+
+    def entry_point(self, entry: Entry) -> Any:
+        return _new_builtin(self.method, entry, None)
+
+    def request_poll(self) -> None:
+        memory.set_word(self.limit, STACK_SIZE)
+
+    def _keep_reserve(self) -> None:
+        memory.set_word(self.reserve, _allocate(_MEMORY_RESERVE) or 0)
+
+    # What runtime.ll calls. All but the first take three arguments.
+
+    def on_new_thread(self) -> None:
+        try:
+            self.local.stack = stack = GuestStack()
+        except OSError as error:
+            raise MemoryError("there is no room for the stack of compiled code") from error
+        self.stacks.add(stack)
+        _set_stack(self.stack_key, stack.base)
+
+    def on_poll(self, stack_is_full: bool, *_: None) -> None:
+        if stack_is_full:
+            raise RecursionError("the stack of compiled code is full")
+        if not word_at(self.reserve):
+            self.collector.collect()
+            self._keep_reserve()
+            raise MemoryError
+        self.collector.collect_if_grown()
+
+    @staticmethod
+    def on_crossing(error: BaseException, calls: Position, _: None) -> None:
+        note_crossing(error, calls)
+
+    @staticmethod
+    def on_deoptimization(exit: Any, words: int, error: BaseException | None) -> Any:
+        return exit.take(words, error)
+
+    @staticmethod
+    def on_interpret(entry: Any, arguments: tuple[Any, ...], is_mismatch: bool) -> Any:
+        target = entry.target
+        if is_mismatch and target.unit is not None:
+            target.signature.note_arguments(arguments)
+            target.unit.invalidate("an argument of a new kind")
+        return target.call(arguments)
+
+
+runtime = cache(Runtime)

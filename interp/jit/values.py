@@ -1,0 +1,100 @@
+"""What the evaluator's registers hold.
+
+A constant is the Python object itself, and a tuple is a Python tuple of such values, so folding an
+operation is just doing it. An `Op` is a value that only run time knows. The three classes here are values
+whose structure the evaluator knows although they have not been made.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from interp.jit.ssa import Block, Dynamic, Op
+
+
+class Virtual(Dynamic):
+    """An immutable record, or a guest exception, that has not been allocated.
+
+    `identity` says which object it is: None for a new one; or a reference, another virtual object, or a
+    choice of those, where a merge has made one virtual object of several.
+    """
+
+    __slots__ = ("block", "cls", "fields", "identity")
+
+    def __init__(self, cls: Any, fields: tuple[Any, ...], block: Block, identity: Any = None) -> None:
+        self.cls = cls
+        self.fields = fields
+        self.block = block
+        self.identity = identity
+
+
+class Choice(Dynamic):
+    """One of several values. The option that applies is the one whose keys hold the subject's key.
+
+    The subject is a selector, or else an object, whose key is its class.
+    """
+
+    __slots__ = ("block", "options", "subject")
+
+    def __init__(self, subject: Op, options: list[tuple[frozenset[Any], Any]], block: Block) -> None:
+        self.subject = subject
+        self.options = options
+        self.block = block
+
+
+class Derived(Dynamic):
+    """`function(subject)`, put off in the hope that it is never needed: a class, a bound method, a cache entry."""
+
+    __slots__ = ("function", "subject")
+
+    def __init__(self, function: Callable[[Any], Any], subject: Any) -> None:
+        self.function = function
+        self.subject = subject
+
+
+class Binder:
+    """Binds a method to the subject of a `Derived`."""
+
+    __slots__ = ("method",)
+
+    def __init__(self, method: Any) -> None:
+        self.method = method
+
+    def __call__(self, receiver: Any) -> Any:
+        return self.method.__get__(receiver)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Binder) and other.method is self.method
+
+    def __hash__(self) -> int:
+        return id(self.method)
+
+
+def is_constant(value: Any) -> bool:
+    if type(value) is tuple:
+        return all([is_constant(item) for item in value])
+    return not isinstance(value, Dynamic)
+
+
+def same(a: Any, b: Any) -> bool:
+    """Whether two values can stand for each other."""
+    if a is b:
+        return True
+    cls = type(a)
+    if cls is not type(b):
+        return False
+    if cls is float:
+        return repr(a) == repr(b)
+    return (cls is int or cls is str or cls is _Method) and a == b
+
+
+def key_of(value: Any) -> Any:
+    """A hashable form of an operand that tells 1, 1.0 and True apart."""
+    cls = type(value)
+    if cls is Op or cls is int:
+        return value
+    return (cls, repr(value) if cls is float else value if cls is _Method else id(value))
+
+
+_Method = type(Binder(None).__call__)
