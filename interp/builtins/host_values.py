@@ -38,6 +38,15 @@ class HostObject:
     def __init__(self, target: Any) -> None:
         self.target = target
 
+    def use(self, place: Place, name: str | None, arguments: list[Any], names: abc.Sequence[str | None] = ()) -> Any:
+        """`self.name arguments` or, with no name, `self arguments`."""
+        member = self if name is None else get_member(place, self, name)
+        if isinstance(member, HostFunction):
+            return call_host(place.world, member.target, arguments, names)
+        if name is None:
+            raise place.panic("Not_Invokable", self)
+        return place.world.call(member, *arguments)
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, HostObject) and (self.target is other.target or (self.target == other.target) is True)
 
@@ -56,6 +65,18 @@ class HostFunction(HostObject):
 
     __slots__ = ()
     type_name = Callable.type_name
+
+
+class ReadOnlyDict(dict):  # type: ignore[type-arg]
+    """What a foreign call gets for a `Dictionary`, so that a change that Enso would never see is not silent."""
+
+    def _refuse(self, *_: object, **__: object) -> Any:
+        raise TypeError("an Enso Dictionary cannot be changed; copy it with dict()")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)
 
 
 class GuestObject:
@@ -126,7 +147,9 @@ def to_enso(world: World, value: Any, sequence: type = Vector) -> Any:
     return HostFunction(value) if callable(value) else HostObject(value)
 
 
-def to_python(world: World, value: Any, proxy: abc.Callable[[World, Any], Any] = GuestObject) -> Any:
+def to_python(
+    world: World, value: Any, proxy: abc.Callable[[World, Any], Any] = GuestObject, mapping: type = dict
+) -> Any:
     """Warnings are dropped. `proxy` wraps what Python has no value for."""
     value = value.value if type(value) is Warned else value
     if type(value) in _SHARED:
@@ -136,11 +159,12 @@ def to_python(world: World, value: Any, proxy: abc.Callable[[World, Any], Any] =
     if isinstance(value, HostObject):
         return value.target
     if isinstance(value, MultiValue):
-        return to_python(world, value.fields()[0], proxy)
+        return to_python(world, value.fields()[0], proxy, mapping)
     if isinstance(value, Vector):
-        return [to_python(world, item, proxy) for item in value.values()]
+        return [to_python(world, item, proxy, mapping) for item in value.values()]
     if isinstance(value, Dictionary):
-        return {_as_key(to_python(world, key, proxy)): to_python(world, item, proxy) for key, item in value.entries()}
+        pairs = [[to_python(world, part, proxy, mapping) for part in entry] for entry in value.entries()]
+        return mapping([(_as_key(key), item) for key, item in pairs])
     owner = world.type_of(type(value))
     if owner is not None and owner.qualified_name == _DECIMAL:
         from decimal import Decimal
@@ -180,7 +204,8 @@ def call_host(world: World, function: Any, arguments: abc.Sequence[Any], names: 
         raise RecursionError("calls between Enso and Python are nested too deeply")
     _nesting.depth += 1
     try:
-        given = list(zip(names or [None] * len(arguments), [to_python(world, item) for item in arguments], strict=True))
+        values = [to_python(world, item, mapping=ReadOnlyDict) for item in arguments]
+        given = list(zip(names or [None] * len(values), values, strict=True))
         result = function(*[item for name, item in given if not name], **{name: item for name, item in given if name})
         return to_enso(world, result, Array)
     except (Panic, RecursionError, BrokenPipeError):
@@ -191,15 +216,20 @@ def call_host(world: World, function: Any, arguments: abc.Sequence[Any], names: 
         _nesting.depth -= 1
 
 
-def use_member(place: Place, host: HostObject, name: str | None, arguments: list[Any], names: Any) -> Any:
-    """`host.name arguments` or, with no name, `host arguments`."""
-    world = place.world
-    member = host if name is None else get_member(place, host, name)
-    if isinstance(member, HostFunction):
-        return call_host(world, member.target, arguments, names)
-    if name is None:
-        raise place.panic("Not_Invokable", host)
-    return world.call(member, *arguments)
+@builtin
+def define(name: str, parameters: list[str], body: str) -> HostFunction:
+    """Compiles a `foreign python` method."""
+    import ast
+
+    scope: dict[str, Any] = {"__name__": name.partition(".")[0]}
+    try:
+        # Parsing the body alone, and not indented, leaves its multi-line strings as they are.
+        module: Any = ast.parse(f"def foreign({', '.join(parameters)}): pass")
+        module.body[0].body = ast.parse(body, name).body or [ast.Pass()]
+        exec(compile(ast.fix_missing_locations(module), name, "exec"), scope)
+    except (SyntaxError, ValueError) as error:
+        raise host_panic(error) from None
+    return HostFunction(scope["foreign"])
 
 
 _ABSENT = object()

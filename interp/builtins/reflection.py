@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from interp.builtins.printing import fields_of
 from interp.framework.records import Family
-from interp.modules import LoadError
 from interp.nodes.code import annotation_code
 from interp.nodes.primitives import Raw, builtin
 from interp.nodes.sites import Place
@@ -144,16 +143,13 @@ def methods(world: World, typ: object) -> object:
 @builtin
 def find_type(world: World, qualified_name: str) -> object:
     module, _, name = qualified_name.rpartition(".")
-    if _loads(world, module) and name in world.modules.module(module).types:
+    if _is_module(world, module) and name in world.modules.module(module).types:
         return world.type(qualified_name)
-    return world.module(qualified_name) if _loads(world, qualified_name) else None
+    return world.module(qualified_name) if _is_module(world, qualified_name) else None
 
 
-def _loads(world: World, module: str) -> bool:
-    try:
-        return all(part.isidentifier() for part in module.split(".")) and world.modules.module(module) is not None
-    except LoadError:
-        return False
+def _is_module(world: World, module: str) -> bool:
+    return all(part.isidentifier() for part in module.split(".")) and world.modules.exists(module)
 
 
 @builtin

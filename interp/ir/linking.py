@@ -15,6 +15,9 @@ if TYPE_CHECKING:
         def module(self, name: str) -> tree.Module:
             """The module's IR, read or compiled at the first request."""
 
+        def exists(self, name: str) -> bool:
+            """Whether there is a module of this name."""
+
         def path(self, module: str) -> str | None:
             """The source file, or None for a synthetic module or text given directly."""
 

@@ -59,6 +59,9 @@ class Loader:
             self._sources[name] = source
         return self._sources[name]
 
+    def exists(self, name: str) -> bool:
+        return self.workspace.catalogue.module(name) is not None
+
     def module(self, name: str) -> tree.Module:
         """Raises `NoSuchModule` or `InvalidModule`."""
         code = self.workspace.code(self.find(name))

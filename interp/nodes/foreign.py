@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from interp.framework.directives import boundary
 from interp.framework.nodes import Node
+from interp.nodes.primitives import find_builtin
 from interp.nodes.sites import STRICT, Link, Place, Site
 from interp.values.errors import DataflowError, Panic, Warned, with_warnings
 from interp.values.types import Unavailable
@@ -69,30 +70,12 @@ class PythonBody(Node):
 
     @boundary
     def execute(self, env: Env) -> Any:
-        from interp.builtins.host_values import call_host
-
-        world = self.place.world
-        self.function = self.function or self._compile()
-        skipped = self.place.root.code.is_static  # type: ignore[attr-defined]
-        return _screened(env[skipped:], lambda arguments: call_host(world, self.function, arguments))
-
-    @boundary
-    def _compile(self) -> Any:
-        import ast
-
-        from interp.builtins.host_values import host_panic
-
         code = self.place.root.code  # type: ignore[attr-defined]
-        names = ", ".join([parameter.name for parameter in code.parameters[code.is_static :]])
-        scope: dict[str, Any] = {"__name__": code.module.name}
-        try:
-            # Parsing the body alone, and not indented, leaves its multi-line strings as they are.
-            module = ast.parse(f"def foreign({names}): pass")
-            module.body[0].body = ast.parse(self.source, code.name).body or [ast.Pass()]  # type: ignore[attr-defined]
-            exec(compile(ast.fix_missing_locations(module), code.name, "exec"), scope)
-        except (SyntaxError, ValueError) as error:
-            raise host_panic(error) from None
-        return scope["foreign"]
+        if self.function is None:
+            names = [parameter.name for parameter in code.parameters[code.is_static :]]
+            define = find_builtin(self.place.world, "host_values.define")
+            self.function = define(code.name, names, self.source)
+        return _screened(env[code.is_static :], lambda arguments: self.function.use(self.place, None, arguments))
 
 
 def foreign_link(site: Site, cls: type) -> Link | None:
@@ -133,6 +116,4 @@ class UseJava(ForeignLink):
 class UsePython(ForeignLink):
     @boundary
     def run(self, callee: Any, arguments: list[Any]) -> Any:
-        from interp.builtins.host_values import use_member
-
-        return use_member(self.place, callee, self.method, arguments, self.names)
+        return callee.use(self.place, self.method, arguments, self.names)

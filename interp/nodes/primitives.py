@@ -153,7 +153,7 @@ class BuiltinCode(Code):
 
     def __init__(self, place: Place, name: str, function: tree.Lambda, is_static: bool) -> None:
         super().__init__(name, place.module, function.parameters, place.location)
-        self.function = _find(place.world, function.body.key)  # type: ignore[attr-defined]
+        self.function = find_builtin(place.world, function.body.key)  # type: ignore[attr-defined]
         code, scope = self.function.__code__, self.function.__globals__
         annotations = [self.function.__annotations__[name] for name in code.co_varnames[: code.co_argcount]]
         wanted = [scope.get(annotation) or eval(annotation, scope) for annotation in annotations]
@@ -180,7 +180,7 @@ class BuiltinCode(Code):
         return use.after(()) if receiver is None or self.accepted[0] is Raw else use.route((), receiver)
 
 
-def _find(world: World, key: str) -> Any:
+def find_builtin(world: World, key: str) -> Any:
     module, _, name = f"interp.builtins.{key}".rpartition(".")
     try:
         __import__(module)
