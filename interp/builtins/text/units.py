@@ -5,14 +5,14 @@ from __future__ import annotations
 import sys
 from array import array
 
-from interp.builtins.text.graphemes import characters_of
+from interp.builtins.text.graphemes import characters_of, split_characters
 from interp.builtins.text.indexing import illegal_argument
 from interp.builtins.vector_bulk import plain_values
 from interp.framework.arrays import new_ints, peek
 from interp.framework.directives import INTERPRETING, code_point, inline
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
-from interp.values.vectors import IntVector, Vector
+from interp.values.vectors import IntVector, Vector, vector_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -104,3 +104,13 @@ def character_holding_unit(text: str, unit: int) -> int:
 @builtin
 def between_units(text: str, start: int, end: int) -> str:
     return _decoded(_encoded(text)[2 * max(start, 0) : 2 * max(end, 0)])
+
+
+@builtin
+def character_ranges(world: World, text: str) -> object:
+    ranges = []
+    end = 0
+    for character in split_characters(text):
+        start, end = end, end + units_before(character, len(character))
+        ranges.append(world.atom("Data.Range.Range.Between", start, end, 1))
+    return vector_of(ranges)
