@@ -132,12 +132,14 @@ class Evaluator(Heap):
 
     def invoke(self, function: FunctionType, arguments: list[Any]) -> Outcomes:
         graph = function.__dict__.get("graph") or flow.graph_of(function)
+        if (registers := graph.registers(arguments)) is None:
+            self.deoptimize("it raises TypeError")
         caller, scope = self.activation, self.scope
         self.activation = activation = Activation(graph, caller, self.call)
         if activation.depth > _MOST_NESTED:
             raise Bailout(f"{graph.name} calls itself")
         try:
-            self.follow(activation, self.path, graph.registers(arguments), 0)
+            self.follow(activation, self.path, registers, 0)
             if activation.waiting:
                 self.resume_waiting(activation)
         finally:

@@ -91,11 +91,12 @@ class Graph:
         ]
         """Where paths that meet are merged. Elsewhere they go on apart, which threads a test of a call's result."""
 
-    def registers(self, arguments: list[Any]) -> list[Any]:
+    def registers(self, arguments: list[Any]) -> list[Any] | None:
+        """The registers at the start of a call, unless the number of arguments is wrong."""
         lacking = self.arity - len(arguments)
         if lacking:
             if not 0 < lacking <= len(self.defaults):
-                raise TypeError(f"{self.name} takes {self.arity} arguments, not {len(arguments)}")
+                return None
             return [*arguments, *self.defaults[-lacking:], *self.rest]
         return arguments + self.rest
 

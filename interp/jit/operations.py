@@ -64,7 +64,7 @@ class Operations(Evaluator):
             if isinstance(argument, Dynamic):
                 arguments[index] = argument = self.simplify(argument)
                 folds = folds and not isinstance(argument, Dynamic)
-        if isinstance(function, Dynamic) or function.__hash__ is None:
+        if isinstance(function, Dynamic) or type(function).__hash__ is None:
             return self.call_python(function, arguments)
         if folds and function in _PURE_ON_PLAIN and all([type(one) in _PLAIN_CLASSES for one in arguments]):
             return self.fold(function, arguments)

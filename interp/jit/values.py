@@ -86,7 +86,7 @@ def same(a: Any, b: Any) -> bool:
         return False
     if cls is float:
         return repr(a) == repr(b)
-    return (cls is int or cls is str or cls is _Method) and a == b
+    return cls in (int, str, range, _Method) and a == b
 
 
 def key_of(value: Any) -> Any:
@@ -94,7 +94,7 @@ def key_of(value: Any) -> Any:
     cls = type(value)
     if cls is Op or cls is int:
         return value
-    return (cls, repr(value) if cls is float else value if cls is _Method else id(value))
+    return (cls, repr(value) if cls is float else value if cls is _Method or cls is range else id(value))
 
 
 _Method = type(Binder(None).__call__)
