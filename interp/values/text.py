@@ -18,7 +18,7 @@ UNCOUNTED = -1
 
 _LONGEST_COPIED = 128
 _SHORTEST_RUN = 4
-_LONGEST_RUN = 1024
+_LONGEST_RUN = 256
 
 
 @record
@@ -68,9 +68,16 @@ def _append(rope: Rope, piece: str) -> Rope:
             run.used = used + 1
             return Rope(rope.left, run, used + 1, UNCOUNTED)
         capacity = min(4 * used, _LONGEST_RUN)
+        if used == _LONGEST_RUN:
+            _close_run(rope)
     pieces = new_objects(capacity)
     pieces[0] = piece
     return Rope(rope, Run(pieces, 1), 1, UNCOUNTED)
+
+
+def _close_run(rope: Any) -> None:
+    """Joins the pieces of a run, so that they are freed while the processor's cache still has them."""
+    rope.right = "".join(rope.right.pieces[: rope.taken])
 
 
 @inline
@@ -96,11 +103,10 @@ def parts_of(rope: Rope, keep_counted: bool) -> list[Any]:
     while pending:
         part = pending.pop()
         while type(part) is Rope and not (keep_counted and part.characters != UNCOUNTED):
-            right = part.right
-            if type(right) is Run:
-                right = part.right = "".join(right.pieces[: part.taken])
-            if right is not None:
-                pending.append(right)
+            if type(part.right) is Run:
+                _close_run(part)
+            if part.right is not None:
+                pending.append(part.right)
             part = part.left
         parts.append(part)
     return parts
@@ -116,7 +122,8 @@ def same_text(left: str, right: str) -> bool:
 
 @pure
 def _same_decomposed(left: str, right: str) -> bool:
-    return left == right or normalized("NFD", left) == normalized("NFD", right)
+    normalize = _normalize or normalized
+    return left == right or normalize("NFD", left) == normalize("NFD", right)
 
 
 _normalize: Any = None
@@ -124,8 +131,8 @@ _normalize: Any = None
 
 def normalized(form: str, text: str) -> str:
     global _normalize
-    if text.isascii():
-        return text
     if _normalize is None:
+        if text.isascii():
+            return text
         from unicodedata import normalize as _normalize
     return _normalize(form, text)

@@ -73,11 +73,12 @@ class _Cache:
     def __init__(self) -> None:
         self.entries: dict[int, Characters] = {}
         self.size = 0
+        self.last = Characters("", range(1))
 
     def get(self, text: str) -> Characters | None:
         found = self.entries.pop(id(text), None)
         if found is not None:
-            self.entries[id(text)] = found
+            self.entries[id(text)] = self.last = found
         return found
 
     def add(self, found: Characters) -> None:
@@ -100,6 +101,8 @@ class _PlainTexts(Record):
 
 _CACHE = _Cache()
 _PLAIN = _PlainTexts(None, None)
+_ALOOF: set[str] = set()
+_JOINING: set[str] = set()
 _find_clusters: Any = None
 
 
@@ -109,14 +112,25 @@ def is_short(text: str) -> bool:
 
 
 def is_simple(text: str) -> bool:
-    """Whether the text is plain and composed for a reason that needs no Unicode tables."""
-    return (text.isascii() or max(text) < _FIRST_COMBINING) and ("\r" not in text or "\r\n" not in text)
+    """Whether the text is plain because none of its code points ever joins another, CR LF aside."""
+    if "\r" in text and "\r\n" in text:
+        return False
+    if text.isascii() or _ALOOF.issuperset(text):
+        return True
+    for point in set(text) - _ALOOF:
+        if point in _JOINING or (point >= _FIRST_COMBINING and len(_clusters(f"a{point}{point}a")) < 4):
+            _JOINING.add(point)
+            return False
+        _ALOOF.add(point)
+    return True
 
 
 def split_characters(text: str) -> list[str]:
+    return list(text) if is_simple(text) else _clusters(text)
+
+
+def _clusters(text: str) -> list[str]:
     global _find_clusters
-    if is_simple(text):
-        return list(text)
     if _find_clusters is None:
         import regex
 
@@ -132,9 +146,11 @@ def starts_of(pieces: list[str]) -> Sequence[int]:
 
 
 def characters_of(text: str) -> Characters:
+    if _CACHE.last.text is text:
+        return _CACHE.last
     found = _CACHE.get(text)
     if found is None:
-        pieces: Any = text if is_simple(text) else split_characters(text)
+        pieces: Any = text if is_simple(text) else _clusters(text)
         found = Characters(text, range(len(text) + 1) if len(pieces) == len(text) else starts_of(pieces))
         _CACHE.add(found)
     return found
@@ -172,9 +188,9 @@ def _remember_plain(text: str) -> None:
 
 
 def _proves_plain(text: str) -> bool:
-    if len(text) < 2:
-        return True
-    if not (is_short(text) and is_simple(text)) and count_clusters(text) != len(text):
+    if len(text) < _SHORTEST_CACHED:
+        return len(text) < 2 or is_simple(text) or len(_clusters(text)) == len(text)
+    if characters_of(text).count != len(text):
         return False
     _remember_plain(text)
     return True
@@ -186,7 +202,7 @@ def count_characters(text: str) -> int:
 
 
 def count_clusters(text: str) -> int:
-    return len(split_characters(text)) if is_short(text) else characters_of(text).count
+    return len(_clusters(text)) if is_short(text) else characters_of(text).count
 
 
 @inline
@@ -237,10 +253,8 @@ def _surely_apart(before: Any, after: Any) -> bool:
     while type(after) is Rope:
         after = after.left or after.right
     last, first = before[-1], after[0]
-    if not are_apart(last, first):
-        return False
     # Marks, joiners and flag halves join what follows or not, depending on what went before them.
-    return first.isascii() or (are_apart("a", last) and are_apart(last, last))
+    return is_simple(last + first) or (first.isascii() and are_apart(last, first))
 
 
 def are_apart(before: str, after: str) -> bool:

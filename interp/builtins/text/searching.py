@@ -141,8 +141,9 @@ def _is_literal(text: str, term: str, sensitivity: Atom) -> bool:
 
 
 def _are_composed_and_plain(text: str, term: str) -> bool:
-    if is_short(text) and is_simple(text + term):
-        return True
+    if is_short(text):
+        both = text + term
+        return is_simple(both) and normalized("NFC", both) == both
     characters = characters_of(text)
     if characters.count != len(text) or normalized("NFC", term) != term:
         return False
