@@ -96,6 +96,8 @@ class Bridge:
         payload = None
         if isinstance(error, errors.ExecutionError):
             payload = error.payload = self.to_python(error.payload)
+        if isinstance(payload, errors.EnsoError):  # it came up through a Python callable, and is explained already
+            raise payload from payload.__cause__
         raise error from payload if isinstance(payload, BaseException) else None
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from interp.api import errors, reflection
+from interp.api.interactive import RESULT
 from interp.builtins.printing import display
 from interp.modules import InvalidModule, LoadError
 from interp.nodes.traces import origin_frames, panic_frames
@@ -25,7 +26,7 @@ def explain(world: World, failure: BaseException) -> errors.EnsoError:
     if isinstance(failure, MemoryError):
         failure.__traceback__ = None  # its frames hold what filled the memory
         return errors.Panic("Out of memory.")
-    frames = _frames(world, panic_frames(failure))
+    frames = _frames(panic_frames(failure))
     failure.__traceback__ = None
     if isinstance(failure, Panic):
         return errors.Panic(_message(world, failure.value), failure.value, frames)
@@ -34,12 +35,13 @@ def explain(world: World, failure: BaseException) -> errors.EnsoError:
 
 def explain_result(world: World, error: DataflowError) -> errors.DataflowError:
     return errors.DataflowError(
-        _message(world, error.payload), error.payload, _frames(world, origin_frames(error.origin))
+        _message(world, error.payload), error.payload, _frames(origin_frames(error.origin))
     )
 
 
-def _frames(world: World, calls: Iterable[Any]) -> list[errors.Frame]:
-    return [errors.Frame(call.root.name, call.location) for call in calls if call.root.name != world.host.root.name]
+def _frames(calls: Iterable[Any]) -> list[errors.Frame]:
+    """Without the method that wraps an expression typed at a prompt."""
+    return [errors.Frame(call.root.name, call.location) for call in calls if f".{RESULT}" not in call.root.name]
 
 
 def _message(world: World, payload: Any) -> str:

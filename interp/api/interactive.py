@@ -25,7 +25,7 @@ from interp.values.types import Module
 PRELUDE = "from Standard.Base import all"
 INPUT = "<input>"
 
-_RESULT, _RECALL = "_result", "_recall"
+RESULT, _RECALL = "_result", "_recall"
 _WORD = re.compile(r"[^\W\d][\w']*|[!$%&*+\-/<=>?^|~]+")
 _DECLARATION = re.compile(r"(import|from|type|polyglot|foreign)\s")
 
@@ -92,12 +92,12 @@ class Interactive:
         if name_end is not None:  # only the right side of a binding, so that `x = x + 1` reads the old `x`
             line = lines[name_end[0] - 1]
             start = len(line) - len(line[line.index("=", name_end[1]) + 1 :].lstrip())
-            head = f"{_RESULT} = "
+            head = f"{RESULT} = "
             body, shift = [head + line[start:], *lines[name_end[0] :]], (1 - name_end[0], len(head) - start)
         else:
-            body, shift = [f"{_RESULT} =", *(f"    {line}" for line in lines)], (1, 4)
+            body, shift = [f"{RESULT} =", *(f"    {line}" for line in lines)], (1, 4)
         module = self._load("\n".join(body), statement, self.definitions, self.imports, shift)
-        return self.session.world.invoke(module, _RESULT)
+        return self.session.world.invoke(module, RESULT)
 
     def _declare(self, declarations: list[str]) -> None:
         if not declarations:
