@@ -26,6 +26,7 @@ from interp.framework.nodes import BranchProfile, InlineCache, Node
 from interp.nodes.primitives import specializing
 from interp.nodes.sites import Place
 from interp.values.dictionaries import Dictionary
+from interp.values.errors import Warned
 from interp.values.text import same_text
 from interp.values.types import Atom
 from interp.values.vectors import IntVector, Vector
@@ -46,7 +47,7 @@ _LONG_VECTOR = 256
 
 @specializing
 def equals(place: Place, left: object, right: object) -> object:
-    return Rules(place).rule(left, right)  # type: ignore[arg-type]
+    return Rules(place).rule(left, right, keep_warnings=True)  # type: ignore[arg-type]
 
 
 def equal(world: World, left: Any, right: Any) -> bool:
@@ -65,7 +66,8 @@ class Rules(Stable):
     def for_part(self) -> Comparison:
         return Comparison(Rules(self.place, self.as_keys, nested=True))
 
-    def rule(self, left: type, right: type) -> Rule:
+    def rule(self, left: type, right: type, keep_warnings: bool = False) -> Rule:
+        """With `keep_warnings`, those that a comparator or a conversion attaches stay on the answer."""
         if _is_plain(left) and _is_plain(right):
             return self.default_rule(left, right)
         if is_wrapper(left) or is_wrapper(right):
@@ -73,11 +75,11 @@ class Rules(Stable):
         world = self.place.world
         left_has, right_has = has_comparator(world, left), has_comparator(world, right)
         if left_has and _adopts(world, left, right):
-            return Converting(self.place, left).same
+            return Converting(self.place, left, keep_warnings).same
         if right_has and _adopts(world, right, left):
-            return Converting(self.place, right).same_reversed
+            return Converting(self.place, right, keep_warnings).same_reversed
         if left_has and right_has:
-            return ByComparator(self.place).same
+            return ByComparator(self.place, keep_warnings).same
         return self.default_rule(left, right)
 
     def default_rule(self, left: Any, right: Any) -> Rule:
@@ -198,30 +200,47 @@ class Unwrapping(Node):
         return self.contents.same(self.left.read(left), self.right.read(right), depth)
 
 
-class ByComparator(Node):
-    def __init__(self, place: Place) -> None:
-        self.helper = LibraryCall(place, "equal_by_comparator")
+class Verdict(LibraryCall):
+    """Asks the library whether values are equal. An error counts as no."""
 
-    def same(self, left: Any, right: Any, depth: int = 0) -> bool:
-        return left is right or self.helper.call((left, right)) is True
+    def __init__(self, place: Place, name: str, keep_warnings: bool) -> None:
+        super().__init__(place, name)
+        self.keep_warnings = keep_warnings
+        self.warned = BranchProfile()
+
+    def ask(self, arguments: State) -> Any:
+        answer = self.call(arguments)
+        if type(answer) is not Warned:
+            return answer is True
+        self.warned.enter()
+        return answer if self.keep_warnings else answer.value is True
+
+
+class ByComparator(Node):
+    def __init__(self, place: Place, keep_warnings: bool) -> None:
+        self.verdict = Verdict(place, "equal_by_comparator", keep_warnings)
+
+    def same(self, left: Any, right: Any, depth: int = 0) -> Any:
+        return left is right or self.verdict.ask((left, right))
 
 
 class Converting(Node):
     """Compares a value with one that its type adopts, as a `Decimal` does a number."""
 
-    def __init__(self, place: Place, cls: type) -> None:
-        self.owner: Any = place.world.type_of(cls)
+    def __init__(self, place: Place, cls: type, keep_warnings: bool) -> None:
+        owner: Any = place.world.type_of(cls)
+        self.owner = owner
         self.comparable = place.world.type(COMPARABLE)
-        home = Place(place.world, self.owner.module, place.root, place.location)
+        home = Place(place.world, owner.module, place.root, place.location)
         self.to_owner = method_caller(home, "from")
         self.to_comparable = method_caller(home, "from")
-        self.helper = LibraryCall(place, "equal_once_converted")
+        self.verdict = Verdict(place, "equal_once_converted", keep_warnings)
 
-    def same(self, own: Any, other: Any, depth: int = 0) -> bool:
+    def same(self, own: Any, other: Any, depth: int = 0) -> Any:
         comparable = self.to_comparable.call(self.comparable, (other,))
-        return self.helper.call((own, comparable, self.to_owner.call(self.owner, (other,)))) is True
+        return self.verdict.ask((own, comparable, self.to_owner.call(self.owner, (other,))))
 
-    def same_reversed(self, other: Any, own: Any, depth: int = 0) -> bool:
+    def same_reversed(self, other: Any, own: Any, depth: int = 0) -> Any:
         return self.same(own, other)
 
 

@@ -14,10 +14,11 @@ from interp.builtins.structure import (
 from interp.framework.arrays import peek
 from interp.framework.directives import assume_class, boundary, fits_word, inline, pure, wrapping_multiply
 from interp.framework.loops import Loop
-from interp.framework.nodes import InlineCache, Node
+from interp.framework.nodes import BranchProfile, InlineCache, Node
 from interp.nodes.primitives import specializing
 from interp.nodes.sites import Place
 from interp.values.dictionaries import Dictionary
+from interp.values.errors import Warned
 from interp.values.types import Atom
 from interp.values.vectors import Vector
 
@@ -190,10 +191,14 @@ class ByComparator(Node):
 
     def __init__(self, place: Place) -> None:
         self.helper = LibraryCall(place, "hash_by_comparator")
+        self.warned = BranchProfile()
         self.result = InlineCache(lambda cls: _SCALAR_RULES.get(cls, _hash_nothing))
 
     def hash(self, value: Any, depth: int = 0) -> int:
         result = self.helper.call((value,))
+        if type(result) is Warned:
+            self.warned.enter()
+            result = result.value
         return self.result[type(result)](result, depth)
 
 

@@ -58,7 +58,7 @@ class LibraryCall(Node):
 
 def field_readers(place: Place, cls: type[Atom]) -> tuple[Any, ...]:
     """For each field of an atom, the function that reads it."""
-    return tuple([field_reader(place, cls.constructor, index) for index in range(len(cls.layout))])
+    return tuple([field_reader(place, cls.constructor, index, cls) for index in range(len(cls.layout))])
 
 
 class Unwrap(Node):

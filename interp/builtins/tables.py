@@ -31,7 +31,7 @@ _EDITS_SCANNED = 32
 
 @inline
 def _stride(code: int) -> int:
-    """A key's first slot is the low bits of its hash, so that runs of integers stay together. All bits pick the next."""
+    """A key's first slot is the low bits of its hash, so that runs of integers stay together. All pick the next."""
     return wrapping_multiply(code, GOLDEN) >> 32 | 1
 
 
@@ -98,7 +98,8 @@ def _next_edit_by_index(table: Table, code: int, edit: int) -> int:
     # The index is taken out of the table while it is extended, so no other thread sees it half done.
     index: Any
     index, table.edits_by_hash = table.edits_by_hash, None
-    indexed, by_hash = index or (0, {})
+    indexed: int = index[0] if index else 0
+    by_hash: dict[int, list[int]] = index[1] if index else {}
     end = table.edits
     for newer in range(indexed, end):
         by_hash.setdefault(table.hashes[table.log[newer]], []).append(newer)

@@ -49,7 +49,7 @@ def _measure(harness: Harness) -> None:
     if not harness.parsed.compare_policies:
         harness.measure(name, harness.options, prepare)
         return
-    results = {}
+    results: dict[str, Any] = {}
     for cell, changes in CELLS.items():
         harness.announce(len(results), len(CELLS), cell)
         results[cell] = harness.measure(f"{name} ({cell})", with_changes(harness.options, changes), prepare)
