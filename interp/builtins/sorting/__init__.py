@@ -6,11 +6,11 @@ from functools import partial
 from operator import ne
 
 from interp.builtins.sorting import radix
-from interp.builtins.vector_bulk import pick, plain_values, stored_like
+from interp.builtins.vector_bulk import plain_values, stored_like
 from interp.framework.directives import inline
 from interp.nodes.primitives import Raw, builtin
 from interp.nodes.world import World
-from interp.values.vectors import FloatVector, IntVector, Vector
+from interp.values.vectors import Vector
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,9 +31,15 @@ def is_same(vector: Raw, keys: Raw) -> bool:
 
 
 @builtin
+def radix_order(world: World, keys: Vector) -> object:
+    done = radix.sort(world, keys, True)
+    return done and done[1]
+
+
+@builtin
 def sort_plain(world: World, vector: Vector, keys: Vector) -> object:
-    if type(keys) in (IntVector, FloatVector) and (done := radix.sort(world, keys, keys is not vector)):
-        return done[0] if keys is vector else pick(vector, done[1])
+    if keys is vector and (done := radix.sort(world, keys, False)):
+        return done[0]
     values, classes = plain_values(keys)
     if not is_plain(values, classes):
         return None

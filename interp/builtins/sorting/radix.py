@@ -7,7 +7,6 @@ from itertools import accumulate
 from interp.framework.arrays import FloatArray, IntArray, new_ints
 from interp.framework.directives import assume_class, inline
 from interp.framework.loops import Loop
-from interp.framework.nodes import ConditionProfile
 from interp.framework.records import Record, record
 from interp.values.vectors import FloatVector, IntVector
 
@@ -59,7 +58,6 @@ class Deal(Loop):
 
     def __init__(self, world: World) -> None:
         super().__init__(world.host.root, None)
-        self.has_origins = ConditionProfile()
         self.numbers_seen = 0
 
     def step(self, state: tuple[Any, ...]) -> tuple[bool, tuple[Any, ...]]:
@@ -71,8 +69,8 @@ class Deal(Loop):
         place = work.places[bucket]
         work.places[bucket] = place + 1
         work.dealt_keys[place] = key
-        if self.has_origins.test(len(work.origins) > 0):
-            work.dealt_origins[place] = work.origins[index]
+        if len(work.origins) > 0:
+            work.dealt_origins[place] = index if work.mask == 0 else work.origins[index]
         bucket = (rank >> work.next_shift) & (_BUCKETS - 1)
         work.counts[bucket] = work.counts[bucket] + 1
         index += 1
@@ -81,7 +79,7 @@ class Deal(Loop):
 
 def sort(world: World, numbers: Vector, with_origins: bool) -> tuple[Vector, Vector] | None:
     """The sorted numbers and the index that each had, or None if there is a NaN or this is not the faster way."""
-    if numbers.length < SHORTEST or not world.engine.options.jit:
+    if type(numbers) not in (IntVector, FloatVector) or numbers.length < SHORTEST or not world.engine.options.jit:
         return None
     deal = world.shared(Deal, lambda: Deal(world))
     deal.numbers_seen += numbers.length
@@ -89,9 +87,9 @@ def sort(world: World, numbers: Vector, with_origins: bool) -> tuple[Vector, Vec
         return None
     count, is_float = numbers.length, type(numbers) is FloatVector
     keys = IntArray("q", numbers.values().tobytes())
-    origins = IntArray("q", range(count if with_origins else 0))
+    origins = new_ints(count if with_origins else 0)
     spares = new_ints(count), new_ints(len(origins))
-    # The first pass has one bucket. It only counts the lowest digit, and finds which others matter.
+    # The first pass has one bucket. It numbers the keys, counts the lowest digit, and finds which others matter.
     work = Pass(keys, spares[0], origins, spares[1], new_ints(1), new_ints(_BUCKETS), 0, 0, 0, -is_float)
     varying = _run(deal, work)
     if varying is None:
