@@ -6,7 +6,7 @@ import timeit
 
 import interp
 
-CALLS = 200_000
+CALLS = 3000
 
 
 def main() -> None:
@@ -20,7 +20,7 @@ def main() -> None:
         "long": ctx.eval("Vector.new 1000000 identity"),
     }
     for statement in "python_add(1, 2)", "add(1, 2)", "add(1, b=2)", "size(short)", "size(long)":
-        best = min(timeit.repeat(statement, globals=names, number=CALLS, repeat=9))
+        best = min(timeit.repeat(statement, globals=names, number=CALLS, repeat=300))
         print(f"{statement:<18}{best / CALLS * 1e9:6.0f} ns")
 
 

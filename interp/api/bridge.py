@@ -7,13 +7,14 @@ takes the lock, makes room on the stack and enters machine code.
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any, NoReturn, TypeVar
 
 from interp.api import errors
 from interp.api.failures import FAILURES, explain
 from interp.api.recursion import ThisThread
+from interp.api.turns import Turns
 from interp.framework.calls import CallTarget, RootNode
 from interp.framework.directives import boundary
 from interp.framework.nodes import InlineCache, Node
@@ -30,6 +31,9 @@ SHARED = frozenset({int, float, bool, str, type(None)})
 FIRST_ARGUMENT: Any = object()
 """In place of a callee, for a method whose receiver comes with each call."""
 
+_RUN = SimpleNamespace(compiled=lambda arguments: arguments[0]())
+"""In place of a call target, to run a Python function."""
+
 
 class Bridge:
     """Subclasses say how values convert. `scope` is the module whose imports give the visible extensions."""
@@ -37,8 +41,8 @@ class Bridge:
     def __init__(self, world: World, scope: Callable[[], Module]) -> None:
         self.world = world
         self.scope = scope
-        self.lock = threading.RLock()
-        self.thread = ThisThread()
+        self._turns = Turns()
+        self._thread = ThisThread()
         self._senders: dict[str, Callable[..., Any]] = {}
 
     def to_enso(self, value: Any) -> Any:
@@ -52,39 +56,49 @@ class Bridge:
         return value if type(value) in SHARED else self.run(lambda: self.to_python(value))
 
     def run(self, action: Callable[[], T]) -> T:
-        """Runs any code that touches the world, as `callable`'s wrappers do."""
-        with self.lock:
-            frames_left = self.thread.frames_left
-            before, frames_left[0] = frames_left[0], PYTHON_FRAMES
-            try:
-                return action()
-            except FAILURES as failure:
-                self.fail(explain(self.world, failure))
-            finally:
-                frames_left[0] = before
+        """Runs any code that touches the world."""
+        return self._entrance(lambda shape: _RUN)(action)
 
     def callable(self, callee: Any, method: str | None = None) -> Callable[..., Any]:
         """A Python function that applies `callee`, or calls a method of it."""
-        targets, thread = _Targets(self, callee, method), self.thread
-        acquire, release = self.lock.acquire, self.lock.release
+
+        def target_for(shape: Any) -> CallTarget:
+            count, *names = shape if isinstance(shape, tuple) else (shape,)
+            return _HostCall(self, callee, method, (None,) * count + tuple(names)).target
+
+        call = self._entrance(target_for)
+        call.__name__ = call.__qualname__ = method or "enso_function"
+        return call
+
+    def _entrance(self, target_for: Callable[[Any], Any]) -> Callable[..., Any]:
+        """The one way in. A call's shape is its number of positional arguments, with the names of any others."""
+        targets: dict[Any, Any] = {}
+        thread, turns = self._thread, self._turns
 
         def call(*arguments: Any, **named: Any) -> Any:
-            acquire()
-            frames_left = thread.frames_left
+            me = frames_left = thread.frames_left
             before = frames_left[0]
+            shape: Any = len(arguments)
+            if named:
+                shape, arguments = (shape, *named), (*arguments, *named.values())
+            turns.holder = (previous := turns.holder) or me
+            if previous is not None and previous is not me:
+                turns.wait(me)
+                previous = None
             try:
                 frames_left[0] = PYTHON_FRAMES
-                if named:
-                    return targets[len(arguments), *named].call((*arguments, *named.values()))
-                target = targets[len(arguments)]
+                if shape not in targets:
+                    targets[shape] = target_for(shape)
+                target = targets[shape]
                 return (target.compiled or target.call)(arguments)
             except FAILURES as failure:
                 self.fail(explain(self.world, failure))
             finally:
                 frames_left[0] = before
-                release()
+                turns.holder = previous
+                if turns.waiting:
+                    turns.wake()
 
-        call.__name__ = call.__qualname__ = method or "enso_function"
         return call
 
     def sender(self, method: str) -> Callable[..., Any]:
@@ -99,20 +113,6 @@ class Bridge:
         if isinstance(payload, errors.EnsoError):  # it came up through a Python callable, and is explained already
             raise payload from payload.__cause__
         raise error from payload if isinstance(payload, BaseException) else None
-
-
-class _Targets(dict[Any, CallTarget]):
-    """By the number of positional arguments, or a tuple of that and the names of the others."""
-
-    def __init__(self, bridge: Bridge, callee: Any, method: str | None) -> None:
-        self.bridge = bridge
-        self.callee = callee
-        self.method = method
-
-    def __missing__(self, shape: Any) -> CallTarget:
-        count, *names = shape if isinstance(shape, tuple) else (shape,)
-        root = _HostCall(self.bridge, self.callee, self.method, (None,) * count + tuple(names))
-        return self.setdefault(shape, root.target)
 
 
 class _HostCall(RootNode):

@@ -34,9 +34,7 @@ def explain(world: World, failure: BaseException) -> errors.EnsoError:
 
 
 def explain_result(world: World, error: DataflowError) -> errors.DataflowError:
-    return errors.DataflowError(
-        _message(world, error.payload), error.payload, _frames(origin_frames(error.origin))
-    )
+    return errors.DataflowError(_message(world, error.payload), error.payload, _frames(origin_frames(error.origin)))
 
 
 def _frames(calls: Iterable[Any]) -> list[errors.Frame]:

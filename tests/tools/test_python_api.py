@@ -6,6 +6,7 @@ import doctest
 import gc
 import subprocess
 import sys
+import time
 import weakref
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -189,6 +190,19 @@ def test_threads(ctx):
     work = ctx.eval("n-> 0.up_to n . map .to_text . map Integer.parse . fold 0 (+)")
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(work, range(200))) == [n * (n - 1) // 2 for n in range(200)]
+
+
+def test_threads_take_turns(ctx):
+    inside = []
+
+    def visit(n):
+        inside.append(n)
+        time.sleep(0.001)
+        return inside.pop() == n and not inside
+
+    enter = ctx.eval("f-> n-> f n")
+    with ThreadPoolExecutor(6) as pool:
+        assert all(pool.map(lambda n: enter(lambda m: enter(visit, m), n), range(120)))
 
 
 def test_deep_recursion_leaves_the_host_protected(write_enso):
