@@ -68,10 +68,9 @@ class Atom(Record):
     """The index of a field that `Meta.atom_with_hole` left open. It holds a `LazyField`."""
 
 
+@record
 class Hole(Record):
     """What an open field holds until it is filled. It passes every ascription."""
-
-    __slots__ = ()
 
 
 class MultiValue(Record):
