@@ -86,6 +86,8 @@ class Rules(Stable):
         """The rule that holds where neither operand has a comparator of its own."""
         if left is float and right is float and self.as_keys:
             return _same_float_key
+        if left is str and right is str:
+            return Texts().same
         if (left, right) in _SCALAR_RULES:
             return _SCALAR_RULES[left, right]
         if issubclass(left, Vector) and issubclass(right, Vector):
@@ -171,9 +173,17 @@ def _same_float_and_integer(left: float, right: int, depth: int = 0) -> bool:
     return _same_integer_and_float(right, left)
 
 
-@inline
-def _same_text(left: str, right: str, depth: int = 0) -> bool:
-    return same_text(left, right)
+class Texts(Node):
+    """The call that normalises is compiled only at a site that has met text beyond ASCII."""
+
+    def __init__(self) -> None:
+        self.beyond_ascii = BranchProfile()
+
+    def same(self, left: str, right: str, depth: int = 0) -> bool:
+        if left.isascii() and right.isascii():
+            return left == right
+        self.beyond_ascii.enter()
+        return same_text(left, right)
 
 
 def _same_in_python(left: object, right: object, depth: int = 0) -> bool:
@@ -185,7 +195,6 @@ _SCALAR_RULES: dict[tuple[type, type], Rule] = {
     (float, float): _same_number,
     (int, float): _same_integer_and_float,
     (float, int): _same_float_and_integer,
-    (str, str): _same_text,
     (bool, bool): _identical,
 }
 

@@ -61,6 +61,8 @@ def rule_for(place: Place, cls: type, nested: bool = False) -> Rule:
 
 
 def _default_rule(place: Place, cls: Any, nested: bool) -> Rule:
+    if cls is str:
+        return Texts().hash
     if cls in _SCALAR_RULES:
         return _SCALAR_RULES[cls]
     if issubclass(cls, Vector) or (issubclass(cls, Atom) and cls.layout):
@@ -134,13 +136,19 @@ def _hash_extreme(value: float) -> int:
     return hash(value)
 
 
-@inline
-def _hash_text(value: str, depth: int = 0) -> int:
-    return hash(value) if value.isascii() else _hash_decomposed(value)
+class Texts(Node):
+    def __init__(self) -> None:
+        self.beyond_ascii = BranchProfile()
+
+    def hash(self, value: str, depth: int = 0) -> int:
+        if value.isascii():
+            return hash(value)
+        self.beyond_ascii.enter()
+        return _hash_decomposed(value)
 
 
 @pure
-def _hash_decomposed(value: str) -> int:
+def _hash_decomposed(value: str, depth: int = 0) -> int:
     from unicodedata import normalize
 
     return hash(normalize("NFD", value))
@@ -171,7 +179,7 @@ def _hash_in_python(value: object, depth: int = 0) -> int:
 _SCALAR_RULES: dict[type, Rule] = {
     int: _hash_integer,
     float: _hash_float,
-    str: _hash_text,
+    str: _hash_decomposed,
     bool: _hash_boolean,
     type(None): _hash_nothing,
 }
