@@ -15,7 +15,7 @@ from interp.framework.arrays import (
 )
 from interp.framework.directives import assume_class, fits_word, inline
 from interp.framework.nodes import BranchProfile, ConditionProfile
-from interp.framework.records import Record, record
+from interp.framework.records import Count, Record, record
 from interp.nodes.primitives import Helper, Outlined, Raw, builtin
 from interp.nodes.sites import Place
 from interp.nodes.world import World
@@ -37,7 +37,7 @@ class Storage(Record):
     ints: IntArray
     floats: FloatArray
     objects: ObjectArray
-    length: int
+    length: Count
     expected: int
     warnings: object
 

@@ -31,6 +31,7 @@ class RootNode(Node):
 
     may_inline = True
     has_loop = False
+    is_recursive = False
 
     def __init__(self, engine: Engine, name: str, location: Location | None, owner: RootNode | None = None) -> None:
         self.engine = engine
@@ -49,6 +50,15 @@ class RootNode(Node):
     def execute(self, arguments: tuple[Any, ...]) -> Any:
         raise NotImplementedError
 
+    def execute_as_unit(self, arguments: tuple[Any, ...]) -> Any:
+        """What is compiled for this root on its own. It may do work that a caller would otherwise do with the result."""
+        return self.execute(arguments)
+
+    @boundary
+    def is_unit_result(self, result: object) -> bool:
+        """Whether `execute_as_unit` would have returned this result of `execute`."""
+        return True
+
     @boundary
     def executions(self) -> int:
         """What the counts of the calls in this root are to be compared with."""
@@ -62,11 +72,23 @@ class RootNode(Node):
     @boundary
     def report_polymorphism(self) -> None:
         """Says that a node became more general, which may be the doing of this root's callers."""
+        for target in self._sole_callers():
+            target.polluted = True
+
+    @boundary
+    def report_loop(self) -> None:
+        self.has_loop = True
+        for target in self._sole_callers():
+            target.leads_to_loop = True
+
+    @boundary
+    def _sole_callers(self) -> Iterator[CallTarget]:
+        """This root's function, and outward from it for as long as there is just one caller."""
         target = self.owner.target
         for _ in range(_POLLUTION_REACH):
-            target.polluted = True
+            yield target
             if target.caller_count != 1:
-                break
+                return
             target = target.first_caller.root.owner.target
 
 
@@ -116,6 +138,7 @@ class CallTarget(Stable):
         """What the compiler remembers of this target's failed speculations."""
         self.waited = False
         self.polluted = False
+        self.leads_to_loop = False
         self.caller_count = 0
         self.split_by: DirectCall | None = None
 
@@ -129,7 +152,8 @@ class CallTarget(Stable):
                     self.root.engine.consider(self)
             if self.compiled is None:
                 result = self.root.execute(arguments)
-                self.signature.note_result(result)
+                if self.signature.result is not object and self.root.is_unit_result(result):
+                    self.signature.note_result(result)
                 return result
         return self.run_compiled(arguments)
 
@@ -152,8 +176,10 @@ class DirectCall(CallNode):
         super().__init__(root, location)
         self.target = target
         self.may_split = root.engine.options.splitting and not target.root.is_builtin
+        self.may_split &= target.root.owner is target.root
         if root.owner.original is target.root:
             self.target, self.may_split = root.owner.target, False  # recursion stays inside its own split
+            root.owner.is_recursive = True
         else:
             self._attach()
 
@@ -161,17 +187,20 @@ class DirectCall(CallNode):
     def _attach(self) -> None:
         self.target.caller_count += 1
         if self.target.caller_count == 1:
-            self.target.first_caller = self
+            self.target.first_caller, self.may_split = self, False
 
     @boundary
     def call(self, arguments: tuple[Any, ...]) -> Any:
         self.count += 1
         target = self.target
+        if self.count == 1 and self.may_split and target.leads_to_loop and _any_closure(arguments):
+            self._split()  # this one call may run long enough to be compiled, so it cannot wait to be warm
+            target = self.target
         if target.heat < 0:
             target.heat += 1
             target.calls += 1
             return target.root.execute(arguments)
-        if self.may_split and target.polluted and target.caller_count > 1:
+        if self.may_split and target.polluted:
             self._split()
         return self.target.call(arguments)
 
@@ -193,6 +222,10 @@ class DirectCall(CallNode):
         while target.split_by is not None:
             yield target
             target = target.split_by.root.owner.target
+
+
+def _any_closure(arguments: tuple[Any, ...]) -> bool:
+    return any([isinstance(argument, Record) and type(argument).code is not None for argument in arguments])
 
 
 class IndirectCall(CallNode):

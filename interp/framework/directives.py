@@ -72,6 +72,11 @@ def fits_word(number: int) -> bool:
     return -0x8000000000000000 <= number <= 0x7FFFFFFFFFFFFFFF
 
 
+def wrapping_add(left: int, right: int) -> int:
+    """The low 64 bits of a sum, signed."""
+    return (left + right + 0x8000000000000000 & 0xFFFFFFFFFFFFFFFF) - 0x8000000000000000
+
+
 def wrapping_multiply(left: int, right: int) -> int:
     """The low 64 bits of a product, signed."""
     return (left * right + 0x8000000000000000 & 0xFFFFFFFFFFFFFFFF) - 0x8000000000000000

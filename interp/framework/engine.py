@@ -38,7 +38,7 @@ _OFTEN = 40
 """Calls or turns after which an enclosing root or loop is likely to come round again."""
 
 _PATIENCE = 200
-_SPLIT_GROWTH = 20_000
+_SPLIT_GROWTH = 100_000
 _SPLIT_MAX_SIZE = 400
 
 
@@ -92,7 +92,7 @@ class Engine(Stable):
     def _should_wait(self, target: CallTarget) -> bool:
         if self.compiler is None and perf_counter() - self.started < _LOAD_AFTER:
             return True
-        if target.signature.result is None and target.calls < _PATIENCE * THRESHOLD:
+        if target.signature.result is None and not target.root.has_loop and target.calls < _PATIENCE * THRESHOLD:
             return True  # deep recursion: every frame would deoptimise on its way back
         if target.waited:
             return False

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from interp.framework.calls import CallTarget, DirectCall, RootNode, interpreted_callers
-from interp.framework.directives import INTERPRETING, assume_class, boundary
+from interp.framework.directives import INTERPRETING, assume_class, boundary, wrapping_add
 from interp.framework.nodes import Node
 
 TYPE_CHECKING = False
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     State = tuple[Any, ...]
 
-STRIP = 1 << 15
+STRIP = 1 << 16
 """Turns that compiled code runs before it hands the state back. The interpreter's frame holds the state it
 passed in, so this bounds what a loop that drops what it has walked can keep alive."""
 
@@ -29,7 +29,7 @@ class Loop(Node):
     def __init__(self, root: RootNode, location: Location | None) -> None:
         self.root = root
         self.location = location
-        root.has_loop = True
+        root.report_loop()
         self.calls = 0
         self.heat = -root.engine.warm_after
         self.variants: dict[tuple[type | None, ...], CallTarget] = {}
@@ -103,8 +103,8 @@ class LoopRoot(RootNode):
         turns = 0
         while True:
             again, state = self.loop.step(state)
-            turns += 1
-            if not again or turns >= STRIP or INTERPRETING:
+            turns = wrapping_add(turns, 1)
+            if not again or turns == STRIP or INTERPRETING:
                 return again, state, turns
 
 

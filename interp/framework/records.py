@@ -63,6 +63,10 @@ class Record:
     """For closures, what calling one runs. The inliner tells functions apart by it."""
     sole: ClassVar[Any] = None
     """The only instance, for a class that has just one."""
+    is_rare: ClassVar[bool] = False
+    """Code often tests for this class and seldom finds it, so the compiler remembers where it has been ruled out."""
+    is_only_returned: ClassVar[bool] = False
+    """Set on a base class, promises that no instance is an argument, an element, or a field of anything but its kin."""
     is_flat: ClassVar[bool] = False
     """Set on a base class, promises that all its subclasses are direct ones, which makes `isinstance` cheap."""
 

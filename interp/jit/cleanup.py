@@ -34,9 +34,8 @@ def _only_jumps_to(block: Block) -> Block | None:
     return block.successors[0] if len(block.ops) == 1 and block.ops[0].name == "jump" and not block.phis else None
 
 
-def remove_idle_branches(residual: Residual) -> bool:
+def remove_idle_branches(residual: Residual) -> None:
     """Drops each branch whose sides do nothing and bring the same values to one place."""
-    changed = False
     for block in reversed(residual.blocks):
         if block.ops[-1].name != "branch":
             continue
@@ -50,9 +49,8 @@ def remove_idle_branches(residual: Residual) -> bool:
             for phi in target.phis:
                 del phi.arguments[other]
             block.ops[-1] = Op("jump", (), None, None, None, block)
-            block.successors, changed = block.successors[:1], True
+            block.successors = block.successors[:1]
     residual.reorder()
-    return changed
 
 
 def _last_idle(block: Block) -> Block | None:
@@ -63,10 +61,76 @@ def _last_idle(block: Block) -> Block | None:
     return None
 
 
+def straighten(residual: Residual) -> None:
+    """Makes a guard of each branch that has a bare deoptimisation on one side, and joins blocks that follow each other."""
+    absorbed: dict[Block | None, Block] = {}
+    for block in residual.blocks:
+        while block not in absorbed:
+            end = block.ops[-1]
+            leaving = [side for side in block.successors if side.ops[0].name == "deoptimize"]
+            if end.name == "branch" and leaving:
+                following = block.successors[leaving[0] is block.successors[0]]
+                block.ops[-1] = guard = Op("guard", end.arguments, None, None, following is block.successors[0], block)
+                guard.exit = leaving[0].ops[0].exit
+            elif end.name == "jump" and len(block.successors[0].predecessors) == 1 and not block.successors[0].phis:
+                following = block.successors[0]
+                block.ops.pop()
+            else:
+                break
+            block.ops += following.ops
+            block.ops[-1].block, block.successors, absorbed[following] = block, following.successors, block
+            for successor in block.successors:
+                successor.predecessors[successor.predecessors.index(following)] = block
+    residual.reorder()
+    for block in residual.blocks:
+        block.dominator = absorbed.get(block.dominator, block.dominator)
+
+
+def _class_guard(op: Op) -> tuple[Op, frozenset[type], bool] | None:
+    """The object that a guard tests, the classes, and whether it must be of one of them or of none."""
+    if op.name != "guard":
+        return None
+    condition, truth = op.arguments[0], op.info
+    if condition.name == "not":
+        condition, truth = condition.arguments[0], not truth
+    if condition.name == "has_base" and not truth:
+        return condition.arguments[0], frozenset((condition.info,)), False
+    return (condition.arguments[0], condition.info, truth) if condition.name == "has_key" else None
+
+
+def _rules_out(classes: frozenset[type], unwanted: frozenset[type]) -> bool:
+    return not any(issubclass(cls, tuple(unwanted)) for cls in classes)
+
+
+def remove_implied_guards(residual: Residual) -> None:
+    """Drops a guard that rules classes out if another names the class: earlier, or later with the same state."""
+    proved: dict[Block | None, dict[Op, frozenset[type]]] = {None: {}}
+    for block in residual.blocks:
+        known = proved[block] = dict(proved.get(block.dominator, ()))
+        excluding: dict[Op, list[Op]] = {}
+        implied = set()
+        for op in block.ops:
+            if (test := _class_guard(op)) is None or test[0].kind is not object:
+                continue
+            subject, classes, is_positive = test
+            if is_positive:
+                known[subject] = classes
+                for earlier in excluding.pop(subject, ()):
+                    if earlier.exit.snapshot is op.exit.snapshot and _rules_out(classes, _class_guard(earlier)[1]):  # type: ignore[index]
+                        implied.add(earlier)
+            elif subject in known and _rules_out(known[subject], classes):
+                implied.add(op)
+            elif subject.stamp.classes is None and subject not in known:
+                excluding.setdefault(subject, []).append(op)
+        block.ops = [op for op in block.ops if op not in implied]
+
+
 def simplify(residual: Residual) -> None:
     remove_dead_code(residual)
-    if remove_idle_branches(residual):
-        remove_dead_code(residual)
+    straighten(residual)
+    remove_implied_guards(residual)
+    remove_idle_branches(residual)
+    remove_dead_code(residual)
     if not any(op.name in ("call", "call_python") for op in residual):
         del residual.blocks[0].ops[0]  # a leaf needs no more stack than its caller's check has left
 
@@ -80,7 +144,7 @@ def verify(residual: Residual) -> None:
         available.update(block.phis)
         assert [op.name in ENDS for op in block.ops] == [False] * (len(block.ops) - 1) + [True], "a block's end is wrong"
         for op in block.ops:
-            assert UNDEFINED not in [argument for argument in op.arguments if argument is UNDEFINED]
+            assert not any(argument is UNDEFINED for argument in op.arguments), f"{op.name} uses an undefined value"
             for operand in operands(op):
                 assert operand in available, f"{op.name} in b{block.number} uses a {operand.name} that does not reach it"
             available.add(op)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
 from interp.framework.options import Options
+from interp.framework.records import Record
 from interp.jit.paths import Guard, Path, Unreachable, outermost_path
 from interp.jit.ssa import SELECTOR, Block, Dynamic, Op
 from interp.jit.stamps import MAX, MIN, Lattice, Stamp
@@ -26,6 +27,9 @@ class Emitter:
         self.size = 0
         self.lessons: set[Any] = set()
         """The speculations that have failed in earlier compilations of this target."""
+        results = frozenset([cls for cls in Record.__subclasses__() if cls.is_only_returned])
+        self.stored = self.lattice.make(None, excluded=results)
+        """The stamp of an argument, a field or an element."""
         self._default_stamps = {int: self.lattice.int, float: self.lattice.float, bool: self.lattice.bool}
 
     def location(self) -> Any:
@@ -185,7 +189,10 @@ class Emitter:
 
     def has_key(self, subject: Op, keys: frozenset[Any]) -> Any:
         """Whether an object's class, or a selector's value, is among `keys`."""
-        possible = self.stamp_of(subject).classes
+        stamp = self.stamp_of(subject)
+        possible = stamp.classes
+        if keys <= stamp.excluded:
+            return False
         if possible is not None:
             if possible <= keys or possible.isdisjoint(keys):
                 return possible <= keys
@@ -221,6 +228,10 @@ class Emitter:
             possible = self.stamp_of(arguments[0]).classes
             if truth or possible is not None:
                 self.narrow(arguments[0], self.lattice.make(condition.info if truth else possible - condition.info))
+            elif all(getattr(cls, "is_rare", False) for cls in condition.info):
+                self.narrow(arguments[0], self.lattice.make(None, excluded=condition.info))
+        elif name == "has_base" and not truth:
+            self.narrow(arguments[0], self.lattice.make(None, excluded=frozenset((condition.info,))))
         elif name == "compare":
             sign = condition.info if truth else _OPPOSITE[condition.info]
             self._assume_order(sign, *arguments)

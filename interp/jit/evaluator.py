@@ -103,7 +103,7 @@ class Evaluator(Heap):
     def join_references(self, outcomes: Outcomes) -> Any:
         stamp = self.lattice.empty
         for self.path, value in outcomes:  # noqa: B020
-            stamp = self.lattice.meet(stamp, self.lattice.make(self.classes_of(value)))
+            stamp = self.lattice.meet(stamp, self.stamp_of(value) if type(value) is Op else self.lattice.exactly(type(value)))
         return merges.join_flat(self, [(path, [value]) for path, value in outcomes], [(object, stamp, False)])[0]
 
     def location(self) -> Any:

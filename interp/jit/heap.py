@@ -62,14 +62,16 @@ class Heap(Emitter):
     def identity_of(self, virtual: Virtual, path: Path | None = None) -> Any:
         return outermost_path(path or self.path, virtual.block.depth).made.get(virtual, virtual.identity)
 
-    def field_stamp(self, field: Field) -> Stamp | None:
+    def field_stamp(self, owner: type[Record], field: Field) -> Stamp | None:
         lattice, declared = self.lattice, field.declared
         if declared == "IntArray" or declared == "FloatArray":
             return lattice.array(array, lattice.int if declared == "IntArray" else lattice.float)
         if declared == "Count":
             return lattice.integer(0, LONGEST)
         cls = {"ObjectArray": list, "str": str, "tuple": tuple}.get(declared, declared)
-        return lattice.exactly(cls) if cls in (list, str, tuple) or is_record(cls) else None
+        if cls in (list, str, tuple) or is_record(cls):
+            return lattice.exactly(cls)
+        return self.stored if field.kind is object and not owner.is_only_returned else None
 
     def read_field(self, record: Any, cls: Any, index: int) -> Any:
         """A field of a record that is known to be of exactly this class."""
@@ -79,11 +81,11 @@ class Heap(Emitter):
         if not field.mutable:
             if type(record) is not Op:
                 return getattr(record, field.name)
-            return self.invariant("load", record, field.kind, self.field_stamp(field), field, safe=cls)
+            return self.invariant("load", record, field.kind, self.field_stamp(cls, field), field, safe=cls)
         key = ("contents", field, id(record))
         known = self.path.facts.get(key)
         if known is None or known[0] is not self.path.facts.get("epoch") or known[1] is not self.path.facts.get(field):
-            return self.note_contents(record, field, self.emit("load", (record,), field.kind, self.field_stamp(field), field))
+            return self.note_contents(record, field, self.emit("load", (record,), field.kind, self.field_stamp(cls, field), field))
         return known[2]
 
     def note_contents(self, record: Any, field: Field, value: Any) -> Any:

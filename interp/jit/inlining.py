@@ -33,7 +33,7 @@ class InlinedCall:
         """The code of the closures among the arguments."""
         self.removable = 0
         """How many of the arguments are objects that a real call would have to allocate."""
-        self.in_loop = False
+        self.loop_depth = 0
         self.refusals: list[Refusal] = []
         self.children: list[InlinedCall] = []
         self.boundaries: list[tuple[str, Any]] = []
@@ -156,20 +156,23 @@ class Aggressive(Policy):
         if not recursion and (call.closures or _is_trivial(call)):
             return found
         # Without such a benefit only the call itself is saved, which is worth less the more there is to compile.
-        worth = min(call.frequency, 1.0) * (2 if call.removable else 1) / (1 + 2 * recursion) ** 2
-        if call.root.has_loop and call.root.target.compiled is not None:
+        worth = min(4 * call.frequency, 1.0) * (2 if call.removable else 1) * self.budget / 25
+        if recursion:
+            worth = worth / 5 - spent / 3
+        elif call.root.is_recursive:
             worth /= 8
-        if _estimate(call) * (1 + 12 * spent / self.budget) > worth * self.budget / 10 + 12:
-            return [Refusal("benefit", f"saving the call is not worth {_estimate(call)} more operations", "--inline-budget")]
+        if _estimate(call) * (1 + 10 * spent / self.budget) > worth:
+            text = f"saving the call is not worth {_estimate(call)} more operations"
+            return [Refusal("benefit", text, "--inline-budget")]
         return found
 
 
 def _estimate(call: InlinedCall) -> int:
-    return 3 * call.root.size
+    return 4 * call.root.size
 
 
 def _is_trivial(call: InlinedCall) -> bool:
-    return call.root.size <= 3
+    return call.root.size <= 3 and not call.root.is_recursive
 
 
 POLICIES = {policy.name: policy for policy in (Policy, Conservative, Aggressive)}

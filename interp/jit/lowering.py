@@ -20,7 +20,7 @@ _BINARY = {
     "sub": "sub nsw",
     "mul": "mul nsw",
     "wrapping_add": "add",
-    "wrapping_mul": "mul",
+    "wrapping_multiply": "mul",
     "quotient": "sdiv",
     "remainder": "srem",
     "unsigned_quotient": "udiv",

@@ -205,6 +205,9 @@ class Merge:
         opaque = len({leaf.cls for leaf in records} | slot.cases.keys()) > 2 * _MOST_SHAPES
         opaque |= level >= (_DEEPEST if self.entry is None else _DEEPEST_IN_LOOPS + (not kept))
         opaque |= bool(kept) and not self.heap.options.virtual_merges
+        if self.entry is None and any(type(leaf) is Op and leaf.kind is object for _, leaf, _ in leaves):
+            # A record of references that meets a real one is most likely a node of a structure, bound for the heap.
+            opaque |= any(_links_to_real(record) for record in kept)
         if self.entry is not None and slot.seen is not _UNSET:
             # A structure that grows round the loop, or is only sometimes rebuilt, has to be real anyway.
             earlier = [leaf for leaf in _all_options(slot.seen) if scalar_kind(leaf) is object]
@@ -258,7 +261,7 @@ class Merge:
         elif old is not None:
             met = lattice.meet(old, met)
         elif self.entry is not None and kind is object and met.classes is not None and len(met.classes) > 1:
-            met = lattice.anything  # more classes tend to turn up in each pass
+            met = lattice.meet(met, heap.stored)  # more classes tend to turn up in each pass
         self.changed |= met is not old
         slot.cases[kind] = met
 
@@ -392,6 +395,11 @@ def _slot_of(key: Any, case: Any) -> Slot:
 
 def _parts(value: Any) -> tuple[Any, ...]:
     return value if type(value) is tuple else value.fields if type(value) is Virtual else (value.subject,)
+
+
+def _links_to_real(record: Virtual) -> bool:
+    parts = [leaf for field in record.fields for leaf in _all_options(field)]
+    return any(_links_to_real(part) if type(part) is Virtual else type(part) is Op and part.kind is object for part in parts)
 
 
 def _all_options(value: Any) -> list[Any]:
@@ -532,7 +540,7 @@ def _way_in(heap: Heap, block: Block, paths: list[Path]) -> Op:
 
 
 def _unbounded(heap: Heap, stamp: Any) -> Any:
-    return heap.lattice.make(stamp.classes, stamp.low, stamp.high, NO_BOUNDS, stamp.element)
+    return heap.lattice.make(stamp.classes, stamp.low, stamp.high, NO_BOUNDS, stamp.element, stamp.excluded)
 
 
 class _Recalled(list):  # type: ignore[type-arg]

@@ -6,6 +6,7 @@ from typing import Any
 
 import interp.jit.intrinsics  # noqa: F401
 from interp.framework.calls import CallTarget
+from interp.framework.loops import LoopRoot
 from interp.jit import cleanup
 from interp.jit.convention import MOST_UNBOXED
 from interp.jit.heap import scalar_kind
@@ -22,8 +23,9 @@ def residualize(target: CallTarget, budget: int | None = None) -> tuple[Residual
     ev = Operations(target, policy)
     entry = ev.path.block
     kinds = [kind if index < MOST_UNBOXED else object for index, kind in enumerate(signature.arguments or ())]
+    given = ev.lattice.anything if isinstance(target.root, LoopRoot) else ev.stored
     parameters = [
-        Op("parameter", (), kind, ev.lattice.anything if kind is object else ev.lattice.exactly(kind), index, entry)
+        Op("parameter", (), kind, given if kind is object else ev.lattice.exactly(kind), index, entry)
         for index, kind in enumerate(kinds)
     ]
     ev.emit("check_stack", (), info=())
@@ -34,7 +36,7 @@ def residualize(target: CallTarget, budget: int | None = None) -> tuple[Residual
 
 
 def _whole(root: Any, arguments: tuple[Any, ...]) -> Any:
-    return _leave(root.execute(arguments))
+    return _leave(root.execute_as_unit(arguments))
 
 
 def _leave(result: Any) -> Any:

@@ -1,6 +1,6 @@
 """Stamps: what the evaluator knows of a value that it does not know.
 
-A stamp is the product of a set of classes, an integer range, the values that the integer is known to be
+A stamp is the product of a set of classes (or of a few that are ruled out), an integer range, the values that the integer is known to be
 below, and, for an array, the stamp of its elements. A known function is a set of one closure class, and a
 constant is a range of one number or a class with one instance. Stamps are interned, so `is` compares them.
 
@@ -16,17 +16,28 @@ NO_BOUNDS: frozenset[Any] = frozenset()
 
 
 class Stamp:
-    __slots__ = ("below", "classes", "element", "high", "low")
+    __slots__ = ("below", "classes", "element", "excluded", "high", "low")
 
     def __init__(
-        self, classes: frozenset[Any] | None, low: int, high: int, below: frozenset[Any], element: Stamp | None
+        self,
+        classes: frozenset[Any] | None,
+        low: int,
+        high: int,
+        below: frozenset[Any],
+        element: Stamp | None,
+        excluded: frozenset[type] = NO_BOUNDS,
     ) -> None:
+        self.excluded = excluded
+        """Where `classes` is None: classes that the value is known not to be an instance of."""
         self.classes = classes
         """None for any. For a selector, its possible keys."""
         self.low = low
         self.high = high
         self.below = below
         self.element = element
+
+    def excludes(self, cls: type) -> bool:
+        return cls in self.excluded if self.classes is None else not any(issubclass(one, cls) for one in self.classes)
 
     def __str__(self) -> str:
         parts = ["|".join(sorted(getattr(cls, "__name__", str(cls)) for cls in self.classes))] if self.classes else []
@@ -62,10 +73,13 @@ class Lattice:
         high: int = MAX,
         below: frozenset[Any] = NO_BOUNDS,
         element: Stamp | None = None,
+        excluded: frozenset[type] = NO_BOUNDS,
     ) -> Stamp:
+        if classes is not None and excluded:
+            classes, excluded = frozenset([cls for cls in classes if not issubclass(cls, tuple(excluded))]), NO_BOUNDS
         if low > high or (classes is not None and not classes):
             return self.empty
-        key = (classes, low, high, below, None if element is None or element is self.anything else element)
+        key = (classes, low, high, below, None if element is None or element is self.anything else element, excluded)
         return self._interned.get(key) or self._interned.setdefault(key, Stamp(*key))
 
     def exactly(self, cls: type) -> Stamp:
@@ -110,17 +124,19 @@ class Lattice:
             return b if a is self.empty else a
         classes = None if a.classes is None or b.classes is None else a.classes | b.classes
         element = a.element and b.element and self.meet(a.element, b.element)
-        return self.make(classes, min(a.low, b.low), max(a.high, b.high), a.below & b.below, element)
+        excluded = NO_BOUNDS if classes else frozenset([c for c in a.excluded | b.excluded if a.excludes(c) and b.excludes(c)])
+        return self.make(classes, min(a.low, b.low), max(a.high, b.high), a.below & b.below, element, excluded)
 
     def join(self, a: Stamp, b: Stamp) -> Stamp:
         if a is b:
             return a
         classes = b.classes if a.classes is None else a.classes if b.classes is None else a.classes & b.classes
         element = self.join(a.element, b.element) if a.element and b.element else a.element or b.element
-        return self.make(classes, max(a.low, b.low), min(a.high, b.high), a.below | b.below, element)
+        low, high = max(a.low, b.low), min(a.high, b.high)
+        return self.make(classes, low, high, a.below | b.below, element, a.excluded | b.excluded)
 
     def widen(self, old: Stamp, new: Stamp) -> Stamp:
         """A meet that moves a bound far enough for a loop's header to settle in a pass or two."""
         met = self.meet(old, new)
         low = old.low if met.low == old.low else 0 if met.low >= 0 else MIN
-        return self.make(met.classes, low, old.high if met.high == old.high else MAX, met.below, met.element)
+        return self.make(met.classes, low, old.high if met.high == old.high else MAX, met.below, met.element, met.excluded)

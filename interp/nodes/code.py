@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from interp.framework.calls import DirectCall, RootNode
-from interp.framework.directives import Stable, boundary, deoptimize
+from interp.framework.directives import INTERPRETING, Stable, boundary, deoptimize, wrapping_add
+from interp.framework.loops import STRIP
 from interp.framework.nodes import BranchProfile, Node
 from interp.framework.records import Allocator, Family
 from interp.ir import tree
@@ -99,6 +100,8 @@ class GuestCode(Code):
 
 
 class GuestRoot(RootNode):
+    calls_itself = False
+
     def __init__(self, world: World, code: GuestCode, owner: RootNode | None) -> None:
         super().__init__(world.engine, code.name, code.location, owner)
         self.world = world
@@ -107,6 +110,28 @@ class GuestRoot(RootNode):
     def execute(self, arguments: Env) -> Any:
         deoptimize()
         return self._build()(arguments)
+
+    def execute_as_unit(self, arguments: Env) -> Any:
+        """Runs the function's tail calls of itself as a loop. It stops now and then, since its caller holds the
+        first arguments, and would otherwise keep alive all of a lazy stream that the loop walks."""
+        turns = 0
+        while self.calls_itself:
+            result = self.execute(arguments)
+            turns = wrapping_add(turns, 1)
+            request = self.code.tail_calls.cls
+            if type(result) is not request or turns == STRIP or INTERPRETING:
+                return result
+            arguments = request.fields(result)
+        return self.execute(arguments)
+
+    @boundary
+    def is_unit_result(self, result: object) -> bool:
+        if isinstance(result, TailCall) and result.callee is self.code:
+            if not self.calls_itself:
+                self.calls_itself = True
+                self.report_loop()
+            return False
+        return True
 
     @boundary
     def _build(self) -> Any:

@@ -62,6 +62,10 @@ class Operator(Node):
         return by_right[type(right)](left, right)
 
     @boundary
+    def source_location(self) -> Any:
+        return self.place.location
+
+    @boundary
     def _operations(self, left: type) -> InlineCache | None:
         if self.by_left and not hasattr(left, "constructor"):
             self.place.root.report_polymorphism()

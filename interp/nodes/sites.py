@@ -139,6 +139,10 @@ class Site(Node):
                 return state[0]
 
     @boundary
+    def source_location(self) -> Location | None:
+        return self.place.location
+
+    @boundary
     def plan(self, modes: tuple[int, ...]) -> Values:
         """Evaluates the arguments in these modes. Links that agree share it, so it is compiled once."""
         if modes not in self.plans:
@@ -177,6 +181,11 @@ class Trampoline(Loop):
         self.site = site
         self.steps = InlineCache(self._step_for, limit=32)
         self.call_nodes: dict[Any, DirectCall] = {}
+
+    def turn(self, state: Env) -> tuple[bool, Env]:
+        if INTERPRETING and len(self.call_nodes) == 1 and type(state[0]) in self.steps:
+            return self.step(state)  # a function that only calls itself is compiled as a loop anyway
+        return Loop.turn(self, state)
 
     def step(self, state: Env) -> tuple[bool, Env]:
         request = state[0]

@@ -30,6 +30,7 @@ class DataflowError(Record):
     payload: object
     origin: object  # a tuple of frames, innermost first; or the `Panic` that it was recovered from
 
+    is_rare = True
     type_name = "Standard.Base.Error.Error"
 
 
@@ -50,6 +51,8 @@ class Warned(Record):
 
     value: object
     warnings: tuple  # type: ignore[type-arg]
+
+    is_rare = True
 
 
 @record

@@ -51,6 +51,8 @@ class Held(Callable):
 
     function: object
 
+    is_rare = True
+
 
 class Symbol(Callable):
     """`.name`, which finds its method as seen from `module`."""
@@ -94,7 +96,7 @@ class TailCall(Record):
 
     __slots__ = ()
     has_identity = False
-    is_flat = True
+    is_flat = is_only_returned = True
     callee: ClassVar[object]
 
 

@@ -8,7 +8,7 @@ A vector with an element that has warnings is always wrapped in a `Warned` that 
 from __future__ import annotations
 
 from interp.framework.arrays import FloatArray, IntArray, ObjectArray
-from interp.framework.records import Record, record
+from interp.framework.records import Count, Record, record
 from interp.values.errors import Warned, join_warnings
 
 TYPE_CHECKING = False
@@ -36,22 +36,22 @@ class Vector(Record):
 @record
 class IntVector(Vector):
     items: IntArray
-    start: int
-    length: int
+    start: Count
+    length: Count
 
 
 @record
 class FloatVector(Vector):
     items: FloatArray
-    start: int
-    length: int
+    start: Count
+    length: Count
 
 
 @record
 class ObjectVector(Vector):
     items: ObjectArray
-    start: int
-    length: int
+    start: Count
+    length: Count
 
 
 @record
@@ -59,8 +59,8 @@ class TupleVector(Vector):
     """A short literal. Tuples are values to the compiler, so one that does not escape is never made."""
 
     items: tuple  # type: ignore[type-arg]
-    start: int
-    length: int
+    start: Count
+    length: Count
 
 
 @record
@@ -68,8 +68,8 @@ class Array(Vector):
     """A vector under the type `Array`. It repeats the vector's window, so Python code reads both alike."""
 
     items: object
-    start: int
-    length: int
+    start: Count
+    length: Count
     vector: object
 
     type_name = "Standard.Base.Data.Array.Array"

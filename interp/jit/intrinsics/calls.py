@@ -26,7 +26,10 @@ def direct_call(ev: Operations, function: Any, node: DirectCall, arguments: Any)
     call = InlinedCall(caller, node, target.root)
     call.closures = _closures(ev, arguments, _CLOSURES_DEEP)
     call.removable = sum([type(argument) is Virtual for argument in arguments])
-    call.in_loop = ev.scope is not None
+    call.loop_depth = ev.scope.depth if ev.scope else 0
+    if call.loop_depth > caller.loop_depth and node.count:
+        # A loop that has been entered in compiled code stopped counting there, while its function went on.
+        call.frequency = max(call.frequency, caller.frequency)
     call.refusals = ev.policy.refusals(call, ev.size)
     caller.children.append(call)
     if call.refusals:

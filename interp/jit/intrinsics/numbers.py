@@ -219,9 +219,9 @@ def _extreme(work: Arithmetic, a: Any, b: Any) -> Any:
     return work.select(work.compare("<" if work.function is min else ">", b, a), b, a, int, work.ev.lattice.integer(*bounds))
 
 
-@_rule(_ON_INTS, int, directives.wrapping_multiply)
+@_rule(_ON_INTS, int, directives.wrapping_add, directives.wrapping_multiply)
 def _wrapping(work: Arithmetic, a: Any, b: Any) -> Any:
-    return work.integer("wrapping_mul", a, b)
+    return work.integer(work.function.__name__, a, b)
 
 
 @_rule(_ON_INTS, int, operator.and_, operator.or_, operator.xor)

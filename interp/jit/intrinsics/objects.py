@@ -92,7 +92,7 @@ def is_instance(ev: Operations, _: Any, value: Any, wanted: Any) -> Any:
         if type(wanted) is not type:
             return ev.unbox(ev.call_pure(isinstance, (op, wanted), bool), bool)
         if wanted.__dict__.get("is_flat"):
-            return ev.invariant("has_base", op, bool, info=wanted)
+            return not ev.stamp_of(op).excludes(wanted) and ev.invariant("has_base", op, bool, info=wanted)
         return ev.call_c(_IS_SUBTYPE, (op, wanted))
 
     return _class_test(ev, value, lambda cls: issubclass(cls, wanted), unknown)
@@ -207,8 +207,8 @@ def assign(ev: Operations, function: Any, owner: Any, name: Any, value: Any) -> 
     may_close_cycle = field.kind is object and not (classes is not None and classes <= _ACYCLIC)
     ev.effect("store", (owner, ev.reference(stored) if field.kind is object else stored, may_close_cycle), info=field)
     ev.forget_contents(field)
-    declared = ev.field_stamp(field)
-    if declared is None or ev.lattice.join(declared, ev.stamp_of(stored)) is ev.stamp_of(stored):
+    declared = ev.field_stamp(cls, field)
+    if declared is None or declared.classes is None or ev.lattice.join(declared, ev.stamp_of(stored)) is ev.stamp_of(stored):
         ev.note_contents(owner, field, stored)
     return None
 

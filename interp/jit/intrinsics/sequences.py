@@ -127,7 +127,7 @@ def get_item(ev: Operations, function: Any, items: Any, index: Any) -> Any:
     if kind is None or (index := _checked_index(ev, items, index)) is None:
         return NotImplemented
     name = "peek" if ev.class_of(items) is tuple else "element"
-    return ev.emit(name, (_address(ev, items), index), kind)
+    return ev.emit(name, (_address(ev, items), index), kind, ev.stored if kind is object else None)
 
 
 def _part_of_text(ev: Operations, text: Any, index: Any) -> Any:
@@ -154,7 +154,7 @@ def peek(ev: Operations, function: Any, items: Any, index: Any) -> Any:
     if (split := ev.split(function, (items, index), 0)) is not None:
         return split
     kind = _element_kind(ev, items)
-    return NotImplemented if kind is None else ev.pure("peek", (_address(ev, items), ev.word(index)), kind)
+    return NotImplemented if kind is None else ev.pure("peek", (_address(ev, items), ev.word(index)), kind, ev.stored if kind is object else None)
 
 
 @intrinsic(operator.setitem)
