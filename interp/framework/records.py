@@ -34,7 +34,7 @@ _UNBOXED = {"int": int, "Count": int, "float": float, "bool": bool}
 Count = int
 """Annotates a field that holds a length or an index from 0, so that adding two cannot overflow."""
 
-LARGEST_WORDS = 512
+LARGEST_WORDS = 254
 """Larger records are allocated and freed by CPython."""
 
 MAX_LAYOUTS = 8
@@ -111,8 +111,9 @@ def _define(name: str, bases: tuple[type, ...], namespace: dict[str, Any], layou
         words = -(-end // memory.WORD)
         memory.set_word(id(cls) + memory.TYPE_BASIC_SIZE, words * memory.WORD)
         if layout and words <= LARGEST_WORDS:
-            references = sum([field.kind is object for field in layout])
-            memory.set_word(id(cls) + memory.TYPE_SPARE_WORD, words << 32 | references)
+            # What machine code needs to free an instance: the count of references, and whether any can change.
+            references = [field.mutable for field in layout if field.kind is object]
+            memory.set_word(id(cls) + memory.TYPE_SPARE_WORD, any(references) << 17 | 1 << 16 | len(references))
     return cls
 
 

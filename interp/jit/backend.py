@@ -102,6 +102,9 @@ class Backend(Lowering):
         weights = op.info or (UNLIKELY if yes.cold > no.cold else LIKELY if no.cold > yes.cold else None)
         self.f.branch(self.values[condition], self.starts[yes], self.starts[no], weights)
 
+    def op_trap(self, op: Op) -> None:
+        self.f.trap()
+
     def op_return(self, op: Op, operand: Any) -> None:
         self.f.leave(self.f.pair(RESULT, self.as_word(self.value(operand, op.info)), integer(TAGS[op.info])))
 

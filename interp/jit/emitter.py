@@ -30,6 +30,7 @@ class Emitter:
         results = frozenset([cls for cls in Record.__subclasses__() if cls.is_only_returned])
         self.stored = self.lattice.make(None, excluded=results)
         """The stamp of an argument, a field or an element."""
+        self.ordinary = self.lattice.make(None, excluded=results | frozenset(_rare_classes(Record)))
         self._default_stamps = {int: self.lattice.int, float: self.lattice.float, bool: self.lattice.bool}
 
     def location(self) -> Any:
@@ -286,6 +287,11 @@ class Emitter:
         self.emit("deoptimize", ()).exit = self.new_guard(reason, lesson)
         raise Unreachable
 
+    def impossible(self) -> NoReturn:
+        """Ends a path whose conditions contradict each other."""
+        self.emit("trap", ())
+        raise Unreachable
+
     def branch(self, condition: Op, weights: Any = None) -> tuple[Path, Path]:
         """Ends the current path, and gives those on which the condition is true and false."""
         path, source = self.path, self.path.block
@@ -322,7 +328,7 @@ class Emitter:
         outcomes: Outcomes = []
         options, rest = self.options_of(value), self.path
         if not options:
-            return self.attempt(rest, self.deoptimize, "impossible")
+            return self.attempt(rest, self.impossible)
         for keys, option in options:
             self.path = rest
             test = True if keys is options[-1][0] else self.has_key(value.subject, keys)
@@ -344,6 +350,11 @@ class Split(Dynamic):
 
     def __init__(self, outcomes: Outcomes) -> None:
         self.outcomes = outcomes
+
+
+def _rare_classes(base: type[Record]) -> list[type]:
+    below = [cls for cls in base.__subclasses__() if "layout" not in vars(cls) or cls.is_rare]
+    return [base] if base.is_rare else [found for cls in below for found in _rare_classes(cls)]
 
 
 def in_order(keys: Any) -> list[Any]:

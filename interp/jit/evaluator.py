@@ -379,9 +379,9 @@ class Evaluator(Heap):
         # The back edges go first: feeding them may still hoist something into the entry's block.
         rows = []
         for path, value in [*edges[1:], edges[0]]:
-            self.path = path if path is not plan.entry else path.fork(path.block)
-            rows.append((plan.operands(slot, value), self.path.block))
-        for operands, block in [rows[-1], *rows[:-1]]:
+            fed = self.attempt(path if path is not plan.entry else path.fork(path.block), plan.operands, slot, value)
+            rows += [(operands, end.block) for end, operands in fed]
+        for operands, block in rows[::-1]:
             block.jump_to(header)
             for phi, operand in zip(phis, operands, strict=True):
                 phi.arguments.append(operand)

@@ -136,6 +136,10 @@ class Function:
         profile = f", !prof {self.module.weights(*weights)}" if weights else ""
         self.block.lines.append(f"br {condition}, label {yes.label}, label {no.label}{profile}")
 
+    def trap(self) -> None:
+        self.call(Callee("llvm.trap", VOID))
+        self.block.lines.append("unreachable")
+
     def leave(self, value: Value) -> None:
         self.block.lines.append(f"ret {value}")
 

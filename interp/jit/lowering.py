@@ -9,6 +9,7 @@ from interp.jit import cpython, llvm
 from interp.jit.convention import TAGS
 from interp.jit.emitter import in_order
 from interp.jit.llvm import CHECKED, DOUBLE, I1, I8, I32, I64, NULL, POINTER, RESULT, VOID, Callee, Value, integer, pointer
+from interp.jit.pages import cell_size
 from interp.jit.runtime import Runtime
 from interp.jit.ssa import ADDRESS, PAIR, SELECTOR, UNDEFINED, Op
 
@@ -195,32 +196,22 @@ class Lowering:
         value = self.value(operand, field.kind)
         self.f.store(self.f.cast("zext", value, I8) if field.kind is bool else value, record, field.offset)
 
-    def op_store(self, op: Op, owner: Any, operand: Any, may_close_cycle: bool) -> None:
+    def op_store(self, op: Op, owner: Any, operand: Any) -> None:
         f, record, field = self.f, self.value(owner), op.info
         old = f.load(POINTER, record, field.offset) if field.kind is object else None
         self._write(record, field, operand)
-        if may_close_cycle:
-            after = self.when(f.compare("eq", f.load(I64, record, -cpython.COLLECTOR_HEAD), integer(0)))
-            self.call("PyObject_GC_Track", VOID, record)
-            self.rejoin(after)
         if old is not None:
             self.release(old)
 
     def op_allocate(self, op: Op, *operands: Any) -> Value:
         f, cls = self.f, op.info
-        words = cls.__basicsize__ // 8
-        if self.is_cold:
-            cell = self.call("new_cell", POINTER, integer(words), convention="preserve_mostcc")
-        else:
-            free_list = pointer(self.runtime.free_lists + 8 * words)
-            spare, reuse, refill, after = f.load(POINTER, free_list), f.new_block(), f.new_block(), f.new_block()
-            f.branch(f.compare("eq", spare, NULL), refill, reuse, (1, 100))
-            f.block = reuse
-            f.store(f.load(POINTER, spare), free_list)
-            f.jump(after)
-            f.block = refill
-            fresh = self.call("new_cell", POINTER, integer(words), convention="preserve_mostcc")
-            cell = self.rejoin(after, (spare, reuse), (fresh, refill))
+        self.runtime.adopt(cls)
+        size = cell_size(cls)
+        free_list = pointer(self.runtime.pages.free_cells + size)
+        spare = (f.load(POINTER, free_list), f.block)
+        after = self.when(f.compare("eq", spare[0], NULL), UNLIKELY)
+        cell = self.rejoin(after, spare, (self.call("sweep", POINTER, integer(size), convention="preserve_mostcc"), f.block))
+        f.store(f.load(POINTER, cell), free_list)
         f.store(integer(1), cell)
         f.store(self.value(cls), cell, cpython.CLASS)
         self.retain(self.value(cls))

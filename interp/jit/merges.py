@@ -132,9 +132,9 @@ class Merge:
                 return
             slot.varies = self.changed = True
         leaves = [(path, leaf, leaf is value) for path, value in samples for leaf in self._leaves(slot, path, value)]
-        if self.entry is not None and not slot.is_identity:
-            leaves = self._fit_entry(slot, leaves)
         self._decide_opacity(slot, leaves, level)
+        if self.entry is not None and not slot.is_identity and leaves:
+            leaves = self._fit_entry(slot, leaves)
         shapes: dict[Any, Samples] = {}
         for path, leaf, _ in leaves:
             shapes.setdefault(self._key(slot, leaf), []).append((path, leaf))
@@ -261,7 +261,7 @@ class Merge:
         elif old is not None:
             met = lattice.meet(old, met)
         elif self.entry is not None and kind is object and met.classes is not None and len(met.classes) > 1:
-            met = lattice.meet(met, heap.stored)  # more classes tend to turn up in each pass
+            met = lattice.meet(met, heap.ordinary)  # more classes tend to turn up in each pass
         self.changed |= met is not old
         slot.cases[kind] = met
 
@@ -484,7 +484,7 @@ def _cross(heap: Heap, flat: Outcomes, slot: Slot, values: list[Any], layout: li
     plan = Merge(heap, common_dominator([path.block for path, _ in flat]).depth)
     paths = [plan.separate_shared(path, (value,)) for (path, _), value in zip(flat, values, strict=True)]
     plan.plan(slot, list(zip(paths, values, strict=True)))
-    rows = [list(given) for _, given in flat]
+    rows: list[Any] = [list(given) for _, given in flat]
     count, layout = len(layout), layout + list(plan.layout(slot))
     _feed(plan, paths, rows, slot, values)
 
@@ -498,6 +498,9 @@ def _cross(heap: Heap, flat: Outcomes, slot: Slot, values: list[Any], layout: li
         layout += plan.layout(identity)
         _feed(plan, paths, rows, identity, samples)
 
+    paths, rows = [path for path, row in zip(paths, rows, strict=True) if row is not None], [row for row in rows if row is not None]
+    if not paths:
+        raise Unreachable
     block = meet_paths(heap, paths)
     shared, phis = None, []
     for column, (kind, stamp, nullable) in enumerate(layout):
@@ -517,11 +520,12 @@ def _cross(heap: Heap, flat: Outcomes, slot: Slot, values: list[Any], layout: li
     return value, phis[:count]
 
 
-def _feed(plan: Merge, paths: list[Path], rows: list[list[Any]], slot: Slot, values: list[Any]) -> None:
+def _feed(plan: Merge, paths: list[Path], rows: list[Any], slot: Slot, values: list[Any]) -> None:
+    """A path that turns out to be impossible is left with no row."""
     for index, value in enumerate(values):
-        plan.heap.path = paths[index]
-        rows[index] += plan.operands(slot, value)
-        paths[index] = plan.heap.path
+        if rows[index] is not None and slot.varies:
+            outcomes = plan.heap.attempt(paths[index], plan.operands, slot, value)
+            paths[index], rows[index] = (outcomes[0][0], rows[index] + outcomes[0][1]) if outcomes else (paths[index], None)
 
 
 def _way_in(heap: Heap, block: Block, paths: list[Path]) -> Op:

@@ -197,7 +197,7 @@ class Counts:
                 self._release_on_edges(block, live | used)
                 backwards.append(op)
             else:
-                backwards += reversed([*before, *(after if op.name != "deoptimize" else ()), op])
+                backwards += reversed([*before, *(after if op.name not in ("deoptimize", "trap") else ()), op])
             live = live & ~bit | used
         unused = [phi for phi in block.phis if phi in self.owned and not live & self.bits[phi]]
         block.ops = count("release", unused) + backwards[::-1]

@@ -6,7 +6,7 @@
 
 %pair = type { i64, i64 }
 
-declare ptr @PyObject_Malloc(i64)
+declare void @PyObject_GC_Del(ptr)
 declare void @PyObject_Free(ptr)
 declare void @PyObject_GC_Track(ptr)
 declare void @PyObject_GC_UnTrack(ptr)
@@ -33,6 +33,9 @@ declare void @Py_LeaveRecursiveCall()
 declare i32 @Py_EnterRecursiveCall(ptr)
 declare i32 @usleep(i32)
 declare ptr @memmove(ptr, ptr, i64)
+declare ptr @memset(ptr, i32, i64)
+declare i32 @memcmp(ptr, ptr, i64)
+declare ptr @aligned_alloc(i64, i64)
 declare void @abort()
 declare ptr @llvm.stacksave.p0()
 declare void @llvm.stackrestore.p0(ptr)
@@ -93,6 +96,7 @@ describe:
   %is.record = icmp ne i64 %shape, 0
   br i1 %is.record, label %record, label %foreign
 foreign:
+  store i64 0, ptr %object
   call void %deallocator(ptr %object)
   br label %finished
 record:
@@ -104,7 +108,7 @@ untrack:
   call void @PyObject_GC_UnTrack(ptr %object)
   br label %fields
 fields:
-  %references = and i64 %shape, 4294967295
+  %references = and i64 %shape, 65535
   br label %field
 field:
   %left = phi i64 [%references, %fields], [%index, %drop], [%index, %defer], [%index, %read]
@@ -129,32 +133,58 @@ defer:
 recycle:
   %class.count = load i64, ptr %class
   %class.fewer = add i64 %class.count, -1
-  %words = lshr i64 %shape, 32
-  %list = getelementptr ptr, ptr ${free_lists}, i64 %words
-  %spare = load ptr, ptr %list
-  ; A cell that Python made is kept only to refill an empty list: nothing else would bound how many come.
-  %has.spare = icmp ne ptr %spare, null
-  %surplus = and i1 %is.tracked, %has.spare
-  br i1 %surplus, label %give.back, label %keep, !prof !0
-give.back:
-  call void @PyObject_Free(ptr %head)
-  br label %uncount
-keep:
-  store ptr %spare, ptr %object
-  store ptr %object, ptr %list
-  br label %uncount
-uncount:
   store i64 %class.fewer, ptr %class
+  call void @give_back(ptr %object)
   br label %finished
 finished:
-  %waiting.after = phi ptr [%waiting, %foreign], [%waiting.now, %uncount]
+  %waiting.after = phi ptr [%waiting, %foreign], [%waiting.now, %recycle]
   %empty = icmp eq ptr %waiting.after, inttoptr (i64 4096 to ptr)
   br i1 %empty, label %done, label %advance
 advance:
   %rest = load ptr, ptr %waiting.after
-  store i64 0, ptr %waiting.after
   br label %next
 done:
+  ret void
+}
+
+; Records made here lie in pages of one size of cell, marked by the collector's "finalised" bit, which they have
+; no other use for. A free cell has no class. A page starts with how many more cells must die before it is worth
+; sweeping, the next page that is, and the size of its cells.
+define internal void @give_back(ptr %cell) alwaysinline {
+  %flags.at = getelementptr i8, ptr %cell, i64 -8
+  %flags = load i64, ptr %flags.at
+  %is.paged = trunc i64 %flags to i1
+  br i1 %is.paged, label %paged, label %other
+other:
+  call void @PyObject_GC_Del(ptr %cell)
+  ret void
+paged:
+  %class.at = getelementptr i8, ptr %cell, i64 8
+  store ptr null, ptr %class.at
+  %address = ptrtoint ptr %cell to i64
+  %start = and i64 %address, -${page_size}
+  %page = inttoptr i64 %start to ptr
+  %wanted = load i64, ptr %page
+  %fewer = add i64 %wanted, -1
+  store i64 %fewer, ptr %page
+  %is.ripe = icmp eq i64 %fewer, 0
+  br i1 %is.ripe, label %ripe, label %done, !prof !0
+ripe:
+  %size = call ptr @at(ptr %page, i64 16)
+  %bytes = ptrtoint ptr %size to i64
+  %list = getelementptr i8, ptr ${ripe_pages}, i64 %bytes
+  %others = load ptr, ptr %list
+  %next.at = getelementptr i8, ptr %page, i64 8
+  store ptr %others, ptr %next.at
+  store ptr %page, ptr %list
+  br label %done
+done:
+  ret void
+}
+
+; The `tp_free` of each class that compiled code allocates.
+define void @free_cell(ptr %cell) nounwind {
+  call void @give_back(ptr %cell)
   ret void
 }
 
@@ -174,41 +204,130 @@ hopeless:
   unreachable
 }
 
-; A cell for a record of so many words, when its free list is empty.
-define preserve_mostcc ptr @new_cell(i64 %words) nounwind {
+; Refills the list of free cells of this many bytes by sweeping a page, so that they come in address order.
+; Gives the first of them, which is still on the list.
+define preserve_mostcc ptr @sweep(i64 %size) nounwind {
+entry:
+  %list = getelementptr i8, ptr ${ripe_pages}, i64 %size
+  %ripe = load ptr, ptr %list
+  %none = icmp eq ptr %ripe, null
+  br i1 %none, label %grow, label %take
+take:
+  %others = call ptr @at(ptr %ripe, i64 8)
+  store ptr %others, ptr %list
+  br label %start
+grow:
+  %fresh = call ptr @new_page()
+  call ptr @memset(ptr %fresh, i32 0, i64 ${page_size})
+  %size.at = getelementptr i8, ptr %fresh, i64 16
+  store i64 %size, ptr %size.at
+  br label %start
+start:
+  %page = phi ptr [%ripe, %take], [%fresh, %grow]
+  %cells = udiv i64 ${page_room}, %size
+  %share = mul i64 %cells, 3
+  %wanted = lshr i64 %share, 3
+  store i64 %wanted, ptr %page
+  %span = mul i64 %cells, %size
+  %first = getelementptr i8, ptr %page, i64 ${first_cell}
+  %end = getelementptr i8, ptr %first, i64 %span
+  %back = sub i64 0, %size
+  br i1 %none, label %mark, label %scan
+mark:
+  %new.after = phi ptr [%end, %start], [%new, %mark]
+  %new = getelementptr i8, ptr %new.after, i64 %back
+  %flags.at = getelementptr i8, ptr %new, i64 -8
+  store i64 1, ptr %flags.at
+  %all.marked = icmp eq ptr %new, %first
+  br i1 %all.marked, label %scan, label %mark
+scan:
+  %after = phi ptr [%end, %start], [%end, %mark], [%cell, %step]
+  %free = phi ptr [null, %start], [null, %mark], [%free.now, %step]
+  %cell = getelementptr i8, ptr %after, i64 %back
+  %class = call ptr @at(ptr %cell, i64 8)
+  %is.free = icmp eq ptr %class, null
+  br i1 %is.free, label %thread, label %step
+thread:
+  store ptr %free, ptr %cell
+  br label %step
+step:
+  %free.now = phi ptr [%free, %scan], [%cell, %thread]
+  %finished = icmp eq ptr %cell, %first
+  br i1 %finished, label %done, label %scan
+done:
+  ret ptr %free.now
+}
+
+; An idle page. A new chunk is cut into those; the word after its last page links the chunks.
+define internal ptr @new_page() nounwind noinline {
 entry:
   %grown = load i64, ptr ${grown}
-  %grown.more = add i64 %grown, %words
+  %grown.more = add i64 %grown, ${page_size}
   store i64 %grown.more, ptr ${grown}
-  %body = shl i64 %words, 3
-  %size = add i64 %body, 16
   br label %try
 try:
-  %head = call ptr @PyObject_Malloc(i64 %size)
-  %failed = icmp eq ptr %head, null
-  br i1 %failed, label %retry, label %done
+  %idle = load ptr, ptr ${idle_pages}
+  %none = icmp eq ptr %idle, null
+  br i1 %none, label %get, label %take
+take:
+  %others = call ptr @at(ptr %idle, i64 8)
+  store ptr %others, ptr ${idle_pages}
+  ret ptr %idle
+get:
+  %chunk = call ptr @aligned_alloc(i64 ${page_size}, i64 ${chunk_size})
+  %failed = icmp eq ptr %chunk, null
+  br i1 %failed, label %retry, label %note
 retry:
   call void @out_of_memory()
   br label %try
-done:
-  store <2 x i64> zeroinitializer, ptr %head, align 8
-  %cell = getelementptr i8, ptr %head, i64 16
-  ret ptr %cell
+note:
+  %earlier = load ptr, ptr ${chunks}
+  %link.at = getelementptr i8, ptr %chunk, i64 ${chunk_link}
+  store ptr %earlier, ptr %link.at
+  store ptr %chunk, ptr ${chunks}
+  br label %carve
+carve:
+  %offset = phi i64 [${chunk_link}, %note], [%offset.less, %carve]
+  %following = phi ptr [null, %note], [%page, %carve]
+  %offset.less = sub i64 %offset, ${page_size}
+  %page = getelementptr i8, ptr %chunk, i64 %offset.less
+  %next.at = getelementptr i8, ptr %page, i64 8
+  store ptr %following, ptr %next.at
+  %size.at = getelementptr i8, ptr %page, i64 16
+  store i64 0, ptr %size.at
+  store ptr %page, ptr ${idle_pages}
+  %carved = icmp eq i64 %offset.less, 0
+  br i1 %carved, label %try, label %carve
 }
 
-define void @empty_free_list(ptr %list) nounwind {
+; Has the collector track the records in a page that have a mutable field.
+define void @track_mutable(ptr %page, i64 %size) nounwind {
 entry:
-  br label %next
-next:
-  %cell = load ptr, ptr %list
-  %empty = icmp eq ptr %cell, null
-  br i1 %empty, label %done, label %free
-free:
-  %rest = load ptr, ptr %cell
-  store ptr %rest, ptr %list
-  %head = getelementptr i8, ptr %cell, i64 -16
-  call void @PyObject_Free(ptr %head)
-  br label %next
+  br label %test
+test:
+  %offset = phi i64 [0, %entry], [%offset.next, %step]
+  %offset.next = add i64 %offset, %size
+  %fits = icmp ule i64 %offset.next, ${page_room}
+  br i1 %fits, label %look, label %done
+look:
+  %first = getelementptr i8, ptr %page, i64 ${first_cell}
+  %cell = getelementptr i8, ptr %first, i64 %offset
+  %class = call ptr @at(ptr %cell, i64 8)
+  %is.free = icmp eq ptr %class, null
+  br i1 %is.free, label %step, label %live
+live:
+  %shape.at = getelementptr i8, ptr %class, i64 ${class_shape}
+  %shape = load i64, ptr %shape.at
+  %is.mutable = icmp ugt i64 %shape, 131071
+  %tracking = call ptr @at(ptr %cell, i64 -16)
+  %is.untracked = icmp eq ptr %tracking, null
+  %is.wanted = and i1 %is.mutable, %is.untracked
+  br i1 %is.wanted, label %track, label %step
+track:
+  call void @PyObject_GC_Track(ptr %cell)
+  br label %step
+step:
+  br label %test
 done:
   ret void
 }
@@ -333,6 +452,22 @@ lengths:
   %as.long = icmp eq ptr %a.length, %b.length
   br i1 %as.long, label %contents, label %no
 contents:
+  %a.state = call ptr @at(ptr %a, i64 ${text_state})
+  %b.state = call ptr @at(ptr %b, i64 ${text_state})
+  %a.bits = ptrtoint ptr %a.state to i64
+  %b.bits = ptrtoint ptr %b.state to i64
+  %common = and i64 %a.bits, %b.bits
+  %ascii = and i64 %common, ${text_is_ascii}
+  %both.ascii = icmp ne i64 %ascii, 0
+  br i1 %both.ascii, label %bytes, label %characters
+bytes:
+  %a.data = getelementptr i8, ptr %a, i64 ${ascii_data}
+  %b.data = getelementptr i8, ptr %b, i64 ${ascii_data}
+  %size = ptrtoint ptr %a.length to i64
+  %difference = call i32 @memcmp(ptr %a.data, ptr %b.data, i64 %size)
+  %same = icmp eq i32 %difference, 0
+  ret i1 %same
+characters:
   %order = call i32 @PyUnicode_Compare(ptr %a, ptr %b)
   %equal = icmp eq i32 %order, 0
   ret i1 %equal

@@ -13,12 +13,13 @@ from functools import cache
 from string import Template
 from typing import Any
 
-from interp.framework import memory, records
+from interp.framework import memory
 from interp.framework.calls import Entry
 from interp.framework.memory import word_at
 from interp.framework.stack import note_crossing
-from interp.jit import cpython, llvm
+from interp.jit import cpython, llvm, pages
 from interp.jit.collector import Collector
+from interp.jit.pages import Pages
 
 STACK_SIZE = 1 << 29
 STACK_RESERVE = 1 << 23
@@ -79,8 +80,9 @@ class Runtime:
     def __init__(self) -> None:
         import weakref
 
-        self.words = (ctypes.c_int64 * (4 + records.LARGEST_WORDS + 1))()
-        self.limit, self.grown, self.reserve, self.free_lists = (ctypes.addressof(self.words) + 8 * at for at in range(4))
+        self.words = (ctypes.c_int64 * 2)()
+        self.limit, self.reserve = ctypes.addressof(self.words), ctypes.addressof(self.words) + 8
+        self.pages = Pages()
         self.request_poll()
         self._keep_reserve()
         os.register_at_fork(after_in_child=self.request_poll)
@@ -91,8 +93,8 @@ class Runtime:
         self.held: list[Any] = []
         self.code = self._build()
         self.method = (ctypes.c_int64 * 4)(self._address(b"compiled") + sys.getsizeof(b"") - 1, self.code.address_of("enter"), _METH_O, 0)
-        empty_list = ctypes.PYFUNCTYPE(None, ctypes.c_void_p)(self.code.address_of("empty_free_list"))
-        self.collector = Collector(self.grown, self.free_lists, empty_list)
+        track = ctypes.PYFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int64)(self.symbols["track_mutable"])
+        self.collector = Collector(self.pages, track)
         _c_function("Py_IncRef", None, ctypes.py_object)(self)  # the timer may still be running as Python exits
 
     def _address(self, value: Any) -> int:
@@ -103,13 +105,21 @@ class Runtime:
         objects = {"none": None, "true": True, "false": False, "int_class": int, "float_class": float, "bool_class": bool}
         objects |= {name: getattr(self, name) for name in dir(self) if name.startswith("on_")}
         addresses = {name: self._address(value) for name, value in objects.items()}
-        addresses |= {name: getattr(self, name) for name in ("limit", "grown", "reserve", "free_lists", "stack_key")}
+        addresses |= {name: getattr(self, name) for name in ("limit", "reserve", "stack_key")}
+        addresses |= {name: getattr(self.pages, name) for name in ("grown", "chunks", "idle_pages", "ripe_pages")}
         addresses["heap_deallocator"] = cpython.HEAP_DEALLOCATOR
         addresses["ascii_characters"] = self._address(tuple(map(chr, range(128)))) + cpython.TUPLE_ITEMS
         with open(os.path.join(os.path.dirname(__file__), "runtime.ll"), encoding="utf-8") as file:
             template = Template(file.read())
         text = template.substitute(
             {name: llvm.pointer(address).name for name, address in addresses.items()},
+            page_size=pages.PAGE,
+            page_room=pages.ROOM,
+            first_cell=pages.FIRST_CELL,
+            chunk_link=pages.CHUNK,
+            chunk_size=pages.CHUNK + pages.PAGE,
+            text_state=cpython.TEXT_STATE,
+            text_is_ascii=cpython.TEXT_IS_ASCII,
             stack_size=STACK_SIZE,
             stack_mask=STACK_SIZE - 1,
             stack_start=STACK_SIZE - 256,
@@ -138,6 +148,10 @@ class Runtime:
             llvm.define_symbol(f"interp.{name}", address)
         return f"interp.{name}"
 
+    def adopt(self, cls: type) -> None:
+        """Lets CPython free the instances of a record class that compiled code is to allocate."""
+        memory.set_word(id(cls) + cpython.CLASS_FREE, self.symbols["free_cell"])
+
     def entry_point(self, entry: Entry) -> Any:
         return _new_builtin(self.method, entry, None)
 
@@ -161,7 +175,7 @@ class Runtime:
         if stack_is_full:
             raise RecursionError("the stack of compiled code is full")
         if not word_at(self.reserve):
-            self.collector.collect()
+            self.collector.collect(thorough=False)
             self._keep_reserve()
             raise MemoryError
         self.collector.collect_if_grown()

@@ -20,7 +20,7 @@ ADDRESS = "address"  # the inside of an array
 UNDEFINED: Any = type("Undefined", (), {"__repr__": lambda self: "undefined"})()
 """What a phi receives on a path where it has no meaning. For a reference it is null."""
 
-ENDS = frozenset(("jump", "branch", "return", "throw", "deoptimize"))
+ENDS = frozenset(("jump", "branch", "return", "throw", "deoptimize", "trap"))
 EFFECTS = ENDS | {"guard", "store", "set_element", "copy_items", "call", "result", "call_python", "poll", "catch"}
 """Operations that stay even if their value is not used."""
 

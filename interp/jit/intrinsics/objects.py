@@ -18,7 +18,6 @@ from interp.jit.values import Binder, Choice, Derived, Virtual
 
 _IS_SUBTYPE = CFunction("is_instance", bool, (object, object))
 _FIXED = (Stable, type, ModuleType, FunctionType, MethodType, str, int, float, tuple, range, slice)
-_ACYCLIC = frozenset((int, float, bool, str, type(None)))
 
 
 @intrinsic(flow.make_tuple)
@@ -203,9 +202,7 @@ def assign(ev: Operations, function: Any, owner: Any, name: Any, value: Any) -> 
     stored = _field_value(ev, field.kind, value)
     if stored is NotImplemented:
         return NotImplemented
-    classes = ev.classes_of(stored)
-    may_close_cycle = field.kind is object and not (classes is not None and classes <= _ACYCLIC)
-    ev.effect("store", (owner, ev.reference(stored) if field.kind is object else stored, may_close_cycle), info=field)
+    ev.effect("store", (owner, ev.reference(stored) if field.kind is object else stored), info=field)
     ev.forget_contents(field)
     declared = ev.field_stamp(cls, field)
     if declared is None or declared.classes is None or ev.lattice.join(declared, ev.stamp_of(stored)) is ev.stamp_of(stored):
