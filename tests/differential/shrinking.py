@@ -1,0 +1,48 @@
+"""Makes a failing program, and its options, as small as they can be while it fails in the same way."""
+
+import time
+
+from .grammar import LITERALS
+from .programs import Piece, source_of
+from .trials import trial
+
+
+def _replacements(piece):
+    if piece.kind == "statement":
+        yield []
+    elif piece.kind in LITERALS:
+        yield [LITERALS[piece.kind][0]]
+    inner = [part for part in piece.walk() if part is not piece and part.kind == piece.kind != "statement"]
+    children = [part for part in piece.parts if isinstance(part, Piece) and part.kind in LITERALS]
+    for part in inner[:4] + [child for child in children if child not in inner and piece.kind in LITERALS]:
+        yield part.parts
+
+
+def shrink(program, options, verdict, seconds):
+    """Changes `program` in place. Returns the options that are left, and the last verdict."""
+    deadline = time.monotonic() + seconds
+
+    def still_fails(options):
+        nonlocal verdict
+        if time.monotonic() > deadline or (found := trial(source_of(program), options)).fault != verdict.fault:
+            return False
+        verdict = found
+        return True
+
+    def simplify(piece):
+        original, size = piece.parts, len(str(piece))
+        for parts in list(_replacements(piece)):
+            piece.parts = parts
+            if len(str(piece)) < size and still_fails(options):
+                simplify(piece)
+                return True
+        piece.parts = original
+        return any([simplify(part) for part in reversed(original) if isinstance(part, Piece)])
+
+    for name in sorted(options.keys() - {"verify", "jit_threshold"}):
+        fewer = {key: value for key, value in options.items() if key != name}
+        if still_fails(fewer):
+            options = fewer
+    while simplify(program):
+        pass
+    return options, verdict
