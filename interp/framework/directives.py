@@ -67,6 +67,11 @@ def assume_class(value: object, cls: type) -> None:
     """Promises that `type(value) is cls`. Compiled code does not check."""
 
 
+def allocation_clock() -> int:
+    """Advances as compiled code allocates, by one for each page of records."""
+    return 0
+
+
 def fits_word(number: int) -> bool:
     """Whether an integer fits 64 bits. Where it does, compiled code holds it in a register from here on."""
     return -0x8000000000000000 <= number <= 0x7FFFFFFFFFFFFFFF

@@ -3,7 +3,14 @@
 from __future__ import annotations
 
 from interp.framework.calls import CallTarget, DirectCall, RootNode, interpreted_callers
-from interp.framework.directives import INTERPRETING, assume_class, boundary, wrapping_add
+from interp.framework.directives import (
+    INTERPRETING,
+    allocation_clock,
+    assume_class,
+    boundary,
+    inline,
+    wrapping_add,
+)
 from interp.framework.nodes import Node
 
 TYPE_CHECKING = False
@@ -14,13 +21,20 @@ if TYPE_CHECKING:
 
     State = tuple[Any, ...]
 
-STRIP = 1 << 16
-"""Turns that compiled code runs before it hands the state back. The interpreter's frame holds the state it
-passed in, so this bounds what a loop that drops what it has walked can keep alive."""
+_PAGES_HELD = 64
 
 _TURNS_PER_HEAT = 1 << 12
 _CALLERS_CREDITED = 6
 _MAX_VARIANTS = 32
+
+
+@inline
+def should_hand_back(started: int) -> bool:
+    """Whether a compiled loop that began at this `allocation_clock` is to return its state, and be called again.
+
+    Its caller holds the state that it passed in, and so would keep alive all of a lazy stream that the loop walks.
+    """
+    return INTERPRETING or allocation_clock() > started + _PAGES_HELD
 
 
 class Loop(Node):
@@ -100,11 +114,11 @@ class LoopRoot(RootNode):
     def execute(self, state: State) -> tuple[bool, State, int]:
         for index, cls in self.known_classes:
             assume_class(state[index], cls)
-        turns = 0
+        turns, started = 0, allocation_clock()
         while True:
             again, state = self.loop.step(state)
             turns = wrapping_add(turns, 1)
-            if not again or turns == STRIP or INTERPRETING:
+            if not again or should_hand_back(started):
                 return again, state, turns
 
 

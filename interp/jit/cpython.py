@@ -14,7 +14,7 @@ REFERENCE_COUNT, CLASS, SIZE = 0, 8, 16
 COLLECTOR_HEAD = 16
 """Two words before an object. The first is zero unless the collector tracks it."""
 
-CLASS_DEALLOCATOR, CLASS_BASE, CLASS_FREE = 48, 256, 320
+CLASS_DEALLOCATOR, CLASS_BASE = 48, 256
 FLOAT_VALUE = 16
 INT_DIGITS = 24
 INT_HAS_TAG = sys.version_info >= (3, 12)
@@ -30,10 +30,6 @@ ASCII_DATA = sys.getsizeof("") - 1
 
 class _Slotted:
     __slots__ = ("only",)
-
-
-HEAP_DEALLOCATOR = word_at(id(_Slotted) + CLASS_DEALLOCATOR)
-"""What every class made by a `class` statement has."""
 
 
 def address_of(name: str) -> int:
@@ -55,7 +51,7 @@ def mismatch() -> str | None:
         "classes": word_at(id(slotted) + CLASS) == id(_Slotted) and word_at(id(bool) + CLASS_BASE) == id(int),
         "the collector's head": sys.getsizeof(slotted) == _Slotted.__basicsize__ + COLLECTOR_HEAD
         and word_at(id(slotted) - COLLECTOR_HEAD) != 0,
-        "freeing": word_at(id(_Slotted) + CLASS_FREE) == address_of("PyObject_GC_Del"),
+        "freeing": word_at(id(_Slotted) + CLASS_DEALLOCATOR) == word_at(id(memory.Word) + CLASS_DEALLOCATOR) != 0,
         "integers": word_at(id(number) + SIZE) & ~4 == (10 if INT_HAS_TAG else -1 & ~4)
         and word_at(id(number) + INT_DIGITS) & 0xFFFFFFFF == 123456
         and sys.int_info.bits_per_digit == 30,

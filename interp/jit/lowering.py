@@ -219,6 +219,9 @@ class Lowering:
             self._write(cell, field, operand)
         return cell
 
+    def op_allocation_clock(self, op: Op) -> Value:
+        return self.f.load(I64, pointer(self.runtime.pages.swept))
+
     def retain(self, reference: Value) -> None:
         self.f.store(self.f.binary("add", self.f.load(I64, reference), integer(1)), reference)
 
@@ -226,7 +229,7 @@ class Lowering:
         count = self.f.binary("add", self.f.load(I64, reference), integer(-1))
         self.f.store(count, reference)
         after = self.when(self.f.compare("eq", count, integer(0)), (1, 3))
-        self.call("free", VOID, reference)
+        self.call("deallocate", VOID, reference)
         self.rejoin(after)
 
     def _count(self, operand: Any, change: Any) -> None:

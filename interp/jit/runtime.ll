@@ -72,72 +72,73 @@ count:
   %dead = icmp eq i64 %new, 0
   br i1 %dead, label %free, label %done
 free:
-  tail call void @free(ptr %object)
+  tail call void @deallocate(ptr %object)
   ret void
 done:
   ret void
 }
 
-; Frees an object whose count is zero. Records that die with it wait in a list threaded through their counts,
-; which ends in a number other than zero so that the collector takes none of them for garbage.
-define void @free(ptr %first) nounwind {
+; True if that was the last reference.
+define internal i1 @drop(ptr %object) alwaysinline {
+  %count = load i64, ptr %object
+  %fewer = add i64 %count, -1
+  store i64 %fewer, ptr %object
+  %dead = icmp eq i64 %fewer, 0
+  ret i1 %dead
+}
+
+; Frees an object whose count is zero. It is also the deallocator of each class that compiled code allocates.
+; It does not recurse: what dies with a record waits in a list threaded through the counts. That list ends in
+; a number other than zero, so that the collector takes none of them for garbage.
+define void @deallocate(ptr %first) nounwind {
 entry:
   br label %next
 next:
-  %object = phi ptr [%first, %entry], [%waiting.after, %advance]
-  %waiting = phi ptr [inttoptr (i64 4096 to ptr), %entry], [%rest, %advance]
+  %object = phi ptr [%first, %entry], [%waiting.after, %advance], [%child.1, %field.1]
+  %waiting = phi ptr [inttoptr (i64 4096 to ptr), %entry], [%rest, %advance], [%waiting.1, %field.1]
   %class = call ptr @at(ptr %object, i64 8)
   %deallocator = call ptr @at(ptr %class, i64 ${class_deallocator})
-  %is.heap = icmp eq ptr %deallocator, ${heap_deallocator}
-  br i1 %is.heap, label %describe, label %foreign
-describe:
-  %shape.at = getelementptr i8, ptr %class, i64 ${class_shape}
-  %shape = load i64, ptr %shape.at
-  %is.record = icmp ne i64 %shape, 0
-  br i1 %is.record, label %record, label %foreign
+  %is.ours = icmp eq ptr %deallocator, @deallocate
+  br i1 %is.ours, label %record, label %foreign, !prof !1
 foreign:
   store i64 0, ptr %object
   call void %deallocator(ptr %object)
   br label %finished
 record:
-  %head = getelementptr i8, ptr %object, i64 -16
-  %tracking = load i64, ptr %head
-  %is.tracked = icmp ne i64 %tracking, 0
-  br i1 %is.tracked, label %untrack, label %fields, !prof !0
-untrack:
-  call void @PyObject_GC_UnTrack(ptr %object)
-  br label %fields
+  %shape.at = getelementptr i8, ptr %class, i64 ${class_shape}
+  %shape = load i16, ptr %shape.at
+  %references = zext i16 %shape to i64
+  %flags = call ptr @at(ptr %object, i64 -8)
+  %is.plain = icmp eq ptr %flags, inttoptr (i64 1 to ptr)
+  br i1 %is.plain, label %plain, label %seen, !prof !1
+seen:
+  %waiting.seen = call ptr @free_seen(ptr %object, i64 %references, ptr %waiting)
+  br label %finished
+plain:
+  call i1 @drop(ptr %class)
+  call void @vacate(ptr %object)
+  %is.leaf = icmp eq i64 %references, 0
+  br i1 %is.leaf, label %finished, label %fields
 fields:
-  %references = and i64 %shape, 65535
-  br label %field
+  %left = phi i64 [%references, %plain], [%index, %field], [%index, %defer]
+  %waiting.1 = phi ptr [%waiting, %plain], [%waiting.1, %field], [%child, %defer]
+  %is.last = icmp eq i64 %left, 1
+  br i1 %is.last, label %field.1, label %field
 field:
-  %left = phi i64 [%references, %fields], [%index, %drop], [%index, %defer], [%index, %read]
-  %waiting.now = phi ptr [%waiting, %fields], [%waiting.now, %drop], [%child, %defer], [%waiting.now, %read]
-  %none.left = icmp eq i64 %left, 0
-  br i1 %none.left, label %recycle, label %read
-read:
   %index = add i64 %left, -1
   %child.at = getelementptr ptr, ptr %object, i64 %left
   %child = call ptr @at(ptr %child.at, i64 8)
-  %cleared = icmp eq ptr %child, null
-  br i1 %cleared, label %field, label %drop, !prof !0
-drop:
-  %count = load i64, ptr %child
-  %fewer = add i64 %count, -1
-  store i64 %fewer, ptr %child
-  %dead = icmp eq i64 %fewer, 0
-  br i1 %dead, label %defer, label %field
+  %dead = call i1 @drop(ptr %child)
+  br i1 %dead, label %defer, label %fields
 defer:
-  store ptr %waiting.now, ptr %child
-  br label %field
-recycle:
-  %class.count = load i64, ptr %class
-  %class.fewer = add i64 %class.count, -1
-  store i64 %class.fewer, ptr %class
-  call void @give_back(ptr %object)
-  br label %finished
+  store ptr %waiting.1, ptr %child
+  br label %fields
+field.1:
+  %child.1 = call ptr @at(ptr %object, i64 16)
+  %dead.1 = call i1 @drop(ptr %child.1)
+  br i1 %dead.1, label %next, label %finished
 finished:
-  %waiting.after = phi ptr [%waiting, %foreign], [%waiting.now, %recycle]
+  %waiting.after = phi ptr [%waiting, %foreign], [%waiting.seen, %seen], [%waiting, %plain], [%waiting.1, %field.1]
   %empty = icmp eq ptr %waiting.after, inttoptr (i64 4096 to ptr)
   br i1 %empty, label %done, label %advance
 advance:
@@ -147,27 +148,55 @@ done:
   ret void
 }
 
-; Records made here lie in pages of one size of cell, marked by the collector's "finalised" bit, which they have
-; no other use for. A free cell has no class. A page starts with how many more cells must die before it is worth
-; sweeping, the next page that is, and the size of its cells.
-define internal void @give_back(ptr %cell) alwaysinline {
-  %flags.at = getelementptr i8, ptr %cell, i64 -8
+; The same for a record that Python made or the collector has seen, and so may have cleared.
+define internal ptr @free_seen(ptr %object, i64 %references, ptr %waiting) nounwind noinline {
+entry:
+  store i64 0, ptr %object
+  call void @PyObject_GC_UnTrack(ptr %object)
+  br label %fields
+fields:
+  %left = phi i64 [%references, %entry], [%index, %field], [%index, %present], [%index, %defer]
+  %waiting.now = phi ptr [%waiting, %entry], [%waiting.now, %field], [%waiting.now, %present], [%child, %defer]
+  %none.left = icmp eq i64 %left, 0
+  br i1 %none.left, label %itself, label %field
+field:
+  %index = add i64 %left, -1
+  %child.at = getelementptr ptr, ptr %object, i64 %left
+  %child = call ptr @at(ptr %child.at, i64 8)
+  %cleared = icmp eq ptr %child, null
+  br i1 %cleared, label %fields, label %present
+present:
+  %dead = call i1 @drop(ptr %child)
+  br i1 %dead, label %defer, label %fields
+defer:
+  store ptr %waiting.now, ptr %child
+  br label %fields
+itself:
+  %class = call ptr @at(ptr %object, i64 8)
+  call i1 @drop(ptr %class)
+  %flags.at = getelementptr i8, ptr %object, i64 -8
   %flags = load i64, ptr %flags.at
   %is.paged = trunc i64 %flags to i1
   br i1 %is.paged, label %paged, label %other
-other:
-  call void @PyObject_GC_Del(ptr %cell)
-  ret void
 paged:
+  store i64 1, ptr %flags.at
+  call void @vacate(ptr %object)
+  ret ptr %waiting.now
+other:
+  call void @PyObject_GC_Del(ptr %object)
+  ret ptr %waiting.now
+}
+
+; Records made here lie in pages (see pages.py), and are marked by the collector's "finalised" bit, which they have
+; no other use for. A free cell has no class. A page starts with how many more cells must die before it is ripe,
+; the next page in its list, and the size of its cells.
+define internal void @vacate(ptr %cell) alwaysinline {
   %class.at = getelementptr i8, ptr %cell, i64 8
   store ptr null, ptr %class.at
   %address = ptrtoint ptr %cell to i64
   %start = and i64 %address, -${page_size}
   %page = inttoptr i64 %start to ptr
-  %wanted = load i64, ptr %page
-  %fewer = add i64 %wanted, -1
-  store i64 %fewer, ptr %page
-  %is.ripe = icmp eq i64 %fewer, 0
+  %is.ripe = call i1 @drop(ptr %page)
   br i1 %is.ripe, label %ripe, label %done, !prof !0
 ripe:
   %size = call ptr @at(ptr %page, i64 16)
@@ -179,12 +208,6 @@ ripe:
   store ptr %page, ptr %list
   br label %done
 done:
-  ret void
-}
-
-; The `tp_free` of each class that compiled code allocates.
-define void @free_cell(ptr %cell) nounwind {
-  call void @give_back(ptr %cell)
   ret void
 }
 
@@ -208,6 +231,7 @@ hopeless:
 ; Gives the first of them, which is still on the list.
 define preserve_mostcc ptr @sweep(i64 %size) nounwind {
 entry:
+  call void @retain(ptr ${swept})
   %list = getelementptr i8, ptr ${ripe_pages}, i64 %size
   %ripe = load ptr, ptr %list
   %none = icmp eq ptr %ripe, null
@@ -923,3 +947,4 @@ ${debit}
 }
 
 !0 = !{!"branch_weights", i32 1, i32 1000}
+!1 = !{!"branch_weights", i32 20, i32 1}

@@ -106,8 +106,7 @@ class Runtime:
         objects |= {name: getattr(self, name) for name in dir(self) if name.startswith("on_")}
         addresses = {name: self._address(value) for name, value in objects.items()}
         addresses |= {name: getattr(self, name) for name in ("limit", "reserve", "stack_key")}
-        addresses |= {name: getattr(self.pages, name) for name in ("grown", "chunks", "idle_pages", "ripe_pages")}
-        addresses["heap_deallocator"] = cpython.HEAP_DEALLOCATOR
+        addresses |= {name: getattr(self.pages, name) for name in ("grown", "swept", "chunks", "idle_pages", "ripe_pages")}
         addresses["ascii_characters"] = self._address(tuple(map(chr, range(128)))) + cpython.TUPLE_ITEMS
         with open(os.path.join(os.path.dirname(__file__), "runtime.ll"), encoding="utf-8") as file:
             template = Template(file.read())
@@ -149,8 +148,8 @@ class Runtime:
         return f"interp.{name}"
 
     def adopt(self, cls: type) -> None:
-        """Lets CPython free the instances of a record class that compiled code is to allocate."""
-        memory.set_word(id(cls) + cpython.CLASS_FREE, self.symbols["free_cell"])
+        """Takes over the freeing of a record class that compiled code is to allocate."""
+        memory.set_word(id(cls) + cpython.CLASS_DEALLOCATOR, self.symbols["deallocate"])
 
     def entry_point(self, entry: Entry) -> Any:
         return _new_builtin(self.method, entry, None)

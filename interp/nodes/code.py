@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from interp.framework.calls import DirectCall, RootNode
-from interp.framework.directives import INTERPRETING, Stable, boundary, deoptimize, wrapping_add
-from interp.framework.loops import STRIP
+from interp.framework.directives import Stable, allocation_clock, boundary, deoptimize
+from interp.framework.loops import should_hand_back
 from interp.framework.nodes import BranchProfile, Node
 from interp.framework.records import Allocator, Family
 from interp.ir import tree
@@ -112,14 +112,12 @@ class GuestRoot(RootNode):
         return self._build()(arguments)
 
     def execute_as_unit(self, arguments: Env) -> Any:
-        """Runs the function's tail calls of itself as a loop. It stops now and then, since its caller holds the
-        first arguments, and would otherwise keep alive all of a lazy stream that the loop walks."""
-        turns = 0
+        """Runs the function's tail calls of itself as a loop."""
+        started = allocation_clock()
         while self.calls_itself:
             result = self.execute(arguments)
-            turns = wrapping_add(turns, 1)
             request = self.code.tail_calls.cls
-            if type(result) is not request or turns == STRIP or INTERPRETING:
+            if type(result) is not request or should_hand_back(started):
                 return result
             arguments = request.fields(result)
         return self.execute(arguments)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from interp.framework.directives import assume_class, boundary
 from interp.framework.nodes import BranchProfile, ConditionProfile, InlineCache, Node
 from interp.framework.records import Allocator
+from interp.ir import tree
 from interp.nodes.sites import FORCE, STRICT, SUSPENDED, UNUSED, Link, Place, Site, value_site
 from interp.nodes.tail_warnings import carry_warnings
 from interp.values.errors import Panic
@@ -73,14 +74,15 @@ class Call(Link):
 
 
 class Rearranged(Node):
-    """Puts values in the order of parameters. An index of -1 leaves a parameter to its default."""
+    """Puts values in the order of parameters. A negative index picks one of `fillers`."""
 
-    def __init__(self, prefix: Callable[[Any], Env], order: tuple[int, ...]) -> None:
+    def __init__(self, prefix: Callable[[Any], Env], order: tuple[int, ...], fillers: Env = ()) -> None:
+        self.fillers = fillers
         self.prefix = prefix
         self.order = order
 
     def pick(self, callee: Any, arguments: Env) -> Env:
-        given = self.prefix(callee) + arguments + (MISSING,)
+        given = self.prefix(callee) + arguments + self.fillers
         picked: Env = ()
         for index in self.order:
             picked += (given[index],)
@@ -157,7 +159,8 @@ def bind(
     lacking = [parameter for at, parameter in enumerate(parameters) if at not in source]
     complete = all(parameter.default is not None for parameter in lacking)
     spare_at, spare_names = tuple([at for at, _ in spare]), tuple([name for _, name in spare])
-    order = (*range(captured), *[source.get(at, -1) for at in range(len(parameters))])
+    unfilled_at = iter(range(-len(lacking), 0))
+    order = (*range(captured), *[source[at] if at in source else next(unfilled_at) for at in range(len(parameters))])
     link: Link
     if not complete or (lacking and site.hold):
         filled = tuple(sorted(source))
@@ -167,13 +170,19 @@ def bind(
         first = value_site(site.place, (None,) * len(order))
         first.links[type(None)] = direct = Call(first, code, NOTHING, cls, False)
         direct.arguments = _all(first, STRICT)
-        link = Oversaturated(Rearranged(prefix, order), first, Rearranged(prefix, spare_at), _onward(site, spare_names))
+        link = Oversaturated(Rearranged(prefix, order, _fillers(lacking)), first, Rearranged(prefix, spare_at), _onward(site, spare_names))
     elif order == tuple(range(len(order))):
         link = Call(site, code, prefix, cls, site.marked)
     else:
-        link = RearrangedCall(Rearranged(prefix, order), Call(site, code, NOTHING, cls, site.marked))
+        link = RearrangedCall(Rearranged(prefix, order, _fillers(lacking)), Call(site, code, NOTHING, cls, site.marked))
     link.arguments = site.plan(tuple(modes))
     return link
+
+
+def _fillers(lacking: list[tree.Parameter]) -> Env:
+    """A default that is a literal is passed as any argument would be, so that a number stays unboxed."""
+    literals = [parameter.default if not parameter.suspended else None for parameter in lacking]
+    return tuple([default.value if isinstance(default, tree.Literal) else MISSING for default in literals])
 
 
 class Read(Link):

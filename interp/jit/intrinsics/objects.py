@@ -35,6 +35,11 @@ def deoptimize(ev: Operations, _: Any) -> Any:
     ev.deoptimize("this code had not run")
 
 
+@intrinsic(directives.allocation_clock)
+def allocation_clock(ev: Operations, _: Any) -> Any:
+    return ev.emit("allocation_clock", (), int, ev.lattice.integer(0, 1 << 60))
+
+
 @intrinsic(directives.known)
 def known(ev: Operations, _: Any, value: Any) -> Any:
     return ev.fold_options(value, lambda leaf: not isinstance(leaf, Dynamic))
