@@ -122,7 +122,9 @@ class Backend(Lowering):
             guard = f.phi(f.block, POINTER, incoming)
             self._spill([result if one.kind is PAIR else self.values[one] for one in saved], 1)  # type: ignore[misc]
             exit, throws = self.value(Exit(self.unit, state.frames, owned)), integer(op.exit.throws, I1)
-            f.leave(self.call("deoptimize", RESULT, self._stand_at(()), exit, guard, self.buffer, throws, attributes="cold"))
+            f.leave(
+                self.call("deoptimize", RESULT, self._stand_at(()), exit, guard, self.buffer, throws, attributes="cold")
+            )
             f.block = origin
         block, incoming = self.exits[key]
         incoming.append((self.value(op.exit.detached()), f.block))
@@ -191,7 +193,9 @@ class Backend(Lowering):
 
     def op_call_pure(self, op: Op, function: Any, *arguments: Any) -> Value:
         words = self._spill([self.value(argument) for argument in arguments])
-        return self.call("call_python", POINTER, self._stand_at(op.info), self.value(function), words, integer(len(arguments)))
+        return self.call(
+            "call_python", POINTER, self._stand_at(op.info), self.value(function), words, integer(len(arguments))
+        )
 
     def op_call_python(self, op: Op, function: Any, *arguments: Any) -> Value:
         result = self.op_call_pure(op, function, *arguments)
@@ -205,10 +209,14 @@ class Backend(Lowering):
         rows = max(_TABLE_ROWS, 1 << (8 * len(cache)).bit_length())
         self.value(table := (ctypes.c_int64 * (2 * rows))())
         mixed = f.binary("mul", self.as_word(cls), integer(-0x61C8864680B583EB))
-        row = f.offset(pointer(ctypes.addressof(table)), f.binary("lshr", mixed, integer(65 - rows.bit_length())), RESULT)
+        row = f.offset(
+            pointer(ctypes.addressof(table)), f.binary("lshr", mixed, integer(65 - rows.bit_length())), RESULT
+        )
         found = (f.load(POINTER, row, 8), f.block)
         after = self.when(f.compare("ne", f.load(POINTER, row), cls), UNLIKELY)
-        filled = self.call("fill_table", POINTER, self._stand_at(op.info), row, self.value(cache), cls, attributes="cold")
+        filled = self.call(
+            "fill_table", POINTER, self._stand_at(op.info), row, self.value(cache), cls, attributes="cold"
+        )
         return self.rejoin(after, found, (filled, f.block))
 
     def op_call(self, op: Op, callee: Any, *arguments: Any) -> Value:

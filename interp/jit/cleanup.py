@@ -142,16 +142,22 @@ def verify(residual: Residual) -> None:
         forward = [defined[other] for other in block.predecessors if other in defined]
         available = set.intersection(*forward) if forward else set(residual.parameters)
         available.update(block.phis)
-        assert [op.name in ENDS for op in block.ops] == [False] * (len(block.ops) - 1) + [True], "a block's end is wrong"
+        assert [op.name in ENDS for op in block.ops] == [False] * (len(block.ops) - 1) + [True], (
+            "a block's end is wrong"
+        )
         for op in block.ops:
             assert not any(argument is UNDEFINED for argument in op.arguments), f"{op.name} uses an undefined value"
             for operand in operands(op):
-                assert operand in available, f"{op.name} in b{block.number} uses a {operand.name} that does not reach it"
+                assert operand in available, (
+                    f"{op.name} in b{block.number} uses a {operand.name} that does not reach it"
+                )
             available.add(op)
         defined[block] = available
     for block in residual.blocks:
         for phi in block.phis:
             for way, operand in zip(block.predecessors, phi.arguments, strict=True):
                 if type(operand) is Op:
-                    assert operand in defined[way], f"a phi of b{block.number} uses a {operand.name} that does not reach it"
+                    assert operand in defined[way], (
+                        f"a phi of b{block.number} uses a {operand.name} that does not reach it"
+                    )
                     assert operand.kind == phi.kind, f"a phi of b{block.number} mixes {phi.kind} and {operand.kind}"

@@ -123,7 +123,9 @@ class Unit:
         self._report(reason, location, True)
 
     def _report(self, reason: str, location: Any, invalidates: bool) -> None:
-        self.compiler.engine.report("deopt", Deoptimization(self.number, self.target.root.name, location, reason, invalidates))
+        self.compiler.engine.report(
+            "deopt", Deoptimization(self.number, self.target.root.name, location, reason, invalidates)
+        )
 
 
 class Compiler:
@@ -172,7 +174,9 @@ class Compiler:
         if not level:
             notes.append("too large to optimise")
         try:
-            unit.code = llvm.Code(llvm.assemble(text, _PASSES if level else _PASSES[:1], level, options.verify, listings))
+            unit.code = llvm.Code(
+                llvm.assemble(text, _PASSES if level else _PASSES[:1], level, options.verify, listings)
+            )
         finally:
             if listings is not None:
                 self._dump(unit, {"ir": str(residual), "ll": text} | listings)
@@ -188,13 +192,18 @@ class Compiler:
         times = (evaluated - started, finished - evaluated)
         where = evaluator.call.location()
         engine.report("inlining", evaluator.call)
-        engine.report("compilation", Compilation(unit.number, target.root.name, where, evaluator.call, residual, *sizes, *times, tuple(notes)))
+        engine.report(
+            "compilation",
+            Compilation(unit.number, target.root.name, where, evaluator.call, residual, *sizes, *times, tuple(notes)),
+        )
 
     def _dump(self, unit: Unit, listings: dict[str, str]) -> None:
         folder, name = self.engine.options.dump or "", re.sub(r"[^\w.]+", "_", unit.target.root.name).strip("_")
         os.makedirs(folder, exist_ok=True)
         for extension, text in listings.items():
-            with open(os.path.join(folder, f"{unit.number:04}-{name[:100]}.{extension}"), "w", encoding="utf-8") as file:
+            with open(
+                os.path.join(folder, f"{unit.number:04}-{name[:100]}.{extension}"), "w", encoding="utf-8"
+            ) as file:
                 file.write(text)
 
     def _free_retired(self) -> None:

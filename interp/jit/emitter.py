@@ -53,7 +53,9 @@ class Emitter:
             op = self.path.facts[key] = self.emit(name, arguments, kind, stamp, info)
         return self.simplify(op)
 
-    def invariant(self, name: str, subject: Any, kind: Any, stamp: Any = None, info: Any = None, safe: Any = None) -> Any:
+    def invariant(
+        self, name: str, subject: Any, kind: Any, stamp: Any = None, info: Any = None, safe: Any = None
+    ) -> Any:
         """A pure operation on one object, moved out of every loop in which it is the same.
 
         `safe` is a class that the object must be known to have wherever the operation is put.
@@ -305,7 +307,9 @@ class Emitter:
             self.assume(condition, truth)
         return sides
 
-    def either(self, condition: Any, if_true: Callable[[], Any], if_false: Callable[[], Any], weights: Any = None) -> Outcomes:
+    def either(
+        self, condition: Any, if_true: Callable[[], Any], if_false: Callable[[], Any], weights: Any = None
+    ) -> Outcomes:
         condition = self.simplify(condition)
         if type(condition) is bool:
             return self.attempt(self.path, if_true if condition else if_false)
@@ -359,4 +363,6 @@ def _rare_classes(base: type[Record]) -> list[type]:
 
 def in_order(keys: Any) -> list[Any]:
     """Classes or selector values in an order that does not depend on addresses."""
-    return sorted(keys, key=lambda key: (getattr(key, "creation_order", 0), key.__name__) if isinstance(key, type) else (key, ""))
+    return sorted(
+        keys, key=lambda key: (getattr(key, "creation_order", 0), key.__name__) if isinstance(key, type) else (key, "")
+    )

@@ -40,14 +40,28 @@ class Bailout(Exception):
 class Activation:
     """One call of a Python function, as the evaluator runs it."""
 
-    __slots__ = ("call", "caller", "catcher", "depth", "end", "graph", "position", "registers", "returns", "saved", "waiting")
+    __slots__ = (
+        "call",
+        "caller",
+        "catcher",
+        "depth",
+        "end",
+        "graph",
+        "position",
+        "registers",
+        "returns",
+        "saved",
+        "waiting",
+    )
 
     def __init__(self, graph: Graph, caller: Activation | None, call: InlinedCall) -> None:
         self.graph = graph
         self.caller = caller
         self.call = call
         self.depth: int = caller.depth + 1 if caller else 0
-        self.catcher: Activation | None = caller and (caller if caller.graph.handlers[caller.position] else caller.catcher)
+        self.catcher: Activation | None = caller and (
+            caller if caller.graph.handlers[caller.position] else caller.catcher
+        )
         self.waiting: dict[int, list[tuple[Path, list[Any]]]] = {}
         self.returns: Outcomes = []
         self.end = len(graph.code)
@@ -103,7 +117,9 @@ class Evaluator(Heap):
     def join_references(self, outcomes: Outcomes) -> Any:
         stamp = self.lattice.empty
         for self.path, value in outcomes:  # noqa: B020
-            stamp = self.lattice.meet(stamp, self.stamp_of(value) if type(value) is Op else self.lattice.exactly(type(value)))
+            stamp = self.lattice.meet(
+                stamp, self.stamp_of(value) if type(value) is Op else self.lattice.exactly(type(value))
+            )
         return merges.join_flat(self, [(path, [value]) for path, value in outcomes], [(object, stamp, False)])[0]
 
     def location(self) -> Any:

@@ -128,7 +128,9 @@ class _Lowering:
 
     def refuse(self, node: Any, message: str = "") -> SubsetError:
         code = self.function.__code__
-        return SubsetError(code, code.co_firstlineno + node.lineno - 2, message or f"{type(node).__name__} is not allowed")
+        return SubsetError(
+            code, code.co_firstlineno + node.lineno - 2, message or f"{type(node).__name__} is not allowed"
+        )
 
     def emit(self, kind: int, destination: int = NOWHERE, a: Any = None, b: Any = None) -> list[Any]:
         self.code.append([kind, destination, a, b])

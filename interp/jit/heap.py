@@ -85,7 +85,9 @@ class Heap(Emitter):
         key = ("contents", field, id(record))
         known = self.path.facts.get(key)
         if known is None or known[0] is not self.path.facts.get("epoch") or known[1] is not self.path.facts.get(field):
-            return self.note_contents(record, field, self.emit("load", (record,), field.kind, self.field_stamp(cls, field), field))
+            return self.note_contents(
+                record, field, self.emit("load", (record,), field.kind, self.field_stamp(cls, field), field)
+            )
         return known[2]
 
     def note_contents(self, record: Any, field: Field, value: Any) -> Any:
@@ -129,7 +131,9 @@ class Heap(Emitter):
             key = ("tuple", id(value))
             if key not in self.path.facts:
                 items = tuple([self.reference(item) for item in value])
-                self.path.facts[key] = _Contents((self.emit("tuple", items, object, self.lattice.exactly(tuple)), value))
+                self.path.facts[key] = _Contents(
+                    (self.emit("tuple", items, object, self.lattice.exactly(tuple)), value)
+                )
             return self.path.facts[key][0]
         return value
 

@@ -112,7 +112,9 @@ class Function:
     def offset(self, base: Value, amount: int | Value, unit: str = I8) -> Value:
         if amount == 0:
             return base
-        return self._value(POINTER, f"getelementptr {unit}, {base}, {integer(amount) if type(amount) is int else amount}")
+        return self._value(
+            POINTER, f"getelementptr {unit}, {base}, {integer(amount) if type(amount) is int else amount}"
+        )
 
     def load(self, type: str, base: Value, offset: int = 0, volatile: bool = False) -> Value:
         return self._value(type, f"load {'volatile ' * volatile}{type}, {self.offset(base, offset)}")
@@ -192,14 +194,19 @@ def _machine(level: int) -> Any:
     return _new_machine(level)
 
 
-def assemble(text: str, passes: tuple[str, ...], level: int, verify: bool, listings: dict[str, str] | None = None) -> bytes:
+def assemble(
+    text: str, passes: tuple[str, ...], level: int, verify: bool, listings: dict[str, str] | None = None
+) -> bytes:
     """An object file. `listings` receives the optimised IR and the assembly."""
     machine = _machine(level)
     with binding.create_context() as context, binding.parse_assembly(text, context) as module:
         module.triple, module.data_layout = machine.triple, str(machine.target_data)
         if verify:
             module.verify()
-        with binding.create_pipeline_tuning_options(level) as tuning, binding.create_pass_builder(machine, tuning) as builder:
+        with (
+            binding.create_pipeline_tuning_options(level) as tuning,
+            binding.create_pass_builder(machine, tuning) as builder,
+        ):
             with builder.getModulePassManager() if not passes else binding.create_new_module_pass_manager() as manager:
                 for name in passes:
                     getattr(manager, f"add_{name}_pass")()

@@ -8,12 +8,35 @@ from interp.framework.records import Field
 from interp.jit import cpython, llvm
 from interp.jit.convention import TAGS
 from interp.jit.emitter import in_order
-from interp.jit.llvm import CHECKED, DOUBLE, I1, I8, I32, I64, NULL, POINTER, RESULT, VOID, Callee, Value, integer, pointer
+from interp.jit.llvm import (
+    CHECKED,
+    DOUBLE,
+    I1,
+    I8,
+    I32,
+    I64,
+    NULL,
+    POINTER,
+    RESULT,
+    VOID,
+    Callee,
+    Value,
+    integer,
+    pointer,
+)
 from interp.jit.pages import cell_size
 from interp.jit.runtime import Runtime
 from interp.jit.ssa import ADDRESS, PAIR, SELECTOR, UNDEFINED, Op
 
-TYPES: dict[Any, str] = {int: I64, float: DOUBLE, bool: I1, object: POINTER, SELECTOR: I64, ADDRESS: POINTER, PAIR: RESULT}
+TYPES: dict[Any, str] = {
+    int: I64,
+    float: DOUBLE,
+    bool: I1,
+    object: POINTER,
+    SELECTOR: I64,
+    ADDRESS: POINTER,
+    PAIR: RESULT,
+}
 UNLIKELY, LIKELY = (1, 1000), (1000, 1)
 
 _BINARY = {
@@ -30,7 +53,12 @@ _BINARY = {
     "shift_right": "ashr",
     **{name: name for name in ("and", "or", "xor", "fadd", "fsub", "fmul", "fdiv")},
 }
-_CASTS = {"widen": ("zext", bool), "to_float": ("sitofp", int), "to_int": ("fptosi", float), "address_of": ("ptrtoint", object)}
+_CASTS = {
+    "widen": ("zext", bool),
+    "to_float": ("sitofp", int),
+    "to_int": ("fptosi", float),
+    "address_of": ("ptrtoint", object),
+}
 _INT_PREDICATES = {"<": "slt", "==": "eq"}
 _FLOAT_PREDICATES = {"<": "olt", "<=": "ole", ">": "ogt", ">=": "oge", "==": "oeq", "!=": "une"}
 
@@ -98,7 +126,9 @@ class Lowering:
         return self.f.call(Callee(f"llvm.{op.info}.f64", DOUBLE), self.value(number, float))
 
     def op_checked(self, op: Op, a: Any, b: Any) -> Value:
-        return self.f.call(Callee(f"llvm.s{op.info}.with.overflow.i64", CHECKED), self.value(a, int), self.value(b, int))
+        return self.f.call(
+            Callee(f"llvm.s{op.info}.with.overflow.i64", CHECKED), self.value(a, int), self.value(b, int)
+        )
 
     def op_word(self, op: Op, pair: Op) -> Value:
         return self.f.part(self.values[pair], 0)
@@ -210,7 +240,9 @@ class Lowering:
         free_list = pointer(self.runtime.pages.free_cells + size)
         spare = (f.load(POINTER, free_list), f.block)
         after = self.when(f.compare("eq", spare[0], NULL), UNLIKELY)
-        cell = self.rejoin(after, spare, (self.call("sweep", POINTER, integer(size), convention="preserve_mostcc"), f.block))
+        cell = self.rejoin(
+            after, spare, (self.call("sweep", POINTER, integer(size), convention="preserve_mostcc"), f.block)
+        )
         f.store(f.load(POINTER, cell), free_list)
         f.store(integer(1), cell)
         f.store(self.value(cls), cell, cpython.CLASS)

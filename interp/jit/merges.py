@@ -212,7 +212,9 @@ class Merge:
             # A structure that grows round the loop, or is only sometimes rebuilt, has to be real anyway.
             earlier = [leaf for leaf in _all_options(slot.seen) if scalar_kind(leaf) is object]
             opaque |= any(_reaches(record.fields, old) for record in records for old in earlier)
-            reals = [leaf for at, leaf, _ in leaves if at is not self.entry and type(leaf) is Op and leaf.kind is object]
+            reals = [
+                leaf for at, leaf, _ in leaves if at is not self.entry and type(leaf) is Op and leaf.kind is object
+            ]
             opaque |= bool(kept) and any(all(leaf is not old for old in earlier) for leaf in reals)
         if opaque:
             slot.opaque = self.changed = True
@@ -399,7 +401,9 @@ def _parts(value: Any) -> tuple[Any, ...]:
 
 def _links_to_real(record: Virtual) -> bool:
     parts = [leaf for field in record.fields for leaf in _all_options(field)]
-    return any(_links_to_real(part) if type(part) is Virtual else type(part) is Op and part.kind is object for part in parts)
+    return any(
+        _links_to_real(part) if type(part) is Virtual else type(part) is Op and part.kind is object for part in parts
+    )
 
 
 def _all_options(value: Any) -> list[Any]:
@@ -498,7 +502,10 @@ def _cross(heap: Heap, flat: Outcomes, slot: Slot, values: list[Any], layout: li
         layout += plan.layout(identity)
         _feed(plan, paths, rows, identity, samples)
 
-    paths, rows = [path for path, row in zip(paths, rows, strict=True) if row is not None], [row for row in rows if row is not None]
+    paths, rows = (
+        [path for path, row in zip(paths, rows, strict=True) if row is not None],
+        [row for row in rows if row is not None],
+    )
     if not paths:
         raise Unreachable
     block = meet_paths(heap, paths)
@@ -525,7 +532,9 @@ def _feed(plan: Merge, paths: list[Path], rows: list[Any], slot: Slot, values: l
     for index, value in enumerate(values):
         if rows[index] is not None and slot.varies:
             outcomes = plan.heap.attempt(paths[index], plan.operands, slot, value)
-            paths[index], rows[index] = (outcomes[0][0], rows[index] + outcomes[0][1]) if outcomes else (paths[index], None)
+            paths[index], rows[index] = (
+                (outcomes[0][0], rows[index] + outcomes[0][1]) if outcomes else (paths[index], None)
+            )
 
 
 def _way_in(heap: Heap, block: Block, paths: list[Path]) -> Op:

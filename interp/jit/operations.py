@@ -27,7 +27,13 @@ _PURE_ON_PLAIN = {
     *[getattr(operator, name) for name in "neg invert not_ eq ne lt le gt ge contains getitem".split()],
     *[function for function in vars(math).values() if callable(function)],
     *(abs, min, max, int, float, bool, str, repr, len, ord, chr, hash, round, divmod, pow, range, slice),
-    *(directives.fits_word, directives.wrapping_add, directives.wrapping_multiply, directives.ieee_divide, directives.code_point),
+    *(
+        directives.fits_word,
+        directives.wrapping_add,
+        directives.wrapping_multiply,
+        directives.ieee_divide,
+        directives.code_point,
+    ),
     *(directives.truncated_quotient, directives.truncated_remainder),
 }
 """Functions that have no effect when their arguments are numbers and texts."""

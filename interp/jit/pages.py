@@ -23,7 +23,9 @@ _WANTED, _NEXT, _SIZE = 0, 8, 16
 FIRST_CELL, ROOM = _PAGE_HEAD + COLLECTOR_HEAD, PAGE - _PAGE_HEAD
 _SIZES = LARGEST_WORDS + 4
 
-_advise = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int)(("madvise", ctypes.CDLL(None)))
+_advise = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int)(
+    ("madvise", ctypes.CDLL(None))
+)
 
 
 def cell_size(cls: type) -> int:

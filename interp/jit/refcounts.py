@@ -209,4 +209,6 @@ class Counts:
             dead = live & ~self.live_in[successor]
             if condition.name == "failed" and successor is block.successors[0]:
                 dead &= ~self.bits.get(condition.arguments[0], 0)  # there is no result
-            self._entering[successor] = [Op("release", (op,), None, None, None, successor) for op in self._references(dead)]
+            self._entering[successor] = [
+                Op("release", (op,), None, None, None, successor) for op in self._references(dead)
+            ]

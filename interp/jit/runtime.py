@@ -92,7 +92,9 @@ class Runtime:
         _c_function("PyThread_tss_create", ctypes.c_int, ctypes.c_void_p)(self.stack_key)
         self.held: list[Any] = []
         self.code = self._build()
-        self.method = (ctypes.c_int64 * 4)(self._address(b"compiled") + sys.getsizeof(b"") - 1, self.code.address_of("enter"), _METH_O, 0)
+        self.method = (ctypes.c_int64 * 4)(
+            self._address(b"compiled") + sys.getsizeof(b"") - 1, self.code.address_of("enter"), _METH_O, 0
+        )
         track = ctypes.PYFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int64)(self.symbols["track_mutable"])
         self.collector = Collector(self.pages, track)
         _c_function("Py_IncRef", None, ctypes.py_object)(self)  # the timer may still be running as Python exits
@@ -102,11 +104,20 @@ class Runtime:
         return id(value)
 
     def _build(self) -> llvm.Code:
-        objects = {"none": None, "true": True, "false": False, "int_class": int, "float_class": float, "bool_class": bool}
+        objects = {
+            "none": None,
+            "true": True,
+            "false": False,
+            "int_class": int,
+            "float_class": float,
+            "bool_class": bool,
+        }
         objects |= {name: getattr(self, name) for name in dir(self) if name.startswith("on_")}
         addresses = {name: self._address(value) for name, value in objects.items()}
         addresses |= {name: getattr(self, name) for name in ("limit", "reserve", "stack_key")}
-        addresses |= {name: getattr(self.pages, name) for name in ("grown", "swept", "chunks", "idle_pages", "ripe_pages")}
+        addresses |= {
+            name: getattr(self.pages, name) for name in ("grown", "swept", "chunks", "idle_pages", "ripe_pages")
+        }
         addresses["ascii_characters"] = self._address(tuple(map(chr, range(128)))) + cpython.TUPLE_ITEMS
         with open(os.path.join(os.path.dirname(__file__), "runtime.ll"), encoding="utf-8") as file:
             template = Template(file.read())
@@ -137,7 +148,9 @@ class Runtime:
         for name in re.findall(r"^declare [^@]*@(Py\w+)", text, re.MULTILINE):
             llvm.define_symbol(name, cpython.address_of(name))
         code = llvm.Code(llvm.assemble(text, ("always_inliner",), 1, verify=False))
-        self.symbols = {name: code.address_of(name) for name in re.findall(r"^define (?!internal)[^@]*@(\w+)", text, re.MULTILINE)}
+        self.symbols = {
+            name: code.address_of(name) for name in re.findall(r"^define (?!internal)[^@]*@(\w+)", text, re.MULTILINE)
+        }
         return code
 
     def link(self, name: str) -> str:

@@ -163,7 +163,9 @@ def show(value: Any) -> str:
 
 def _line(op: Op) -> str:
     is_position = type(op.info) is tuple and op.name != "branch"
-    words = [op.name] + ([] if op.info is None or is_position else [show(op.info)]) + [", ".join(map(show, op.arguments))]
+    words = (
+        [op.name] + ([] if op.info is None or is_position else [show(op.info)]) + [", ".join(map(show, op.arguments))]
+    )
     if op.name in ENDS:
         words += [f"b{block.number}" for block in op.block.successors]
     text = " ".join(filter(None, words))

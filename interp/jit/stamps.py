@@ -124,7 +124,9 @@ class Lattice:
             return b if a is self.empty else a
         classes = None if a.classes is None or b.classes is None else a.classes | b.classes
         element = a.element and b.element and self.meet(a.element, b.element)
-        excluded = NO_BOUNDS if classes else frozenset([c for c in a.excluded | b.excluded if a.excludes(c) and b.excludes(c)])
+        excluded = (
+            NO_BOUNDS if classes else frozenset([c for c in a.excluded | b.excluded if a.excludes(c) and b.excludes(c)])
+        )
         return self.make(classes, min(a.low, b.low), max(a.high, b.high), a.below & b.below, element, excluded)
 
     def join(self, a: Stamp, b: Stamp) -> Stamp:
@@ -139,4 +141,6 @@ class Lattice:
         """A meet that moves a bound far enough for a loop's header to settle in a pass or two."""
         met = self.meet(old, new)
         low = old.low if met.low == old.low else 0 if met.low >= 0 else MIN
-        return self.make(met.classes, low, old.high if met.high == old.high else MAX, met.below, met.element, met.excluded)
+        return self.make(
+            met.classes, low, old.high if met.high == old.high else MAX, met.below, met.element, met.excluded
+        )

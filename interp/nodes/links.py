@@ -170,7 +170,12 @@ def bind(
         first = value_site(site.place, (None,) * len(order))
         first.links[type(None)] = direct = Call(first, code, NOTHING, cls, False)
         direct.arguments = _all(first, STRICT)
-        link = Oversaturated(Rearranged(prefix, order, _fillers(lacking)), first, Rearranged(prefix, spare_at), _onward(site, spare_names))
+        link = Oversaturated(
+            Rearranged(prefix, order, _fillers(lacking)),
+            first,
+            Rearranged(prefix, spare_at),
+            _onward(site, spare_names),
+        )
     elif order == tuple(range(len(order))):
         link = Call(site, code, prefix, cls, site.marked)
     else:

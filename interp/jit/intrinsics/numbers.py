@@ -23,7 +23,14 @@ from interp.jit.values import Choice
 
 _EXACT = 1 << 53
 _NUMBERS = frozenset((int, float, bool))
-_SIGNS = {operator.lt: "<", operator.le: "<=", operator.gt: ">", operator.ge: ">=", operator.eq: "==", operator.ne: "!="}
+_SIGNS = {
+    operator.lt: "<",
+    operator.le: "<=",
+    operator.gt: ">",
+    operator.ge: ">=",
+    operator.eq: "==",
+    operator.ne: "!=",
+}
 _C_OPERATIONS = {
     operator.add: "PyNumber_Add",
     operator.sub: "PyNumber_Subtract",
@@ -153,7 +160,9 @@ def _numeric(ev: Operations, function: Any, *arguments: Any) -> Any:
 
 def _in_python(ev: Operations, function: Any, arguments: tuple[Any, ...], result: type) -> Any:
     if function in _C_OPERATIONS:
-        value = ev.call_c(CFunction(_C_OPERATIONS[function], object, (object, object)), arguments, ev.lattice.exactly(result))
+        value = ev.call_c(
+            CFunction(_C_OPERATIONS[function], object, (object, object)), arguments, ev.lattice.exactly(result)
+        )
     else:
         value = ev.call_pure(function, arguments, result)
     return value if result is int else ev.unbox(value, result)
@@ -216,7 +225,9 @@ def _unchanged(work: Arithmetic, a: Any) -> Any:
 @_rule(_ON_INTS, int, min, max)
 def _extreme(work: Arithmetic, a: Any, b: Any) -> Any:
     bounds = map(work.function, work.ev.range_of(a), work.ev.range_of(b))
-    return work.select(work.compare("<" if work.function is min else ">", b, a), b, a, int, work.ev.lattice.integer(*bounds))
+    return work.select(
+        work.compare("<" if work.function is min else ">", b, a), b, a, int, work.ev.lattice.integer(*bounds)
+    )
 
 
 @_rule(_ON_INTS, int, directives.wrapping_add, directives.wrapping_multiply)
@@ -245,7 +256,9 @@ def _shift_right(work: Arithmetic, a: Any, b: Any) -> Any:
 def _shift_left(work: Arithmetic, a: Any, b: Any) -> Any:
     work.require(work.compare(">=", b, 0), "a negative shift")
     work.require(work.compare("<", b, 63))
-    return _checked(work, a, work.integer("shift_left", 1, b, 1, 1 << 62) if type(b) is Op else 1 << b, function=operator.mul)
+    return _checked(
+        work, a, work.integer("shift_left", 1, b, 1, 1 << 62) if type(b) is Op else 1 << b, function=operator.mul
+    )
 
 
 @_rule(_ON_INTS, int, directives.truncated_quotient, directives.truncated_remainder, operator.floordiv, operator.mod)
@@ -343,7 +356,9 @@ def _from_c_library(work: Arithmetic, *arguments: Any) -> Any:
     return result
 
 
-@_rule(_ON_FLOATS, float, *[getattr(math, name) for name in "sin cos tan asin acos atan sinh cosh tanh exp log".split()])
+@_rule(
+    _ON_FLOATS, float, *[getattr(math, name) for name in "sin cos tan asin acos atan sinh cosh tanh exp log".split()]
+)
 def _one_argument(work: Arithmetic, x: Any) -> Any:
     return _from_c_library(work, x)
 

@@ -174,7 +174,9 @@ def attribute(ev: Operations, function: Any, owner: Any, name: Any, *default: An
     if type(owner) is Derived:
         return ev.apply(getattr, [ev.force(owner), name, *default])
     if type(owner) is Choice:
-        found = ev.fold_options(owner, lambda leaf: getattr(leaf, name, UNKNOWN) if isinstance(leaf, Stable) else UNKNOWN)
+        found = ev.fold_options(
+            owner, lambda leaf: getattr(leaf, name, UNKNOWN) if isinstance(leaf, Stable) else UNKNOWN
+        )
         if found is not UNKNOWN:
             return found
     if (split := ev.split(function, (owner, name, *default), 0)) is not None:
@@ -210,7 +212,11 @@ def assign(ev: Operations, function: Any, owner: Any, name: Any, value: Any) -> 
     ev.effect("store", (owner, ev.reference(stored) if field.kind is object else stored), info=field)
     ev.forget_contents(field)
     declared = ev.field_stamp(cls, field)
-    if declared is None or declared.classes is None or ev.lattice.join(declared, ev.stamp_of(stored)) is ev.stamp_of(stored):
+    if (
+        declared is None
+        or declared.classes is None
+        or ev.lattice.join(declared, ev.stamp_of(stored)) is ev.stamp_of(stored)
+    ):
         ev.note_contents(owner, field, stored)
     return None
 
@@ -250,5 +256,3 @@ def fields(ev: Operations, cls: type[Record], record: Any) -> Any:
     assume_class(ev, None, record, cls)
     record = ev.simplify(record)
     return tuple([ev.read_field(record, cls, index) for index in range(len(cls.layout))])
-
-

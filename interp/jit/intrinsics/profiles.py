@@ -25,7 +25,9 @@ def test(ev: Operations, _: Any, profile: ConditionProfile, condition: Any) -> A
     if type(condition) is bool:
         return condition
     if not (true and false):
-        ev.guard(condition if true or false else not true, f"the condition had always been {bool(true)}", truth=bool(true))
+        ev.guard(
+            condition if true or false else not true, f"the condition had always been {bool(true)}", truth=bool(true)
+        )
         return bool(true)
     ev.path.facts["weights", condition] = (true, false)
     return condition

@@ -34,7 +34,11 @@ def on_sequences(ev: Operations, function: Any, arguments: tuple[Any, ...]) -> A
     a, b = arguments
     if function is operator.add and type(a) is type(b) is tuple:
         return a + b
-    if function in (operator.eq, operator.ne) and is_constant(arguments) and not isinstance(a, list | dict | set | array):
+    if (
+        function in (operator.eq, operator.ne)
+        and is_constant(arguments)
+        and not isinstance(a, list | dict | set | array)
+    ):
         return ev.fold(function, [a, b])
     if ev.class_of(a) is not str or ev.class_of(b) is not str:
         return NotImplemented
@@ -43,7 +47,9 @@ def on_sequences(ev: Operations, function: Any, arguments: tuple[Any, ...]) -> A
     if function in (operator.eq, operator.ne):
         equal = _same_text(ev, *((b, a) if type(a) is str else (a, b)))
         return equal if function is operator.eq else ev.negate(equal)
-    return ev.apply(function, [ev.call_c(_ORDER_OF_TEXTS, arguments), 0]) if function in _COMPARISONS else NotImplemented
+    return (
+        ev.apply(function, [ev.call_c(_ORDER_OF_TEXTS, arguments), 0]) if function in _COMPARISONS else NotImplemented
+    )
 
 
 def _same_text(ev: Operations, a: Any, b: Any) -> Any:
@@ -52,7 +58,9 @@ def _same_text(ev: Operations, a: Any, b: Any) -> Any:
     same_length = _on_ints(ev, operator.eq, length(ev, len, a), len(b))
     if not b:
         return same_length
-    return ev.join(ev.either(same_length, lambda: _on_ints(ev, operator.eq, code_point(ev, None, a, 0), ord(b)), lambda: False))
+    return ev.join(
+        ev.either(same_length, lambda: _on_ints(ev, operator.eq, code_point(ev, None, a, 0), ord(b)), lambda: False)
+    )
 
 
 def _on_ints(ev: Operations, function: Any, a: Any, b: Any) -> Any:
@@ -154,7 +162,11 @@ def peek(ev: Operations, function: Any, items: Any, index: Any) -> Any:
     if (split := ev.split(function, (items, index), 0)) is not None:
         return split
     kind = _element_kind(ev, items)
-    return NotImplemented if kind is None else ev.pure("peek", (_address(ev, items), ev.word(index)), kind, ev.stored if kind is object else None)
+    return (
+        NotImplemented
+        if kind is None
+        else ev.pure("peek", (_address(ev, items), ev.word(index)), kind, ev.stored if kind is object else None)
+    )
 
 
 @intrinsic(operator.setitem)
