@@ -1,0 +1,80 @@
+"""Runs a program until the compiler has nothing more to do, and keeps what the compiler said."""
+
+import itertools
+
+import pytest
+
+from interp.framework.options import Options
+from interp.jit.compiler import Compilation
+from interp.jit.ssa import ALLOCATIONS
+from interp.tools.measuring import Program
+
+MOST_RUNS = 60
+
+
+class Watched(Program):
+    """A program that defines `setup` and `run input`."""
+
+    def __init__(self, path, expected, options):
+        super().__init__(Options(verify=True, **options), str(path), expected)
+        self.engine = self.session.engine
+        self.engine.started -= 1  # as if it had run long enough to load the compiler, however fast the machine is
+        self.events = []
+        self.engine.listeners.append(lambda kind, event: self.events.append(event))
+
+    def settle(self):
+        for _ in range(MOST_RUNS):
+            before = self.compiler_events
+            self.time(2)
+            if self.compiler_events == before:
+                return self
+        pytest.fail("The compiler does not settle:\n" + "\n".join(map(str, self.events[-8:])))
+
+    @property
+    def compilations(self):
+        return [event for event in self.events if isinstance(event, Compilation)]
+
+    @property
+    def unit(self):
+        """The latest compilation with a loop."""
+        return [unit for unit in self.compilations if unit.residual.loop_blocks()][-1]
+
+    @property
+    def refusals(self):
+        return [refusal for call in self.unit.calls.walk() for refusal in call.refusals]
+
+    def in_loop(self, *names):
+        return [op for block in self.unit.residual.loop_blocks() for op in block.ops if op.name in names]
+
+    @property
+    def calls(self):
+        return len(self.in_loop("call", "call_python", "call_pure"))
+
+    @property
+    def allocations(self):
+        return len(self.in_loop(*ALLOCATIONS))
+
+    def assert_loop_is_bare(self):
+        assert (self.calls, self.allocations) == (0, 0), f"{self.unit.calls}\n{self.unit.residual}"
+
+
+@pytest.fixture
+def watch(write_enso):
+    """`watch(source, expected, **options)` loads a program. Each of its runs must give `expected`, unless None."""
+    numbers = itertools.count()
+    return lambda source, expected=None, **options: Watched(
+        write_enso(source, f"Sample{next(numbers)}.enso"), expected, options
+    )
+
+
+@pytest.fixture
+def settled(watch):
+    """Like `watch`, and runs the program until it is compiled. Events from `setup` are dropped."""
+
+    def settled(source, expected=None, **options):
+        program = watch(source, expected, **options)
+        program.set_up()
+        program.events.clear()
+        return program.settle()
+
+    return settled

@@ -1,0 +1,103 @@
+"""Native arithmetic means what Python's means, at the edges too."""
+
+import itertools
+import math
+import operator as op
+import random
+
+import pytest
+from tiny_language import Language
+
+from interp.framework import directives
+from interp.jit.compiler import Unit
+
+WORD = 1 << 63
+INTEGERS = [0, 1, -1, 2, -2, 3, -7, 63, 64, 2**31, -(2**31), 3037000500, 2**53 + 1, 2**62, WORD - 1, 1 - WORD, -WORD]
+FLOATS = [0.0, -0.0, 1.0, -1.0, 0.5, -2.5, 5e-324, 1.7e308, -1.7e308, 2.0**53, 2.0**63, -(2.0**63), 710.0]
+FLOATS += [math.inf, -math.inf, math.nan]
+SHIFTS = [-1, 0, 1, 31, 62, 63, 64, 65, 200]
+COMPARISONS = [op.lt, op.le, op.eq, op.ne, op.gt, op.ge]
+ON_INTEGERS = [op.add, op.sub, op.mul, op.floordiv, op.mod, op.and_, op.or_, op.xor, min, max]
+DIVISIONS = [directives.truncated_quotient, directives.truncated_remainder]
+ROUNDINGS = [int, math.floor, math.ceil, math.trunc]
+FUNCTIONS = [
+    math.sqrt,
+    math.isnan,
+    math.isinf,
+    math.isfinite,
+    math.sin,
+    math.cos,
+    math.tan,
+    math.atan,
+    math.exp,
+    math.log,
+]
+
+generator = random.Random(1)
+INTEGERS += [generator.getrandbits(bits) * generator.choice([1, -1]) for bits in (8, 20, 33, 50, 62, 63)]
+FLOATS += [generator.uniform(-1, 1) * 10.0**exponent for exponent in (-200, -3, 0, 3, 18, 200)]
+NOT_ZERO = [number for number in INTEGERS if number]
+CASES = [
+    *[(function, INTEGERS, INTEGERS) for function in (*ON_INTEGERS, *COMPARISONS)],
+    *[(function, INTEGERS, INTEGERS) for function in (directives.wrapping_add, directives.wrapping_multiply)],
+    *[(function, INTEGERS, NOT_ZERO) for function in DIVISIONS],
+    *[(function, INTEGERS, SHIFTS) for function in (op.lshift, op.rshift)],
+    *[(function, INTEGERS) for function in (op.neg, op.invert, abs, float, directives.fits_word, str)],
+    *[(function, FLOATS, FLOATS) for function in (op.add, op.sub, op.mul, op.truediv, *COMPARISONS)],
+    *[(function, FLOATS, FLOATS) for function in (directives.ieee_divide, math.pow, math.fmod)],
+    *[(function, FLOATS) for function in (op.neg, abs, *ROUNDINGS, *FUNCTIONS)],
+    *[(function, INTEGERS, FLOATS) for function in (op.add, op.lt, op.eq)],
+]
+
+
+def outcome(function, *arguments):
+    """As text, which tells -0.0 from 0.0 and 1 from True, and makes NaN equal to itself."""
+    try:
+        return repr(function(*arguments))
+    except (ArithmeticError, ValueError) as error:
+        return type(error).__name__
+
+
+def check(form, reference, columns, monkeypatch):
+    """First in the code compiled for small operands, which is kept whatever fails in it, then in what replaces it."""
+    function = Language(jit_threshold=3).define("f", "a b", form)
+    rows = list(itertools.product(*columns))
+    for _ in range(4):
+        outcome(function, *[type(column[0])(3) for column in columns])
+    assert function.target.compiled is not None
+    with monkeypatch.context() as patch:
+        patch.setattr(Unit, "note_failure", lambda *_: None)
+        for row in rows:
+            assert outcome(function, *row) == outcome(reference, *row), (form, row)
+    for row in rows:
+        assert outcome(function, *row) == outcome(reference, *row), (form, row)
+
+
+@pytest.mark.parametrize(
+    "case", CASES, ids=lambda case: "-".join([case[0].__name__, *[type(c[0]).__name__ for c in case[1:]]])
+)
+def test_operation(case, monkeypatch):
+    function, *columns = case
+    check((function, *"ab"[: len(columns)]), function, columns, monkeypatch)
+
+
+def random_form(generator, depth):
+    if not depth:
+        return generator.choice(["a", "b", "a", "b", generator.choice(INTEGERS)])
+    left, right = random_form(generator, depth - 1), random_form(generator, generator.randrange(depth))
+    return generator.choice(
+        [
+            (generator.choice([op.add, op.sub, op.mul, op.and_, op.or_, op.xor, min, max]), left, right),
+            (generator.choice([op.mod, op.floordiv, op.and_, *DIVISIONS]), left, generator.choice(NOT_ZERO)),
+            (generator.choice([op.lshift, op.rshift]), left, generator.choice(SHIFTS[1:])),
+            (generator.choice([op.neg, op.invert, abs]), left),
+            ("if", (generator.choice(COMPARISONS), left, right), (op.add, left, 1), (op.sub, right, left)),
+        ]
+    )
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_random_expression(seed, monkeypatch):
+    """Constants and conditions give ranges, from which the compiler drops checks."""
+    form = random_form(random.Random(seed), 3)
+    check(form, Language(jit=False).define("f", "a b", form), [INTEGERS[::2], INTEGERS[::3]], monkeypatch)

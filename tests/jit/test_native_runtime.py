@@ -1,0 +1,60 @@
+"""Deep recursion, long lists, signals and memory, each in a process of its own."""
+
+import json
+import signal
+import subprocess
+import sys
+
+import pytest
+
+
+def test_recursion_100000_deep_alternates_between_tiers(write_enso, command, tmp_path):
+    """Each forced deoptimisation goes on in the interpreter, whose next call is of machine code again."""
+    source = """
+        down n = if n == 0 then 0 else 1 + down n-1
+        main =
+            0.up_to 20 . each _-> down 20
+            down 100000
+    """
+    outcome = command("--jit-threshold", 100, "--stress-deopt", 7, "--stats", "stats.json", write_enso(source))
+    assert outcome == (0, "100000\n", "")
+    assert json.loads((tmp_path / "stats.json").read_text())["deoptimizations"] > 5000
+
+
+def test_dropping_a_million_cells_does_not_recurse(write_enso, command):
+    source = """
+        build n = 0.up_to n . fold List.Nil rest-> i-> List.Cons i rest
+        main = 0.up_to 3 . fold 0 sum-> _-> sum + (build 1000000).head
+    """
+    assert command(write_enso(source)) == (0, "2999997\n", "")
+
+
+def test_ctrl_c_stops_a_compiled_loop(write_enso):
+    path = write_enso("spin n = @Tail_Call spin ((n + 1) % 1000)\nmain = spin 0")
+    words = [sys.executable, "-m", "interp", "--trace", "compilation", str(path)]
+    restore = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True, preexec_fn=restore) as process:
+        try:
+            assert "[compilation] #1" in process.stderr.readline()
+            with pytest.raises(subprocess.TimeoutExpired):
+                process.wait(0.1)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(30) == 130
+            assert "Traceback" not in process.stderr.read()
+        finally:
+            process.kill()
+
+
+def test_loop_that_allocates_runs_in_constant_memory(settled):
+    source = """
+        import Standard.Base.Runtime.Ref.Ref
+        setup = Ref.new Nothing
+        run cell = 0.up_to 100000 . fold 0 acc-> i->
+            cell.put (Pair.new [i, 0.5] (List.Cons i.to_text List.Nil))
+            acc + 1
+    """
+    program = settled(source, 100000)
+    assert program.allocations > 0
+    before = sys.getallocatedblocks()
+    program.time(5)
+    assert sys.getallocatedblocks() - before < 1000

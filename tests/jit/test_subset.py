@@ -1,0 +1,40 @@
+"""Every function that the evaluator may read is within the subset of `docs/subset.md`."""
+
+import gc
+import importlib
+import pkgutil
+
+import pytest
+
+import interp
+from interp.framework.directives import inline
+from interp.jit.flow import graph_of, is_inline
+from interp.jit.source import SubsetError
+
+
+def compiled_functions():
+    for module in pkgutil.walk_packages(interp.__path__, "interp."):
+        if module.name.split(".")[1] not in ("__main__", "tools", "syntax"):
+            importlib.import_module(module.name)
+    # Decorators and factories keep functions where no walk over names would find them.
+    return [found for found in gc.get_objects() if is_inline(found) and found.__module__.startswith("interp.")]
+
+
+def test_every_compiled_function_lowers():
+    functions, slips = compiled_functions(), []
+    for function in functions:
+        try:
+            graph_of(function)
+        except SubsetError as error:
+            slips.append(str(error))
+    assert not slips, "\n".join(sorted(slips))
+    assert len(functions) > 300
+
+
+def test_a_slip_is_reported_with_its_file_and_line():
+    @inline
+    def squares(numbers):
+        return [number * number for number in numbers]
+
+    with pytest.raises(SubsetError, match=rf"test_subset\.py:{squares.__code__.co_firstlineno + 2}: "):
+        graph_of(squares)
