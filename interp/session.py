@@ -27,16 +27,16 @@ def _load_compiler(engine: Engine) -> Any:
 
 
 class Session:
-    """An `embedded` session leaves the limits of the process to its owner."""
+    """An `embedded` session leaves the limits of the process to its owner. Sessions may share a `loader`."""
 
-    def __init__(self, options: Options, embedded: bool = False) -> None:
+    def __init__(self, options: Options, embedded: bool = False, loader: Loader | None = None) -> None:
         if not embedded:
             sys.setrecursionlimit(max(sys.getrecursionlimit(), PYTHON_FRAMES))
             sys.set_int_max_str_digits(0)
         self.options = options
         self.engine = engine = Engine(options, _load_compiler)
         trace = (lambda message: engine.report("cache", message)) if "cache" in options.trace else None
-        self.loader = Loader(options.ir_caches, trace)
+        self.loader = loader or Loader(options.ir_caches, trace)
         self.world = World(engine, self.loader)
 
     def check(self, name: str) -> list[Problem]:
