@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from interp.builtins.helpers import Origin
+from interp.builtins.helpers import Origin, TypeTest
 from interp.builtins.vectors import to_array
 from interp.framework.directives import inline
 from interp.framework.nodes import BranchProfile, ConditionProfile
@@ -10,8 +10,17 @@ from interp.nodes.primitives import Raw, builtin
 from interp.nodes.sites import Place
 from interp.nodes.traces import program_frames
 from interp.nodes.world import World
-from interp.values.errors import LAST_KEPT, MAX_WARNINGS, DataflowError, Warned, Warning, new_warning
-from interp.values.vectors import Array, Vector, vector_of
+from interp.values.errors import (
+    LAST_KEPT,
+    MAX_WARNINGS,
+    DataflowError,
+    Warned,
+    Warning,
+    new_warning,
+    newest_first,
+    warning_at,
+)
+from interp.values.vectors import Array, TupleVector, Vector, vector_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,13 +39,31 @@ def attach(origin: Origin, unusual: BranchProfile, has_some: ConditionProfile, w
     added = (new_warning(warning, origin.frames()),)
     if not has_some.test(type(value) is Warned):
         return Warned(value, added)
-    return value if len(value.warnings) >= MAX_WARNINGS else Warned(value.value, value.warnings + added)
+    return value if len(value.warnings) >= MAX_WARNINGS else Warned(value.value, added + value.warnings)
 
 
 @builtin
 @inline
 def has_any(value: Raw) -> bool:
     return type(value) is Warned
+
+
+@builtin
+@inline
+def has_of_type(test: TypeTest, several: BranchProfile, warned: Raw, typ: Raw) -> bool:
+    """Whether one of a value's warnings is of a type."""
+    if type(warned) is not Warned:
+        return False
+    warnings = warned.warnings
+    if test.holds(warning_at(warnings, 0).value, typ):
+        return True
+    index = 1
+    while index < len(warnings):
+        several.enter()
+        if test.holds(warning_at(warnings, index).value, typ):
+            return True
+        index += 1
+    return False
 
 
 @builtin
@@ -61,21 +88,18 @@ def with_value(place: Place, warning: Warning, value: object) -> object:
 @inline
 def get_all(world: World, has_some: ConditionProfile, value: Raw, wrap_errors: bool) -> object:
     if has_some.test(type(value) is Warned):
-        return _listed(world, value, wrap_errors)
+        return _wrapped(world, value) if wrap_errors else TupleVector(value.warnings, 0, len(value.warnings))
     return value if type(value) is DataflowError else _NONE
 
 
-_NONE = vector_of([])
+_NONE = TupleVector((), 0, 0)
 
 
-def _listed(world: World, warned: Warned, wrap_errors: bool) -> Any:
-    newest_first = sorted(warned.warnings, key=lambda warning: -warning.serial)
-    if not wrap_errors:
-        return vector_of(newest_first)
+def _wrapped(world: World, warned: Warned) -> Any:
     wrapped, own = [], []
     paths: dict[Warning, tuple[int, ...]] = {}
     _locate(warned.value, (), paths)
-    for warning in newest_first:
+    for warning in warned.warnings:
         if warning not in paths:
             own.append(warning)
             continue
@@ -109,7 +133,7 @@ def clear(has_some: ConditionProfile, value: Raw) -> object:
 def set(value: Raw, warnings: Vector) -> object:
     if type(value) is DataflowError:
         return value
-    kept = tuple(dict.fromkeys([item for item in warnings.values() if type(item) is Warning]))[:MAX_WARNINGS]
+    kept = newest_first([*dict.fromkeys([item for item in warnings.values() if type(item) is Warning])][:MAX_WARNINGS])
     plain = _keeping(value, kept)
     plain = plain.value if type(plain) is Warned else plain
     return Warned(plain, kept) if kept else plain

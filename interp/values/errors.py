@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from interp.framework.directives import inline, pure
+from interp.framework.arrays import peek
+from interp.framework.directives import assume_class, inline, pure
 from interp.framework.records import Record, record
 from interp.framework.stack import GuestError
 
@@ -47,7 +48,7 @@ class Warning(Record):
 
 @record
 class Warned(Record):
-    """A value that is neither an error nor itself `Warned`, and its warnings, in no set order."""
+    """A value that is neither an error nor itself `Warned`, and its warnings, newest first."""
 
     value: object
     warnings: tuple  # type: ignore[type-arg]
@@ -82,12 +83,33 @@ def with_warnings(value: Any, warnings: tuple[Warning, ...]) -> Any:
 
 
 @inline
-def join_warnings(older: tuple[Warning, ...], newer: tuple[Warning, ...]) -> tuple[Warning, ...]:
-    if older is newer or len(older) >= MAX_WARNINGS:
-        return older
-    return _union(older, newer)
+def warning_at(warnings: tuple[Warning, ...], index: int) -> Warning:
+    warning = peek(warnings, index)
+    assume_class(warning, Warning)
+    return warning
+
+
+@inline
+def join_warnings(first: tuple[Warning, ...], second: tuple[Warning, ...]) -> tuple[Warning, ...]:
+    """Neither is empty. Over the limit, it is those of `second` that are dropped."""
+    assume_class(first, tuple)
+    assume_class(second, tuple)
+    if len(first) >= MAX_WARNINGS or first is second:
+        return first
+    joined = _union(first, second)
+    assume_class(joined, tuple)
+    return joined
 
 
 @pure
-def _union(older: tuple[Warning, ...], newer: tuple[Warning, ...]) -> tuple[Warning, ...]:
-    return tuple(dict.fromkeys(older + newer))[:MAX_WARNINGS]
+def _union(first: tuple[Warning, ...], second: tuple[Warning, ...]) -> tuple[Warning, ...]:
+    if len(first) + len(second) <= MAX_WARNINGS:
+        if second[-1].serial > first[0].serial:
+            return second + first
+        if first[-1].serial > second[0].serial:
+            return first + second
+    return newest_first([*dict.fromkeys(first + second[::-1])][:MAX_WARNINGS])
+
+
+def newest_first(warnings: list[Warning]) -> tuple[Warning, ...]:
+    return tuple(sorted(warnings, key=lambda warning: -warning.serial))

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 class Vector(Record):
     __slots__ = ()
+    is_flat = True
     type_name = "Standard.Base.Data.Vector.Vector"
 
     if TYPE_CHECKING:
@@ -92,5 +93,5 @@ def vector_of(values: Iterable[Any]) -> Any:
     warnings: tuple[Any, ...] = ()
     for item in items:
         if type(item) is Warned:
-            warnings = join_warnings(warnings, item.warnings)
+            warnings = join_warnings(warnings, item.warnings) if warnings else item.warnings
     return Warned(vector, warnings)

@@ -104,4 +104,4 @@ def warn(world: World, result: object, found: Vector) -> object:
         else:
             message = f"Different comparators: [{first}, {second}]"
         warnings.append(new_warning(message, LAST_KEPT) if found.length > _MOST_WARNINGS else new_warning(message))
-    return with_warnings(result, tuple(warnings)) if warnings else result
+    return with_warnings(result, tuple(warnings[::-1])) if warnings else result

@@ -77,7 +77,7 @@ class Shell:
     def _print(self, value: Any) -> None:
         if value is not None:
             print(self._text(value))
-        for warning in value.warnings if type(value) is Warned else ():
+        for warning in value.warnings[::-1] if type(value) is Warned else ():
             print(f"  ! {printing.display(self.session.world, warning.value)}")
 
     def _text(self, value: Any) -> str:
