@@ -19,16 +19,25 @@ class Counted(Loop, Helper):
     """The state is the index, the end, the step, the function and the result so far."""
 
     calls_guest_code = True
+    counters, results = (0,), (4,)
 
     def __init__(self, place: Place) -> None:
         Loop.__init__(self, place.root, place.root.owner.location)
         self.caller = Caller(place)
         self.upward = ConditionProfile()
+        self.over_indices = ConditionProfile()
 
     def start(self, start: int, end: int, step: int, function: Any, initial: Any) -> Any:
         if self.is_before(start, end, step):
             return self.run((start, end, step, function, initial))[4]
         return initial
+
+    def enter(self, state: State) -> State:
+        index, end, step, function, result = state
+        usual = self.over_indices
+        if usual.test(step == 1) and usual.test(index >= 0) and usual.test(index < end):
+            return (index, end, 1, function, result)
+        return state
 
     def is_before(self, index: int, end: int, step: int) -> bool:
         return index < end if self.upward.test(step > 0) else index > end

@@ -45,13 +45,14 @@ class RootNode(Node):
         """The root whose nodes this one runs."""
         self.size = 0
         """How many nodes have been built so far."""
+        self.callees: set[RootNode] = set()
         self.target = CallTarget(self)
 
     def execute(self, arguments: tuple[Any, ...]) -> Any:
         raise NotImplementedError
 
     def execute_as_unit(self, arguments: tuple[Any, ...]) -> Any:
-        """What is compiled for this root on its own. It may do work that a caller would otherwise do with the result."""
+        """What is compiled for this root on its own. It may do what a caller would otherwise do with the result."""
         return self.execute(arguments)
 
     @boundary
@@ -175,6 +176,7 @@ class DirectCall(CallNode):
     def __init__(self, root: RootNode, location: Location | None, target: CallTarget) -> None:
         super().__init__(root, location)
         self.target = target
+        root.callees.add(target.root)
         self.may_split = root.engine.options.splitting and not target.root.is_builtin
         self.may_split &= target.root.owner is target.root
         if root.owner.original is target.root:

@@ -67,6 +67,10 @@ def assume_class(value: object, cls: type) -> None:
     """Promises that `type(value) is cls`. Compiled code does not check."""
 
 
+def expect_changes(state: tuple[Any, ...], counters: tuple[int, ...], others: tuple[int, ...]) -> None:
+    """Says which items of its state the next loop will change, or count up. A right guess saves a pass."""
+
+
 def allocation_clock() -> int:
     """Advances as compiled code allocates, by one for each page of records."""
     return 0

@@ -8,6 +8,7 @@ from interp.framework.directives import (
     allocation_clock,
     assume_class,
     boundary,
+    expect_changes,
     inline,
     wrapping_add,
 )
@@ -40,6 +41,10 @@ def should_hand_back(started: int) -> bool:
 class Loop(Node):
     """A loop whose variables are a tuple of fixed length. A subclass defines `step`."""
 
+    counters: tuple[int, ...] = ()
+    results: tuple[int, ...] = ()
+    """The indices of the variables that change, as a hint."""
+
     def __init__(self, root: RootNode, location: Location | None) -> None:
         self.root = root
         self.location = location
@@ -52,8 +57,14 @@ class Loop(Node):
         """Runs one turn. Gives whether another follows, and the new state."""
         raise NotImplementedError
 
+    def enter(self, state: State) -> State:
+        """Comes before the first turn, and before the first that is compiled. It may speculate on the state."""
+        return state
+
     def run(self, state: State) -> State:
         """Runs one turn or more, and gives the last state."""
+        state = self.enter(state)
+        expect_changes(state, self.counters, self.results)
         while True:
             again, state = self.turn(state)
             if not again:
@@ -114,7 +125,8 @@ class LoopRoot(RootNode):
     def execute(self, state: State) -> tuple[bool, State, int]:
         for index, cls in self.known_classes:
             assume_class(state[index], cls)
-        turns, started = 0, allocation_clock()
+        state, turns, started = self.loop.enter(state), 0, allocation_clock()
+        expect_changes(state, self.loop.counters, self.loop.results)
         while True:
             again, state = self.loop.step(state)
             turns = wrapping_add(turns, 1)

@@ -28,7 +28,7 @@ else:
         return lambda decorator: decorator
 
 
-_Function = type(lambda: None)
+_Function: Any = type(lambda: None)
 _UNBOXED = {"int": int, "Count": int, "float": float, "bool": bool}
 
 Count = int

@@ -29,6 +29,7 @@ class Backend(Lowering):
         self.stress = stress
         self.exits: dict[Any, tuple[llvm.Block, list[Any]]] = {}
         self.positions: dict[tuple[Any, ...], Value] = {}
+        self.may_allocate = any(op.name in ("allocate", "call", "call_python") for op in residual)
         self.link = function.stack_words(2)
         self.buffer = function.stack_words(max(map(self._words_needed, residual), default=0) + 1)
         self._write_body()
@@ -102,6 +103,9 @@ class Backend(Lowering):
         weights = op.info or (UNLIKELY if yes.cold > no.cold else LIKELY if no.cold > yes.cold else None)
         self.f.branch(self.values[condition], self.starts[yes], self.starts[no], weights)
 
+    def op_allocation_clock(self, op: Op) -> Value:
+        return self.f.load(I64, pointer(self.runtime.pages.swept)) if self.may_allocate else integer(0)
+
     def op_trap(self, op: Op) -> None:
         self.f.trap()
 
@@ -118,7 +122,8 @@ class Backend(Lowering):
             saved = state.ops + [one for one in held if one not in state.ops]
             owned = [at for at, one in enumerate(saved) if one in held or one.kind is PAIR]
             origin, f.block = f.block, f.new_block()
-            self.exits[key] = (f.block, incoming := [])
+            incoming: list[Any] = []
+            self.exits[key] = (f.block, incoming)
             guard = f.phi(f.block, POINTER, incoming)
             self._spill([result if one.kind is PAIR else self.values[one] for one in saved], 1)  # type: ignore[misc]
             exit, throws = self.value(Exit(self.unit, state.frames, owned)), integer(op.exit.throws, I1)

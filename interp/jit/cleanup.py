@@ -41,7 +41,7 @@ def remove_idle_branches(residual: Residual) -> None:
             continue
         first, second = (_last_idle(side) for side in block.successors)
         target = first and _only_jumps_to(first)
-        if target is None or second is None or _only_jumps_to(second) is not target:
+        if first is None or target is None or second is None or _only_jumps_to(second) is not target:
             continue
         at, other = target.predecessors.index(first), target.predecessors.index(second)
         if all(phi.arguments[at] is phi.arguments[other] for phi in target.phis):
@@ -62,7 +62,7 @@ def _last_idle(block: Block) -> Block | None:
 
 
 def straighten(residual: Residual) -> None:
-    """Makes a guard of each branch that has a bare deoptimisation on one side, and joins blocks that follow each other."""
+    """Makes a guard of each branch with a bare deoptimisation on one side, and joins blocks that follow each other."""
     absorbed: dict[Block | None, Block] = {}
     for block in residual.blocks:
         while block not in absorbed:

@@ -52,7 +52,8 @@ class Compilation(NamedTuple):
         refused = sum(bool(call.refusals) for call in calls)
         return (
             f"#{self.number} {self.name} at {describe(self.location)}: {counts.total()} operations, "
-            f"{len(calls) - refused} calls inlined and {refused} left, {sum(counts[name] for name in ALLOCATIONS)} allocations, "
+            f"{len(calls) - refused} calls inlined and {refused} left, "
+            f"{sum(counts[name] for name in ALLOCATIONS)} allocations, "
             f"{counts['call_python'] + counts['call_pure']} calls into Python; "
             f"{self.evaluation_seconds * 1000:.1f} + {self.backend_seconds * 1000:.1f} ms"
         ) + "".join(f"; {note}" for note in self.notes)
@@ -107,7 +108,7 @@ class Unit:
             self._report(guard.reason, guard.location, False)
 
     def _is_worth_replacing(self) -> bool:
-        """Failing is cheap beside compiling, and the interpreter learns more each time: so a young unit is kept a while."""
+        """Failing is cheap beside compiling, and teaches the interpreter more: so a young unit is kept a while."""
         failures = self.failures.total()
         if self.compiler.engine.options.jit_threshold is not None or failures * _SECONDS_PER_FAILURE > self.cost:
             return True
@@ -167,9 +168,10 @@ class Compiler:
         if options.verify:
             cleanup.verify(residual)
         unit = Unit(self, target, engine.stats["compilations"] + 1)
-        stress = self.stress and ctypes.addressof(self.stress)
+        stress = None if self.stress is None else ctypes.addressof(self.stress)
         text = str(Backend(residual, Counts(residual), unit, self.runtime, stress).module)
-        evaluated, listings = perf_counter(), {} if options.dump else None
+        evaluated = perf_counter()
+        listings: dict[str, str] | None = {} if options.dump else None
         level = 2 if evaluator.size < _LARGEST_OPTIMISED else 0
         if not level:
             notes.append("too large to optimise")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Callable, Iterator
+from functools import reduce
 from typing import Any, NoReturn
 
 from interp.framework.options import Options
@@ -210,13 +211,26 @@ class Emitter:
         return condition.arguments[0] if condition.name == "not" else self.pure("not", (condition,), bool)
 
     def narrow(self, op: Op, stamp: Stamp) -> None:
-        known = self.path.facts[op] = self.lattice.join(self.stamp_of(op), stamp)
-        if op.kind is SELECTOR and op.info is not None and known.classes is not None and len(known.classes) == 1:
-            self._recall(op.info[next(iter(known.classes))])
+        before = self.stamp_of(op)
+        known = self.path.facts[op] = self.lattice.join(before, stamp)
+        if op.kind is SELECTOR and op.info is not None and known is not before and known.classes:
+            self._recall([op.info[way] for way in known.classes])
 
-    def _recall(self, facts: dict[Any, Any]) -> None:
-        """Takes up again what was known of values on the one path that can have led to a merge."""
+    def common_fact(self, op: Op, ways: list[dict[Any, Any]]) -> Any:
+        """What all these sets of facts say of an op, or None. Those under which it does not exist have no say."""
+        found: list[Any] = [facts.get(op) for facts in ways if _may_exist(op, facts)]
+        if not found or None in found:
+            return None
+        if op.kind is bool:
+            return found[0] if len(set(found)) == 1 else None
+        return reduce(self.lattice.meet, found)
+
+    def _recall(self, ways: list[dict[Any, Any]]) -> None:
+        """Takes up again what was known of values on the paths that can have led to a merge."""
+        facts = ways[0] if len(ways) == 1 else {op: self.common_fact(op, ways) for op in set().union(*ways)}
         for op, fact in facts.items():
+            if fact is None:
+                continue
             if op not in self.path.facts or type(fact) is bool:
                 self.path.facts[op] = fact
             else:
@@ -354,6 +368,10 @@ class Split(Dynamic):
 
     def __init__(self, outcomes: Outcomes) -> None:
         self.outcomes = outcomes
+
+
+def _may_exist(op: Op, facts: dict[Any, Any]) -> bool:
+    return not any(keys.isdisjoint(facts.get(subject, subject.stamp).classes) for subject, keys in op.exists_if)
 
 
 def _rare_classes(base: type[Record]) -> list[type]:

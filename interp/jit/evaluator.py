@@ -66,7 +66,7 @@ class Activation:
         self.returns: Outcomes = []
         self.end = len(graph.code)
         """Paths that get this far have left the loop under evaluation, and must wait."""
-        self.position = 0
+        self.position: int = 0
         self.registers: list[Any] = []
         self.saved: Any = _NOT_SAVED
 
@@ -100,6 +100,8 @@ class Evaluator(Heap):
         self.activation: Any = None
         self.scope: LoopScope | None = None
         self.loop_shapes: dict[Any, Slot] = {}
+        self.expected_changes: tuple[Any, Any] = (self, ())
+        """A tuple that the next loop carries, and for some of its items how low they will go."""
         self.passes = 0
         self.held: list[Any] = []
         """Values whose `id` is in use as a key."""
@@ -121,6 +123,9 @@ class Evaluator(Heap):
                 stamp, self.stamp_of(value) if type(value) is Op else self.lattice.exactly(type(value))
             )
         return merges.join_flat(self, [(path, [value]) for path, value in outcomes], [(object, stamp, False)])[0]
+
+    def is_in_recursion(self) -> bool:
+        return self.call.root.owner.is_recursive and not self.call.root.owner.has_loop
 
     def location(self) -> Any:
         """The place in the guest program of the innermost node that has one."""
@@ -297,7 +302,7 @@ class Evaluator(Heap):
         """Raises on the current path, which ends."""
         error = self.simplify(error)
         if type(error) is Choice:
-            self.cases(error, lambda option: (self.throw(option), self.unreachable()))
+            self.cases(error, self.throw)
             return
         calls = self.calls_to_unwind()
         if type(error) is Virtual and issubclass(error.cls, GuestError) and self.catcher() is not None:
@@ -336,6 +341,9 @@ class Evaluator(Heap):
         slot = self.loop_shapes.setdefault(name, Slot())
         slot.forget()
         start = tuple([given[at] for at in live])
+        for at, value in enumerate(start):
+            for index, least in self.expected_changes[1] if value is self.expected_changes[0] else ():
+                slot.expect(len(start), at).expect(len(value), index).least = least
         call = self.call
         before = (self.size, self.virtual_objects, len(call.children), len(call.boundaries))
         back_edges: list[tuple[Path, Any]] = []

@@ -397,7 +397,7 @@ def _liveness(code: list[Any], handlers: list[Any], constants: set[int]) -> list
     for at, (kind, destination, a, b) in enumerate(code):
         read = b if kind == APPLY else (a, *b) if kind == CALL else (a, b) if kind == CALL_SPREAD else a
         used = sum({1 << register for register in (read if type(read) is tuple else () if read is None else (read,))})
-        following = () if kind in (RETURN, RAISE) else (b,) if kind in (JUMP, BACK) else (at + 1,)
+        following: tuple[int, ...] = () if kind in (RETURN, RAISE) else (b,) if kind in (JUMP, BACK) else (at + 1,)
         following += (b,) if kind in (BRANCH, NEXT) else ()
         effects.append((used, 0 if destination == NOWHERE else 1 << destination, following))
     masks = [0] * len(code)

@@ -18,6 +18,8 @@ SCALARS = (int, float, bool)
 LONGEST = 1 << 48
 """No array or text is longer."""
 
+_DECLARED_CLASSES: dict[Any, Any] = {"ObjectArray": list, "str": str, "tuple": tuple}
+
 
 def is_record(cls: Any) -> bool:
     return isinstance(cls, type) and issubclass(cls, Record) and "layout" in cls.__dict__
@@ -48,6 +50,9 @@ class Heap(Emitter):
         """Makes the outcomes one path again, and gives their merged value."""
         raise NotImplementedError
 
+    def is_in_recursion(self) -> bool:
+        raise NotImplementedError
+
     def call_pure(self, function: Any, arguments: Any, result: Any = None) -> Any:
         raise NotImplementedError
 
@@ -68,7 +73,7 @@ class Heap(Emitter):
             return lattice.array(array, lattice.int if declared == "IntArray" else lattice.float)
         if declared == "Count":
             return lattice.integer(0, LONGEST)
-        cls = {"ObjectArray": list, "str": str, "tuple": tuple}.get(declared, declared)
+        cls = _DECLARED_CLASSES.get(declared, declared)
         if cls in (list, str, tuple) or is_record(cls):
             return lattice.exactly(cls)
         return self.stored if field.kind is object and not owner.is_only_returned else None

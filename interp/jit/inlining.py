@@ -158,7 +158,7 @@ class Aggressive(Policy):
         # Without such a benefit only the call itself is saved, which is worth less the more there is to compile.
         worth = min(4 * call.frequency, 1.0) * (2 if call.removable else 1) * self.budget / 25
         if recursion:
-            worth = worth / 5 - spent / 3
+            worth = worth / 5 - spent / 3 - 4 * _size_of_callees(call.root)
         elif call.root.is_recursive:
             worth /= 8
         if _estimate(call) * (1 + 10 * spent / self.budget) > worth:
@@ -169,6 +169,11 @@ class Aggressive(Policy):
 
 def _estimate(call: InlinedCall) -> int:
     return 4 * call.root.size
+
+
+def _size_of_callees(root: RootNode) -> int:
+    near = root.callees | {further for callee in root.callees for further in callee.callees}
+    return sum([callee.size for callee in near if callee.original is not root.original])
 
 
 def _is_trivial(call: InlinedCall) -> bool:

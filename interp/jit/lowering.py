@@ -251,9 +251,6 @@ class Lowering:
             self._write(cell, field, operand)
         return cell
 
-    def op_allocation_clock(self, op: Op) -> Value:
-        return self.f.load(I64, pointer(self.runtime.pages.swept))
-
     def retain(self, reference: Value) -> None:
         self.f.store(self.f.binary("add", self.f.load(I64, reference), integer(1)), reference)
 

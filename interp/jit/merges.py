@@ -18,7 +18,7 @@ from interp.jit.emitter import Outcomes
 from interp.jit.heap import SCALARS, Heap, has_identity, is_record, scalar_kind
 from interp.jit.paths import Path, Unreachable
 from interp.jit.ssa import SELECTOR, UNDEFINED, Block, Op, common_dominator
-from interp.jit.stamps import NO_BOUNDS
+from interp.jit.stamps import MAX, MIN, NO_BOUNDS
 from interp.jit.values import Choice, Derived, Virtual, is_constant, key_of, same
 
 _UNSET: Any = object()
@@ -30,13 +30,15 @@ Samples = list[tuple[Path, Any]]
 
 
 class Slot:
-    __slots__ = ("cases", "is_identity", "opaque", "only", "seen", "varies")
+    __slots__ = ("cases", "is_identity", "least", "opaque", "only", "seen", "varies")
 
     def __init__(self, is_identity: bool = False) -> None:
         self.only: Any = _UNSET
         self.varies = False
         self.opaque = False
         """Records are made real before they cross."""
+        self.least: int | None = None
+        """If set, the slot is expected to vary, and its integers to go as low as this."""
         self.is_identity = is_identity
         self.cases: dict[Any, Any] = {}
         """A stamp for a kind; a `Fixed` for a constant; a list of slots for a shape with parts."""
@@ -52,6 +54,11 @@ class Slot:
                     part.forget()
             elif type(case) is Fixed and not is_constant(case.value):
                 del self.cases[key]
+
+    def expect(self, length: int, index: int) -> Slot:
+        """The slot for one item of a tuple, which will not be the same each time."""
+        self.varies = True
+        return self.cases.setdefault((tuple, length), [Slot() for _ in range(length)])[index]
 
     def is_planned(self) -> bool:
         for key, case in list(self.cases.items()):
@@ -125,6 +132,8 @@ class Merge:
     # Planning
 
     def plan(self, slot: Slot, samples: Samples, level: int = 0) -> None:
+        if slot.least is not None and type(samples[0][1]) is not Choice:
+            slot.varies |= scalar_kind(samples[0][1]) is not object or type(samples[0][1]) is Virtual
         if not slot.varies:
             first = samples[0][1] if slot.only is _UNSET else slot.only
             if all([same(value, first) for _, value in samples]) and self.is_old(first):
@@ -168,10 +177,13 @@ class Merge:
             return self.heap.simplify(self.heap.path.facts.get(("unboxed", leaf), leaf))
         return leaf
 
+    def _enters(self, path: Path) -> bool:
+        return path is self.entry
+
     def _fit_entry(self, slot: Slot, leaves: list[Any]) -> list[Any]:
         """Gives a real object that enters a loop the one shape that goes round it, on speculation if need be."""
         path, leaf, is_whole = leaves[0]
-        if path is not self.entry or not is_whole or object in slot.cases or slot.opaque:
+        if not self._enters(path) or not is_whole or object in slot.cases or slot.opaque:
             return leaves
         if not (type(leaf) is Op and leaf.kind is object) and not is_record(type(leaf)):
             return leaves
@@ -205,8 +217,9 @@ class Merge:
         opaque = len({leaf.cls for leaf in records} | slot.cases.keys()) > 2 * _MOST_SHAPES
         opaque |= level >= (_DEEPEST if self.entry is None else _DEEPEST_IN_LOOPS + (not kept))
         opaque |= bool(kept) and not self.heap.options.virtual_merges
-        if self.entry is None and any(type(leaf) is Op and leaf.kind is object for _, leaf, _ in leaves):
-            # A record of references that meets a real one is most likely a node of a structure, bound for the heap.
+        meets_real = any(type(leaf) is Op and leaf.kind is object for _, leaf, _ in leaves)
+        if self.entry is None and (meets_real or self.heap.is_in_recursion()):
+            # Then a record of references is most likely a node of a structure, and bound for the heap.
             opaque |= any(_links_to_real(record) for record in kept)
         if self.entry is not None and slot.seen is not _UNSET:
             # A structure that grows round the loop, or is only sometimes rebuilt, has to be real anyway.
@@ -215,7 +228,7 @@ class Merge:
             reals = [
                 leaf for at, leaf, _ in leaves if at is not self.entry and type(leaf) is Op and leaf.kind is object
             ]
-            opaque |= bool(kept) and any(all(leaf is not old for old in earlier) for leaf in reals)
+            opaque |= bool(kept) and any(not _comes_from(leaf, earlier) for leaf in reals)
         if opaque:
             slot.opaque = self.changed = True
             for key in [key for key in slot.cases if type(key) is tuple and key[0] is Virtual]:
@@ -242,7 +255,7 @@ class Merge:
         if object in shapes or object in slot.cases or len(data) > _MOST_SHAPES:
             for key in data:
                 self.changed |= slot.cases.pop(key, None) is not None
-                shapes.setdefault(object, []).extend(shapes.pop(key, None) or [(self.heap.path, known[key])])
+                shapes.setdefault(object, []).extend(shapes.pop(key, []) or [(self.heap.path, known[key])])
 
     def _plan_stamp(self, slot: Slot, kind: type, group: Samples) -> None:
         heap, lattice = self.heap, self.heap.lattice
@@ -259,6 +272,8 @@ class Merge:
             met = lattice.integer(met.low, met.high, below)
             if self.entry is not None:
                 start = old or lattice.integer(*self._range_at_entry(group, met))
+                if slot.least is not None and old is None:
+                    start = lattice.integer(slot.least if start.low >= slot.least else MIN, MAX)
                 met = lattice.widen(lattice.integer(start.low, start.high, below), met)
         elif old is not None:
             met = lattice.meet(old, met)
@@ -269,7 +284,7 @@ class Merge:
 
     def _range_at_entry(self, group: Samples, met: Any) -> tuple[int, int]:
         self.heap.path = group[0][0]
-        stamp = self.heap.stamp_of(group[0][1]) if group[0][0] is self.entry else met
+        stamp = self.heap.stamp_of(group[0][1]) if self._enters(group[0][0]) else met
         return stamp.low, stamp.high
 
     def _is_below(self, path: Path, value: Any, bound: Op) -> bool:
@@ -282,6 +297,8 @@ class Merge:
         nested = tracked or (key[0] is Virtual and key[1].__dict__.get("code") is not None)
         if key not in slot.cases:
             slot.cases[key] = [Slot() for _ in range(count)] + [Slot(True)] * tracked
+            for part in slot.cases[key][:count]:
+                part.least = slot.least
             if slot.seen is not _UNSET and self._key(slot, slot.seen) == key:
                 for part, seen in zip(slot.cases[key], _parts(slot.seen), strict=False):
                     part.seen = seen
@@ -367,6 +384,10 @@ class Merge:
             else:
                 options.append(tuple(parts) if key[0] is tuple else Derived(key[1], parts[0]))
         slot.seen = options[0] if selector is None else _choice(selector, options, block)
+        for keys, option in slot.seen.options if selector is not None else ():
+            for phi in _references_in(option):
+                if phi.block is block:
+                    phi.exists_if += ((slot.seen.subject, keys),)
         return slot.seen
 
 
@@ -397,6 +418,24 @@ def _slot_of(key: Any, case: Any) -> Slot:
 
 def _parts(value: Any) -> tuple[Any, ...]:
     return value if type(value) is tuple else value.fields if type(value) is Virtual else (value.subject,)
+
+
+def _references_in(value: Any) -> list[Op]:
+    if type(value) is Op:
+        return [value] if value.nullable else []
+    if type(value) is Choice:
+        return [found for _, option in value.options for found in _references_in(option)]
+    return (
+        [found for part in _parts(value) for found in _references_in(part)] if type(value) in (tuple, Virtual) else []
+    )
+
+
+def _comes_from(op: Any, sources: list[Any], depth: int = 4) -> bool:
+    """Whether a reference is one of these, passed on by phis if need be."""
+    if op is UNDEFINED or any(op is source for source in sources):
+        return True
+    is_phi = type(op) is Op and op.name == "phi" and bool(op.arguments) and depth > 0
+    return is_phi and all(_comes_from(operand, sources, depth - 1) for operand in op.arguments)
 
 
 def _links_to_real(record: Virtual) -> bool:
@@ -445,17 +484,13 @@ def meet_paths(heap: Heap, paths: list[Path]) -> Block:
         if path is not first:
             common = common & path.facts.items()  # type: ignore[assignment]
     facts = dict(common)
-    for op in first.facts.keys() - facts.keys():
-        if type(op) is Op and op.kind is not bool:
-            if op.block.depth < block.depth and all(op in path.facts for path in paths):
-                met = heap.lattice.empty
-                for path in paths:
-                    met = heap.lattice.meet(met, path.facts[op])
-                facts[op] = met
-    for path in paths:
-        for key in path.facts.keys() - facts.keys():
-            if type(key) is not Op and type(key) is not tuple:
+    for key in set().union(*[path.facts.keys() - facts.keys() for path in paths]):
+        if type(key) is not Op:
+            if type(key) is not tuple:
                 facts[key] = object()  # a store on some path: what was known of that field is stale
+        elif key.kind is not bool and key.block.depth < block.depth:
+            if (fact := heap.common_fact(key, [path.facts for path in paths])) is not None:
+                facts[key] = fact
     resume = first.resume if all(path.resume is first.resume for path in paths) else None
     made = first.made
     if any(path.made is not made for path in paths):

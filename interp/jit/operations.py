@@ -65,7 +65,7 @@ def intrinsic(*functions: Any) -> Callable[[Callable[..., Any]], Callable[..., A
 
 class Operations(Evaluator):
     def apply(self, function: Any, arguments: list[Any]) -> Any:
-        folds = True
+        folds, arguments = True, arguments[:]  # the caller may try the same list on another path
         for index, argument in enumerate(arguments):
             if isinstance(argument, Dynamic):
                 arguments[index] = argument = self.simplify(argument)

@@ -75,6 +75,7 @@ class Counts:
     def _anchor_phis(self, ops: list[Op]) -> dict[Op, Any]:
         """A phi borrows if all that flows into it hangs on at most one older anchor. Otherwise it owns."""
         anchors: dict[Op, Any] = {}
+        anchor: Any
         changed = True
         while changed:
             changed = False
@@ -176,7 +177,8 @@ class Counts:
         def count(name: str, values: list[Any]) -> list[Op]:
             return [Op(name, (value,), None, None, None, block) for value in values]
 
-        live, end, backwards = self.live_out[block], block.ops[-1], []
+        live, end = self.live_out[block], block.ops[-1]
+        backwards: list[Op] = []
         for op in reversed(block.ops):
             used, bit = self.uses[op], self.bits.get(op, 0)
             dying, copied = used & ~live & self.owned_mask, []

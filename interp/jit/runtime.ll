@@ -256,6 +256,7 @@ start:
   %first = getelementptr i8, ptr %page, i64 ${first_cell}
   %end = getelementptr i8, ptr %first, i64 %span
   %back = sub i64 0, %size
+  %unused = getelementptr i8, ptr %page, i64 24
   br i1 %none, label %mark, label %scan
 mark:
   %new.after = phi ptr [%end, %start], [%new, %mark]
@@ -265,17 +266,14 @@ mark:
   %all.marked = icmp eq ptr %new, %first
   br i1 %all.marked, label %scan, label %mark
 scan:
-  %after = phi ptr [%end, %start], [%end, %mark], [%cell, %step]
-  %free = phi ptr [null, %start], [null, %mark], [%free.now, %step]
+  %after = phi ptr [%end, %start], [%end, %mark], [%cell, %scan]
+  %free = phi ptr [null, %start], [null, %mark], [%free.now, %scan]
   %cell = getelementptr i8, ptr %after, i64 %back
   %class = call ptr @at(ptr %cell, i64 8)
   %is.free = icmp eq ptr %class, null
-  br i1 %is.free, label %thread, label %step
-thread:
-  store ptr %free, ptr %cell
-  br label %step
-step:
-  %free.now = phi ptr [%free, %scan], [%cell, %thread]
+  %link.at = select i1 %is.free, ptr %cell, ptr %unused, !unpredictable !{}
+  store ptr %free, ptr %link.at
+  %free.now = select i1 %is.free, ptr %cell, ptr %free, !unpredictable !{}
   %finished = icmp eq ptr %cell, %first
   br i1 %finished, label %done, label %scan
 done:

@@ -35,7 +35,19 @@ class Dynamic:
 
 
 class Op(Dynamic):
-    __slots__ = ("arguments", "block", "exit", "info", "is_caught", "kind", "name", "nullable", "number", "stamp")
+    __slots__ = (
+        "arguments",
+        "block",
+        "exists_if",
+        "exit",
+        "info",
+        "is_caught",
+        "kind",
+        "name",
+        "nullable",
+        "number",
+        "stamp",
+    )
 
     def __init__(self, name: str, arguments: Any, kind: Any, stamp: Any, info: Any, block: Block) -> None:
         self.name = name
@@ -46,6 +58,8 @@ class Op(Dynamic):
         self.block = block
         self.exit: Any = None
         """The `Guard` that says how to deoptimise here, if that can happen."""
+        self.exists_if: tuple[tuple[Op, frozenset[int]], ...] = ()
+        """For a phi that only some ways into a merge define: selectors, and the keys that they then have."""
         self.is_caught = False
         """An exception from it goes to a handler in this unit."""
         self.nullable = False

@@ -1,8 +1,9 @@
 """Stamps: what the evaluator knows of a value that it does not know.
 
-A stamp is the product of a set of classes (or of a few that are ruled out), an integer range, the values that the integer is known to be
-below, and, for an array, the stamp of its elements. A known function is a set of one closure class, and a
-constant is a range of one number or a class with one instance. Stamps are interned, so `is` compares them.
+A stamp is the product of a set of classes (or of a few that are ruled out), an integer range, the values that
+the integer is known to be below, and, for an array, the stamp of its elements. A known function is a set of one
+closure class, and a constant is a range of one number or a class with one instance. Stamps are interned, so `is`
+compares them.
 
 As in HotSpot, `meet` gives what holds of either of two values, and `join` what holds of both.
 """

@@ -79,6 +79,7 @@ class GuestCode(Code):
     """A method, lambda or thunk. `build` makes its tree, inside the root that it is given."""
 
     may_return_tail_call = True
+    tail_calls: Allocator
 
     def __init__(
         self,

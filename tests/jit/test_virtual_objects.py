@@ -73,6 +73,19 @@ SHAPES = {
         "tick b",
         "acc + b.right.x + 100 * bit (Meta.is_same_object b.left b.right)",
     ],
+}
+CARRIED = {
+    "round a loop": ["tick carried", "Box.Of acc+carried.x (Shape.Point carried.y+1 carried.x)"],
+    "round a loop in two shapes": ["tick carried", f"Box.Of (acc + weight carried) ({TWO} Shape.Circle carried.x i)"],
+    "round a loop, sometimes kept": ["tick carried", f"Box.Of (acc + weight carried) ({TWO} carried)"],
+}
+ALLOCATING = {
+    "rare escape": [
+        f"p = {TWO} Shape.Circle 2 i",
+        "if i % 16 == 5 then kept.put p",
+        "tick p",
+        "acc + weight p + 100 * bit (Meta.is_same_object p kept.get)",
+    ],
     "sharing what one branch made": [
         "twice p = Box.Of p p",
         "b = if i % 3 == 0 then twice (Shape.Point i 1) else Box.Of (Shape.Point i 1) (Shape.Point i 1)",
@@ -80,24 +93,13 @@ SHAPES = {
         "acc + b.right.x + 100 * bit (Meta.is_same_object b.left b.right)",
     ],
 }
-CARRIED = {
-    "round a loop": ["tick carried", "Box.Of acc+carried.x (Shape.Point carried.y+1 carried.x)"],
-    "round a loop in two shapes": ["tick carried", f"Box.Of (acc + weight carried) ({TWO} Shape.Circle carried.x i)"],
-    "round a loop, sometimes kept": ["tick carried", f"Box.Of (acc + weight carried) ({TWO} carried)"],
-}
-RARE = [
-    f"p = {TWO} Shape.Circle 2 i",
-    "if i % 16 == 5 then kept.put p",
-    "tick p",
-    "acc + weight p + 100 * bit (Meta.is_same_object p kept.get)",
-]
 
 
 def program_of(name):
     if name in CARRIED:
         lines = CARRIED[name]
     else:
-        *lines, total = SHAPES.get(name, RARE)
+        *lines, total = (SHAPES | ALLOCATING)[name]
         lines.append(f"Box.Of ({total}) carried")
     start = "(Shape.Point 1 2)" if name in CARRIED else "0"
     return PROGRAM.format(start=start, body="\n".join(" " * 8 + line for line in lines))
@@ -123,7 +125,11 @@ def test_rare_escape_allocates_on_that_path_only(settled):
         assert min(loop, key=lambda block: block.number) not in reached, "an allocation does not lead to the escape"
 
 
-@pytest.mark.parametrize("name", [*SHAPES, *CARRIED, "rare escape"])
+def test_only_the_object_that_one_branch_shares_is_allocated(settled):
+    assert settled(program_of("sharing what one branch made")).allocations == 1
+
+
+@pytest.mark.parametrize("name", [*SHAPES, *CARRIED, *ALLOCATING])
 def test_every_guard_can_fail(watch, settled, monkeypatch, name):
     reference = watch(program_of(name), jit=False)
     reference.set_up(40)

@@ -13,7 +13,7 @@ from typing import Any
 
 from interp.framework import directives
 from interp.jit.emitter import Outcomes, Split
-from interp.jit.heap import scalar_kind
+from interp.jit.heap import LONGEST, scalar_kind
 from interp.jit.intrinsics import sequences
 from interp.jit.operations import INTRINSICS, CFunction, Operations
 from interp.jit.paths import Unreachable
@@ -123,7 +123,25 @@ def compare(ev: Operations, sign: str, a: Any, b: Any) -> Any:
         return sign == "<"
     if ev.is_below(b, a) or (sign == "<" and low >= b_high):
         return False
+    if sign == "<" and type(b) is Op and b.stamp.high == LONGEST and _stays_below(ev, a, b):
+        return True
     return ev.pure("compare", (a, b), bool, info=sign)
+
+
+def _stays_below(ev: Operations, counter: Any, length: Op) -> bool:
+    """Speculates that a loop ends before its counter reaches a length, which is then checked once, before the loop."""
+    scope, lesson = ev.path.scope, ("counter", ev.call.nodes(None), ev.location())
+    if scope is None or type(counter) is not Op or counter.name != "phi" or len(counter.stamp.below) != 1:
+        return False
+    (end,) = counter.stamp.below
+    if max(end.block.depth, length.block.depth) > scope.entry.block.depth or lesson in ev.lessons:
+        return False
+    inner, ev.path = ev.path, scope.entry
+    too_short = compare(ev, "<", length, end)
+    if too_short is not True:
+        ev.guard(too_short, "the loop may run past a length", (ev.lessons, lesson), truth=False)
+    ev.path = inner
+    return too_short is not True
 
 
 def _numeric(ev: Operations, function: Any, *arguments: Any) -> Any:

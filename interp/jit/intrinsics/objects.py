@@ -14,6 +14,7 @@ from interp.jit.emitter import UNKNOWN, Split
 from interp.jit.heap import SCALARS, is_record, scalar_kind
 from interp.jit.operations import CFunction, Operations, intrinsic
 from interp.jit.ssa import Dynamic, Op
+from interp.jit.stamps import MIN
 from interp.jit.values import Binder, Choice, Derived, Virtual
 
 _IS_SUBTYPE = CFunction("is_instance", bool, (object, object))
@@ -38,6 +39,12 @@ def deoptimize(ev: Operations, _: Any) -> Any:
 @intrinsic(directives.allocation_clock)
 def allocation_clock(ev: Operations, _: Any) -> Any:
     return ev.emit("allocation_clock", (), int, ev.lattice.integer(0, 1 << 60))
+
+
+@intrinsic(directives.expect_changes)
+def expect_changes(ev: Operations, _: Any, state: Any, counters: tuple[int, ...], others: tuple[int, ...]) -> None:
+    if type(state) is tuple:
+        ev.expected_changes = (state, [(index, 0) for index in counters] + [(index, MIN) for index in others])
 
 
 @intrinsic(directives.known)

@@ -107,7 +107,7 @@ def _address(ev: Operations, items: Any) -> Any:
 
 def _checked_index(ev: Operations, items: Any, index: Any) -> Any:
     """The index as a word that is known to be in range, or None if this function has had one that was not."""
-    lesson = ev.general_lesson()
+    lesson: Any = ev.general_lesson()
     if ev.class_of(index) is not int or (type(index) is int and index < 0):
         return None
     if lesson is None and ("index", ev.activation.graph, ev.activation.position) in ev.lessons:
