@@ -23,7 +23,12 @@ PYTHON_FRAMES = 2_000_000
 def _load_compiler(engine: Engine) -> Any:
     from interp.jit import load_compiler
 
-    return load_compiler(engine)
+    try:
+        return load_compiler(engine)
+    except OSError as error:  # such as a cap on memory that leaves no room for the library
+        reason = error.__cause__ or error.__context__ or error
+        print(f"interp: nothing will be compiled, as LLVM cannot be loaded: {reason}", file=sys.stderr)
+        return None
 
 
 class Session:

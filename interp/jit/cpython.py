@@ -1,4 +1,8 @@
-"""Where CPython keeps what compiled code reads, and a check of each fact against live objects."""
+"""Where CPython keeps what compiled code reads, and a check of each fact against live objects.
+
+Compiled code counts references to immortal objects like any others, on the whole first word. Extensions built for the
+stable ABI of 3.11 do the same, so later versions allow for it (PEP 683).
+"""
 
 from __future__ import annotations
 
@@ -27,6 +31,11 @@ TUPLE_ITEMS = tuple.__basicsize__
 TEXT_HASH, TEXT_STATE, TEXT_IS_ASCII = 24, 32, 1 << 6
 ASCII_DATA = sys.getsizeof("") - 1
 
+WATCHES_STACK = sys.version_info >= (3, 14)
+"""CPython limits recursion in C by the address of the stack, and no longer by counting calls."""
+
+_NEWEST = (3, 14)
+
 
 class _Slotted:
     __slots__ = ("only",)
@@ -38,16 +47,25 @@ def address_of(name: str) -> int:
     return ctypes.cast(getattr(library, name), ctypes.c_void_p).value or 0
 
 
+def _counts_references() -> bool:
+    holders = [_Slotted()] * 3
+    return word_at(id(holders[0]) + REFERENCE_COUNT) == len(holders)
+
+
 def mismatch() -> str | None:
     """What about this build compiled code could not work with, if anything."""
     if not memory.KNOWN_BUILD or sys.platform == "win32" or sys.byteorder != "little":
         return "it is not a 64-bit little-endian CPython on a POSIX system"
     if sysconfig.get_config_var("Py_GIL_DISABLED") or hasattr(sys, "gettotalrefcount"):
         return "it is a free-threaded or debug build"
+    if sys.version_info[:2] > _NEWEST:
+        return "it is newer than {}.{}".format(*_NEWEST)
+    if WATCHES_STACK and not hasattr(ctypes.pythonapi, "PyUnstable_ThreadState_SetStackProtection"):
+        return "it cannot change stacks, which later releases of 3.14 can"
     slotted, number, items, numbers, text = _Slotted(), -int("123456"), [len], array("q", [7]), "".join("ab")
     holder, hashed = (items, text), hash(text)
     facts = {
-        "reference counts": word_at(id(slotted)) & 0xFFFFFFFF == sys.getrefcount(slotted) - 1,
+        "reference counts": _counts_references(),
         "classes": word_at(id(slotted) + CLASS) == id(_Slotted) and word_at(id(bool) + CLASS_BASE) == id(int),
         "the collector's head": sys.getsizeof(slotted) == _Slotted.__basicsize__ + COLLECTOR_HEAD
         and word_at(id(slotted) - COLLECTOR_HEAD) != 0,

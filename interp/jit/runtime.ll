@@ -31,6 +31,7 @@ declare i64 @PyThread_start_new_thread(ptr, ptr)
 declare ptr @PyThread_tss_get(ptr)
 declare void @Py_LeaveRecursiveCall()
 declare i32 @Py_EnterRecursiveCall(ptr)
+${stack_functions}
 declare i32 @usleep(i32)
 declare ptr @memmove(ptr, ptr, i64)
 declare ptr @memset(ptr, i32, i64)
@@ -934,7 +935,9 @@ found:
   br i1 %is.on, label %nested, label %switch
 switch:
   %end = getelementptr i8, ptr %stack, i64 ${stack_start}
+${protect}
   %result = call ptr @run_on(ptr %end, ptr %entry, ptr %arguments)
+${unprotect}
   ret ptr %result
 nested:
   ; CPython 3.12 and 3.13 count C calls against a small limit. This stack has its own, so they are given back.

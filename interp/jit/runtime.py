@@ -6,6 +6,7 @@ import ctypes
 import mmap
 import os
 import re
+import resource
 import sys
 import threading
 from collections.abc import Iterator
@@ -21,21 +22,36 @@ from interp.jit import cpython, llvm, pages
 from interp.jit.collector import Collector
 from interp.jit.pages import Pages
 
-STACK_SIZE = 1 << 29
+
+def _stack_size() -> int:
+    """A power of two. Under a cap on address space it is smaller, to leave most of that to the program."""
+    cap = resource.getrlimit(resource.RLIMIT_AS)[0]
+    return 1 << (29 if cap == resource.RLIM_INFINITY else min(max(cap.bit_length() - 5, 24), 29))
+
+
+STACK_SIZE = _stack_size()
 STACK_RESERVE = 1 << 23
 """Left for Python, and for the compiler itself, below the deepest compiled frame."""
 
 _POLL_MICROSECONDS = 20_000
 _MEMORY_RESERVE = 1 << 24
 _C_CALLS_PER_ENTRY = 8 if (3, 12) <= sys.version_info < (3, 14) else 0
+_STACK_PROTECTION = {
+    "stack_functions": "declare ptr @PyThreadState_Get()\n"
+    "declare i32 @PyUnstable_ThreadState_SetStackProtection(ptr, ptr, i64)\n"
+    "declare void @PyUnstable_ThreadState_ResetStackProtection(ptr)",
+    "protect": "  %thread = call ptr @PyThreadState_Get()\n"
+    f"  call i32 @PyUnstable_ThreadState_SetStackProtection(ptr %thread, ptr %stack, i64 {STACK_SIZE})",
+    "unprotect": "  call void @PyUnstable_ThreadState_ResetStackProtection(ptr %thread)",
+}
+"""Tells CPython of a change of stack. It would otherwise take this one for full, and put off freeing objects."""
+
 _METH_O = 8
 ENTRY_OFFSETS = {field.name: field.offset for field in Entry.layout}
 
-_api = ctypes.PyDLL(None) if not hasattr(ctypes.pythonapi, "PyCFunction_NewEx") else ctypes.pythonapi
-
 
 def _c_function(name: str, result: Any, *parameters: Any) -> Any:
-    return ctypes.PYFUNCTYPE(result, *parameters)((name, _api))
+    return ctypes.PYFUNCTYPE(result, *parameters)((name, ctypes.pythonapi))
 
 
 _new_builtin = _c_function("PyCFunction_NewEx", ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p)
@@ -123,6 +139,7 @@ class Runtime:
             template = Template(file.read())
         text = template.substitute(
             {name: llvm.pointer(address).name for name, address in addresses.items()},
+            **{name: lines * cpython.WATCHES_STACK for name, lines in _STACK_PROTECTION.items()},
             page_size=pages.PAGE,
             page_room=pages.ROOM,
             first_cell=pages.FIRST_CELL,
