@@ -56,7 +56,7 @@ def main(argv: list[str]) -> int:
 
 
 def run(options: Options, path: str, arguments: list[str]) -> int:
-    return execute(options, lambda session: call_main(session, load(session, path), [*map(_argument, arguments)]))
+    return execute(options, lambda session: call_main(session, load(session, path), [*map(parse_argument, arguments)]))
 
 
 def execute(options: Options, program: Callable[[Session], int]) -> int:
@@ -133,7 +133,7 @@ def _finish(session: Session, result: Any) -> int:
     return 0
 
 
-def _argument(word: str) -> int | str:
+def parse_argument(word: str) -> int | str:
     """As in Enso, a word is an integer only if it fits 32 bits."""
     digits = word[1:] if word.startswith(("-", "+")) else word
     is_integer = digits.isascii() and digits.isdecimal() and len(digits) < 20 and -(2**31) <= int(word) < 2**31

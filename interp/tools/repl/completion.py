@@ -10,10 +10,9 @@ from interp.api import reflection
 from interp.api.failures import FAILURES
 from interp.api.interactive import Interactive
 from interp.framework.options import DECLARED
+from interp.tools.highlighting import KEYWORDS
 from interp.tools.repl.shell import Shell
 from interp.values.vectors import vector_of
-
-KEYWORDS = frozenset("all as case else foreign from hiding if import of polyglot private self then type".split())
 
 _LAST_WORD = re.compile(r"(?:(?<![\w'])[^\W\d][\w']*)?$")
 _IMPORT_PATH = re.compile(r"\s*(?:import|from)\s+(?:([\w.]+)\.)?$")

@@ -20,16 +20,19 @@ import interp
 from interp.ir.diagnostics import wants_colour
 from interp.modules.cache import cache_folder
 from interp.syntax.lexer import scan
-from interp.tools.repl.completion import KEYWORDS, complete
+from interp.tools.highlighting import pieces_of_line
+from interp.tools.repl.completion import complete
 from interp.tools.repl.shell import Shell
 
 _INDENT = "    "
 _COLOURS = {
-    "NUMBER": "ansicyan",
-    "TEXT": "ansigreen",
-    "TEXT_BLOCK": "ansigreen",
-    "ANNOTATION": "ansiyellow",
-    "AUTOSCOPE": "ansiblue",
+    "": "",
+    "number": "ansicyan",
+    "text": "ansigreen",
+    "annotation": "ansiyellow",
+    "type": "ansiblue",
+    "keyword": "ansimagenta",
+    "comment": "ansibrightblack",
 }
 
 
@@ -118,16 +121,7 @@ def _history() -> History:
 
 
 def highlight(line: str) -> StyleAndTextTuples:
-    parts: StyleAndTextTuples = []
-    done = 0
-    for token in scan(line, 1):
-        start, end = token.span[1] - 1, token.span[3]
-        style = _COLOURS.get(token.kind, "")
-        if token.kind == "NAME":
-            style = "ansimagenta" if token.text in KEYWORDS else "ansiblue" if token.text[0].isupper() else ""
-        parts += [("", line[done:start]), (style, line[start:end])]
-        done = end
-    return [*parts, ("ansibrightblack", line[done:])]
+    return [(_COLOURS[role], text) for role, text in pieces_of_line(line)]
 
 
 class _Highlighter(Lexer):

@@ -1,0 +1,70 @@
+"""Places in the source, as a report names them."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from interp.framework.calls import RootNode
+from interp.jit.inlining import InlinedCall
+from interp.modules.projects import bundled_folder
+
+_CALLERS_FOLLOWED = 20
+
+
+class Place(NamedTuple):
+    file: str
+    """As shown: relative to the working folder or to the standard libraries, if it lies under either."""
+    line: int
+    column: int
+    path: str
+    is_library: bool
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+
+def place_of(location: Any) -> Place | None:
+    if location is None:
+        return None
+    file, is_library = _file_name(location[0], Path.cwd())
+    return Place(file, location[1], location[2], location[0], is_library)
+
+
+@cache
+def _file_name(path: str, working_folder: Path) -> tuple[str, bool]:
+    libraries = Path(bundled_folder())
+    if Path(path).is_relative_to(libraries):
+        return str(Path(path).relative_to(libraries.parent)), True
+    return str(Path(path).relative_to(working_folder)) if Path(path).is_relative_to(working_folder) else path, False
+
+
+def with_short_paths(message: str) -> str:
+    """For an engine's message that names a location after " at "."""
+    return re.sub(r"(?<= at ).+?(?=:\d+:\d+)", lambda path: _file_name(path[0], Path.cwd())[0], message)
+
+
+def own_place(*locations: Any) -> Place | None:
+    """The first that lies in the user's program."""
+    return next((place for place in map(place_of, locations) if place and not place.is_library), None)
+
+
+def origin(root: RootNode) -> Place | None:
+    """Where the user's program defines a root or, by way of sole callers, calls it."""
+    for _ in range(_CALLERS_FOLLOWED):
+        owner = root.owner.target
+        if (place := own_place(root.location)) is not None or owner.caller_count != 1:
+            return place
+        if (place := own_place(owner.first_caller.location)) is not None:
+            return place
+        root = owner.first_caller.root
+    return None
+
+
+def nearest_own_place(call: InlinedCall) -> Place | None:
+    """The site of an inlined call, or of the nearest call around it that the user wrote."""
+    chain = [call, *call.ancestors()]
+    sites = [location for one in chain[:-1] for location in (one.node.location, one.node.root.location)]
+    return own_place(*sites) or origin(chain[-1].root)

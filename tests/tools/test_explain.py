@@ -1,0 +1,150 @@
+"""`interp explain` on the terminal: what it finds, and whether its advice works."""
+
+import argparse
+import gc
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from interp.framework.options import Options
+from interp.jit import compiler
+from interp.jit.ssa import Residual
+from interp.tools.cli import main
+from interp.tools.explain.runs import observe
+from interp.tools.flags import add_engine_flags, engine_options
+
+CASCADE = Path(__file__).parents[2] / "examples" / "cascade.enso"
+CLIFFS = {
+    "--inlining conservative": ["depth"],
+    "--no-clone-builtins": ["recursion"],
+    "--inlining conservative --no-clone-builtins": ["recursion", "depth"],
+}
+
+
+def run_with(flags, path):
+    parser = argparse.ArgumentParser()
+    add_engine_flags(parser)
+    return observe(engine_options(parser, parser.parse_args(flags.split())), str(path), [])
+
+
+def cascade_loops(run):
+    units = [unit for unit in run.units if unit.has_loop and any("with_cascade" in call.name for call in unit.calls)]
+    assert units
+    return units
+
+
+@pytest.mark.parametrize("flags", CLIFFS)
+def test_first_finding_names_the_cliff_and_its_advice_removes_it(flags):
+    before = run_with(flags, CASCADE)
+    finding = before.findings[0]
+    assert "is not inlined" in finding.title
+    assert "if_then_else count <|" in before.line_at(finding.place)
+    for limit in CLIFFS[flags]:
+        assert limit in " ".join(finding.details).lower()
+        assert re.search(rf"--inline-{limit} \d+", finding.flags)
+    assert all(unit.hot_calls for unit in cascade_loops(before))
+
+    after = run_with(f"{flags} {finding.flags}", CASCADE)
+    assert [(unit.hot_calls, unit.hot_allocations.total()) for unit in cascade_loops(after)][-1] == (0, 0)
+    assert not any(unit.cutoffs for unit in cascade_loops(after))
+    assert not any(finding.flags for finding in after.findings)
+
+
+def test_two_sets_of_options_are_printed_side_by_side(capsys, monkeypatch):
+    monkeypatch.chdir(CASCADE.parent)
+    assert main(["explain", CASCADE.name, "--versus", "--inlining conservative"]) == 0
+    first, second = capsys.readouterr().out.split("Findings with --inlining conservative:\n\n")
+    assert "Findings with default options:" in first and "not inlined" not in first
+    assert second.startswith("1. cascade.enso:29:21: `Boolean.if_then_else` is not inlined")
+    assert "Depth 16 is over the limit of 15." in second
+    assert re.search(r"default options +--inlining conservative\nElapsed", second)
+
+
+def test_true_recursion_gets_no_advice(write_enso):
+    path = write_enso("""
+        even n = if n == 0 then 1 else 1 + odd n-1
+        odd n = if n == 0 then 0 else 1 + even n-1
+        fib n = if n < 2 then n else fib n-1 + fib n-2
+        main = 0.up_to 2000 . fold 0 sum-> i-> sum + even i%50 + fib i%12
+    """)
+    run = run_with("--inlining conservative --jit-threshold 300", path)
+    assert any(refusal.limit == "recursion" for unit in run.units for call in unit.calls for refusal in call.refusals)
+    assert not [finding for finding in run.findings if finding.kind == "cutoff"]
+
+
+PAIRS = "main =\n    0.up_to 5000000 . fold 0 sum-> i-> (i % 3 == 0).if_then_else sum <| sum + i"
+
+
+@pytest.mark.parametrize(
+    ("source", "flags", "kind", "line", "advice"),
+    [
+        (PAIRS, "--inlining off", "cutoff", 3, "--inlining aggressive"),
+        (PAIRS, "--inline-budget 0", "cutoff", 3, "--inline-budget 4000"),
+        (PAIRS, "--no-escape-analysis", "allocation", 3, "--no-escape-analysis"),
+        ("main =\n    0.up_to 300000 . each _->\n        System.nano_time", "", "python", 4, ""),
+    ],
+    ids=["off", "budget", "allocation", "python"],
+)
+def test_other_findings(write_enso, source, flags, kind, line, advice):
+    finding = run_with(flags, write_enso(source)).findings[0]
+    assert (finding.kind, finding.place.line, finding.flags) == (kind, line, advice)
+
+
+def test_failed_compilation_is_a_finding(write_enso, monkeypatch):
+    def fail(*_):
+        raise ValueError("planted")
+
+    monkeypatch.setattr(compiler, "Backend", fail)
+    run = run_with("--jit-threshold 5", write_enso("next n = n + 1\nmain = 0.up_to 20 . map next"))
+    assert any("stays interpreted" in finding.title and "planted" in finding.details[0] for finding in run.findings)
+
+
+def test_a_report_keeps_no_residual_ir_alive(write_enso):
+    def residuals():
+        gc.collect()
+        return sum(type(one) is Residual for one in gc.get_objects())
+
+    before = residuals()
+    run = observe(Options(inlining="off"), str(write_enso(PAIRS)), [])
+    assert run.units and residuals() <= before
+
+
+def test_arguments_reach_main_and_a_panic_still_gets_its_report(write_enso, tmp_path, capsys):
+    path, page = write_enso("main a b = Panic.throw [a, b]"), tmp_path / "report.html"
+    assert main(["explain", str(path), "7", "-o", str(page), "--", "--verify"]) == 1
+    assert re.search(r"7, .?--verify", capsys.readouterr().err)
+    assert "exit code 1" in page.read_text(encoding="utf-8")
+
+
+def test_ctrl_c_still_gets_its_report(write_enso):
+    path = write_enso("main =\n    IO.print_err 'started'\n    0.up_to 10^15 . fold 0 (a-> b-> (a + b) % 7)")
+    command = [sys.executable, "-m", "interp", "explain", path]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        assert process.stderr.readline() == "started\n"
+        process.send_signal(signal.SIGINT)
+        assert "Findings with default options" in process.communicate(timeout=60)[0]
+    assert process.returncode == 130
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "message"),
+    [
+        (["Missing.enso", "-o", "report.html"], 1, "Missing.enso"),
+        (["Main.enso", "-o", "Main.enso"], 2, "would be overwritten"),
+        (["Main.enso", "-o", "nowhere/report.html"], 2, "there is no folder nowhere"),
+        (["Main.enso", "--versus", "--inlining fast"], 2, "expected aggressive, conservative or off"),
+        (["-", "--versus", "--no-jit"], 2, "needs a file"),
+    ],
+)
+def test_mistakes_are_named_before_anything_runs(write_enso, tmp_path, monkeypatch, capsys, words, status, message):
+    write_enso("main = IO.println 'ran'")
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(SystemExit) as stop:
+        sys.exit(main(["explain", *words]))
+    out, err = capsys.readouterr()
+    assert (stop.value.code, out) == (status, "") and message in err
+    assert [path.name for path in tmp_path.iterdir()] == ["Main.enso"]
