@@ -65,7 +65,7 @@ class Emitter:
         if inner.scope is None or (key := (name, info, key_of(subject))) in inner.facts:
             return self.pure(name, (subject,), kind, stamp, info)
         depth = subject.block.depth if type(subject) is Op else 0
-        while self.path.scope is not None and not (type(subject) is Op and subject.nullable):
+        while self.path.scope is not None and not (type(subject) is Op and (subject.nullable or subject.exists_if)):
             entry = self.path.scope.entry
             if depth > entry.block.depth or (safe is not None and self._classes_on(entry, subject) != {safe}):
                 break
@@ -215,6 +215,9 @@ class Emitter:
         known = self.path.facts[op] = self.lattice.join(before, stamp)
         if op.kind is SELECTOR and op.info is not None and known is not before and known.classes:
             self._recall([op.info[way] for way in known.classes])
+
+    def surely_exists(self, value: Op | Virtual) -> bool:
+        return all(self.stamp_of(subject).classes <= keys for subject, keys in value.exists_if)  # type: ignore[operator]
 
     def common_fact(self, op: Op, ways: list[dict[Any, Any]]) -> Any:
         """What all these sets of facts say of an op, or None. Those under which it does not exist have no say."""

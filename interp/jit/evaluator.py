@@ -23,6 +23,7 @@ from interp.jit.inlining import InlinedCall, Policy
 from interp.jit.merges import Merge, Slot, make_phi
 from interp.jit.paths import LoopScope, Path, SavedFrame, Snapshot, Unreachable
 from interp.jit.ssa import Block, Dynamic, Op
+from interp.jit.stamps import Stamp
 from interp.jit.values import Binder, Choice, Derived, Virtual
 
 _MOST_APART = 6
@@ -116,13 +117,14 @@ class Evaluator(Heap):
     def join(self, outcomes: Outcomes) -> Any:
         return merges.merge(self, outcomes)
 
-    def join_references(self, outcomes: Outcomes) -> Any:
-        stamp = self.lattice.empty
-        for self.path, value in outcomes:  # noqa: B020
+    def join_references(self, outcomes: Outcomes, if_defined: Stamp | None = None) -> Any:
+        stamp = if_defined or self.lattice.empty
+        for self.path, value in outcomes if if_defined is None else ():  # noqa: B020
             stamp = self.lattice.meet(
                 stamp, self.stamp_of(value) if type(value) is Op else self.lattice.exactly(type(value))
             )
-        return merges.join_flat(self, [(path, [value]) for path, value in outcomes], [(object, stamp, False)])[0]
+        layout = [(object, stamp, if_defined is not None)]
+        return merges.join_flat(self, [(path, [value]) for path, value in outcomes], layout)[0]
 
     def is_in_recursion(self) -> bool:
         return self.call.root.owner.is_recursive and not self.call.root.owner.has_loop
@@ -373,7 +375,7 @@ class Evaluator(Heap):
                 self.activation, self.call, self.scope, self.path = activation, activation.call, outer_scope, entry
                 for position in [position for position in activation.waiting if position < end]:
                     del activation.waiting[position]
-                self.reference(escape.virtual)
+                self.make_real_if_it_exists(escape.virtual, escape.virtual.exists_if)
                 entry, back_edges = self.path, []
                 slot.forget()
             finally:

@@ -10,7 +10,7 @@ from interp.framework.records import LARGEST_WORDS, Field, Record, kind_of
 from interp.framework.stack import GuestError
 from interp.jit.emitter import Emitter, Outcomes
 from interp.jit.paths import Path, Unreachable, outermost_path
-from interp.jit.ssa import PAIR, Dynamic, Op
+from interp.jit.ssa import PAIR, UNDEFINED, Conditions, Dynamic, Op
 from interp.jit.stamps import Stamp
 from interp.jit.values import Choice, Derived, Virtual, is_constant
 
@@ -142,7 +142,7 @@ class Heap(Emitter):
             return self.path.facts[key][0]
         return value
 
-    def join_references(self, outcomes: Outcomes) -> Any:
+    def join_references(self, outcomes: Outcomes, if_defined: Stamp | None = None) -> Any:
         raise NotImplementedError
 
     def _box(self, scalar: Op) -> Any:
@@ -159,7 +159,7 @@ class Heap(Emitter):
         self.path = home = outermost_path(inner, virtual.block.depth)
         identity = self.simplify(self.identity_of(virtual))
         if identity is None or isinstance(identity, Virtual | Choice):
-            if home is not inner and not self._is_plain(virtual):
+            if home is not inner and not (self._is_plain(virtual) and self.surely_exists(virtual)):
                 raise EscapesInLoop(virtual)
             cases = self.cases(identity, lambda one: self._allocate(virtual) if one is None else self.reference(one))
             identity = self.join_references(cases)
@@ -167,6 +167,18 @@ class Heap(Emitter):
         if home is not inner:
             self.path = inner
         return identity
+
+    def make_real_if_it_exists(self, virtual: Virtual, conditions: Conditions) -> Any:
+        if not conditions:
+            return self.reference(virtual)
+        outcomes = self.either(
+            self.has_key(*conditions[0]),
+            lambda: self.make_real_if_it_exists(virtual, conditions[1:]),
+            lambda: UNDEFINED,
+        )
+        real = self.join_references(outcomes, self.lattice.exactly(virtual.cls))
+        self.path.made = {**self.path.made, virtual: real}
+        return real
 
     def _is_plain(self, value: Any) -> bool:
         """Whether making the value real takes no branch."""

@@ -385,9 +385,9 @@ class Merge:
                 options.append(tuple(parts) if key[0] is tuple else Derived(key[1], parts[0]))
         slot.seen = options[0] if selector is None else _choice(selector, options, block)
         for keys, option in slot.seen.options if selector is not None else ():
-            for phi in _references_in(option):
-                if phi.block is block:
-                    phi.exists_if += ((slot.seen.subject, keys),)
+            for part in _within(option):
+                if part.block is block and not (type(part) is Op and part.name != "phi"):
+                    part.exists_if = ((slot.seen.subject, keys), *part.exists_if)
         return slot.seen
 
 
@@ -420,14 +420,13 @@ def _parts(value: Any) -> tuple[Any, ...]:
     return value if type(value) is tuple else value.fields if type(value) is Virtual else (value.subject,)
 
 
-def _references_in(value: Any) -> list[Op]:
-    if type(value) is Op:
-        return [value] if value.nullable else []
-    if type(value) is Choice:
-        return [found for _, option in value.options for found in _references_in(option)]
-    return (
-        [found for part in _parts(value) for found in _references_in(part)] if type(value) in (tuple, Virtual) else []
-    )
+def _within(value: Any) -> list[Any]:
+    """The ops and virtual objects that a value consists of."""
+    cls = type(value)
+    if cls is Choice:
+        return [found for _, option in value.options for found in _within(option)]
+    parts = _parts(value) if cls in (tuple, Virtual, Derived) else ()
+    return [value] * (cls is Op or cls is Virtual) + [found for part in parts for found in _within(part)]
 
 
 def _comes_from(op: Any, sources: list[Any], depth: int = 4) -> bool:

@@ -26,6 +26,9 @@ EFFECTS = ENDS | {"guard", "store", "set_element", "copy_items", "call", "result
 
 ALLOCATIONS = frozenset(("allocate", "tuple", "box"))
 
+Conditions = tuple[tuple["Op", frozenset[int]], ...]
+"""For a value that only some ways into a merge define: selectors, outermost first, and the keys that they then have."""
+
 
 class Dynamic:
     """A value that is not a constant. Tuples, which may hold such values, stand for themselves."""
@@ -58,8 +61,7 @@ class Op(Dynamic):
         self.block = block
         self.exit: Any = None
         """The `Guard` that says how to deoptimise here, if that can happen."""
-        self.exists_if: tuple[tuple[Op, frozenset[int]], ...] = ()
-        """For a phi that only some ways into a merge define: selectors, and the keys that they then have."""
+        self.exists_if: Conditions = ()
         self.is_caught = False
         """An exception from it goes to a handler in this unit."""
         self.nullable = False

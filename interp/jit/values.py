@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from interp.jit.ssa import Block, Dynamic, Op
+from interp.jit.ssa import Block, Conditions, Dynamic, Op
 
 
 class Virtual(Dynamic):
@@ -20,13 +20,14 @@ class Virtual(Dynamic):
     choice of those, where a merge has made one virtual object of several.
     """
 
-    __slots__ = ("block", "cls", "fields", "identity")
+    __slots__ = ("block", "cls", "exists_if", "fields", "identity")
 
     def __init__(self, cls: Any, fields: tuple[Any, ...], block: Block, identity: Any = None) -> None:
         self.cls = cls
         self.fields = fields
         self.block = block
         self.identity = identity
+        self.exists_if: Conditions = ()
 
 
 class Choice(Dynamic):

@@ -86,6 +86,11 @@ ALLOCATING = {
         "tick p",
         "acc + weight p + 100 * bit (Meta.is_same_object p kept.get)",
     ],
+    "escapes in an inner loop": [
+        "p = if i % 3 == 0 then Box.Of kept.get 1 else real",
+        "0.up_to 3 . each _-> kept.put p",
+        "acc + bit (Meta.is_same_object p (kept.put real))",
+    ],
     "sharing what one branch made": [
         "twice p = Box.Of p p",
         "b = if i % 3 == 0 then twice (Shape.Point i 1) else Box.Of (Shape.Point i 1) (Shape.Point i 1)",
