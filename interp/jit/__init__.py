@@ -28,6 +28,9 @@ def _is_supported() -> bool:
 def load_compiler(engine: Engine) -> Compiler | None:
     if not _is_supported():
         return None
+    from interp.jit.runtime import runtime
+
+    runtime()  # LLVM assembles it while the rest loads
     from interp.jit.compiler import Compiler
 
     return Compiler(engine)

@@ -25,7 +25,7 @@ INT_HAS_TAG = sys.version_info >= (3, 12)
 """The word at `SIZE` is the digit count times 8, plus 2 if negative or 1 if zero. Before, it is the signed count."""
 
 ARRAY_ITEMS = 24
-"""A pointer, in both `list` and `array`."""
+"""A pointer, in both `list` and `array`. The capacity follows; in an `array`, then its kind and weak references."""
 
 TUPLE_ITEMS = tuple.__basicsize__
 TEXT_HASH, TEXT_STATE, TEXT_IS_ASCII = 24, 32, 1 << 6
@@ -76,6 +76,9 @@ def mismatch() -> str | None:
         "floats": ctypes.c_double.from_address(id(2.5) + FLOAT_VALUE).value == 2.5,
         "lists": word_at(word_at(id(items) + ARRAY_ITEMS)) == id(len) and word_at(id(items) + SIZE) == 1,
         "arrays": word_at(id(numbers) + ARRAY_ITEMS) == numbers.buffer_info()[0] and word_at(id(numbers) + SIZE) == 1,
+        "capacities": word_at(id(nones := [None] * 3) + 32) == len(nones) and word_at(id(ints := numbers * 3) + 32) == 3,
+        "kinds of array": word_at(id(ints) + 40) == word_at(id(numbers) + 40) != word_at(id(array("d")) + 40)
+        and not word_at(id(ints) + 48),
         "tuples": word_at(id(holder) + TUPLE_ITEMS + 8) == id(text),
         "texts": ctypes.string_at(id(text) + ASCII_DATA, 2) == b"ab"
         and word_at(id(text) + TEXT_HASH) == hashed

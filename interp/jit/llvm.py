@@ -7,6 +7,9 @@ needs to compile it.
 from __future__ import annotations
 
 import struct
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -194,28 +197,53 @@ def _machine(level: int) -> Any:
     return _new_machine(level)
 
 
-def assemble(
-    text: str, passes: tuple[str, ...], level: int, verify: bool, listings: dict[str, str] | None = None
-) -> bytes:
-    """An object file. `listings` receives the optimised IR and the assembly."""
-    machine = _machine(level)
+@contextmanager
+def _optimised(text: str, passes: tuple[str, ...], machine: Any, verify: bool) -> Iterator[Any]:
     with binding.create_context() as context, binding.parse_assembly(text, context) as module:
         module.triple, module.data_layout = machine.triple, str(machine.target_data)
         if verify:
             module.verify()
         with (
-            binding.create_pipeline_tuning_options(level) as tuning,
+            binding.create_pipeline_tuning_options() as tuning,
             binding.create_pass_builder(machine, tuning) as builder,
+            binding.create_new_module_pass_manager() as manager,
         ):
-            with builder.getModulePassManager() if not passes else binding.create_new_module_pass_manager() as manager:
-                for name in passes:
-                    getattr(manager, f"add_{name}_pass")()
-                manager.run(module, builder)
+            for name in passes:
+                getattr(manager, f"add_{name}_pass")()
+            manager.run(module, builder)
+        yield module
+
+
+def assemble(
+    text: str, passes: tuple[str, ...], level: int, verify: bool, listings: dict[str, str] | None = None
+) -> bytes:
+    """An object file. `listings` receives the optimised IR and the assembly."""
+    machine = _machine(level)
+    with _optimised(text, passes, machine, verify) as module:
         if listings is not None:
             listings["ll"] = str(module)
             with module.clone() as copy:
                 listings["s"] = machine.emit_assembly(copy)
         return machine.emit_object(module)
+
+
+def assemble_meanwhile(text: str, passes: tuple[str, ...], level: int) -> Callable[[], bytes]:
+    """Gives a function that waits for the object file. The long step holds no GIL, and gets a thread of its own."""
+    machine, cleanup, emitted = _machine(level), ExitStack(), []
+    module = cleanup.enter_context(_optimised(text, passes, machine, False))
+    thread = threading.Thread(target=lambda: emitted.append(machine.emit_object(module)))
+    try:
+        thread.start()
+    except RuntimeError:  # the process may start no more threads
+        thread.run()
+
+    def wait() -> bytes:
+        if not emitted:
+            thread.join()
+        cleanup.close()
+        return emitted[0]
+
+    return wait
 
 
 class Code:

@@ -3,7 +3,7 @@
 A page holds cells of one size. Freeing a cell only marks it. Once enough of a page's cells have died the page
 is *ripe*, and sweeping it threads its free cells in address order. So a structure lies in memory in the order it
 was built, however its predecessors died: a single free list is soon shuffled, and then each step misses the cache.
-runtime.ll does the allocating; this is the state that it works on, and the giving back of memory.
+native/records.ll does the allocating; this is the state that it works on, and the giving back of memory.
 """
 
 from __future__ import annotations

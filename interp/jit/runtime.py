@@ -9,12 +9,15 @@ import re
 import resource
 import sys
 import threading
+from array import array
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
+from pathlib import Path
 from string import Template
 from typing import Any
 
 from interp.framework import memory
+from interp.framework.arrays import ZERO_FLOAT, ZERO_INT
 from interp.framework.calls import Entry
 from interp.framework.memory import word_at
 from interp.framework.stack import note_crossing
@@ -33,6 +36,8 @@ STACK_SIZE = _stack_size()
 STACK_RESERVE = 1 << 23
 """Left for Python, and for the compiler itself, below the deepest compiled frame."""
 
+_PARTS = ("common", "records", "arrays", "boxes", "text", "calls")
+_LONGEST_SPARE, _SPARES_WORDS = 64, 16
 _POLL_MICROSECONDS = 20_000
 _MEMORY_RESERVE = 1 << 24
 _C_CALLS_PER_ENTRY = 8 if (3, 12) <= sys.version_info < (3, 14) else 0
@@ -107,19 +112,16 @@ class Runtime:
         self.stack_key = _c_function("PyThread_tss_alloc", ctypes.c_void_p)()
         _c_function("PyThread_tss_create", ctypes.c_int, ctypes.c_void_p)(self.stack_key)
         self.held: list[Any] = []
-        self.code = self._build()
-        self.method = (ctypes.c_int64 * 4)(
-            self._address(b"compiled") + sys.getsizeof(b"") - 1, self.code.address_of("enter"), _METH_O, 0
-        )
-        track = ctypes.PYFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int64)(self.symbols["track_mutable"])
-        self.collector = Collector(self.pages, track)
+        self.spare_arrays = (ctypes.c_int64 * (2 * (_LONGEST_SPARE + 1) * _SPARES_WORDS))()
+        self.text = self._text()
+        self.object_file = llvm.assemble_meanwhile(self.text, ("always_inliner",), 1)
         _c_function("Py_IncRef", None, ctypes.py_object)(self)  # the timer may still be running as Python exits
 
     def _address(self, value: Any) -> int:
         self.held.append(value)
         return id(value)
 
-    def _build(self) -> llvm.Code:
+    def _text(self) -> str:
         objects = {
             "none": None,
             "true": True,
@@ -127,6 +129,10 @@ class Runtime:
             "int_class": int,
             "float_class": float,
             "bool_class": bool,
+            "list_class": list,
+            "array_class": array,
+            "zero_int": ZERO_INT,
+            "zero_float": ZERO_FLOAT,
         }
         objects |= {name: getattr(self, name) for name in dir(self) if name.startswith("on_")}
         addresses = {name: self._address(value) for name, value in objects.items()}
@@ -135,11 +141,13 @@ class Runtime:
             name: getattr(self.pages, name) for name in ("grown", "swept", "chunks", "idle_pages", "ripe_pages")
         }
         addresses["ascii_characters"] = self._address(tuple(map(chr, range(128)))) + cpython.TUPLE_ITEMS
-        with open(os.path.join(os.path.dirname(__file__), "runtime.ll"), encoding="utf-8") as file:
-            template = Template(file.read())
-        text = template.substitute(
+        addresses["spare_arrays"] = ctypes.addressof(self.spare_arrays)
+        folder = Path(__file__).with_name("native")
+        return Template("".join([(folder / f"{name}.ll").read_text("utf-8") for name in _PARTS])).substitute(
             {name: llvm.pointer(address).name for name, address in addresses.items()},
             **{name: lines * cpython.WATCHES_STACK for name, lines in _STACK_PROTECTION.items()},
+            longest_spare=_LONGEST_SPARE,
+            spares_words=_SPARES_WORDS,
             page_size=pages.PAGE,
             page_room=pages.ROOM,
             first_cell=pages.FIRST_CELL,
@@ -162,13 +170,24 @@ class Runtime:
             credit="  call void @Py_LeaveRecursiveCall()\n" * _C_CALLS_PER_ENTRY,
             debit="  call i32 @Py_EnterRecursiveCall(ptr null)\n" * _C_CALLS_PER_ENTRY,
         )
-        for name in re.findall(r"^declare [^@]*@(Py\w+)", text, re.MULTILINE):
+
+    @cached_property
+    def symbols(self) -> dict[str, int]:
+        for name in re.findall(r"^declare [^@]*@(Py\w+)", self.text, re.MULTILINE):
             llvm.define_symbol(name, cpython.address_of(name))
-        code = llvm.Code(llvm.assemble(text, ("always_inliner",), 1, verify=False))
-        self.symbols = {
-            name: code.address_of(name) for name in re.findall(r"^define (?!internal)[^@]*@(\w+)", text, re.MULTILINE)
-        }
-        return code
+        self.code = llvm.Code(self.object_file())
+        defined = re.findall(r"^define (?!internal)[^@]*@(\w+)", self.text, re.MULTILINE)
+        return {name: self.code.address_of(name) for name in defined}
+
+    @cached_property
+    def collector(self) -> Collector:
+        track = ctypes.PYFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int64)(self.symbols["track_mutable"])
+        return Collector(self.pages, track)
+
+    @cached_property
+    def method(self) -> Any:
+        name = self._address(b"compiled") + sys.getsizeof(b"") - 1
+        return (ctypes.c_int64 * 4)(name, self.symbols["enter"], _METH_O, 0)
 
     def link(self, name: str) -> str:
         """The symbol by which a unit reaches a function of this runtime, of CPython or of the C library."""
@@ -190,7 +209,7 @@ class Runtime:
     def _keep_reserve(self) -> None:
         memory.set_word(self.reserve, _allocate(_MEMORY_RESERVE) or 0)
 
-    # What runtime.ll calls. All but the first take three arguments.
+    # What the native part calls. All but the first take three arguments.
 
     def on_new_thread(self) -> None:
         try:

@@ -15,7 +15,8 @@ from interp.jit.operations import CFunction, Operations, intrinsic
 from interp.jit.ssa import ADDRESS, Dynamic, Op
 from interp.jit.values import Choice, Derived, is_constant
 
-_REPEAT = CFunction("PySequence_Repeat", object, (object, int))
+_NEW_NUMBERS = CFunction("new_numbers", object, (object, int))
+_NEW_OBJECTS = CFunction("new_objects", object, (object, int))
 _CONCATENATE = CFunction("PyUnicode_Concat", object, (object, object))
 _SAME_TEXT = CFunction("same_text", bool, (object, object))
 _ORDER_OF_TEXTS = CFunction("order_of_texts", int, (object, object))
@@ -187,7 +188,7 @@ def set_item(ev: Operations, function: Any, items: Any, index: Any, value: Any) 
 def new_array(ev: Operations, function: Any, count: Any) -> Any:
     seed = {arrays.new_ints: arrays.ZERO_INT, arrays.new_floats: arrays.ZERO_FLOAT}.get(function, _ONE_NONE)
     count = ev.word(count)
-    made = ev.call_c(_REPEAT, (seed, count), ev.stamp_of(seed))
+    made = ev.call_c(_NEW_OBJECTS if seed is _ONE_NONE else _NEW_NUMBERS, (seed, count), ev.stamp_of(seed))
     if ev.range_of(count)[0] >= 0:
         ev.path.facts["length", None, made] = count
     return made

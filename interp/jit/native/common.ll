@@ -1,0 +1,67 @@
+; The files here make one module, which all compiled code shares. Names in braces after a dollar sign are filled
+; in by runtime.py.
+;
+; A link is { the caller's link, where this activation is }. The first link of a stretch of machine code has no
+; caller, and two more words: the stack's `top` and `root` as they were before the stretch began.
+; A guest stack is aligned to its size. Its first two words are `top`, the link that is calling Python, and `root`.
+
+%pair = type { i64, i64 }
+
+declare void @PyObject_GC_Del(ptr)
+declare void @PyObject_Free(ptr)
+declare void @PyObject_GC_Track(ptr)
+declare void @PyObject_GC_UnTrack(ptr)
+declare ptr @PyObject_Vectorcall(ptr, ptr, i64, ptr)
+declare ptr @PyObject_GetItem(ptr, ptr)
+declare i64 @PyObject_Hash(ptr)
+declare ptr @PyTuple_New(i64)
+declare ptr @PySequence_Repeat(ptr, i64)
+declare ptr @PyLong_FromLongLong(i64)
+declare i64 @PyLong_AsLongLongAndOverflow(ptr, ptr)
+declare ptr @PyFloat_FromDouble(double)
+declare ptr @PyUnicode_New(i64, i32)
+declare ptr @PyUnicode_FromOrdinal(i32)
+declare i32 @PyUnicode_Compare(ptr, ptr)
+declare i32 @PyType_IsSubtype(ptr, ptr)
+declare void @PyErr_Clear()
+declare void @PyErr_Fetch(ptr, ptr, ptr)
+declare void @PyErr_NormalizeException(ptr, ptr, ptr)
+declare void @PyErr_Restore(ptr, ptr, ptr)
+declare ptr @PyException_GetTraceback(ptr)
+declare i32 @PyException_SetTraceback(ptr, ptr)
+declare i64 @PyThread_start_new_thread(ptr, ptr)
+declare ptr @PyThread_tss_get(ptr)
+declare void @Py_LeaveRecursiveCall()
+declare i32 @Py_EnterRecursiveCall(ptr)
+${stack_functions}
+declare i32 @usleep(i32)
+declare ptr @memmove(ptr, ptr, i64)
+declare ptr @memset(ptr, i32, i64)
+declare i32 @memcmp(ptr, ptr, i64)
+declare ptr @aligned_alloc(i64, i64)
+declare void @abort()
+declare ptr @llvm.stacksave.p0()
+declare void @llvm.stackrestore.p0(ptr)
+
+define internal void @retain(ptr %object) alwaysinline {
+  %count = load i64, ptr %object
+  %more = add i64 %count, 1
+  store i64 %more, ptr %object
+  ret void
+}
+
+define internal ptr @at(ptr %base, i64 %offset) alwaysinline {
+  %address = getelementptr i8, ptr %base, i64 %offset
+  %value = load ptr, ptr %address
+  ret ptr %value
+}
+
+define internal ptr @stack_of(ptr %link) alwaysinline {
+  %address = ptrtoint ptr %link to i64
+  %base = and i64 %address, -${stack_size}
+  %stack = inttoptr i64 %base to ptr
+  ret ptr %stack
+}
+
+!0 = !{!"branch_weights", i32 1, i32 1000}
+!1 = !{!"branch_weights", i32 20, i32 1}
