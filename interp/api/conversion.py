@@ -16,11 +16,12 @@ from interp.values.errors import DataflowError, Warned
 from interp.values.functions import Callable, Held
 from interp.values.vectors import FloatVector, IntVector, Vector, vector_of
 
+_DEEPEST = 10_000
 _PACKED = {"d": ("d", FloatVector), "q": ("q", IntVector), "l": ("q", IntVector)}
 
 
 class Converter(Bridge):
-    def to_enso(self, value: Any) -> Any:
+    def to_enso(self, value: Any, depth: int = 0) -> Any:
         if type(value) in SHARED:
             return value
         view = vars(value).get("enso_value") if type(value) is FunctionType else value
@@ -28,25 +29,33 @@ class Converter(Bridge):
             if view._world is not self.world:
                 raise ValueError("This value belongs to another Context.")
             return view._value
+        if depth > _DEEPEST:
+            raise ValueError(f"This value contains itself, or is nested more than {_DEEPEST:,} deep.")
         if isinstance(value, list | tuple | range):
-            return vector_of(map(self.to_enso, value))
+            return vector_of([item if type(item) in SHARED else self.to_enso(item, depth + 1) for item in value])
         if isinstance(value, dict):
-            return dictionary_of(self.world, [(self.to_enso(key), self.to_enso(item)) for key, item in value.items()])
+            pairs = [(self.to_enso(key, depth + 1), self.to_enso(item, depth + 1)) for key, item in value.items()]
+            return dictionary_of(self.world, pairs)
         try:
             buffer = memoryview(value)
         except (TypeError, ValueError):
             return host_values.to_enso(self.world, value)
-        return self._from_buffer(buffer)
+        return self._from_buffer(value, buffer, depth + 1)
 
-    def _from_buffer(self, buffer: memoryview) -> Any:
+    def _from_buffer(self, value: Any, buffer: memoryview, depth: int) -> Any:
         """Always a copy, since a vector never changes."""
+        if hasattr(value, "mask"):  # the buffer of a masked array still holds what is masked out
+            return self.to_enso(value.tolist(), depth)
         if buffer.ndim == 1 and buffer.itemsize == 8 and buffer.format in _PACKED:
             code, kind = _PACKED[buffer.format]
             return kind(array(code, buffer.tobytes()), 0, len(buffer))
         try:
-            return self.to_enso(buffer.tolist())
+            plain = buffer.tolist()
         except NotImplementedError:
-            return self.to_enso(buffer.obj.tolist()) if hasattr(buffer.obj, "tolist") else self.to_enso(bytes(buffer))
+            plain = buffer.obj.tolist() if hasattr(buffer.obj, "tolist") else bytes(buffer)
+        if type(plain) is type(value):  # a long double, which no Python class can hold
+            return host_values.to_enso(self.world, float(value) if buffer.format == "g" else value)
+        return self.to_enso(plain, depth)
 
     def to_python(self, value: Any) -> Any:
         bare = value.value if type(value) is Warned else value

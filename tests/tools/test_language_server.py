@@ -1,9 +1,11 @@
 """`interp lsp`, through a client that speaks the protocol on its standard input and output."""
 
 import json
+import statistics
 import subprocess
 import sys
 import threading
+import time
 
 import pytest
 
@@ -155,3 +157,23 @@ def test_half_typed_files(client, uri):
     assert 0 in counts and max(counts) > 0
     client.change(uri, SOURCE.replace("area self =", "area self = ("))
     assert span(client.at("definition", uri, 12, 36)[0]) == [10, 0, 10, 6]
+
+
+@pytest.mark.slow
+def test_answers_within_200_ms_on_500_lines(client, uri):
+    part = "## Doc.\ntype T{0}\n    V a b=1\n\n    m self k = self.a * k + self.b\n\nf{0} xs =\n"
+    part += "    ys = xs.map (x-> (T{0}.V x).m {0}) . filter (> 2)\n    IO.println (ys.fold 0 (+) + f0 [])\n\n"
+    source = "from Standard.Base import all\n\n" + "".join(map(part.format, range(50)))
+    actions = {
+        "diagnostics": lambda typed: client.change(uri, source + "main = nope (1 + 2) * 3"[: 8 + typed]),
+        "definition": lambda _: client.at("definition", uri, 500, 8),
+    }
+    taken = {name: [] for name in actions}
+    for typed in range(15):
+        for name, action in actions.items():
+            start = time.perf_counter()
+            assert action(typed)
+            taken[name].append(time.perf_counter() - start)
+    medians = {name: round(statistics.median(times) * 1000) for name, times in taken.items()}
+    print(medians)
+    assert max(medians.values()) < 200

@@ -95,7 +95,7 @@ def test_dictionaries_are_mappings(ctx, shapes):
 
 
 def test_enso_values_are_not_copied(ctx, shapes):
-    vector, function = ctx.eval("Vector.new 1000 identity"), ctx.eval("x-> x")
+    vector, function = ctx.eval("Vector.new 1000000 identity"), ctx.eval("x-> x")
     assert shapes.same(vector, shapes.echo(vector)) and shapes.same(function, shapes.echo(function))
     assert vector.__buffer__().obj is shapes.echo(vector)[10:].__buffer__().obj
     assert not shapes.same([1], [1])
@@ -118,6 +118,15 @@ def test_numpy(ctx, shapes):
     assert shapes.echo(numpy.arange(6)[::2]) == [0, 2, 4]
     assert shapes.echo(numpy.eye(2, dtype="float16")) == [[1, 0], [0, 1]]
     assert shapes.add(numpy.int32(1), numpy.float64(2)) == 3.0
+    assert shapes.echo(numpy.ma.array([1, 2], mask=[False, True])) == [1, None]
+    assert shapes.echo(numpy.array([1.5], dtype="longdouble")) == [1.5]
+
+
+def test_a_value_that_contains_itself_is_refused(shapes):
+    items = [1]
+    items.append({"again": items})
+    with pytest.raises(ValueError, match="contains itself"):
+        shapes.echo(items)
 
 
 def test_functions_both_ways(ctx, shapes):

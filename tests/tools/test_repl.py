@@ -195,6 +195,16 @@ def test_terminal_blocks_completion_and_history(terminal):
     child.expect_exact("411")
 
 
+def test_terminal_redefinition_replaces_compiled_code(terminal):
+    child = terminal()
+    enter(child, "step n = n + 1\r")
+    enter(child, "total n = 0.up_to n . fold 0 (sum-> _-> step sum)\r")
+    enter(child, ":time total 3000000\r", "3000000\r\n")
+    child.expect(r"[1-9]\d* compilation")
+    enter(child, "step n = n + 7\r")
+    enter(child, "total 3000000\r", "21000000\r\n")
+
+
 def test_terminal_ctrl_c_keeps_the_definitions(terminal):
     child = terminal()
     enter(child, "kept = 1200\r")
