@@ -6,6 +6,7 @@ BIN := $(VENV)/bin
 
 run: install
 	$(BIN)/interp run --inlining aggressive examples/cascade.enso
+	$(BIN)/interp run --inlining aggressive --no-clone-builtins examples/cascade.enso
 	$(BIN)/interp run --inlining conservative examples/cascade.enso
 	$(BIN)/interp run --inlining off examples/cascade.enso
 
