@@ -84,13 +84,18 @@ class RootNode(Node):
 
     @boundary
     def _sole_callers(self) -> Iterator[CallTarget]:
-        """This root's function, and outward from it for as long as there is just one caller."""
-        target = self.owner.target
+        """This root's function, and outward from it for as long as there is just one caller.
+
+        It stops at a closure that has outlived its maker: copies would only be more classes to tell apart.
+        """
+        root = self
         for _ in range(_POLLUTION_REACH):
-            yield target
-            if target.caller_count != 1:
+            if root.owner is not root and not self.engine.is_running(root.owner):
                 return
-            target = target.first_caller.root.owner.target
+            yield root.owner.target
+            if root.owner.target.caller_count != 1:
+                return
+            root = root.owner.target.first_caller.root
 
 
 class Signature(Stable):

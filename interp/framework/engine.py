@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import sys
+from itertools import islice
 from time import perf_counter
 
 from interp.framework.calls import CallTarget, DirectCall, RootNode
 from interp.framework.directives import Stable
 from interp.framework.loops import DUE, LoopRoot, enclosing_activations
+from interp.framework.stack import current_calls
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,6 +40,7 @@ _OFTEN = 40
 """Calls or turns after which an enclosing root or loop is likely to come round again."""
 
 _PATIENCE = 200
+_CALLS_SEARCHED = 200
 _SPLIT_GROWTH = 100_000
 _SPLIT_MAX_SIZE = 400
 
@@ -108,6 +111,10 @@ class Engine(Stable):
             return False
         outermost.heat, target.waited = DUE, True
         return True
+
+    def is_running(self, root: RootNode) -> bool:
+        """Whether one of the innermost calls under way was made by this root."""
+        return any(call.root is root for call in islice(current_calls(self), _CALLS_SEARCHED))
 
     def split(self, root: RootNode, site: DirectCall) -> RootNode | None:
         """A fresh copy of a polluted root for one call site, if the growth limit allows."""

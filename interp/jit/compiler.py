@@ -99,8 +99,8 @@ class Unit:
             return
         if guard.throws:
             return
-        if guard.lesson is not None:
-            guard.lesson[0].add(guard.lesson[1])
+        for lessons, lesson in zip(guard.lesson[::2], guard.lesson[1::2], strict=True):
+            lessons.add(lesson)
         self.failures[guard] += 1
         if self.target.unit is self and self._is_worth_replacing():
             self.invalidate(guard.reason, guard.location)

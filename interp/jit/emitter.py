@@ -285,8 +285,11 @@ class Emitter:
         self.emit("guard", (condition,), info=truth).exit = self.new_guard(reason, lesson)
         self.assume(condition, truth)
 
-    def guard_early(self, condition: Any, reason: str, key: Any, lesson: Any = None) -> None:
-        """A guard that is checked before the loops in which its condition is invariant, unless that has failed."""
+    def guard_early(self, condition: Any, reason: str, key: Any, lesson: Any = None, is_certain: bool = False) -> None:
+        """A guard that is checked before the loops in which its condition is invariant, unless that has failed.
+
+        `is_certain` says that a failure there teaches `lesson` even if the loop would not have got here.
+        """
         inner = self.path
         if type(condition) is Op and ("hoisted", key) not in self.lessons:
             self.path = outermost_path(inner, condition.block.depth)
@@ -294,7 +297,8 @@ class Emitter:
             self.path = inner
             self.guard(condition, reason, lesson)
         else:
-            self.guard(condition, reason + ", before the loop", (self.lessons, ("hoisted", key)))
+            hoisted = (self.lessons, ("hoisted", key))
+            self.guard(condition, reason + ", before the loop", hoisted + (lesson or ()) * is_certain)
             self.path = inner
             self.assume(condition, True)
 

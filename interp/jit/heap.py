@@ -50,6 +50,9 @@ class Heap(Emitter):
         """Makes the outcomes one path again, and gives their merged value."""
         raise NotImplementedError
 
+    def general_lesson(self) -> Any:
+        raise NotImplementedError
+
     def is_in_recursion(self) -> bool:
         raise NotImplementedError
 
@@ -214,7 +217,7 @@ class Heap(Emitter):
             return self.simplify(self.path.facts["unboxed", value])
         if kind is int:
             fits, scalar = self.try_word(value)
-            self.guard_early(fits, "a big integer", "big integers", lesson)
+            self.guard_early(fits, "a big integer", "big integers", (lesson or ()) + (self.general_lesson() or ()), True)
         else:
             scalar = self.invariant("unbox_" + kind.__name__, value, kind, safe=kind)
         if type(scalar) is Op:

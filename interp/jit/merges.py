@@ -192,6 +192,8 @@ class Merge:
             return leaves
         (key,) = keys
         cls = key if key in SCALARS else key[1] if key is not object and key[0] is Virtual else None
+        if cls is int and self.heap.general_lesson() is None:
+            return leaves
         self.heap.path = path
         possible = self.heap.classes_of(leaf)
         if cls is None or not (cls in SCALARS or is_record(cls)) or (possible is not None and cls not in possible):

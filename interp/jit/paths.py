@@ -94,8 +94,8 @@ class Guard:
         self.snapshot = snapshot
         self.reason = reason
         self.location = location
-        self.lesson = lesson
-        """For the compiler's own speculations, which no node records: a set, and what to add to it."""
+        self.lesson: tuple[Any, ...] = lesson or ()
+        """For the compiler's own speculations, which no node records: a set, what to add to it, and so on."""
         self.throws = False
         """The interpreter is to raise the pending exception, rather than carry on."""
 

@@ -40,6 +40,9 @@ _PARTS = ("common", "records", "arrays", "boxes", "text", "calls")
 _LONGEST_SPARE, _SPARES_WORDS = 64, 16
 _POLL_MICROSECONDS = 20_000
 _MEMORY_RESERVE = 1 << 24
+_RECYCLED = 31 << 20
+"""Once glibc has freed a block this large it reuses smaller ones, rather than have the kernel map and clear each."""
+
 _C_CALLS_PER_ENTRY = 8 if (3, 12) <= sys.version_info < (3, 14) else 0
 _STACK_PROTECTION = {
     "stack_functions": "declare ptr @PyThreadState_Get()\n"
@@ -62,6 +65,7 @@ def _c_function(name: str, result: Any, *parameters: Any) -> Any:
 _new_builtin = _c_function("PyCFunction_NewEx", ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p)
 _set_stack = _c_function("PyThread_tss_set", ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p)
 _allocate = _c_function("PyObject_Malloc", ctypes.c_void_p, ctypes.c_size_t)
+_free = _c_function("PyObject_Free", None, ctypes.c_void_p)
 release = _c_function("Py_DecRef", None, ctypes.c_void_p)
 
 
@@ -105,6 +109,7 @@ class Runtime:
         self.limit, self.reserve = ctypes.addressof(self.words), ctypes.addressof(self.words) + 8
         self.pages = Pages()
         self.request_poll()
+        _free(_allocate(_RECYCLED))
         self._keep_reserve()
         os.register_at_fork(after_in_child=self.request_poll)
         self.local = threading.local()
