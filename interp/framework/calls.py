@@ -90,7 +90,9 @@ class RootNode(Node):
         """
         root = self
         for _ in range(_POLLUTION_REACH):
-            if root.owner is not root and not self.engine.is_running(root.owner):
+            if root.is_builtin and root.target.caller_count == 1:
+                root = root.target.first_caller.root
+            if root.owner is not root and not root.is_builtin and not self.engine.is_running(root.owner):
                 return
             yield root.owner.target
             if root.owner.target.caller_count != 1:

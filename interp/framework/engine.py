@@ -45,8 +45,9 @@ _SPLIT_GROWTH = 100_000
 _SPLIT_MAX_SIZE = 400
 
 
-def describe(location: Location | None) -> str:
-    return "" if location is None else f"{location[0]}:{location[1]}:{location[2]}"
+def at(location: Location | None) -> str:
+    """Words to follow a name in a trace."""
+    return "" if location is None else f" at {location[0]}:{location[1]}:{location[2]}"
 
 
 class Engine(Stable):
@@ -124,14 +125,14 @@ class Engine(Stable):
         elif root.size > self.split_budget:
             refusal = f"splits have used their {_SPLIT_GROWTH} nodes"
         if refusal:
-            self.report("splitting", f"not split {root.name} at {describe(site.location)}: {refusal}")
+            self.report("splitting", f"not split {root.name}{at(site.location)}: {refusal}")
             return None
         copy = root.copy()
         if copy is not None:
             copy.original = root.original
             self.split_budget -= root.size
             self.stats["splits"] += 1
-            self.report("splitting", f"split {root.name} at {describe(site.location)}")
+            self.report("splitting", f"split {root.name}{at(site.location)}")
         return copy
 
     def collect_garbage(self) -> None:

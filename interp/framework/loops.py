@@ -10,7 +10,6 @@ from interp.framework.directives import (
     boundary,
     expect_changes,
     inline,
-    wrapping_add,
 )
 from interp.framework.nodes import Node
 
@@ -76,8 +75,9 @@ class Loop(Node):
             self.calls += 1
             self.heat += 1
             if self.heat >= 0 and (target := self._compiled_for(state)) is not None:
-                again, state, turns = target.run_compiled(state)
-                if turns >= _TURNS_PER_HEAT:
+                start = state[self.counters[0]] if self.counters else None
+                again, state = target.run_compiled(state)
+                if start is not None and (turns := abs(state[self.counters[0]] - start)) >= _TURNS_PER_HEAT:
                     _credit_callers(turns // _TURNS_PER_HEAT)
                 return again, state
         return self.step(state)
@@ -122,16 +122,15 @@ class LoopRoot(RootNode):
     def executions(self) -> int:
         return self.loop.calls
 
-    def execute(self, state: State) -> tuple[bool, State, int]:
+    def execute(self, state: State) -> tuple[bool, State]:
         for index, cls in self.known_classes:
             assume_class(state[index], cls)
-        state, turns, started = self.loop.enter(state), 0, allocation_clock()
+        state, started = self.loop.enter(state), allocation_clock()
         expect_changes(state, self.loop.counters, self.loop.results)
         while True:
             again, state = self.loop.step(state)
-            turns = wrapping_add(turns, 1)
             if not again or should_hand_back(started):
-                return again, state, turns
+                return again, state
 
 
 def enclosing_activations() -> list[Any]:

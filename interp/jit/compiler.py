@@ -14,7 +14,7 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from interp.framework.calls import CallTarget
-from interp.framework.engine import Engine, describe
+from interp.framework.engine import Engine, at
 from interp.framework.loops import DUE
 from interp.jit import cleanup, llvm
 from interp.jit.backend import Backend
@@ -51,7 +51,7 @@ class Compilation(NamedTuple):
         calls, counts = list(self.calls.walk())[1:], self.residual.counts()
         refused = sum(bool(call.refusals) for call in calls)
         return (
-            f"#{self.number} {self.name} at {describe(self.location)}: {counts.total()} operations, "
+            f"#{self.number} {self.name}{at(self.location)}: {counts.total()} operations, "
             f"{len(calls) - refused} calls inlined and {refused} left, "
             f"{sum(counts[name] for name in ALLOCATIONS)} allocations, "
             f"{counts['call_python'] + counts['call_pure']} calls into Python; "
@@ -67,8 +67,8 @@ class Deoptimization(NamedTuple):
     invalidates: bool
 
     def __str__(self) -> str:
-        place = f" at {describe(self.location)}" if self.location else ""
-        return f"#{self.number} {self.name}{place}: {self.reason}" + "; the code is discarded" * self.invalidates
+        outcome = "; the code is discarded" * self.invalidates
+        return f"#{self.number} {self.name}{at(self.location)}: {self.reason}{outcome}"
 
 
 class Unit:

@@ -76,7 +76,8 @@ def mismatch() -> str | None:
         "floats": ctypes.c_double.from_address(id(2.5) + FLOAT_VALUE).value == 2.5,
         "lists": word_at(word_at(id(items) + ARRAY_ITEMS)) == id(len) and word_at(id(items) + SIZE) == 1,
         "arrays": word_at(id(numbers) + ARRAY_ITEMS) == numbers.buffer_info()[0] and word_at(id(numbers) + SIZE) == 1,
-        "capacities": word_at(id(nones := [None] * 3) + 32) == len(nones) and word_at(id(ints := numbers * 3) + 32) == 3,
+        "capacities": word_at(id(nones := [None] * 3) + 32) == len(nones)
+        and word_at(id(ints := numbers * 3) + 32) == 3,
         "kinds of array": word_at(id(ints) + 40) == word_at(id(numbers) + 40) != word_at(id(array("d")) + 40)
         and not word_at(id(ints) + 48),
         "tuples": word_at(id(holder) + TUPLE_ITEMS + 8) == id(text),

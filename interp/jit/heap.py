@@ -217,7 +217,9 @@ class Heap(Emitter):
             return self.simplify(self.path.facts["unboxed", value])
         if kind is int:
             fits, scalar = self.try_word(value)
-            self.guard_early(fits, "a big integer", "big integers", (lesson or ()) + (self.general_lesson() or ()), True)
+            self.guard_early(
+                fits, "a big integer", "big integers", (lesson or ()) + (self.general_lesson() or ()), True
+            )
         else:
             scalar = self.invariant("unbox_" + kind.__name__, value, kind, safe=kind)
         if type(scalar) is Op:

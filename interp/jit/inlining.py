@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from interp.framework.calls import DirectCall, RootNode
-from interp.framework.engine import describe
+from interp.framework.engine import at
 from interp.framework.options import Options
 
 
@@ -28,7 +28,10 @@ class InlinedCall:
         self.depth: int = parent.depth + 1 if parent else 0
         self.frequency = 1.0
         if parent is not None:
-            self.frequency = parent.frequency * max(node.count, 1) / max(parent.root.executions(), 1)
+            # The counts in a builtin's root that all sites share say nothing of this site.
+            is_shared = parent.root.is_builtin and parent.root.may_inline and parent.root.owner is parent.root
+            share = 1 if is_shared else max(node.count, 1) / max(parent.root.executions(), 1)
+            self.frequency = parent.frequency * share
         self.closures: Any = ()
         """The code of the closures among the arguments."""
         self.removable = 0
@@ -59,7 +62,8 @@ class InlinedCall:
         for call in (self, *self.ancestors()):
             if found := call.root.location or (call.node and call.node.location):
                 return found
-        return None
+        clone = call.root.profiled.target
+        return clone.first_caller.location if clone.caller_count == 1 else None
 
     def site(self) -> Any:
         return self.node.location or (self.parent and self.parent.location())
@@ -77,9 +81,9 @@ class InlinedCall:
         return root.name + (" <split>" if root.original is not root else " <clone>" if is_clone else "")
 
     def __str__(self) -> str:
-        lines = [f"{self.label()} at {describe(self.location())}"]
+        lines = [f"{self.label()}{at(self.location())}"]
         for call in list(self.walk())[1:]:
-            line = f"{call.label()} at {describe(call.site())}, frequency {call.frequency:.2g}"
+            line = f"{call.label()}{at(call.site())}, frequency {call.frequency:.2g}"
             reasons = "; ".join(refusal.text for refusal in call.refusals)
             lines.append("  " * call.depth + (f"refused {line}: {reasons}" if reasons else f"inlined {line}"))
         return "\n".join(lines)
