@@ -30,7 +30,7 @@ if TYPE_CHECKING:
             """Runs the cycle collector over what machine code allocated, too."""
 
 
-THRESHOLD = 1000
+THRESHOLD = 600
 """Interpreting a tree this often takes about as long as compiling it."""
 
 _LOAD_AFTER = 0.02
