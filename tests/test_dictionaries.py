@@ -57,7 +57,7 @@ def test_a_line_of_changes_copies_a_constant_for_each(world, size):
         dictionary = writer.insert(dictionary, key, turn, True)
         if turn % 7 == 0:
             dictionary = writer.remove(dictionary, key)
-        copied += len(dictionary.table.slots) if dictionary.table is not table else 0
+        copied += len(dictionary.table.ints) if dictionary.table is not table else 0
     assert copied < 12 * changes
 
 

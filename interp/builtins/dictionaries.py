@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
-from interp.builtins.tables import BOXED_KEYS, EDITS, INTS, REMOVALS, Copy, Prober, Values, claim, holds, kind_of
-from interp.framework.directives import inline
-from interp.framework.nodes import BranchProfile, ConditionProfile
-from interp.nodes.primitives import Suspended, TailForcer, builtin
+from interp.builtins.table_copies import BOXED_KEYS, EDITS, OMIT, Copy, kind_of
+from interp.builtins.tables import Prober, Values, claim, is_word
+from interp.framework.arrays import copy_items, new_floats, new_ints, new_objects, peek
+from interp.framework.directives import assume_class, inline
+from interp.framework.loops import Loop
+from interp.framework.nodes import BranchProfile, ConditionProfile, InlineCache
+from interp.nodes.primitives import Helper, Raw, Suspended, TailForcer, builtin
 from interp.nodes.sites import Place
-from interp.values.dictionaries import EMPTY, VACATED, Dictionary
+from interp.values.dictionaries import EMPTY, FROZEN, NO_FLOATS, NO_INTS, NO_OBJECTS, VACATED, Dictionary, Table
 from interp.values.functions import Marker
 from interp.values.text import Rope, flatten
-from interp.values.vectors import FloatVector, IntVector, vector_of
+from interp.values.vectors import FloatVector, IntVector, ObjectVector, vector_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
 
+    from interp.builtins.equality import Rules
     from interp.nodes.world import World
 
 ABSENT = Marker("absent")
@@ -80,52 +84,137 @@ class Writer(Prober):
         self.copy = Copy(place)
         self.is_present = ConditionProfile()
         self.is_rope = BranchProfile()
-        self.boxes_key = BranchProfile()
+        self.boxes_keys = ConditionProfile()
 
     def insert(self, dictionary: Dictionary, key: Any, value: Any, replace: bool) -> Dictionary:
         if type(key) is Rope:
             self.is_rope.enter()
             key = flatten(key)
         code = self.hasher.hash(key)
-        kind = kind_of(value)
         table, count, edits, size = dictionary.table, dictionary.count, dictionary.edits, dictionary.size
-        while True:
-            slot, entry = self.probe(table, key, code)
-            if self.is_present.test(0 <= entry < count):
-                if not replace:
-                    return Dictionary(table, count, edits, size)
-                if edits < len(table.log) and holds(table, kind) and claim(table, count + edits):
-                    self.values.log(table, entry, edits)
-                    self.values.write(table, entry, value)
-                    return Dictionary(table, count, edits + 1, size)
-                needs = EDITS
-            else:
-                needs = 0 if kind_of(key) == INTS else BOXED_KEYS
-                has_room = count < (len(table.hashes) if needs == 0 else len(table.keys))
-                if has_room and holds(table, kind) and claim(table, count + edits):
-                    table.hashes[count] = code
-                    if len(table.keys) > 0:
-                        self.boxes_key.enter()
-                        table.keys[count] = key
-                    self.values.write(table, count, value)
-                    table.slots[slot] = count + 1
-                    return Dictionary(table, count + 1, edits, size + 1)
-            table, count, edits = self.copy.table_for(table, count, edits, size, needs | kind), size, 0
+        slot, entry = self.probe(table, key, code)
+        if self.is_present.test(0 <= entry < count):
+            if not replace:
+                return dictionary
+            if edits < len(table.log) and self.values.fits(table, value) and claim(table, count + edits):
+                self.values.log(table, entry, edits)
+                self.values.write(table, entry, value)
+                return Dictionary(table, count, edits + 1, size)
+        else:
+            has_room = count < (len(table.hashes) if is_word(key) else len(table.keys))
+            if has_room and self.values.fits(table, value) and claim(table, count + edits):
+                table.hashes[count] = code
+                self._write_key(table, count, key)
+                self.values.write(table, count, value)
+                table.slots[slot] = count + 1
+                return Dictionary(table, count + 1, edits, size + 1)
+            entry = self._removed_later(dictionary, key, code)
+            if entry >= 0 and not replace:
+                return dictionary
+        needs = EDITS if entry >= 0 else 0 if is_word(key) else BOXED_KEYS
+        table = self.copy.table_for(dictionary, entry, code, needs | kind_of(value))
+        if entry < 0:
+            self._write_key(table, size, key)
+        self.values.write(table, table.made_for, value)
+        size = table.changes
+        return Dictionary(table, size, 0, size)
+
+    def _write_key(self, table: Table, entry: int, key: Any) -> None:
+        if self.boxes_keys.test(len(table.keys) > 0):
+            table.keys[entry] = key
+
+    def _removed_later(self, dictionary: Dictionary, key: Any, code: int) -> int:
+        """The entry of a key that this version has although the newest does not, or -1."""
+        edit = self.later_edit(dictionary, key, code)
+        return dictionary.table.log[edit] if edit >= 0 else -1
 
     def remove(self, dictionary: Dictionary, key: Any) -> Any:
         code = self.hasher.hash(key)
         table, count, edits, size = dictionary.table, dictionary.count, dictionary.edits, dictionary.size
-        while True:
-            slot, entry = self.probe(table, key, code)
-            if self.is_present.test(0 <= entry < count):
-                if edits < len(table.log) and len(table.removed) > 0 and claim(table, count + edits):
-                    self.values.log(table, entry, edits)
-                    table.removed[entry] = edits + 1
-                    table.slots[slot] = VACATED
-                    return Dictionary(table, count, edits + 1, size - 1)
-            elif self.later_edit(Dictionary(table, count, edits, size), key, code) < 0:
+        slot, entry = self.probe(table, key, code)
+        if self.is_present.test(0 <= entry < count):
+            if edits < len(table.log) and len(table.removed) > 0 and claim(table, count + edits):
+                self.values.log(table, entry, edits)
+                table.removed[entry] = edits + 1
+                table.slots[slot] = VACATED
+                return Dictionary(table, count, edits + 1, size - 1)
+        else:
+            entry = self._removed_later(dictionary, key, code)
+            if entry < 0:
                 return _no_such_key(self.place.world, dictionary, key)
-            table, count, edits = self.copy.table_for(table, count, edits, size, EDITS | REMOVALS), size, 0
+        return Dictionary(self.copy.table_for(dictionary, entry, code, EDITS | OMIT), size - 1, 0, size - 1)
+
+
+class Columns(Helper):
+    """The keys and the values as vectors."""
+
+    def __init__(self, place: Place) -> None:
+        self.has_gaps = ConditionProfile()
+        self.is_old = ConditionProfile()
+        self.boxes_keys = ConditionProfile()
+        self.are_ints = ConditionProfile()
+        self.are_floats = ConditionProfile()
+
+    def keys(self, dictionary: Dictionary) -> Any:
+        """Keys are only ever appended, so a vector can be a window on them."""
+        table = dictionary.table
+        if self.has_gaps.test(dictionary.size < dictionary.count):
+            return _vector(dictionary.keys())
+        if self.boxes_keys.test(len(table.keys) > 0):
+            return ObjectVector(table.keys, 0, dictionary.size)
+        return IntVector(table.hashes, 0, dictionary.size)
+
+    def values(self, dictionary: Dictionary) -> Any:
+        if not self.has_gaps.test(dictionary.size < dictionary.count):
+            newest = self._newest_values(dictionary.table, dictionary.size)
+            if not self.is_old.test(dictionary.table.edits != dictionary.edits):
+                return newest
+        return _vector(dictionary.values())
+
+    def _newest_values(self, table: Table, count: int) -> Any:
+        if self.are_ints.test(len(table.ints) > 0):
+            return IntVector(_prefix(table.ints, new_ints(count)), 0, count)
+        if self.are_floats.test(len(table.floats) > 0):
+            return FloatVector(_prefix(table.floats, new_floats(count)), 0, count)
+        return ObjectVector(_prefix(table.objects, new_objects(count)), 0, count)
+
+
+class Entries(Loop):
+    """The rule of equality for two dictionaries, whatever their order."""
+
+    def __init__(self, rules: Rules, *_: type) -> None:
+        super().__init__(rules.place.root, rules.place.location)
+        self.columns = Columns(rules.place)
+        self.reader = Reader(rules.place)
+        self.values = rules.for_part()
+        self.classes = InlineCache(lambda cls: cls)
+
+    def same(self, left: Dictionary, right: Dictionary, depth: int = 0) -> bool:
+        assume_class(left, Dictionary)
+        assume_class(right, Dictionary)
+        if left.size != right.size or left.size == 0:
+            return left.size == right.size
+        return self.run((self.columns.keys(left), self.columns.values(left), right, depth, 0))[4] == left.size
+
+    same_deep = same
+
+    def step(self, state: tuple[Any, ...]) -> tuple[bool, tuple[Any, ...]]:
+        keys, values, right, depth, index = state
+        assume_class(right, Dictionary)
+        other = self.reader.read(right, self._element(keys, index), ABSENT)
+        if other is ABSENT or not self.values.same(self._element(values, index), other, depth):
+            return False, state
+        return index + 1 < right.size, (keys, values, right, depth, index + 1)
+
+    def _element(self, vector: Any, index: int) -> Any:
+        assume_class(vector, self.classes[type(vector)])
+        return peek(vector.items, index)
+
+
+@inline
+def _prefix(source: Any, target: Any) -> Any:
+    copy_items(source, 0, target, 0, len(target))
+    return target
 
 
 @builtin
@@ -180,13 +269,32 @@ def remove(writer: Writer, dictionary: Dictionary, key: object) -> object:
 
 
 @builtin
-def keys(dictionary: Dictionary) -> object:
-    return _vector(dictionary.keys())
+@inline
+def keys(columns: Columns, dictionary: Dictionary) -> object:
+    return columns.keys(dictionary)
 
 
 @builtin
-def values(dictionary: Dictionary) -> object:
-    return _vector(dictionary.values())
+@inline
+def values(columns: Columns, dictionary: Dictionary) -> object:
+    return columns.values(dictionary)
+
+
+@builtin
+@inline
+def with_values(possible: ConditionProfile, dictionary: Dictionary, values: Raw) -> object:
+    """The same keys with a value each, or Nothing unless both can be shared as they are."""
+    table, size = dictionary.table, dictionary.size
+    is_plain = type(values) is IntVector or type(values) is FloatVector or type(values) is ObjectVector
+    if not possible.test(is_plain and values.start == 0 and values.length == size and len(table.removed) == 0):
+        return None
+    ints = values.items if type(values) is IntVector else NO_INTS
+    floats = values.items if type(values) is FloatVector else NO_FLOATS
+    objects = values.items if type(values) is ObjectVector else NO_OBJECTS
+    shared = Table(
+        table.slots, table.hashes, table.keys, ints, floats, objects, NO_INTS, NO_INTS, table.mask, 0, FROZEN, 0, None
+    )
+    return Dictionary(shared, size, 0, size)
 
 
 def _vector(column: Any) -> Any:

@@ -20,7 +20,7 @@ from interp.builtins.structure import (
     outlined,
 )
 from interp.framework.arrays import peek
-from interp.framework.directives import Stable, assume_class, boundary, fits_word, inline
+from interp.framework.directives import Stable, assume_class, fits_word, inline
 from interp.framework.loops import Loop
 from interp.framework.nodes import BranchProfile, InlineCache, Node
 from interp.nodes.primitives import specializing
@@ -97,7 +97,9 @@ class Rules(Stable):
         if left is not right:
             return _never
         if left is Dictionary:
-            return Entries(self).same
+            from interp.builtins.dictionaries import Entries
+
+            return self._by_parts(Entries, left, right)
         return _identical if left.__eq__ is object.__eq__ else _same_in_python
 
     def _by_parts(self, kind: Any, left: type, right: type) -> Rule:
@@ -365,23 +367,3 @@ class Elements(Loop):
 
 def _same_storage(left: Vector, right: Vector) -> bool:
     return left.values() == right.values()
-
-
-class Entries(Node):
-    """Two dictionaries, whatever their order."""
-
-    def __init__(self, rules: Rules) -> None:
-        self.world = rules.place.world
-        self.values = rules.for_part()
-
-    @boundary
-    def same(self, left: Dictionary, right: Dictionary, depth: int = 0) -> bool:
-        from interp.builtins.dictionaries import ABSENT, look_up
-
-        if left.size != right.size:
-            return False
-        for key, value in left.entries():
-            other = look_up(self.world, right, key)
-            if other is ABSENT or not self.values.same(value, other, depth):
-                return False
-        return True

@@ -9,6 +9,7 @@ compiled code allocates nothing.
 * A table never grows. When it lacks room for an entry or an edit, or the version to be changed is not the newest,
   that version is copied to a new table. Room is proportional to size, so copies cost a constant for each change,
   and the log cannot outgrow the data.
+* Tables with the same keys may share the arrays that find them, unless keys can be removed. Only one may add keys.
 
 Tables need no lock. A writer claims the right to make the next change by testing and counting `changes` with no
 call or loop in between, where no other thread can run. It publishes an edit before carrying it out, and a reader
@@ -18,7 +19,7 @@ looks for edits after it has read.
 from __future__ import annotations
 
 from interp.framework.arrays import FloatArray, IntArray, ObjectArray, new_floats, new_ints, new_objects
-from interp.framework.records import Record, record
+from interp.framework.records import Count, Record, record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,6 +30,8 @@ NO_INTS, NO_FLOATS, NO_OBJECTS = new_ints(0), new_floats(0), new_objects(0)
 
 FREE, VACATED = 0, -1
 """A slot is one of these, or the number of an entry plus one."""
+
+FROZEN = -1
 
 
 @record
@@ -41,8 +44,10 @@ class Table(Record):
     objects: ObjectArray
     log: IntArray  # the entry of each edit
     removed: IntArray  # for each entry, 0 or the number of edits once it was removed; empty until one is
-    changes: int  # `count + edits` of the newest version
-    edits: int
+    mask: Count  # the number of slots, less one
+    made_for: Count  # the entry whose change needed this table
+    changes: int  # `count + edits` of the newest version, or `FROZEN`
+    edits: Count
     edits_by_hash: object  # an index of the log, made when an old version first needs it
 
     mutable = ("changes", "edits", "edits_by_hash")
@@ -51,9 +56,9 @@ class Table(Record):
 @record
 class Dictionary(Record):
     table: Table
-    count: int
-    edits: int
-    size: int
+    count: Count
+    edits: Count
+    size: Count
 
     has_identity = False
     type_name = "Standard.Base.Data.Dictionary.Dictionary"
@@ -79,10 +84,14 @@ class Dictionary(Record):
         if self.size == self.count:
             return column
         kept = column[:0]
-        kept.extend([item for item, at in zip(column, self.table.removed, strict=False) if not 0 < at <= self.edits])
+        edits = self.edits
+        kept.extend([item for item, at in zip(column, self.table.removed, strict=False) if not 0 < at <= edits])
         return kept
 
 
 EMPTY = Dictionary(
-    Table(new_ints(1), NO_INTS, NO_OBJECTS, NO_INTS, NO_FLOATS, NO_OBJECTS, NO_INTS, NO_INTS, 0, 0, None), 0, 0, 0
+    Table(new_ints(1), NO_INTS, NO_OBJECTS, NO_INTS, NO_FLOATS, NO_OBJECTS, NO_INTS, NO_INTS, 0, 0, FROZEN, 0, None),
+    0,
+    0,
+    0,
 )
