@@ -134,6 +134,8 @@ class Runtime:
             "int_class": int,
             "float_class": float,
             "bool_class": bool,
+            "shortages": (RecursionError, MemoryError),
+            "interruptions": (KeyboardInterrupt, SystemExit),
             "list_class": list,
             "array_class": array,
             "zero_int": ZERO_INT,

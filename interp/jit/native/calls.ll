@@ -70,6 +70,28 @@ done:
   ret ptr %error
 }
 
+; For where no exception can be raised. One that a signal's handler made is raised again when Python next runs.
+define internal void @postpone_error() nounwind noinline {
+  %is.shortage = call i32 @PyErr_ExceptionMatches(ptr ${shortages})
+  %error = call ptr @take_error()
+  %matters = icmp eq i32 %is.shortage, 0
+  br i1 %matters, label %later, label %never
+later:
+  call i32 @Py_AddPendingCall(ptr @raise_error, ptr %error)
+  ret void
+never:
+  call void @release(ptr %error)
+  ret void
+}
+
+define internal i32 @raise_error(ptr %error) nounwind {
+  %class = call ptr @at(ptr %error, i64 8)
+  call void @retain(ptr %class)
+  %traceback = call ptr @PyException_GetTraceback(ptr %error)
+  call void @PyErr_Restore(ptr %class, ptr %error, ptr %traceback)
+  ret i32 -1
+}
+
 ; Takes the pending exception if `given` is null, and notes on it the inlined calls that it has just unwound.
 define ptr @catch(ptr %link, ptr %given, ptr %calls) nounwind {
 entry:
@@ -86,7 +108,10 @@ taken:
 note:
   %noted = call ptr @call_handler(ptr %link, ptr ${on_crossing}, ptr %error, ptr %calls, ptr ${none})
   call void @release(ptr %noted)
-  call void @PyErr_Clear()
+  %failed = icmp eq ptr %noted, null
+  br i1 %failed, label %postpone, label %done
+postpone:
+  call void @postpone_error()
   br label %done
 done:
   ret ptr %error
@@ -96,17 +121,18 @@ done:
 define %pair @unwind(ptr %link, ptr %given) nounwind {
   %calls = call ptr @at(ptr %link, i64 8)
   %error = call ptr @catch(ptr %link, ptr %given, ptr %calls)
-  %class = call ptr @at(ptr %error, i64 8)
-  call void @retain(ptr %class)
-  %traceback = call ptr @PyException_GetTraceback(ptr %error)
-  call void @PyErr_Restore(ptr %class, ptr %error, ptr %traceback)
+  call i32 @raise_error(ptr %error)
   ret %pair { i64 0, i64 4 }
 }
 
 ; The guard goes in the first of the saved words.
 define %pair @deoptimize(ptr %link, ptr %exit, ptr %guard, ptr %words, i1 %throws) nounwind {
 entry:
-  br i1 %throws, label %take, label %clear
+  ; The interpreter repeats an operation that failed, but an interruption would not come again.
+  %is.interrupted = call i32 @PyErr_ExceptionMatches(ptr ${interruptions})
+  %interrupted = icmp ne i32 %is.interrupted, 0
+  %raises = or i1 %throws, %interrupted
+  br i1 %raises, label %take, label %clear
 take:
   %pending = call ptr @take_error()
   br label %resume
