@@ -533,7 +533,7 @@ def _cross(heap: Heap, flat: Outcomes, slot: Slot, values: list[Any], layout: li
     unsettled = [one for one in unsettled if any(path.made.get(one) is not paths[0].made.get(one) for path in paths)]
     identities = [Slot(True) for _ in unsettled]
     for one, identity in zip(unsettled, identities, strict=True):
-        samples = [heap.identity_of(one, path) for path in paths]
+        samples = [_where_it_exists(one, heap.identity_of(one, path)) for path in paths]
         plan.plan(identity, list(zip(paths, samples, strict=True)))
         layout += plan.layout(identity)
         _feed(plan, paths, rows, identity, samples)
@@ -561,6 +561,13 @@ def _cross(heap: Heap, flat: Outcomes, slot: Slot, values: list[Any], layout: li
         built = {one: plan.build(identity, rest, block) for one, identity in zip(unsettled, identities, strict=True)}
         heap.path.made = {**heap.path.made, **built}
     return value, phis[:count]
+
+
+def _where_it_exists(virtual: Virtual, identity: Any) -> Any:
+    """An object that is one option of a choice has no identity on the paths that take another."""
+    for subject, keys in reversed(virtual.exists_if) if identity is not None else ():
+        identity = Choice(subject, [(keys, identity), (subject.stamp.classes - keys, None)], subject.block)  # type: ignore[operator]
+    return identity
 
 
 def _feed(plan: Merge, paths: list[Path], rows: list[Any], slot: Slot, values: list[Any]) -> None:

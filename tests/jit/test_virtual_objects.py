@@ -1,5 +1,7 @@
 """Objects stay virtual through merges, and are rebuilt exactly when a guard fails."""
 
+import textwrap
+
 import pytest
 
 from interp.jit.compiler import Unit
@@ -86,11 +88,6 @@ ALLOCATING = {
         "tick p",
         "acc + weight p + 100 * bit (Meta.is_same_object p kept.get)",
     ],
-    "escapes in an inner loop": [
-        "p = if i % 3 == 0 then Box.Of kept.get 1 else real",
-        "0.up_to 3 . each _-> kept.put p",
-        "acc + bit (Meta.is_same_object p (kept.put real))",
-    ],
     "sharing what one branch made": [
         "twice p = Box.Of p p",
         "b = if i % 3 == 0 then twice (Shape.Point i 1) else Box.Of (Shape.Point i 1) (Shape.Point i 1)",
@@ -165,3 +162,35 @@ def test_every_guard_can_fail(watch, settled, monkeypatch, name):
 @pytest.mark.parametrize("option", ["virtual_merges", "escape_analysis"])
 def test_switching_off_allocates(settled, option, name):
     assert settled(program_of(name), settled(program_of(name)).result, **{option: False}).allocations > 0
+
+
+@pytest.mark.parametrize(
+    "source, expected",
+    [
+        pytest.param(
+            """
+            run kept = 0.up_to 900 . fold 0 total-> i->
+                p = if i % 3 == 0 then Pair.new kept.get.to_text.first 1 else kept
+                0.up_to 3 . each _-> kept.put p
+                total + (if Meta.is_same_object p (kept.put 0) then 1 else 0)
+            """,
+            900,
+            id="escapes in an inner loop",
+        ),
+        pytest.param(
+            """
+            run kept = 0.up_to 900 . fold 0 total-> i->
+                p = if i % 3 == 0 then Pair.new i 1 else kept
+                q = if i % 2 == 0 then Pair.new i 2 else p
+                kept.put q
+                kept.put p
+                total + (if Meta.is_same_object q (kept.put 0) then 1 else 0)
+            """,
+            450,
+            id="escapes twice",
+        ),
+    ],
+)
+def test_option_is_allocated_only_where_it_was_chosen(settled, source, expected):
+    head = "import Standard.Base.Runtime.Ref.Ref\nsetup = Ref.new 0\n"
+    assert settled(head + textwrap.dedent(source), expected).unit
