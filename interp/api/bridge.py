@@ -2,13 +2,13 @@
 
 A call from Python runs a small root of its own, which converts the arguments, makes the Enso call and converts the
 result. It is compiled like any other, so for numbers and text no conversion is left, and the Python wrapper only
-takes the lock, makes room on the stack and enters machine code.
+picks the `gate` that leads to that machine code.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from types import SimpleNamespace
+from threading import get_ident
 from typing import Any, NoReturn, TypeVar
 
 from interp.api import errors
@@ -31,9 +31,6 @@ SHARED = frozenset({int, float, bool, str, type(None)})
 FIRST_ARGUMENT: Any = object()
 """In place of a callee, for a method whose receiver comes with each call."""
 
-_RUN = SimpleNamespace(compiled=lambda arguments: arguments[0]())
-"""In place of a call target, to run a Python function."""
-
 
 class Bridge:
     """Subclasses say how values convert. `scope` is the module whose imports give the visible extensions."""
@@ -53,53 +50,67 @@ class Bridge:
 
     def export(self, value: Any) -> Any:
         """`to_python`, from outside the lock."""
-        return value if type(value) in SHARED else self.run(lambda: self.to_python(value))
+        return value if type(value) in SHARED else self.run(self.to_python, value)
 
-    def run(self, action: Callable[[], T]) -> T:
+    def run(self, action: Callable[..., T], *arguments: Any) -> T:
         """Runs any code that touches the world."""
-        return self._entrance(lambda shape: _RUN)(action)
+        turns, holder, frames_left, me = self._turns, self._turns.holder, self._thread.frames_left, get_ident()
+        before = frames_left[0]
+        holder[0] = (previous := holder[0]) or me
+        if previous and previous != me:
+            turns.wait(me)
+            previous = 0
+        try:
+            frames_left[0] = PYTHON_FRAMES
+            return action(*arguments)
+        except FAILURES as failure:
+            self._report(failure)
+        finally:
+            frames_left[0] = before
+            holder[0] = previous
+            if turns.waiting:
+                turns.wake()
 
     def callable(self, callee: Any, method: str | None = None) -> Callable[..., Any]:
-        """A Python function that applies `callee`, or calls a method of it."""
+        """A Python function that applies `callee`, or calls a method of it.
 
-        def target_for(shape: Any) -> CallTarget:
-            count, *names = shape if isinstance(shape, tuple) else (shape,)
-            return _HostCall(self, callee, method, (None,) * count + tuple(names)).target
+        A call's shape is its number of positional arguments, with the names of any others.
+        """
+        targets: dict[Any, CallTarget] = {}
+        gates: dict[Any, Callable[[tuple[Any, ...]], Any]] = {}
+        turns = self._turns
 
-        call = self._entrance(target_for)
-        call.__name__ = call.__qualname__ = method or "enso_function"
-        return call
+        def call_under_lock(shape: Any, arguments: tuple[Any, ...]) -> Any:
+            if shape not in targets:
+                count, *names = shape if isinstance(shape, tuple) else (shape,)
+                targets[shape] = _HostCall(self, callee, method, (None,) * count + tuple(names)).target
+            target = targets[shape]
+            if target.compiled is not None and shape not in gates:
+                from interp.api.gate import gate_to
 
-    def _entrance(self, target_for: Callable[[Any], Any]) -> Callable[..., Any]:
-        """The one way in. A call's shape is its number of positional arguments, with the names of any others."""
-        targets: dict[Any, Any] = {}
-        thread, turns = self._thread, self._turns
+                gates[shape] = gate_to(target.compiled, turns)
+            return (target.compiled or target.call)(arguments)
 
         def call(*arguments: Any, **named: Any) -> Any:
-            me = frames_left = thread.frames_left
-            before = frames_left[0]
             shape: Any = len(arguments)
             if named:
                 shape, arguments = (shape, *named), (*arguments, *named.values())
-            turns.holder = (previous := turns.holder) or me
-            if previous is not None and previous is not me:
-                turns.wait(me)
-                previous = None
-            try:
-                frames_left[0] = PYTHON_FRAMES
-                if shape not in targets:
-                    targets[shape] = target_for(shape)
-                target = targets[shape]
-                return (target.compiled or target.call)(arguments)
-            except FAILURES as failure:
-                self.fail(explain(self.world, failure))
-            finally:
-                frames_left[0] = before
-                turns.holder = previous
-                if turns.waiting:
-                    turns.wake()
+            if shape in gates:
+                try:
+                    if (result := gates[shape](arguments)) is not arguments:
+                        return result
+                except FAILURES as failure:
+                    self.run(self._report, failure)
+                finally:
+                    if turns.waiting:
+                        turns.wake()
+            return self.run(call_under_lock, shape, arguments)
 
+        call.__name__ = call.__qualname__ = method or "enso_function"
         return call
+
+    def _report(self, failure: BaseException) -> NoReturn:
+        self.fail(explain(self.world, failure))
 
     def sender(self, method: str) -> Callable[..., Any]:
         """A Python function that calls a method of its first argument."""

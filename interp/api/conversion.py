@@ -50,7 +50,7 @@ class Converter(Bridge):
             code, kind = _PACKED[buffer.format]
             return kind(array(code, buffer.tobytes()), 0, len(buffer))
         try:
-            plain = buffer.tolist()
+            plain: Any = buffer.tolist()
         except NotImplementedError:
             plain = buffer.obj.tolist() if hasattr(buffer.obj, "tolist") else bytes(buffer)
         if type(plain) is type(value):  # a long double, which no Python class can hold

@@ -26,12 +26,21 @@ class _ThreadState(ctypes.Structure):
     ]
 
 
+def _thread_state() -> int:
+    return ctypes.PYFUNCTYPE(ctypes.c_void_p)(("PyThreadState_Get", ctypes.pythonapi))()
+
+
+def frames_left_offset() -> int | None:
+    """Where in a thread's state the count is, if it is to be topped up."""
+    if sys.version_info >= (3, 12):
+        return None
+    is_as_expected = _ThreadState.from_address(_thread_state()).recursion_limit == sys.getrecursionlimit()
+    return _ThreadState.recursion_remaining.offset if is_as_expected else None
+
+
 def _frames_left() -> Any:
-    if sys.version_info < (3, 12):
-        address = ctypes.PYFUNCTYPE(ctypes.c_void_p)(("PyThreadState_Get", ctypes.pythonapi))()
-        if _ThreadState.from_address(address).recursion_limit == sys.getrecursionlimit():
-            count = (ctypes.c_int * 1).from_address(address + _ThreadState.recursion_remaining.offset)
-            return memoryview(count).cast("B").cast("i")
+    if (offset := frames_left_offset()) is not None:
+        return memoryview((ctypes.c_int * 1).from_address(_thread_state() + offset)).cast("B").cast("i")
     sys.setrecursionlimit(max(sys.getrecursionlimit(), PYTHON_FRAMES))
     return [PYTHON_FRAMES]
 

@@ -1,14 +1,14 @@
-"""A re-entrant lock that costs two attribute accesses when nobody else wants it.
+"""A re-entrant lock that is one word of memory, so that machine code can take it too (see `gate`).
 
-`threading.RLock` would be a third of a call into compiled code. The fast path, which its user writes in line, is
+The word holds a thread's identity, or zero. Python code takes it in line, so that Ctrl-C cannot leave it held:
 
-    turns.holder = (previous := turns.holder) or me
-    if previous is not None and previous is not me:
+    holder[0] = (previous := holder[0]) or me
+    if previous and previous != me:
         turns.wait(me)
-        previous = None
+        previous = 0
     try: ...
     finally:
-        turns.holder = previous
+        holder[0] = previous
         if turns.waiting:
             turns.wake()
 
@@ -18,17 +18,18 @@ The first line holds no call and no jump back, so CPython neither switches threa
 from __future__ import annotations
 
 import threading
+from array import array
 
 
 class Turns:
     __slots__ = ("_changed", "holder", "waiting")
 
     def __init__(self) -> None:
-        self.holder: object = None
+        self.holder = array("Q", [0])
         self.waiting = 0
         self._changed = threading.Condition()
 
-    def wait(self, me: object) -> None:
+    def wait(self, me: int) -> None:
         """Returns once `me` is the holder."""
         try:
             with self._changed:
@@ -38,8 +39,8 @@ class Turns:
                 finally:
                     self.waiting -= 1
         except BaseException:
-            if self.holder is me:
-                self.holder = None
+            if self.holder[0] == me:
+                self.holder[0] = 0
                 self.wake()
             raise
 
@@ -47,6 +48,6 @@ class Turns:
         with self._changed:
             self._changed.notify_all()
 
-    def _take(self, me: object) -> bool:
-        self.holder = self.holder or me
-        return self.holder is me
+    def _take(self, me: int) -> bool:
+        self.holder[0] = self.holder[0] or me
+        return self.holder[0] == me

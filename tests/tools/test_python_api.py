@@ -67,6 +67,27 @@ def test_hot_function_is_compiled(write_enso):
     assert ctx.stats["compilations"] > 0
 
 
+def test_compiled_function_keeps_the_lock_the_errors_and_room_to_recur():
+    ctx = interp.Context(jit_threshold=5)
+    ctx.eval("depth n = if n == 0 then 0 else 1 + depth n-1")
+    pick = ctx.eval("f-> n-> if n > 1000 then depth n else if n < 0 then Panic.throw n else f n")
+    inside = []
+
+    def visit(n):
+        inside.append(n)
+        time.sleep(0.0005)
+        return pick(abs, n) == inside.pop() and not inside
+
+    assert [pick(abs, n) for n in range(50)] == list(range(50)) and ctx.stats["compilations"]
+    with ThreadPoolExecutor(4) as pool:
+        assert all(pool.map(lambda n: pick(visit, n), range(100)))
+        with pytest.raises(interp.Panic) as caught:
+            pick(abs, -7)
+        assert caught.value.payload == -7
+        assert pool.submit(pick, abs, 20_000).result(timeout=60) == 20_000
+    assert [pick(abs, n + 0.5) for n in range(50)] == [n + 0.5 for n in range(50)]
+
+
 def test_types_and_atoms(shapes):
     box = shapes.Shape.Box(2, height=3)
     assert (box.width, box.area(), box.area(scale=2), str(box)) == (2, 6, 12, "(Box 2 3)")
