@@ -1,6 +1,7 @@
 """Times cascades of conditions and chains of functions under each inlining policy, with and without cloning.
 
     python bench/cascade.py [--quick] [--plot FILE.svg] [SELECTION] [ENGINE OPTIONS] [PYPERF OPTIONS]
+    python bench/cascade.py --peak [ENGINE OPTIONS]
 
 Each program folds over records that have a flag for each level. A cascade counts the records whose flags are all
 set, and leaves at the first that is not. A chain has no way to leave, and counts the flags that are set.
@@ -23,6 +24,7 @@ from time import perf_counter
 from typing import NamedTuple
 
 from charts import line_chart
+from runtimes import Measurement
 from tables import figure, markdown, some_of
 
 from interp.framework.options import Options
@@ -123,13 +125,31 @@ class Case(NamedTuple):
         return flags, sum(0 not in flags[at : at + depth] for at in range(0, len(flags), depth))
 
 
-def prepare_enso(case: Case, records: int, folder: Path, options: Options) -> Program:
+def prepare_enso(case: Case, records: int, folder: Path, options: Options, cold: bool = False) -> Program:
+    """If `cold`, the records are made by the interpreter, so that the compiler is still to be loaded."""
     flags, expected = case.data(records)
     path = folder / "Cascade.enso"
     path.write_text(enso_source(case.style, case.depth), encoding="utf-8")
     program = Program(options, str(path), expected)
+    engine = program.session.engine
+    held_back = engine.load_compiler if cold else None
+    if held_back:
+        engine.load_compiler = None
     program.set_up(IntVector(array("q", list(flags)), 0, len(flags)))
+    if held_back:
+        engine.load_compiler = held_back
     return program
+
+
+def time_to_peak(harness: Harness, folder: Path) -> None:
+    """One measurement in this process, as the compiler loads only once."""
+    case = Case("random", "pipe_left", REFERENCE_DEPTH, " ".join(harness.options.as_flags()) or DEFAULT_CELL)
+    program = prepare_enso(case, harness.parsed.records, folder, harness.options, cold=True)
+    times = program.warm_up()
+    found = Measurement([program.time() for _ in range(9)], 0, times)
+    loading = program.session.stats["load_seconds"]
+    print(f"{case.name}: {figure(found.median * 1000)} ms a run, reached after {found.time_to_peak * 1000:.0f} ms")
+    print(f"Loading the compiler took {loading * 1000:.0f} ms of that.")
 
 
 def c_timer(case: Case, records: int, folder: Path) -> Callable[[int], float]:
@@ -228,6 +248,7 @@ def own_words(parsed: argparse.Namespace) -> list[str]:
 def main(argv: list[str]) -> int:
     parser = new_parser(description=__doc__.splitlines()[0])
     parser.add_argument("--quick", action="store_true", help="a selection, with one process for each benchmark")
+    parser.add_argument("--peak", action="store_true", help="only how soon the six-deep cascade reaches peak speed")
     parser.add_argument("--styles", type=some_of(STYLES), help=f"any of {','.join(STYLES)}")
     parser.add_argument("--depths", type=lambda words: [*map(positive, words.split(","))], help="such as 1,6,32")
     parser.add_argument("--flags", type=some_of(FLAGS), help="true, random (nine in ten are true) or both")
@@ -236,7 +257,7 @@ def main(argv: list[str]) -> int:
     defaults = {"processes": 1, "values": 5, "loops": 10} if "--quick" in argv else {"processes": 3, "min_time": 0.05}
     harness = Harness(parser, (__file__,), argv, own_words, **defaults)
     with tempfile.TemporaryDirectory() as folder:
-        return report_failure(lambda: measure(harness, Path(folder)))
+        return report_failure(lambda: (time_to_peak if harness.parsed.peak else measure)(harness, Path(folder)))
 
 
 if __name__ == "__main__":

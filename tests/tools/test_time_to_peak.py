@@ -1,0 +1,17 @@
+"""`bench/cascade.py --peak`."""
+
+from cascade import Case, main, prepare_enso
+
+from interp.framework.options import Options
+
+
+def test_cold_records_leave_the_compiler_to_the_first_run(tmp_path):
+    program = prepare_enso(Case("random", "pipe_left", 6, ""), 100, tmp_path, Options(jit_threshold=20), cold=True)
+    assert program.session.engine.compiler is None
+    program.time()
+    assert program.session.stats["compilations"] > 0
+
+
+def test_report(capsys):
+    assert main(["--peak", "--records", "20", "--no-jit"]) == 0
+    assert "ms a run, reached after" in capsys.readouterr().out
