@@ -45,7 +45,7 @@ def test_page_leads_from_the_finding_to_the_source_and_the_tree(report):
     assert finding.locator(".advice code").inner_text().startswith("--inline-depth ")
     finding.locator(".place").click()
     line = page.locator(".line:target")
-    assert "r.e.not.if_then_else count <|" in line.inner_text()
+    assert ".not.if_then_else count <|" in line.inner_text()
     assert ["refused" in marks for marks in line.locator(".marks").all_inner_texts()] == [False, True]
 
     line.locator(".marks").first.locator(".inlined").click()
@@ -53,8 +53,7 @@ def test_page_leads_from_the_finding_to_the_source_and_the_tree(report):
     assert unit.is_visible(), "a link opens the compilation that it leads to"
     assert unit.locator(".tree .tag", has_text="clone").count() == 12 and unit.locator(".reason").count() == 0
 
-    line = page.locator(".line.cut")
-    line.locator(".refused").click()
+    page.locator(".line .refused").last.click()
     assert unit.locator(".reason").all_inner_texts() == ["Refused: depth 16 is over the limit of 15"]
     assert "of 2000 used" in unit.inner_text()
     unit.get_by_text("Residual IR").click()

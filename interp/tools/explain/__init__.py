@@ -9,7 +9,7 @@ from pathlib import Path
 
 from interp.framework.options import Options
 from interp.modules.files import SUFFIX
-from interp.tools.explain.runs import Run, observe
+from interp.tools.explain.runs import Run, observe, warm_up_compiler
 from interp.tools.explain.summary import as_text
 from interp.tools.flags import add_engine_flags, engine_options
 from interp.tools.run import INTERRUPTED
@@ -44,6 +44,8 @@ def main(argv: list[str]) -> int:
         settings.append(_other_options(parsed.versus))
     if parsed.page is not None:
         _check_destination(parser, parsed.page, Path(parsed.file))
+    if len(settings) > 1:
+        warm_up_compiler(settings[0])
     runs: list[Run] = []
     for options in settings:
         run = observe(options, parsed.file, parsed.words + argv[end + 1 :])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import Any
 
+from interp.api.interactive import Interactive
 from interp.framework.options import Options
 from interp.modules.errors import LoadError
 from interp.modules.files import read_bytes
@@ -54,6 +55,14 @@ class Run:
 
 def _lines(text: str) -> list[str]:
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
+
+
+def warm_up_compiler(options: Options) -> None:
+    """The compiler's first use in a process is slow, which would count against the first of two runs."""
+    session = Session(Options(jit_threshold=20, ir_caches=options.ir_caches))
+    Interactive(session).evaluate(
+        "0.up_to 99 . map (n-> if n % 2 == 0 then [n] else []) . fold 0 (n-> v-> n + v.length)"
+    )
 
 
 def observe(options: Options, path: str, arguments: list[str]) -> Run | int:
