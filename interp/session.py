@@ -19,13 +19,18 @@ if TYPE_CHECKING:
 PYTHON_FRAMES = 2_000_000
 """The interpreter takes 5 to 15 Python frames for an Enso call. They live on the heap, not on the C stack."""
 
+_COMPILER_ROOM = 320 << 20
+
 
 def _load_compiler(engine: Engine) -> Any:
+    import mmap
+
     from interp.jit import load_compiler
 
     try:
+        mmap.mmap(-1, _COMPILER_ROOM).close()  # LLVM aborts the process if it runs out of memory
         return load_compiler(engine)
-    except OSError as error:  # such as a cap on memory that leaves no room for the library
+    except OSError as error:
         reason = error.__cause__ or error.__context__ or error
         print(f"interp: nothing will be compiled, as LLVM cannot be loaded: {reason}", file=sys.stderr)
         return None

@@ -18,7 +18,10 @@ REFERENCE_COUNT, CLASS, SIZE = 0, 8, 16
 COLLECTOR_HEAD = 16
 """Two words before an object. The first is zero unless the collector tracks it."""
 
-CLASS_DEALLOCATOR, CLASS_BASE = 48, 256
+CLASS_DEALLOCATOR, CLASS_FLAGS, CLASS_TRAVERSE, CLASS_BASE = 48, 168, 184, 256
+CLASS_IS_MADE = 1 << 9
+"""The flag of a class that is not static."""
+
 FLOAT_VALUE = 16
 INT_DIGITS = 24
 INT_HAS_TAG = sys.version_info >= (3, 12)
@@ -35,6 +38,7 @@ WATCHES_STACK = sys.version_info >= (3, 14)
 """CPython limits recursion in C by the address of the stack, and no longer by counting calls."""
 
 _NEWEST = (3, 14)
+_TRAVERSE_SLOT = 71
 
 
 class _Slotted:
@@ -45,6 +49,10 @@ def address_of(name: str) -> int:
     """Of a function in CPython or the C library."""
     library = ctypes.pythonapi if hasattr(ctypes.pythonapi, name) else ctypes.CDLL(None)
     return ctypes.cast(getattr(library, name), ctypes.c_void_p).value or 0
+
+
+def _slot_of(cls: type, number: int) -> int:
+    return ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_int)(address_of("PyType_GetSlot"))(cls, number)
 
 
 def _counts_references() -> bool:
@@ -67,6 +75,9 @@ def mismatch() -> str | None:
     facts = {
         "reference counts": _counts_references(),
         "classes": word_at(id(slotted) + CLASS) == id(_Slotted) and word_at(id(bool) + CLASS_BASE) == id(int),
+        "class flags": word_at(id(_Slotted) + CLASS_FLAGS) == _Slotted.__flags__
+        and _Slotted.__flags__ & CLASS_IS_MADE > int.__flags__ & CLASS_IS_MADE,
+        "traversal": word_at(id(list) + CLASS_TRAVERSE) == _slot_of(list, _TRAVERSE_SLOT),
         "the collector's head": sys.getsizeof(slotted) == _Slotted.__basicsize__ + COLLECTOR_HEAD
         and word_at(id(slotted) - COLLECTOR_HEAD) != 0,
         "freeing": word_at(id(_Slotted) + CLASS_DEALLOCATOR) == word_at(id(memory.Word) + CLASS_DEALLOCATOR) != 0,

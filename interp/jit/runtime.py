@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _signal
 import ctypes
 import mmap
 import os
@@ -36,7 +37,7 @@ STACK_SIZE = _stack_size()
 STACK_RESERVE = 1 << 23
 """Left for Python, and for the compiler itself, below the deepest compiled frame."""
 
-_PARTS = ("common", "records", "arrays", "boxes", "text", "calls")
+_PARTS = ("common", "records", "arrays", "boxes", "text", "calls", "tracking")
 _LONGEST_SPARE, _SPARES_WORDS = 64, 16
 _POLL_MICROSECONDS = 20_000
 _MEMORY_RESERVE = 1 << 24
@@ -137,6 +138,7 @@ class Runtime:
             "shortages": (RecursionError, MemoryError),
             "interruptions": (KeyboardInterrupt, SystemExit),
             "list_class": list,
+            "tuple_class": tuple,
             "array_class": array,
             "zero_int": ZERO_INT,
             "zero_float": ZERO_FLOAT,
@@ -168,6 +170,10 @@ class Runtime:
             stack_reserve=STACK_RESERVE,
             poll_microseconds=_POLL_MICROSECONDS,
             class_deallocator=cpython.CLASS_DEALLOCATOR,
+            class_flags=cpython.CLASS_FLAGS,
+            class_is_made=cpython.CLASS_IS_MADE,
+            class_traverse=cpython.CLASS_TRAVERSE,
+            set_mask=_signal.SIG_SETMASK,
             class_shape=memory.TYPE_SPARE_WORD,
             tuple_items=cpython.TUPLE_ITEMS,
             text_hash=cpython.TEXT_HASH,
@@ -189,7 +195,8 @@ class Runtime:
     @cached_property
     def collector(self) -> Collector:
         track = ctypes.PYFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int64)(self.symbols["track_mutable"])
-        return Collector(self.pages, track)
+        walk = ctypes.PYFUNCTYPE(None, ctypes.py_object)(self.symbols["track_reachable"])
+        return Collector(self.pages, track, walk)
 
     @cached_property
     def method(self) -> Any:

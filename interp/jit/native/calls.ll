@@ -175,6 +175,17 @@ define internal void @timer(ptr %unused) nounwind {
   ret void
 }
 
+; The thread starts with every signal blocked. CPython would not notice one that arrived there.
+define internal i64 @start_timer() nounwind noinline {
+  %all = alloca [16 x i64]
+  %before = alloca [16 x i64]
+  call i32 @sigfillset(ptr %all)
+  call i32 @pthread_sigmask(i32 ${set_mask}, ptr %all, ptr %before)
+  %thread = call i64 @PyThread_start_new_thread(ptr @timer, ptr null)
+  call i32 @pthread_sigmask(i32 ${set_mask}, ptr %before, ptr null)
+  ret i64 %thread
+}
+
 ; Runs a little Python, which serves signals, other threads and the collector. True if that raised.
 define preserve_allcc i1 @poll(ptr %link) nounwind {
 entry:
@@ -183,7 +194,7 @@ entry:
   br i1 %is.due, label %restart, label %serve
 restart:
   store volatile i64 ${stack_reserve}, ptr ${limit}
-  %thread = call i64 @PyThread_start_new_thread(ptr @timer, ptr null)
+  %thread = call i64 @start_timer()
   %no.thread = icmp eq i64 %thread, -1
   br i1 %no.thread, label %stay.due, label %serve
 stay.due:

@@ -37,6 +37,8 @@ declare void @Py_LeaveRecursiveCall()
 declare i32 @Py_EnterRecursiveCall(ptr)
 ${stack_functions}
 declare i32 @usleep(i32)
+declare i32 @sigfillset(ptr)
+declare i32 @pthread_sigmask(i32, ptr, ptr)
 declare ptr @memmove(ptr, ptr, i64)
 declare ptr @memset(ptr, i32, i64)
 declare i32 @memcmp(ptr, ptr, i64)
