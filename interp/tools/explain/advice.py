@@ -18,6 +18,7 @@ from interp.tools.explain.residue import Residue, repeats_itself
 from interp.tools.measuring import with_changes
 
 LIMITS = {"recursion": "inline_recursion", "depth": "inline_depth", "budget": "inline_budget"}
+OFTEN = 0.05
 _ROUNDS = 16
 _BUDGET_MARGIN = 4
 _LARGEST_TRIAL = 12_000
@@ -39,8 +40,16 @@ def liftable_refusals(residue: Residue) -> list[InlinedCall]:
     return [
         call
         for call in residue.refused_calls()
-        if all(refusal.limit in (*LIMITS, "policy") for refusal in call.refusals) and not repeats_itself(call)
+        if all(refusal.limit in (*LIMITS, "policy") for refusal in call.refusals)
+        and not repeats_itself(call)
+        and not _is_rightly_rare(call)
     ]
+
+
+def _is_rightly_rare(call: InlinedCall) -> bool:
+    """A budget that admits such a call would admit anything. But beneath a shared builtin, every call looks rare."""
+    is_rare = call.frequency < OFTEN and call.root.engine.options.clone_builtins
+    return is_rare and all(refusal.limit == "budget" for refusal in call.refusals)
 
 
 class Adviser:
@@ -79,7 +88,7 @@ class Adviser:
 
     def is_enough(self, changes: Changes, paths: set[CallPath]) -> bool:
         trial = self.attempt(changes)
-        return trial is not None and not _in_the_way(paths, trial)
+        return trial is not None and trial.spent <= _LARGEST_TRIAL and not _in_the_way(paths, trial)
 
     def allocations_with(self, changes: Changes) -> int | None:
         trial = self.attempt(changes)

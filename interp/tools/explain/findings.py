@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from interp.framework.options import DECLARED, Options, flag_of
-from interp.tools.explain.advice import LIMITS, Adviser, CallPath, Changes, combined
+from interp.tools.explain.advice import LIMITS, OFTEN, Adviser, CallPath, Changes, combined
 from interp.tools.explain.places import Place, origin
 from interp.tools.explain.recording import Cutoff, Recorder, Unit
 from interp.tools.explain.sampling import Sampler
@@ -24,7 +24,6 @@ _UNSEEN_SECONDS = 0.01
 """What code can take without being sampled."""
 
 _LEAST_SHARE = 0.02
-_OFTEN = 0.05
 _TRIED_FOR_EACH_FINDING = 4
 _DISCARDS_OF_NOTE = 3
 _SECONDS_OF_NOTE = 0.5
@@ -128,7 +127,7 @@ class Analysis:
         seconds, where = self._seconds(unit), "a hot loop" if unit.has_loop else "hot code"
         for note in unit.notes:
             yield Finding("size", f"`{unit.name}` is compiled poorly", unit.place, [_sentence(note)], seconds, unit)
-        calls = [call for call in unit.boundaries if call.is_hot and call.frequency >= _OFTEN]
+        calls = [call for call in unit.boundaries if call.is_hot and call.frequency >= OFTEN]
         if calls:
             first = max(calls, key=lambda call: call.frequency)
             names = ", ".join(f"`{name}`" for name in dict.fromkeys(call.name for call in calls))
@@ -136,7 +135,7 @@ class Analysis:
             yield Finding(
                 "python", f"`{first.caller}` calls into Python from {where}", first.place, details, seconds, unit
             )
-        for call in [call for call in unit.unknown_targets if call.frequency >= _OFTEN][:1]:
+        for call in [call for call in unit.unknown_targets if call.frequency >= OFTEN][:1]:
             details = ["Too many different functions arrive at one site for any of them to be inlined."]
             title = f"`{call.caller}` makes an indirect call in {where}"
             yield Finding("indirect", title, call.place, details, seconds, unit)
@@ -190,7 +189,7 @@ class Analysis:
 
 def _costly(unit: Unit) -> list[Cutoff]:
     """Frequencies in a shared root run low, but a callee that got compiled was hot."""
-    cutoffs = [one for one in unit.cutoffs if one.frequency >= _OFTEN or one.callee.compiled is not None]
+    cutoffs = [one for one in unit.cutoffs if one.frequency >= OFTEN or one.callee.compiled is not None]
     return sorted(cutoffs, key=lambda one: one.frequency, reverse=True)
 
 
