@@ -11,6 +11,7 @@ from interp.nodes.world import World
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from interp.modules import Problem
@@ -20,6 +21,17 @@ PYTHON_FRAMES = 2_000_000
 """The interpreter takes 5 to 15 Python frames for an Enso call. They live on the heap, not on the C stack."""
 
 _COMPILER_ROOM = 320 << 20
+
+
+def with_room(action: Callable[[], Any]) -> Any:
+    """Calls `action` from a frame so large that CPython maps one block of 16 MB, half of it free for later frames.
+
+    Its usual blocks are 16 KB, and a call that straddles two of them maps and unmaps one each time it is made.
+    """
+    return action()
+
+
+with_room.__code__ = with_room.__code__.replace(co_stacksize=1 << 20)
 
 
 def _load_compiler(engine: Engine) -> Any:

@@ -7,7 +7,7 @@ import sys
 
 from interp.framework.options import Options
 from interp.ir.diagnostics import wants_colour
-from interp.session import Session
+from interp.session import Session, with_room
 from interp.values.errors import DataflowError, Warned
 from interp.values.types import Atom
 
@@ -75,7 +75,7 @@ def close(session: Session) -> int:
 
 def _attempt(session: Session, action: Callable[[], int | None]) -> int:
     try:
-        return action() or 0
+        return with_room(action) or 0
     except SystemExit as request:
         return request.code if isinstance(request.code, int) else int(request.code is not None)
     except KeyboardInterrupt:
