@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import _thread
 import operator
 from array import array
 from typing import Any
 
 from interp.framework import arrays, directives
 from interp.framework.nodes import InlineCache
+from interp.framework.records import Field
+from interp.jit import cpython
 from interp.jit.emitter import Split
 from interp.jit.heap import LONGEST, scalar_kind
 from interp.jit.intrinsics.profiles import cached_entry
@@ -24,8 +27,16 @@ _TEXT_HASH = CFunction("text_hash", int, (object,))
 _CHARACTER = CFunction("character", object, (int,))
 _SUBSTRING = CFunction("PyUnicode_Substring", object, (object, int, int))
 _DECIMAL = CFunction("decimal_text", object, (int,))
+_FIND = CFunction("PyUnicode_Find", int, (object, object, int, int, int))
+_FIND_CHARACTER = CFunction("PyUnicode_FindChar", int, (object, int, int, int, int))
+_SPLIT = CFunction("PyUnicode_Split", object, (object, object, int))
+_THREAD = CFunction("PyThread_get_thread_ident", int, ())
 _COMPARISONS = (operator.lt, operator.le, operator.gt, operator.ge, operator.eq, operator.ne)
+_MOST_SELECTED, _MOST_BRANCHED = 8, 4
 _ONE_NONE = [None]
+_WORD = 8
+_FIRST_WORD, _KEPT_HASH = Field("first characters", int, mutable=True), Field("hash", int, mutable=True)
+_FIRST_WORD.offset, _KEPT_HASH.offset = cpython.ASCII_DATA, cpython.TEXT_HASH
 
 
 def on_sequences(ev: Operations, function: Any, arguments: tuple[Any, ...]) -> Any:
@@ -54,14 +65,32 @@ def on_sequences(ev: Operations, function: Any, arguments: tuple[Any, ...]) -> A
 
 
 def _same_text(ev: Operations, a: Any, b: Any) -> Any:
-    if type(b) is not str or len(b) > 1:
+    """ASCII that fits a word is compared with no call. If either text is a constant, it is `b`."""
+    is_known = is_ascii(ev, str.isascii, b) is True and type(a) is Op and type(b) is not Choice
+    if not is_known or (len(b) > _WORD if type(b) is str else is_ascii(ev, str.isascii, a) is not True):
         return ev.call_c(_SAME_TEXT, (a, b))
-    same_length = _on_ints(ev, operator.eq, length(ev, len, a), len(b))
-    if not b:
+    size = length(ev, len, b)
+
+    def same_word() -> Any:
+        word = int.from_bytes(b.encode(), "little") if type(b) is str else ev.pure("load", (b,), int, info=_FIRST_WORD)
+        difference = ev.pure("xor", (ev.pure("load", (a,), int, info=_FIRST_WORD), word), int)
+        # What lies beyond the text is shifted out, in two halves since no shift may be of a whole word.
+        half = _on_ints(ev, operator.sub, 32, _on_ints(ev, operator.mul, size, 4))
+        for _ in range(2):
+            difference = ev.pure("shift_left", (difference, half), int)
+        return _on_ints(ev, operator.eq, difference, 0)
+
+    def if_both(first: Any, second: Any) -> Any:
+        return ev.join(ev.either(first, second, lambda: False))
+
+    def same_contents() -> Any:
+        is_short = _on_ints(ev, operator.le, size, _WORD)
+        return ev.join(ev.either(is_short, same_word, lambda: ev.call_c(_SAME_TEXT, (a, b))))
+
+    same_length = _on_ints(ev, operator.eq, length(ev, len, a), size)
+    if type(b) is str and not b:
         return same_length
-    return ev.join(
-        ev.either(same_length, lambda: _on_ints(ev, operator.eq, code_point(ev, None, a, 0), ord(b)), lambda: False)
-    )
+    return if_both(same_length, lambda: if_both(is_ascii(ev, str.isascii, a), same_contents))
 
 
 def _on_ints(ev: Operations, function: Any, a: Any, b: Any) -> Any:
@@ -160,6 +189,8 @@ def _part_of_text(ev: Operations, text: Any, index: Any) -> Any:
 def peek(ev: Operations, function: Any, items: Any, index: Any) -> Any:
     if type(items) is tuple and type(index) is int:
         return ev.fold(operator.getitem, [items, index])
+    if type(items) is tuple and (found := _item_of_unmade_tuple(ev, items, index)) is not NotImplemented:
+        return found
     if (split := ev.split(function, (items, index), 0)) is not None:
         return split
     kind = _element_kind(ev, items)
@@ -168,6 +199,31 @@ def peek(ev: Operations, function: Any, items: Any, index: Any) -> Any:
         if kind is None
         else ev.pure("peek", (_address(ev, items), ev.word(index)), kind, ev.stored if kind is object else None)
     )
+
+
+def _item_of_unmade_tuple(ev: Operations, items: tuple[Any, ...], index: Any) -> Any:
+    """Chooses among the items, so that the tuple need not be made: with no branch if they are numbers of one kind."""
+    items = tuple([ev.simplify(item) for item in items])
+    kinds = {scalar_kind(item) for item in items}
+    if kinds in ({int}, {float}) and len(items) <= _MOST_SELECTED:
+        index, found = ev.word(index), items[0]
+        for at, item in enumerate(items[1:], 1):
+            test = _on_ints(ev, operator.eq, index, at)
+            if type(test) is bool:
+                found = item if test else found
+            else:
+                found = ev.pure("select", (test, item, found), *kinds)
+        return found
+    if is_constant(items) or len(items) > _MOST_BRANCHED:
+        return NotImplemented
+    index = ev.word(index)
+
+    def from_on(at: int) -> Any:
+        if at == len(items) - 1:
+            return items[at]
+        return Split(ev.either(_on_ints(ev, operator.eq, index, at), lambda: items[at], lambda: from_on(at + 1)))
+
+    return from_on(0)
 
 
 @intrinsic(operator.setitem)
@@ -209,6 +265,8 @@ def copy_items(ev: Operations, function: Any, source: Any, start: Any, target: A
 
 @intrinsic(operator.contains)
 def contains(ev: Operations, function: Any, container: Any, item: Any) -> Any:
+    if ev.class_of(container) is str and ev.class_of(item) is str:
+        return _on_ints(ev, operator.ge, find(ev, str.find, container, item), 0)
     if type(container) not in (tuple, frozenset) or not is_constant(tuple(container)):
         return NotImplemented
     if is_constant(item):
@@ -239,9 +297,38 @@ def is_ascii(ev: Operations, function: Any, text: Any) -> Any:
     return _on_text(ev, function, (text,), lambda op: ev.invariant("is_ascii", op, bool, safe=str))
 
 
+@intrinsic(str.find, str.rfind)
+def find(ev: Operations, function: Any, text: Any, term: Any, start: Any = 0, end: Any = LONGEST) -> Any:
+    if ev.class_of(text) is not str or ev.class_of(term) is not str:
+        return NotImplemented
+    if scalar_kind(start) is not int or scalar_kind(end) is not int:
+        return NotImplemented
+    rest, stamp = (start, end, 1 if function is str.find else -1), ev.lattice.integer(-1, LONGEST)
+    if type(term) is str and len(term) == 1:
+        return ev.call_c(_FIND_CHARACTER, (text, ord(term), *rest), stamp)
+    return ev.call_c(_FIND, (text, term, *rest), stamp)
+
+
+@intrinsic(str.split)
+def split_text(ev: Operations, _: Any, text: Any, *rest: Any) -> Any:
+    if len(rest) != 1 or ev.class_of(text) is not str or ev.class_of(rest[0]) is not str:
+        return NotImplemented
+    return ev.call_c(_SPLIT, (text, *rest, -1), ev.lattice.exactly(list))
+
+
+@intrinsic(_thread.get_ident)
+def thread(ev: Operations, _: Any) -> Any:
+    return ev.call_c(_THREAD, ())
+
+
 @intrinsic(hash)
 def text_hash(ev: Operations, function: Any, text: Any) -> Any:
-    return _on_text(ev, function, (text,), lambda op: ev.call_c(_TEXT_HASH, (op,)))
+    def read(op: Any) -> Any:
+        kept = ev.pure("load", (op,), int, info=_KEPT_HASH)
+        is_unknown = _on_ints(ev, operator.eq, kept, -1)
+        return ev.join(ev.either(is_unknown, lambda: ev.call_c(_TEXT_HASH, (op,)), lambda: kept))
+
+    return _on_text(ev, function, (text,), read)
 
 
 @intrinsic(directives.code_point)
