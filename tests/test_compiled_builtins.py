@@ -1,0 +1,124 @@
+"""Builtins that are a call of C when interpreted and a loop when compiled: both must give what is expected."""
+
+import library
+import pytest
+
+from interp.builtins.printing import show
+from interp.framework.options import Options
+from interp.session import Session
+
+PROGRAM = """
+from Standard.Base import all
+import Standard.Base.Runtime.State
+
+type Counter
+
+packed vector = vector.map (item-> item)
+nan = Number.nan
+abc = Dictionary.from_vector [["a", 1], ["b", 2], ["c", 3]]
+one_and_two = [Warning.attach 1 10, Warning.attach "two" 20]
+
+inputs = {inputs}
+f x = {expression}
+"""
+VECTORS = '[packed [3, 1, 2, 1], packed [0.5, -0.5, 0.0], packed ["b", "a", "ab", "a"], [2, 1.5], []]'
+SERIES = "[packed [3, 1, 2], packed [nan, 0.5, 2.0], packed [nan]]"
+VERSIONS = '(d-> [d, d.insert "b" 0, d.insert "b" 0.5, d.remove "a", d.insert "d" 4, Dictionary.empty]) abc'
+TEXTS = r"['ab\n', 'ça,b', 'c\u0327a,b', 'a\r\nb', '']"
+WORDS = '["", "a", "abcdefg", "abcdefgh", "abcdefgi", "abcdefghi", "abcdefghj"]'
+
+CASES = [
+    (VECTORS, "x.sort", "[1, 1, 2, 3]; [-0.5, 0.0, 0.5]; [a, a, ab, b]; [1.5, 2]; []"),
+    ("[packed [1.0, nan, 0.0], packed [0.0, -0.0]]", "x.sort", "[0.0, 1.0, NaN]; [0.0, -0.0]"),
+    ('[packed ["b1", "a2", "b0", "a1"]]', "x.sort on=.first", "[a2, a1, b1, b0]"),
+    (VECTORS, "x.distinct", "[3, 1, 2]; [0.5, -0.5, 0.0]; [b, a, ab]; [2, 1.5]; []"),
+    (VECTORS, "(x.drop 1).reverse", "[1, 2, 1]; [0.0, -0.5]; [a, ab, a]; [1.5]; []"),
+    (VECTORS, "x.take (..Every 2 1)", "[1, 1]; [-0.5]; [a, a]; [1.5]; []"),
+    (VECTORS, "x.drop (..Every 2)", "[1, 1]; [-0.5]; [a, a]; [1.5]; []"),
+    ('[7, 0.5, "a"]', "(Vector.fill 2 x).last", "7; 0.5; a"),
+    (
+        "[0, 1, 2, -1, 3]",
+        '[[10+x, 20, 30].get x, [x, "b", 0.5].get x]',
+        "[10, 0]; [20, b]; [30, 0.5]; [30, 0.5]; [Nothing, Nothing]",
+    ),
+    ('[["a", "b", "c"].drop 1, ["a", "b"*200 + "c"]]', '(x.join "-" "<" ">").length', "5; 205"),
+    (SERIES, "[x.compute ..Sum, x.compute ..Mean, x.compute ..Count]", "[6, 2.0, 3]; [2.5, 1.25, 2]; [0, NaN, 0]"),
+    (SERIES, "(x.compute ..Minimum).catch Any (_-> 'none')", "1; 0.5; none"),
+    (VERSIONS, "x.values", "[1, 2, 3]; [1, 0, 3]; [1, 0.5, 3]; [2, 3]; [1, 2, 3, 4]; []"),
+    (
+        VERSIONS,
+        '((x.map (* 2)).insert "a" 0).values',
+        "[0, 4, 6]; [0, 0, 6]; [0, 1.0, 6]; [4, 6, 0]; [0, 4, 6, 8]; [0]",
+    ),
+    (
+        f'({VERSIONS}).map (d-> [d.insert "a" 1 . insert "b" 2, abc])',
+        "x.first == x.last",
+        "True; True; True; True; False; False",
+    ),
+    (
+        '["0", "-17", "+5", "-", "", "1x", "9"*18, "9"*19]',
+        "(Integer.parse x).catch Any (_-> 'no')",
+        f"0; -17; 5; no; no; no; {'9' * 18}; {'9' * 19}",
+    ),
+    (
+        '["0.1", "-0.0", "12", "5.", ".5", "-", "1234567.8901234"]',
+        "(Float.parse x).catch Any (_-> 'no')",
+        "0.1; -0.0; 12.0; 5.0; 0.5; no; 1234567.8901234",
+    ),
+    (TEXTS, "[x.length, x.lines.length]", "[3, 1]; [4, 1]; [4, 1]; [3, 2]; [0, 0]"),
+    (
+        TEXTS,
+        r"[x.contains 'ç', x.contains '\n']",
+        "[False, True]; [True, False]; [True, False]; [False, False]; [False, False]",
+    ),
+    (
+        TEXTS,
+        '[x.last_index_of "b", (x.locate "b").map_nothing .end]',
+        "[1, 2]; [3, 4]; [3, 4]; [2, 3]; [Nothing, Nothing]",
+    ),
+    (f'{WORDS} + ["ç"]', '[x == "", x == "a", x == "abcdefgh"].index_of True', "0; 1; Nothing; 2" + "; Nothing" * 4),
+    (f"{WORDS}.map (w-> [{WORDS}, w.reverse.reverse])", "x.first.index_of x.last", "0; 1; 2; 3; 4; 5; 6"),
+    ("""["ab cd", "it's 1st a_b"]""", "x.to_case ..Title", "Ab Cd; It's 1st A_b"),
+    (
+        "[packed [104, 105], packed [104, 361], packed [-61, -89]]",
+        "(Text.from_utf_8 x).catch Any (_-> 'no')",
+        "hi; no; ç",
+    ),
+    (
+        '[1, 0.5, "a"]',
+        "State.run Counter x [State.run Counter 0 (State.put Counter 7), State.get Counter]",
+        "[7, 1]; [7, 0.5]; [7, a]",
+    ),
+    ("[[10, 20]]", "Warning.get_all ((Warning.attach x.first 0) + (Warning.attach x.last 0)) . map .value", "[20, 10]"),
+    ("[Integer, Text, Float]", "(one_and_two.first + one_and_two.last).has_warnings x", "True; True; False"),
+]
+
+
+@pytest.mark.parametrize(("inputs", "expression", "expected"), CASES, ids=[case[1] for case in CASES])
+def test_both_tiers(write_enso, inputs, expression, expected):
+    session = Session(Options(jit_threshold=10**6, verify=True), embedded=True)
+    session.check(name := session.loader.open(str(write_enso(PROGRAM.format(inputs=inputs, expression=expression)))))
+    world, stats = session.world, session.engine.stats
+    module = world.module(name)
+    values = world.invoke(module, "inputs").values()
+    target = world.find_method(module, "f", module).root.target
+    target.heat = 0
+
+    def results():
+        return "; ".join(show(world, world.invoke(module, "f", value)) for value in values)
+
+    assert results() == expected
+    session.engine.consider(target)
+    assert results() == expected
+    assert (stats["compilations"], stats["deoptimizations"]) == (1, 0)
+    session.close()
+
+
+def test_the_library_benchmark_has_a_row_for_every_method():
+    assert library.methods_without_rows() == []
+
+
+def test_the_library_benchmark_refuses_a_row_whose_sides_differ(tmp_path):
+    assert library.measure(library.Row("Vector.first", "v.first", "v[0]"), library.SMALL, tmp_path).ratio > 0
+    with pytest.raises(ValueError, match="Vector.first: Enso gives"):
+        library.measure(library.Row("Vector.first", "v.first", "v[1]"), library.SMALL, tmp_path)
