@@ -14,7 +14,11 @@ from interp.values.vectors import FloatVector, IntVector, vector_of
 def test_whole_vector_operations_keep_numbers_unboxed():
     for values, storage in ([3, 1, 2], IntVector), ([0.5, 2.5, 1.5], FloatVector):
         vector, indices = vector_of(list(values)), vector_of([2])
-        results = vector_bulk.reverse(vector), vector_bulk.pick(vector, indices), vector_bulk.omit(vector, indices)
+        results = (
+            vector_bulk.stepped(vector, 2, -1, 3),
+            vector_bulk.pick(vector, indices),
+            vector_bulk.omit(vector, indices),
+        )
         assert [type(result) for result in results] == [storage] * 3
         assert [list(result.values()) for result in results] == [values[::-1], values[2:], values[:2]]
 
@@ -30,7 +34,9 @@ def radix_sort(monkeypatch):
     monkeypatch.setattr(radix, "SHORTEST", 1)
     monkeypatch.setattr(radix, "WORTH_COMPILING", 0)
     engine = SimpleNamespace(options=SimpleNamespace(jit=True), warm_after=1 << 60)
-    world = SimpleNamespace(engine=engine, host=SimpleNamespace(root=SimpleNamespace(engine=engine)))
+    world = SimpleNamespace(
+        engine=engine, host=SimpleNamespace(root=SimpleNamespace(engine=engine, report_loop=lambda: None))
+    )
     deal = radix.Deal(world)
     deal.variants[()] = SimpleNamespace(compiled=True)
     world.shared = lambda key, make: deal

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from interp.builtins.table_copies import BOXED_KEYS, EDITS, OMIT, Copy, kind_of
-from interp.builtins.tables import Prober, Values, claim, is_word
+from interp.builtins.tables import Prober, Values, claim, is_word, tag_of
 from interp.framework.arrays import copy_items, new_floats, new_ints, new_objects, peek
 from interp.framework.directives import assume_class, inline
 from interp.framework.loops import Loop
@@ -106,7 +106,7 @@ class Writer(Prober):
                 table.hashes[count] = code
                 self._write_key(table, count, key)
                 self.values.write(table, count, value)
-                table.slots[slot] = count + 1
+                table.slots[slot] = tag_of(code) | count
                 return Dictionary(table, count + 1, edits, size + 1)
             entry = self._removed_later(dictionary, key, code)
             if entry >= 0 and not replace:

@@ -36,18 +36,18 @@ def exact_context() -> Context:
 
 
 def decimal_of(number: int) -> Decimal:
-    from decimal import Decimal
+    import decimal
 
     if number.bit_length() <= _DIRECT_BITS:
-        return Decimal(number)
+        return decimal.Decimal(number)
     exact = exact_context()
-    weights = [Decimal(1 << _DIRECT_BITS)]
+    weights = [decimal.Decimal(1 << _DIRECT_BITS)]
     while _DIRECT_BITS << len(weights) < number.bit_length():
         weights.append(exact.multiply(weights[-1], weights[-1]))
 
     def convert(part: int, level: int) -> Decimal:
         if level < 0:
-            return Decimal(part)
+            return decimal.Decimal(part)
         bits = _DIRECT_BITS << level
         high, low = convert(part >> bits, level - 1), convert(part & (1 << bits) - 1, level - 1)
         return exact.fma(high, weights[level], low)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from interp.builtins.equality import Rules
 from interp.builtins.structure import LibraryCall, field_readers, has_comparator, is_atom_of
-from interp.framework.directives import INTERPRETING, code_point, fits_word, inline, pure
+from interp.framework.directives import fits_word, inline, pure
 from interp.framework.nodes import BranchProfile, InlineCache, Node
 from interp.nodes.primitives import specializing
 from interp.nodes.sites import Place
@@ -121,16 +121,7 @@ def text_order(left: str, right: str) -> int:
     """Negative, zero or positive, by the UTF-16 units of the decomposed texts."""
     if not (left.isascii() and right.isascii()):
         return _decomposed_order(left, right)
-    if INTERPRETING:
-        return (left > right) - (left < right)
-    shared = min(len(left), len(right))
-    index = 0
-    while index < shared:
-        difference = code_point(left, index) - code_point(right, index)
-        if difference != 0:
-            return difference
-        index += 1
-    return len(left) - len(right)
+    return -1 if left < right else 1 if left > right else 0
 
 
 @pure

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from interp.framework.directives import inline
+from interp.framework.nodes import Node
 from interp.nodes.primitives import Raw, builtin, specializing
 from interp.nodes.world import ANY, World
 from interp.values.errors import DataflowError, Panic, Warned
@@ -94,7 +95,7 @@ class Printer:
             value = _plain(value)
             cls = type(value)
             if cls is str:
-                pieces.append(_quoted(value) if mode == _FIELD else value)
+                pieces.append(quoted(value) if mode == _FIELD else value)
             elif isinstance(value, Vector | Type) or not self._has_own(cls, "to_text"):
                 pending += reversed(self._parts(value, mode))
             else:
@@ -125,7 +126,7 @@ class Printer:
 
     def _leaf(self, value: Any) -> str:
         if type(value) is int or type(value) is float:
-            return _number_printer(type(value))(value)
+            return number_printer(type(value))(value)
         if value is None:
             return "Nothing"
         if isinstance(value, Symbol):
@@ -155,11 +156,15 @@ def _constructor_name(constructor: Any) -> str:
     return repr(constructor) if constructor.name in _PREFIXED else constructor.name
 
 
-_ESCAPES = {ord(raw): "\\" + letter for raw, letter in zip("\\'\n\t\r\0\a\b\f\v\x1b", "\\'ntr0abfve", strict=True)}
+_ESCAPES = tuple(zip("\\'\n\t\r\0\a\b\f\v\x1b", ["\\" + letter for letter in "\\'ntr0abfve"], strict=True))
 
 
-def _quoted(text: str) -> str:
-    return f"'{text.translate(_ESCAPES)}'"
+def quoted(text: str) -> str:
+    if not text.isprintable() or "'" in text or "\\" in text:
+        for raw, escaped in _ESCAPES:
+            if raw in text:
+                text = text.replace(raw, escaped)
+    return f"'{text}'"
 
 
 def _function_parts(function: Function) -> list[tuple[int, Any]]:
@@ -182,7 +187,7 @@ def _function_parts(function: Function) -> list[tuple[int, Any]]:
     return parts + [(_LITERAL, f" +{name or ''}=<suspended>") for name in function.left_over]
 
 
-def _number_printer(cls: type) -> Any:
+def number_printer(cls: type) -> Any:
     if cls is int:
         from interp.builtins.integer_text import integer_text
 
@@ -197,11 +202,31 @@ def _itself(text: str) -> str:
     return text
 
 
+@inline
+def _boolean_text(value: bool) -> str:
+    return "True" if value else "False"
+
+
+class _Named(Node):
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def text(self, value: object) -> str:
+        return self.name
+
+
+def _simple_printer(cls: Any) -> Any:
+    """How to print values of a class that have no parts and need no quotes, if it is one."""
+    if cls is int or cls is float:
+        return number_printer(cls)
+    if issubclass(cls, Atom) and not cls.layout:
+        return _Named(_constructor_name(cls.constructor)).text
+    return _boolean_text if cls is bool else None
+
+
 @specializing
 def to_text(world: World, value: object) -> object:
-    if value is int or value is float:
-        return _number_printer(value)
-    return _itself if value is str else _printer(world).to_text
+    return _itself if value is str else _simple_printer(value) or _printer(world).to_text
 
 
 @builtin
@@ -209,9 +234,9 @@ def error_to_text(world: World, error: Raw) -> str:
     return _printer(world).to_text(_plain(error))
 
 
-@builtin
-def to_pretty(world: World, value: object) -> str:
-    return _printer(world).pretty(value)
+@specializing
+def to_pretty(world: World, value: object) -> object:
+    return _simple_printer(value) or _printer(world).pretty
 
 
 @builtin

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from interp.builtins.tables import claim, is_word, next_slot
+from interp.builtins.tables import claim, is_word, next_slot, tag_of
 from interp.framework.arrays import IntArray, copy_items, new_floats, new_ints, new_objects
 from interp.framework.directives import INTERPRETING, assume_class, boundary, inline
 from interp.framework.nodes import BranchProfile, ConditionProfile, Node
@@ -161,11 +161,11 @@ def _fill_slots(slots: IntArray, hashes: IntArray, count: int) -> None:
     entry = 0
     while entry < count:
         code = hashes[entry]
-        slot = code & mask
+        slot, tag = code & mask, tag_of(code)
         while slots[slot] != FREE:
-            slot = next_slot(slot, code, mask)
+            slot = next_slot(slot, tag, mask)
+        slots[slot] = tag | entry
         entry += 1
-        slots[slot] = entry
 
 
 @inline

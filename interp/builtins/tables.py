@@ -16,12 +16,20 @@ if TYPE_CHECKING:
     from typing import Any
 
 _EDITS_SCANNED = 32
+_TAG, _ENTRY = 0x7FFFFFFF00000000, 0xFFFFFFFF
+_ONE_IN_TAG = 1 << 32
 
 
 @inline
-def next_slot(slot: int, code: int, mask: int) -> int:
-    """A key's first slot is the low bits of its hash, so that runs of integers stay together. All pick the next."""
-    return (slot + (wrapping_multiply(code, GOLDEN) >> 32 | 1)) & mask
+def tag_of(code: int) -> int:
+    """The upper half of a slot, which depends on all of the hash. It is odd, and so can be a stride too."""
+    return wrapping_multiply(code, GOLDEN) & _TAG | _ONE_IN_TAG
+
+
+@inline
+def next_slot(slot: int, tag: int, mask: int) -> int:
+    """A key's first slot is the low bits of its hash, so that runs of integers stay together."""
+    return (slot + (tag >> 32)) & mask
 
 
 class Prober(Helper):
@@ -38,24 +46,24 @@ class Prober(Helper):
 
     def probe(self, table: Table, key: Any, code: int) -> tuple[int, int]:
         """The key's slot and its entry in the newest version, or else a slot for it and -1."""
-        slot = code & table.mask
+        slot, tag = code & table.mask, tag_of(code)
         vacancy = -1
         while True:
             held = table.slots[slot]
             if held > FREE:
-                if peek(table.hashes, held - 1) == code and self._is_key(table, held - 1, key, code):
-                    return slot, held - 1
+                if held & _TAG == tag and self._is_key(table, held & _ENTRY, key):
+                    return slot, held & _ENTRY
             elif held == FREE:
                 return (slot if vacancy < 0 else vacancy), -1
             else:
                 self.met_vacancy.enter()
                 if vacancy < 0:
                     vacancy = slot
-            slot = next_slot(slot, code, table.mask)
+            slot = next_slot(slot, tag, table.mask)
 
-    def _is_key(self, table: Table, entry: int, key: Any, code: int) -> bool:
+    def _is_key(self, table: Table, entry: int, key: Any) -> bool:
         if self.keys_are_integers.test(len(table.keys) == 0):
-            return self.integer_keys.same(code, key, 0)
+            return self.integer_keys.same(peek(table.hashes, entry), key, 0)
         return self.boxed_keys.same(peek(table.keys, entry), key, 0)
 
     def later_edit(self, dictionary: Dictionary, key: Any, code: int) -> int:
@@ -66,7 +74,7 @@ class Prober(Helper):
         edit = dictionary.edits - 1
         while True:
             edit = _next_edit(table, code, edit + 1)
-            if edit < 0 or (table.log[edit] < dictionary.count and self._is_key(table, table.log[edit], key, code)):
+            if edit < 0 or (table.log[edit] < dictionary.count and self._is_key(table, table.log[edit], key)):
                 return edit
 
 

@@ -1,13 +1,15 @@
-"""Operations on a whole vector that run at the speed of C before anything is compiled, and keep its storage."""
+"""Operations on a whole vector that keep its storage. Interpreted they run in C, and compiled most are loops."""
 
 from __future__ import annotations
 
 from array import array
 from itertools import compress
 
-from interp.framework.arrays import FloatArray, IntArray, new_ints
-from interp.framework.directives import INTERPRETING, fits_word, inline
-from interp.framework.nodes import ConditionProfile
+from interp.builtins.effort import note_work
+from interp.builtins.printing import number_printer, show
+from interp.framework.arrays import FloatArray, IntArray, new_floats, new_ints, new_objects, peek
+from interp.framework.directives import INTERPRETING, assume_class, fits_word, inline
+from interp.framework.nodes import BranchProfile, ConditionProfile
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
 from interp.values.errors import DataflowError, Warned
@@ -18,6 +20,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
+
+_LONGEST_FILLED = 256
+_LONGEST_COMPARED = 16
 
 
 def stored_like(model: Vector, values: Iterable[Any]) -> Vector:
@@ -48,8 +53,63 @@ def plain_values(vector: Vector) -> tuple[Any, set[type]]:
     return values, classes
 
 
+@inline
+def element(vector: Vector, index: int) -> Any:
+    return peek(vector.items, vector.start + index)
+
+
+@inline
+def _blank_like(model: Vector, length: int) -> Any:
+    """A vector that is filled in before anything else sees it."""
+    if type(model) is IntVector:
+        return IntVector(new_ints(length), 0, length)
+    if type(model) is FloatVector:
+        return FloatVector(new_floats(length), 0, length)
+    return ObjectVector(new_objects(length), 0, length)
+
+
+@inline
+def are_simple_keys(keys: Vector) -> bool:
+    """Whether all are unboxed numbers other than NaN, or all are ASCII texts. `simple_key` reads them."""
+    index = 0
+    while type(keys) is not IntVector and index < keys.length:
+        key = element(keys, index)
+        if not (key == key if type(keys) is FloatVector else type(key) is str and key.isascii()):
+            return False
+        index += 1
+    return True
+
+
+@inline
+def simple_key(keys: Vector, index: int) -> Any:
+    key = element(keys, index)
+    if type(keys) is not IntVector and type(keys) is not FloatVector:
+        assume_class(key, str)
+    return key
+
+
 @builtin
-def repeat(world: World, length: int, item: object) -> object:
+@inline
+def repeat(world: World, short: ConditionProfile, length: int, item: object) -> object:
+    if not short.test(0 <= length <= _LONGEST_FILLED) or INTERPRETING:
+        return _repeat_in_c(world, length, item)
+    if type(item) is int and fits_word(item):
+        return IntVector(_filled(new_ints(length), item), 0, length)
+    if type(item) is float:
+        return FloatVector(_filled(new_floats(length), item), 0, length)
+    return ObjectVector(_filled(new_objects(length), item), 0, length)
+
+
+@inline
+def _filled(items: Any, item: Any) -> Any:
+    index = 0
+    while index < len(items):
+        items[index] = item
+        index += 1
+    return items
+
+
+def _repeat_in_c(world: World, length: int, item: object) -> object:
     try:
         if type(item) is int and fits_word(item):
             return IntVector(IntArray("q", (item,)) * length, 0, length)
@@ -82,6 +142,7 @@ def progression(world: World, small: ConditionProfile, start: int, step: int, le
 
 def _progression_in_c(world: World, start: int, step: int, length: int) -> object:
     numbers = range(start, start + step * length, step)
+    note_work(min(length, 1 << 24))
     try:
         if not (fits_word(start) and fits_word(numbers.stop)):
             return vector_of(numbers)
@@ -95,17 +156,81 @@ def _progression_in_c(world: World, start: int, step: int, length: int) -> objec
 
 
 @builtin
-def reverse(vector: Vector) -> object:
-    return type(vector)(vector.values()[::-1], 0, vector.length)
+@inline
+def stepped(vector: Vector, start: int, step: int, length: int) -> object:
+    """`length` elements, `step` apart. All lie in the vector."""
+    if INTERPRETING:
+        return _stepped_in_c(vector, vector.start + start, step, length)
+    result = _blank_like(vector, length)
+    index = 0
+    while index < length:
+        result.items[index] = element(vector, start + index * step)
+        index += 1
+    return result
+
+
+def _stepped_in_c(vector: Vector, start: int, step: int, length: int) -> object:
+    end = start + step * length
+    items = vector.items[start : end if end >= 0 else None : step] if length else vector.items[:0]
+    return ObjectVector(list(items), 0, length) if type(items) is tuple else type(vector)(items, 0, length)
 
 
 @builtin
+@inline
+def joined_whole(possible: ConditionProfile, left: Vector, right: Vector) -> object:
+    """Two vectors of references that fill their arrays, as one; or Nothing. C counts references in one pass."""
+    if type(left) is ObjectVector and type(right) is ObjectVector:
+        if possible.test(left.length + right.length == len(left.items) + len(right.items)):
+            items = left.items + right.items
+            assume_class(items, list)
+            return ObjectVector(items, 0, left.length + right.length)
+    return None
+
+
+@builtin
+@inline
 def pick(vector: Vector, indices: Vector) -> object:
-    return stored_like(vector, map(vector.values().__getitem__, indices.values()))
+    if INTERPRETING:
+        note_work(indices.length)
+        if 4 * indices.length < vector.length:
+            return stored_like(vector, [vector.items[vector.start + index] for index in indices.values()])
+        return stored_like(vector, map(vector.values().__getitem__, indices.values()))
+    result = _blank_like(vector, indices.length)
+    at = 0
+    while at < indices.length:
+        result.items[at] = element(vector, _index_at(indices, at))
+        at += 1
+    return result
+
+
+@inline
+def _index_at(indices: Vector, at: int) -> int:
+    index = element(indices, at)
+    assume_class(index, int)
+    return index
 
 
 @builtin
+@inline
 def omit(vector: Vector, indices: Vector) -> object:
+    if INTERPRETING:
+        return _omit_in_c(vector, indices)
+    marks = new_ints(vector.length)
+    at = 0
+    while at < indices.length:
+        marks[_index_at(indices, at)] = 1
+        at += 1
+    index = count = 0
+    while index < vector.length:
+        if marks[index] == 0:
+            marks[count] = index
+            count += 1
+        index += 1
+    return pick(vector, IntVector(marks, 0, count))
+
+
+def _omit_in_c(vector: Vector, indices: Vector) -> object:
+    note_work(vector.length)
     kept = bytearray(b"\1") * vector.length
     for index in indices.values():
         kept[index] = 0
@@ -124,25 +249,50 @@ def shuffled_indices(draws: Vector) -> object:
 
 
 @builtin
-def distinct(vector: Vector, keys: Vector) -> object:
+@inline
+def distinct(short: ConditionProfile, vector: Vector, keys: Vector) -> object:
     """The first element with each key, or None unless Python's `==` on the keys is Enso's."""
+    is_short = type(keys) is not FloatVector and short.test(keys.length <= _LONGEST_COMPARED)
+    if INTERPRETING or not (is_short and are_simple_keys(keys)):
+        return _distinct_in_c(vector, keys)
+    firsts = new_ints(keys.length)
+    index = count = 0
+    while index < keys.length:
+        earlier = 0
+        while earlier < index and simple_key(keys, earlier) != simple_key(keys, index):
+            earlier += 1
+        if earlier == index:
+            firsts[count] = index
+            count += 1
+        index += 1
+    return pick(vector, IntVector(firsts, 0, count))
+
+
+def _distinct_in_c(vector: Vector, keys: Vector) -> object:
     values, classes = plain_values(keys)
     if not (classes <= {int} or (classes == {str} and all(map(str.isascii, values)))):
         return None
     if keys is vector:
         return stored_like(vector, dict.fromkeys(values))
     firsts: dict[object, object] = {}
-    for key, element in zip(values, vector.values(), strict=True):
-        firsts.setdefault(key, element)
+    for key, item in zip(values, vector.values(), strict=True):
+        firsts.setdefault(key, item)
     return stored_like(vector, firsts.values())
 
 
 @builtin
-def join(world: World, vector: Vector, separator: str, prefix: str, suffix: str) -> object:
+@inline
+def join(world: World, mixed: BranchProfile, vector: Vector, separator: str, prefix: str, suffix: str) -> object:
     try:
-        return prefix + separator.join(vector.values()) + suffix
+        text = separator.join(vector.items if vector.length == len(vector.items) else vector.values())
     except TypeError:
-        texts = plain_values(vector)[0]
+        mixed.enter()
+        return _join_mixed(world, vector, separator, prefix, suffix)
+    return text if len(prefix) + len(suffix) == 0 else prefix + text + suffix
+
+
+def _join_mixed(world: World, vector: Vector, separator: str, prefix: str, suffix: str) -> object:
+    texts = plain_values(vector)[0]
     for text in texts:
         if type(text) is DataflowError:
             return text
@@ -153,10 +303,23 @@ def join(world: World, vector: Vector, separator: str, prefix: str, suffix: str)
 
 
 @builtin
+@inline
 def texts(world: World, vector: Vector) -> object:
     """The `to_text` of each element."""
-    from interp.builtins.printing import show
+    if INTERPRETING or type(vector) is not IntVector:
+        return _texts_in_c(world, vector)
+    items = new_objects(vector.length)
+    index = 0
+    while index < vector.length:
+        items[index] = str(element(vector, index))
+        index += 1
+    return ObjectVector(items, 0, vector.length)
 
+
+def _texts_in_c(world: World, vector: Vector) -> object:
     if type(vector) is IntVector:
+        note_work(4 * vector.length)
         return ObjectVector(list(map(str, vector.values())), 0, vector.length)
+    if type(vector) is FloatVector:
+        return ObjectVector(list(map(number_printer(float), vector.values())), 0, vector.length)
     return ObjectVector([show(world, plain(item)) for item in vector.values()], 0, vector.length)

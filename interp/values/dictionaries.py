@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 NO_INTS, NO_FLOATS, NO_OBJECTS = new_ints(0), new_floats(0), new_objects(0)
 
 FREE, VACATED = 0, -1
-"""A slot is one of these, or the number of an entry plus one."""
+"""A slot is one of these, or has an entry in its lower half and bits of the entry's hash in its upper."""
 
 FROZEN = -1
 

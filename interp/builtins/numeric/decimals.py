@@ -52,7 +52,7 @@ def from_text(world: World, text: str) -> object:
     try:
         if not spelling.strip("+-.0123456789Ee"):
             number = Decimal(spelling)
-            if abs(scale(number)) <= _MAX_SCALE:
+            if ("e" not in spelling and "E" not in spelling) or abs(scale(number)) <= _MAX_SCALE:
                 return _unsigned_zero(number)
     except decimal.InvalidOperation:
         pass

@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 
 from interp.builtins.arithmetic import to_float
-from interp.framework.directives import inline, pure
+from interp.framework.directives import inline
 from interp.nodes.primitives import builtin
 
 _LARGEST_EXPONENT = 709.782712893384
+_LARGEST_HYPERBOLIC = 710.4758600739439
 
 
 @builtin
@@ -83,45 +84,40 @@ def atan(number: int | float) -> float:
 
 
 @builtin
-@pure
+@inline
 def asin(number: int | float) -> float:
-    return math.asin(number) if -1 <= number <= 1 else math.nan
+    x = to_float(number)
+    return math.asin(x) if -1.0 <= x <= 1.0 else math.nan
 
 
 @builtin
-@pure
+@inline
 def acos(number: int | float) -> float:
-    return math.acos(number) if -1 <= number <= 1 else math.nan
+    x = to_float(number)
+    return math.acos(x) if -1.0 <= x <= 1.0 else math.nan
 
 
 @builtin
-@pure
+@inline
 def atan_2(rise: int | float, run: int | float) -> float:
-    try:
-        return math.atan2(rise, run)
-    except OverflowError:
-        return math.atan2(to_float(rise), to_float(run))
+    return math.atan2(to_float(rise), to_float(run))
 
 
 @builtin
-@pure
+@inline
 def sinh(number: int | float) -> float:
-    try:
-        return math.sinh(number)
-    except OverflowError:
-        return math.inf if number > 0 else -math.inf
+    x = to_float(number)
+    return x * math.inf if abs(x) > _LARGEST_HYPERBOLIC else math.sinh(x)
 
 
 @builtin
-@pure
+@inline
 def cosh(number: int | float) -> float:
-    try:
-        return math.cosh(number)
-    except OverflowError:
-        return math.inf
+    x = to_float(number)
+    return math.inf if abs(x) > _LARGEST_HYPERBOLIC else math.cosh(x)
 
 
 @builtin
-@pure
+@inline
 def tanh(number: int | float) -> float:
     return math.tanh(to_float(number))

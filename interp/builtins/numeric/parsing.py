@@ -3,18 +3,51 @@
 from __future__ import annotations
 
 from interp.builtins.integer_text import read_integer
+from interp.framework.arrays import peek
+from interp.framework.directives import INTERPRETING, code_point, ieee_divide, inline, wrapping_add, wrapping_multiply
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
+from interp.values.vectors import vector_of
 
 _SHORT = 100
+_DIGITS_IN_WORD, _DIGITS_IN_FLOAT = 18, 15
+_POWERS_OF_TEN = vector_of([float(10**places) for places in range(_DIGITS_IN_FLOAT)])
 
 
 def parse_error(world: World, text: str) -> object:
     return world.error("Data.Numbers.Number_Parse_Error.Error", text)
 
 
+@inline
+def _sign_length(text: str) -> int:
+    return 1 if len(text) > 0 and code_point(text, 0) == ord("-") else 0
+
+
+@inline
+def _digits_between(text: str, start: int, end: int, number: int) -> int:
+    """`number` followed by these decimal digits, which must fit 64 bits; or -1 if any is not one."""
+    while start < end:
+        digit = code_point(text, start) - ord("0")
+        if not 0 <= digit <= 9:
+            return -1
+        number = wrapping_add(wrapping_multiply(number, 10), digit)
+        start += 1
+    return number
+
+
 @builtin
+@inline
 def integer(world: World, text: str, radix: int) -> object:
+    if not INTERPRETING and radix == 10 and text.isascii():
+        start = _sign_length(text)
+        if start < len(text) <= _DIGITS_IN_WORD:
+            number = _digits_between(text, start, len(text), 0)
+            if number >= 0:
+                return -number if start > 0 else number
+    return _integer(world, text, radix)
+
+
+def _integer(world: World, text: str, radix: int) -> object:
     try:
         if radix == 10 and len(text) < _SHORT and text.isdigit():
             return int(text)
@@ -24,8 +57,23 @@ def integer(world: World, text: str, radix: int) -> object:
 
 
 @builtin
+@inline
 def plain_float(text: str) -> object:
     """The value of digits with at most a minus and a point. Any other text gives Nothing: it needs a pattern."""
+    if not INTERPRETING and text.isascii() and len(text) <= _DIGITS_IN_FLOAT:
+        start, point = _sign_length(text), text.find(".")
+        whole = _digits_between(text, start, len(text) if point < 0 else point, 0)
+        if whole >= 0 and start < len(text) and start != point:
+            # The digits and the power of ten are both exact as floats, so their quotient is rounded correctly.
+            places = 0 if point < 0 else len(text) - point - 1
+            digits = _digits_between(text, len(text) - places, len(text), whole)
+            if digits >= 0:
+                number = ieee_divide(float(digits), peek(_POWERS_OF_TEN.items, places))
+                return -number if start > 0 else number
+    return _plain_float(text)
+
+
+def _plain_float(text: str) -> object:
     if text.strip("-.0123456789"):
         return None
     try:

@@ -17,6 +17,7 @@ from interp.nodes.world import World
 
 _EXACT = exact_context()
 _UNLIMITED = 2**31
+_SIGNIFICANT = 15
 _AFFIX = r"(?:'[^']*'|[^'#0,.;])*"
 _BODY = r"(?P<whole>[#,]*[0,]*)(?P<point>\.(?P<fraction>0*#*))?(?:E(?P<exponent>0+))?"
 _PATTERN = re.compile(
@@ -70,6 +71,8 @@ class Pattern:
             self.least_whole, self.least_fraction = (1, 0) if whole else (0, min(1, len(fraction)))
         if not pattern:
             self.group_size, self.most_fraction = 3, _UNLIMITED
+        is_fixed = not (self.shift or self.exponent_width) and self.most_fraction <= _SIGNIFICANT
+        self.short_limit = 10 ** (_SIGNIFICANT - self.most_fraction) if is_fixed else 0
         group = re.escape(symbols.group) + (" " if symbols.group.isspace() else "")
         self.number = re.compile(
             rf"(?P<whole>(?:[{group}]*\d)*)(?:{re.escape(symbols.point)}(?P<fraction>\d*))?"
@@ -85,6 +88,13 @@ class Pattern:
             pieces.append(special.get(piece) or (piece[1:-1].replace("''", "'") if len(piece) > 1 else piece))
         return "".join(pieces)
 
+    def write_short(self, number: float) -> str:
+        """For a magnitude below `short_limit`, where every digit written is significant."""
+        prefix, suffix = self.negative if number < 0 else self.positive
+        return (
+            prefix + self._digits(f"{abs(number):.{self.most_fraction}f}", self.least_whole, self.group_size) + suffix
+        )
+
     def write(self, shown: Decimal, exact: Decimal) -> str:
         """For a float, `shown` is its shortest spelling; its exact value settles any rounding."""
         if shown.is_nan():
@@ -98,7 +108,7 @@ class Pattern:
     def _fixed(self, shown: Decimal, exact: Decimal) -> str:
         if -int(shown.as_tuple().exponent) > self.most_fraction:
             shown = exact.quantize(Decimal((0, (1,), -self.most_fraction)), ROUND_HALF_EVEN, _EXACT)
-        return self._digits(shown, self.least_whole, self.group_size)
+        return self._digits(f"{shown:f}", self.least_whole, self.group_size)
 
     def _scientific(self, shown: Decimal, exact: Decimal) -> str:
         significant = max(1, self.most_whole + self.most_fraction)
@@ -111,14 +121,14 @@ class Pattern:
             exponent = shown.adjusted() // self.most_whole * self.most_whole
         else:
             exponent = shown.adjusted() + 1 - self.least_whole
-        mantissa = self._digits(_EXACT.scaleb(shown, -exponent), 1 if engineering else self.least_whole, 0)
+        mantissa = self._digits(f"{_EXACT.scaleb(shown, -exponent):f}", 1 if engineering else self.least_whole, 0)
         return f"{mantissa}E{self.symbols.minus if exponent < 0 else ''}{abs(exponent):0{self.exponent_width}}"
 
-    def _digits(self, number: Decimal, least_whole: int, group_size: int) -> str:
-        whole, _, fraction = f"{number:f}".partition(".")
+    def _digits(self, number: str, least_whole: int, group_size: int) -> str:
+        whole, _, fraction = number.partition(".")
         whole = whole.lstrip("0").rjust(least_whole, "0")
         fraction = fraction.rstrip("0").ljust(self.least_fraction, "0")
-        if group_size:
+        if 0 < group_size < len(whole):
             ends = range(len(whole) % group_size or group_size, len(whole) + 1, group_size)
             whole = self.symbols.group.join([whole[max(0, end - group_size) : end] for end in ends])
         if fraction:
@@ -168,6 +178,8 @@ def write(world: World, number: int | float | Decimal, pattern: str, language: s
         compiled = _pattern(pattern, language, country, False)
     except ValueError:
         return _malformed(world, pattern)
+    if not isinstance(number, Decimal) and 0 < abs(number) < compiled.short_limit:
+        return compiled.write_short(number)
     if isinstance(number, float):
         return compiled.write(Decimal(repr(number)), Decimal(number))
     exact = decimal_of(number) if isinstance(number, int) else number

@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 import math
+import sys
+from array import array
+from functools import reduce
 from itertools import accumulate, groupby
-from operator import mul
+from operator import add, mul
 
 from interp.builtins.arithmetic import to_float
+from interp.builtins.effort import note_work
 from interp.builtins.printing import display
-from interp.framework.directives import ieee_divide
+from interp.builtins.vector_bulk import element
+from interp.builtins.vectors import is_unboxed
+from interp.framework.directives import INTERPRETING, ieee_divide, inline
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
 from interp.values.errors import DataflowError, Warned
-from interp.values.vectors import IntVector, Vector, vector_of
+from interp.values.vectors import FloatVector, IntVector, Vector, vector_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,8 +43,13 @@ def plain_values(vector: Vector) -> Sequence[Any]:
     return values
 
 
+def _is_complete(vector: Vector) -> bool:
+    """Whether the storage shows that all are numbers and none is missing."""
+    return type(vector) is IntVector or (type(vector) is FloatVector and not math.isnan(sum(vector.values())))
+
+
 def _present(vector: Vector) -> Sequence[Any]:
-    if type(vector) is IntVector:
+    if _is_complete(vector):
         return vector.values()
     return [
         value for value in plain_values(vector) if value is not None and (type(value) is not float or value == value)
@@ -46,7 +57,7 @@ def _present(vector: Vector) -> Sequence[Any]:
 
 
 def _are_numbers(values: Iterable[Any]) -> bool:
-    return set(map(type, values)) <= {int, float, type(None)}
+    return type(values) is array or set(map(type, values)) <= {int, float, type(None)}
 
 
 def not_numeric(world: World, values: Sequence[Any], purpose: str) -> DataflowError | None:
@@ -61,7 +72,7 @@ def not_numeric(world: World, values: Sequence[Any], purpose: str) -> DataflowEr
 
 def _addable(numbers: Sequence[Any]) -> Sequence[Any]:
     """Integers stay exact unless there is a float among them."""
-    return floats(numbers) if len(set(map(type, numbers))) > 1 else numbers
+    return floats(numbers) if type(numbers) is not array and len(set(map(type, numbers))) > 1 else numbers
 
 
 def floats(numbers: Sequence[Any]) -> list[float]:
@@ -71,8 +82,13 @@ def floats(numbers: Sequence[Any]) -> list[float]:
         return list(map(to_float, numbers))
 
 
+def _added(numbers: Sequence[Any]) -> Any:
+    """The sum from left to right. From Python 3.12 on, `sum` rounds differently."""
+    return sum(numbers) if sys.version_info < (3, 12) else reduce(add, numbers, 0)
+
+
 def mean(numbers: Sequence[Any]) -> float:
-    return ieee_divide(to_float(sum(numbers)), len(numbers))
+    return ieee_divide(to_float(_added(numbers)), len(numbers))
 
 
 def deviations(numbers: Sequence[float]) -> list[float]:
@@ -117,7 +133,7 @@ def _summary(name: str, population: bool, numbers: Sequence[Any]) -> Any:
     if name == "Count":
         return len(numbers)
     if name == "Sum":
-        return sum(_addable(numbers))
+        return _added(_addable(numbers))
     if name == "Product":
         return math.prod(_addable(numbers)) if numbers else 0
     if name == "Mean":
@@ -139,33 +155,75 @@ def _summaries(name: str, population: bool, numbers: Sequence[Any]) -> Iterator[
 
 
 @builtin
+@inline
 def summarize(world: World, data: Vector, name: str, population: bool, running: bool) -> object:
     """The statistic with this constructor's name: of all the data, or of each prefix of it."""
+    if INTERPRETING or running or not is_unboxed(data) or name not in ("Sum", "Mean", "Count"):
+        return _summarize(world, data, name, population, running)
+    total: Any = 0.0 if type(data) is FloatVector else 0
+    index = count = 0
+    while index < data.length:
+        number = element(data, index)
+        if number == number:
+            total += number
+            count += 1
+        index += 1
+    if name == "Mean":
+        return ieee_divide(to_float(total), float(count))
+    return count if name == "Count" or count == 0 else total
+
+
+def _summarize(world: World, data: Vector, name: str, population: bool, running: bool) -> object:
+    note_work(data.length)
     numbers = _present(data)
     if name != "Count" and (problem := not_numeric(world, numbers, name)):
         return problem
     if not running:
         return _summary(name, population, numbers)
-    summaries, latest = _summaries(name, population, numbers), _summary(name, population, ())
+    summaries = _summaries(name, population, numbers)
+    if len(numbers) == data.length:
+        return vector_of(summaries)
+    latest = _summary(name, population, ())
     return vector_of([(latest := next(summaries)) if is_present(value) else latest for value in plain_values(data)])
 
 
 @builtin
+@inline
 def extreme_number(data: Vector, greatest: bool) -> object:
     """Nothing, unless the data are numbers."""
+    if INTERPRETING or not is_unboxed(data) or data.length == 0:
+        return _extreme_number(data, greatest)
+    best = element(data, 0)
+    index = 1
+    while index < data.length:
+        number = element(data, index)
+        if (number > best if greatest else number < best) or best != best:
+            best = number
+        index += 1
+    return best if best == best else None
+
+
+def _extreme_number(data: Vector, greatest: bool) -> object:
+    note_work(data.length)
     numbers = _present(data)
     return (max if greatest else min)(numbers, default=None) if _are_numbers(numbers) else None
 
 
 @builtin
 def all_numbers(data: Vector) -> bool:
-    return all(type(value) is int or (type(value) is float and value == value) for value in plain_values(data))
+    return _is_complete(data) or all(
+        type(value) is int or (type(value) is float and value == value) for value in plain_values(data)
+    )
 
 
 def ranks(numbers: Sequence[Any], method: str) -> list[Any]:
     """The place of each number, counted from the greatest. `method` says what equal numbers get."""
     result: list[Any] = [0] * len(numbers)
     order = sorted(range(len(numbers)), key=numbers.__getitem__, reverse=True)
+    if len(set(numbers)) == len(numbers):
+        for place, index in enumerate(order, 1):
+            result[index] = place
+        return floats(result) if method == "Average" else result
     before = 0
     for dense, (_, group) in enumerate(groupby(order, numbers.__getitem__), 1):
         tied = list(group)

@@ -6,15 +6,20 @@ from functools import partial
 from operator import ne
 
 from interp.builtins.sorting import radix
-from interp.builtins.vector_bulk import plain_values, stored_like
-from interp.framework.directives import inline
+from interp.builtins.vector_bulk import are_simple_keys, pick, plain_values, simple_key, stored_like
+from interp.framework.arrays import IntArray, copy_items, new_ints
+from interp.framework.directives import INTERPRETING, inline
+from interp.framework.nodes import ConditionProfile
 from interp.nodes.primitives import Raw, builtin
 from interp.nodes.world import World
-from interp.values.vectors import Vector
+from interp.values.vectors import IntVector, Vector
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+_LONGEST_INSERTED = 256
+"""Up to this length, compiled code sorts by binary insertion."""
 
 
 def is_plain(keys: Any, classes: set[type]) -> bool:
@@ -31,13 +36,44 @@ def is_same(vector: Raw, keys: Raw) -> bool:
 
 
 @builtin
+@inline
 def radix_order(world: World, keys: Vector) -> object:
+    return None if keys.length < radix.SHORTEST else _radix_order(world, keys)
+
+
+def _radix_order(world: World, keys: Vector) -> object:
     done = radix.sort(world, keys, True)
     return done and done[1]
 
 
 @builtin
-def sort_plain(world: World, vector: Vector, keys: Vector) -> object:
+@inline
+def sort_plain(world: World, short: ConditionProfile, vector: Vector, keys: Vector) -> object:
+    if not short.test(keys.length <= _LONGEST_INSERTED) or INTERPRETING or not are_simple_keys(keys):
+        return _sort_long(world, vector, keys)
+    return pick(vector, IntVector(_insertion_order(keys), 0, keys.length))
+
+
+@inline
+def _insertion_order(keys: Vector) -> IntArray:
+    order = new_ints(keys.length)
+    index = 1
+    while index < keys.length:
+        key = simple_key(keys, index)
+        low, high = 0, index
+        while low < high:
+            middle = (low + high) >> 1
+            if key < simple_key(keys, order[middle]):
+                high = middle
+            else:
+                low = middle + 1
+        copy_items(order, low, order, low + 1, index - low)
+        order[low] = index
+        index += 1
+    return order
+
+
+def _sort_long(world: World, vector: Vector, keys: Vector) -> object:
     if keys is vector and (done := radix.sort(world, keys, False)):
         return done[0]
     values, classes = plain_values(keys)

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
+from interp.builtins.printing import quoted
 from interp.framework.directives import inline
 from interp.nodes.primitives import builtin
 from interp.values.text import Rope, concatenate
-
-_ESCAPES = {
-    ord(character): "\\" + letter for character, letter in zip("\\'\n\t\r\0\a\b\f\v\x1b", "\\'ntr0abfve", strict=True)
-}
 
 
 @builtin
@@ -30,6 +27,7 @@ def not_empty(text: str | Rope) -> bool:
 
 
 @builtin
+@inline
 def pretty(text: str) -> str:
     """The text as a literal."""
-    return f"'{text.translate(_ESCAPES)}'"
+    return quoted(text)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from interp.framework.directives import inline
+from interp.framework.directives import INTERPRETING, code_point, inline
 from interp.nodes.primitives import builtin
 from interp.values.text import normalized
 
@@ -23,8 +23,9 @@ def _lower_dotted_i(text: str) -> str:
 
 
 @builtin
+@inline
 def fold(text: str, language: str) -> str:
-    return folded(text, language)
+    return text.lower() if len(language) == 0 and text.isascii() else folded(text, language)
 
 
 @builtin
@@ -48,7 +49,28 @@ def _with_dotted_i(text: str, language: str) -> str:
 
 
 @builtin
+@inline
 def title(text: str, language: str) -> str:
+    if len(language) == 0 and text.isascii() and _has_simple_words(text):
+        return text.title()
+    return _title(text, language)
+
+
+@inline
+def _has_simple_words(text: str) -> bool:
+    """Whether every word of an ASCII text is a run of letters, as Python takes it to be."""
+    if INTERPRETING:
+        return not any(map(text.__contains__, "0123456789'._"))
+    offset = 0
+    while offset < len(text):
+        point = code_point(text, offset)
+        if 48 <= point <= 57 or point == ord("'") or point == ord(".") or point == ord("_"):
+            return False
+        offset += 1
+    return True
+
+
+def _title(text: str, language: str) -> str:
     from interp.builtins.text.words import segments
 
     return "".join([_capitalize(word, language) for word in segments(text, True)])
@@ -75,5 +97,12 @@ def normalize(text: str, form: str) -> str:
 
 
 @builtin
+@inline
 def is_normalized(text: str) -> bool:
-    return normalized("NFD", text) == text
+    return text.isascii() or _is_decomposed(text)
+
+
+def _is_decomposed(text: str) -> bool:
+    import unicodedata
+
+    return unicodedata.is_normalized("NFD", text)

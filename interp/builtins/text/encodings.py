@@ -9,7 +9,7 @@ import codecs
 from array import array
 
 from interp.builtins.text.indexing import illegal_argument, texts
-from interp.builtins.text.units import code_points, integers, units_before
+from interp.builtins.text.units import ascii_text, code_points, integers, units_before
 from interp.builtins.vector_bulk import plain_values
 from interp.framework.directives import inline
 from interp.nodes.primitives import builtin
@@ -131,16 +131,26 @@ def reported(world: World, value: object, problem: str | None, on_problems: Atom
     return with_warnings(value, (new_warning(error),))
 
 
-@builtin
-def to_bytes(world: World, text: str, encoding: Atom, on_problems: Atom) -> object:
-    data, problem = encode(text, encoding)
-    return reported(world, integers(array("b", data)), problem, on_problems)
+@inline
+def _extends_ascii(encoding: Any) -> bool:
+    """Whether it is one of the usual encodings that write ASCII as it is."""
+    if len(type(encoding).layout) == 0:
+        return True
+    name = encoding.f0
+    return type(name) is str and name in ("UTF-8", "US-ASCII", "ISO-8859-1", "windows-1252")
 
 
 @builtin
 @inline
-def to_utf_8(world: World, text: str, encoding: Atom, on_problems: Atom) -> object:
-    return code_points(text) if text.isascii() else to_bytes(world, text, encoding, on_problems)
+def to_bytes(world: World, text: str, encoding: Atom, on_problems: Atom) -> object:
+    if text.isascii() and _extends_ascii(encoding):
+        return code_points(text)
+    return _to_bytes(world, text, encoding, on_problems)
+
+
+def _to_bytes(world: World, text: str, encoding: Atom, on_problems: Atom) -> object:
+    data, problem = encode(text, encoding)
+    return reported(world, integers(array("b", data)), problem, on_problems)
 
 
 def raw_bytes(world: World, values: Vector) -> Any:
@@ -157,6 +167,8 @@ def raw_bytes(world: World, values: Vector) -> Any:
 
 @builtin
 def from_bytes(world: World, values: Vector, encoding: Atom, on_problems: Atom) -> object:
+    if _extends_ascii(encoding) and (text := ascii_text(values)):
+        return text
     data = raw_bytes(world, values)
     return reported(world, *decode(data, encoding), on_problems) if type(data) is bytes else data
 

@@ -106,6 +106,7 @@ _JOINING: set[str] = set()
 _find_clusters: Any = None
 
 
+@inline
 def is_short(text: str) -> bool:
     """Whether looking through the text again costs less than remembering it."""
     return len(text) < _SHORTEST_CACHED
@@ -158,8 +159,8 @@ def characters_of(text: str) -> Characters:
 
 @inline
 def is_plain(text: str) -> bool:
-    if len(text) <= _LONGEST_SCANNED and text.isascii():
-        if _lacks_carriage_return(text):
+    if len(text) <= _LONGEST_SCANNED or (len(text) < _SHORTEST_CACHED and not text.isascii()):
+        if is_latin(text):
             return True
     elif text is _PLAIN.last or text is _PLAIN.previous:
         return True
@@ -170,14 +171,16 @@ def is_plain(text: str) -> bool:
 
 
 @inline
-def _lacks_carriage_return(text: str) -> bool:
+def is_latin(text: str) -> bool:
+    """Whether there is no carriage return, and nothing from the first combining mark on. Such text is plain and NFC."""
     if INTERPRETING:
-        return "\r" not in text
-    offset = len(text) - 1
-    while offset > 0:
-        offset -= 1
-        if code_point(text, offset) == CARRIAGE_RETURN:
+        return "\r" not in text and (text.isascii() or max(text) < _FIRST_COMBINING)
+    offset = 0
+    while offset < len(text):
+        point = code_point(text, offset)
+        if point == CARRIAGE_RETURN or point >= ord(_FIRST_COMBINING):
             return False
+        offset += 1
     return True
 
 

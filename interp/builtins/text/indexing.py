@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from interp.builtins.text.graphemes import (
+    LINE_FEED,
     are_apart,
     characters_of,
     count_characters,
@@ -13,7 +14,8 @@ from interp.builtins.text.graphemes import (
     slice_plain,
     split_characters,
 )
-from interp.framework.directives import code_point, inline
+from interp.framework.arrays import new_objects
+from interp.framework.directives import INTERPRETING, assume_class, code_point, inline
 from interp.framework.nodes import BranchProfile
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
@@ -33,6 +35,7 @@ _SURELY_FITS = 1 << 24
 @inline
 def texts(items: list[Any]) -> ObjectVector:
     """A vector that takes over a list of strings."""
+    assume_class(items, list)
     return ObjectVector(items, 0, len(items))
 
 
@@ -89,7 +92,21 @@ def between(clustered: BranchProfile, text: str, start: int, end: int) -> str:
 @builtin
 @inline
 def characters(text: str) -> object:
-    return texts(list(text) if is_plain(text) else split_characters(text))
+    if not is_plain(text):
+        return texts(split_characters(text))
+    if INTERPRETING:
+        return texts(list(text))
+    items = new_objects(len(text))
+    offset = 0
+    while offset < len(text):
+        items[offset] = chr(code_point(text, offset))
+        offset += 1
+    return texts(items)
+
+
+@builtin
+def stepped(text: str, start: int, step: int) -> str:
+    return text[start::step] if is_plain(text) else "".join(split_characters(text)[start::step])
 
 
 @builtin
@@ -103,7 +120,14 @@ def _reverse_clusters(text: str) -> str:
 
 
 @builtin
+@inline
 def repeat(world: World, text: str, count: int) -> object:
+    if 0 <= count <= _SURELY_FITS and len(text) <= _SURELY_FITS // (count + 1):
+        return text * count
+    return _repeat(world, text, count)
+
+
+def _repeat(world: World, text: str, count: int) -> object:
     try:
         return text * count if count > 0 and text else ""
     except (OverflowError, MemoryError):
@@ -139,9 +163,23 @@ def trim(text: str, left: bool, right: bool) -> object:
         return _trim_clusters(text, left, right)
     if len(text) == 0 or (code_point(text, 0) > 32 and code_point(text, len(text) - 1) > 32):
         return text
+    return _stripped(text, WHITESPACE, left, right)
+
+
+@builtin
+@inline
+def trim_listed(text: str, listed: str, left: bool, right: bool) -> object:
+    """Removes the characters of another text. Gives Nothing unless each code point of both is a character."""
+    if text.isascii() and listed.isascii() and is_plain(text) and is_plain(listed):
+        return _stripped(text, listed, left, right)
+    return None
+
+
+@inline
+def _stripped(text: str, listed: str, left: bool, right: bool) -> str:
     if left:
-        return text.strip(WHITESPACE) if right else text.lstrip(WHITESPACE)
-    return text.rstrip(WHITESPACE)
+        return text.strip(listed) if right else text.lstrip(listed)
+    return text.rstrip(listed)
 
 
 def _trim_clusters(text: str, left: bool, right: bool) -> str:
@@ -157,10 +195,15 @@ def _trim_clusters(text: str, left: bool, right: bool) -> str:
 @builtin
 @inline
 def is_whitespace(text: str) -> bool:
-    if len(text) == 1 and text.isascii():
-        point = code_point(text, 0)
-        return point == 32 or 9 <= point <= 13
-    return _is_all_whitespace(text)
+    if INTERPRETING or not text.isascii():
+        return _is_all_whitespace(text)
+    offset = 0
+    while offset < len(text):
+        point = code_point(text, offset)
+        if point != 32 and not 9 <= point <= 13:
+            return False
+        offset += 1
+    return True
 
 
 def _is_all_whitespace(text: str) -> bool:
@@ -174,15 +217,26 @@ def is_digit(character: str) -> bool:
 
 
 @builtin
-def to_display_text(text: str) -> str:
+@inline
+def to_display_text(clustered: BranchProfile, text: str) -> str:
     if len(text) <= _LONGEST_DISPLAYED or count_characters(text) <= _LONGEST_DISPLAYED:
         return text
-    return characters_of(text).between(0, _LONGEST_DISPLAYED - 1) + " …"
+    return between(clustered, text, 0, _LONGEST_DISPLAYED - 1) + " …"
 
 
 @builtin
-def lines(text: str, keep_endings: bool) -> object:
+@inline
+def lines(unusual: BranchProfile, text: str, keep_endings: bool) -> object:
     """Only LF, CR and CR LF end a line."""
+    if keep_endings or "\r" in text:
+        unusual.enter()
+        return _lines(text, keep_endings)
+    found = text.split("\n")
+    ends_line = len(text) == 0 or code_point(text, len(text) - 1) == LINE_FEED
+    return ObjectVector(found, 0, len(found) - 1 if ends_line else len(found))
+
+
+def _lines(text: str, keep_endings: bool) -> object:
     if "\r" in text:
         if keep_endings:
             import re

@@ -13,6 +13,7 @@ from interp.builtins.text.graphemes import (
     Characters,
     characters_of,
     count_characters,
+    is_latin,
     is_plain,
     is_short,
     is_simple,
@@ -21,13 +22,15 @@ from interp.builtins.text.graphemes import (
 )
 from interp.builtins.text.indexing import illegal_argument, out_of_bounds, texts
 from interp.builtins.vector_bulk import plain_values
+from interp.framework.arrays import IntArray
 from interp.framework.directives import INTERPRETING, assume_class, code_point, inline
 from interp.framework.nodes import BranchProfile
-from interp.nodes.primitives import builtin
+from interp.nodes.primitives import Helper, builtin
+from interp.nodes.sites import Place
 from interp.nodes.world import World
 from interp.values.text import normalized
 from interp.values.types import Atom
-from interp.values.vectors import Vector, vector_of
+from interp.values.vectors import IntVector, TupleVector, Vector
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -128,16 +131,28 @@ def _gaps(text: str, spans: Iterable[Span]) -> list[str]:
     return gaps
 
 
-@inline
-def _is_literal(text: str, term: str, sensitivity: Atom) -> bool:
-    """Whether the term is not empty, and matches exactly where its code points occur."""
-    if not (_minds_case(sensitivity) and len(term) > 0):
-        return False
-    if not (text.isascii() and term.isascii()):
-        return _are_composed_and_plain(text, term)
-    if code_point(term, 0) != LINE_FEED and code_point(term, len(term) - 1) != CARRIAGE_RETURN:
-        return True
-    return is_plain(text)
+class Search(Helper):
+    """Tells whether a search may be the method of `str`, and compiles only the ways that its site has needed."""
+
+    def __init__(self, place: Place) -> None:
+        self.world = place.world
+        self.beyond_ascii = BranchProfile()
+        self.unusual = BranchProfile()
+
+    def is_literal(self, text: str, term: str, sensitivity: Atom) -> bool:
+        """Whether the term is not empty, and matches exactly where its code points occur."""
+        if not (_minds_case(sensitivity) and len(term) > 0):
+            return False
+        if not (text.isascii() and term.isascii()):
+            self.beyond_ascii.enter()
+            return (is_short(text) and is_latin(text) and is_latin(term)) or _are_composed_and_plain(text, term)
+        if code_point(term, 0) != LINE_FEED and code_point(term, len(term) - 1) != CARRIAGE_RETURN:
+            return True
+        return "\r" not in text or "\r\n" not in text
+
+    def is_by_offset(self, text: str, term: str, sensitivity: Atom) -> bool:
+        """Whether, besides, an offset is an index."""
+        return self.is_literal(text, term, sensitivity) and is_plain(text)
 
 
 def _are_composed_and_plain(text: str, term: str) -> bool:
@@ -154,16 +169,18 @@ def _are_composed_and_plain(text: str, term: str) -> bool:
 
 @builtin
 @inline
-def contains(unusual: BranchProfile, text: str, term: str, sensitivity: Atom) -> bool:
-    if _is_literal(text, term, sensitivity):
+def contains(search: Search, text: str, term: str, sensitivity: Atom) -> bool:
+    if search.is_literal(text, term, sensitivity):
         return term in text
-    unusual.enter()
+    search.unusual.enter()
     return _contains(text, term, sensitivity)
 
 
 def _contains(text: str, term: str, sensitivity: Atom) -> bool:
     language = _language(sensitivity)
     if text.isascii() and "\r" not in text and not language:
+        if language is not None and term.isascii():
+            return term.lower() in text.lower()
         return _key(term, language) in _key(text, language)
     return _haystack(text, sensitivity).first(term, 0) is not None
 
@@ -228,13 +245,17 @@ def _ends_with(text: str, suffix: str, sensitivity: Atom) -> bool:
 
 @builtin
 @inline
-def index_of(world: World, unusual: BranchProfile, text: str, term: str, start: int, sensitivity: Atom) -> object:
-    if 0 <= start <= len(text) and _is_literal(text, term, sensitivity) and is_plain(text):
-        found = text.find(term, start)
-        assume_class(found, int)
-        return None if found < 0 else found
-    unusual.enter()
-    return _index_of(world, text, term, start, sensitivity)
+def index_of(search: Search, text: str, term: str, start: int, sensitivity: Atom) -> object:
+    if 0 <= start <= len(text) and search.is_by_offset(text, term, sensitivity):
+        return _found(text.find(term, start))
+    search.unusual.enter()
+    return _index_of(search.world, text, term, start, sensitivity)
+
+
+@inline
+def _found(offset: int) -> int | None:
+    assume_class(offset, int)
+    return None if offset < 0 else offset
 
 
 def _index_of(world: World, text: str, term: str, start: int, sensitivity: Atom) -> object:
@@ -246,15 +267,19 @@ def _index_of(world: World, text: str, term: str, start: int, sensitivity: Atom)
 
 
 @builtin
-def last_index_of(world: World, text: str, term: str, start: int, sensitivity: Atom) -> object:
+@inline
+def last_index_of(search: Search, text: str, term: str, start: int, sensitivity: Atom) -> object:
+    if -len(text) <= start < len(text) and search.is_by_offset(text, term, sensitivity):
+        return _found(text.rfind(term, 0, (start + len(text) if start < 0 else start) + 1))
+    search.unusual.enter()
+    return _last_index_of(search.world, text, term, start, sensitivity)
+
+
+def _last_index_of(world: World, text: str, term: str, start: int, sensitivity: Atom) -> object:
     count = count_characters(text)
     if not -max(count, 1) <= start < count:
         return out_of_bounds(world, start, count)
-    end = (start + count if start < 0 else start) + 1
-    if count == len(text) and _is_literal(text, term, sensitivity):
-        found = text.rfind(term, 0, end)
-        return None if found < 0 else found
-    span = _haystack(text, sensitivity).last(term, end)
+    span = _haystack(text, sensitivity).last(term, (start + count if start < 0 else start) + 1)
     return span and span[0]
 
 
@@ -263,25 +288,46 @@ def span_of(world: World, text: str, span: Span, kind: str = "Span") -> object:
 
 
 @builtin
-def locate(world: World, text: str, term: str, last: bool, sensitivity: Atom) -> object:
+@inline
+def locate(search: Search, text: str, term: str, last: bool, sensitivity: Atom) -> object:
+    """The start and the end of a match, or Nothing."""
+    if search.is_by_offset(text, term, sensitivity):
+        start = _found(text.rfind(term) if last else text.find(term))
+        return None if start is None else TupleVector((start, start + len(term)), 0, 2)
+    search.unusual.enter()
+    return _locate(text, term, last, sensitivity)
+
+
+def _locate(text: str, term: str, last: bool, sensitivity: Atom) -> object:
     haystack = _haystack(text, sensitivity)
     span = haystack.last(term, haystack.sources.count) if last else haystack.first(term, 0)
-    return span and span_of(world, text, span)
+    return span and TupleVector(span, 0, 2)
 
 
 @builtin
-def locate_all(world: World, text: str, term: str, sensitivity: Atom) -> object:
+def locate_all(search: Search, text: str, term: str, sensitivity: Atom) -> object:
+    """The start of each match, followed by its end."""
+    bounds: list[int] = []
     if not term:
-        return vector_of([span_of(world, text, (index, index)) for index in range(count_characters(text) + 1)])
-    return vector_of([span_of(world, text, span) for span in _haystack(text, sensitivity).all([term])])
+        for index in range(count_characters(text) + 1):
+            bounds += index, index
+    elif search.is_by_offset(text, term, sensitivity):
+        end = 0
+        while (start := text.find(term, end)) >= 0:
+            end = start + len(term)
+            bounds += start, end
+    else:
+        for span in _haystack(text, sensitivity).all([term]):
+            bounds += span
+    return IntVector(IntArray("q", bounds), 0, len(bounds))
 
 
 @builtin
 @inline
-def replace(unusual: BranchProfile, text: str, term: str, by: str, sensitivity: Atom, only_first: bool) -> object:
-    if _is_literal(text, term, sensitivity):
+def replace(search: Search, text: str, term: str, by: str, sensitivity: Atom, only_first: bool) -> object:
+    if search.is_literal(text, term, sensitivity):
         return text.replace(term, by, 1 if only_first else -1)
-    unusual.enter()
+    search.unusual.enter()
     return _replace(text, term, by, sensitivity, only_first)
 
 
@@ -294,23 +340,31 @@ def _replace(text: str, term: str, by: str, sensitivity: Atom, only_first: bool)
 
 @builtin
 @inline
-def split(world: World, unusual: BranchProfile, text: str, delimiter: str, sensitivity: Atom) -> object:
-    if _is_literal(text, delimiter, sensitivity):
+def split(search: Search, text: str, delimiter: str, sensitivity: Atom) -> object:
+    if search.is_literal(text, delimiter, sensitivity):
         return texts(text.split(delimiter))
-    unusual.enter()
-    return _split(world, text, (delimiter,), sensitivity)
+    search.unusual.enter()
+    return _split(search, text, (delimiter,), sensitivity)
 
 
 @builtin
-def split_on_any(world: World, text: str, delimiters: Vector, sensitivity: Atom) -> object:
-    return _split(world, text, plain_values(delimiters)[0], sensitivity)
+def split_on_any(search: Search, text: str, delimiters: Vector, sensitivity: Atom) -> object:
+    return _split(search, text, plain_values(delimiters)[0], sensitivity)
 
 
-def _split(world: World, text: str, terms: Any, sensitivity: Atom) -> object:
-    if not terms or not all(type(term) is str and term for term in terms):
-        return illegal_argument(world, "The delimiter must be a text or a vector of texts, and none may be empty.")
-    if all(_is_literal(text, term, sensitivity) for term in terms):
-        import re
+def _split(search: Search, text: str, terms: Any, sensitivity: Atom) -> object:
+    is_literal = True
+    for term in terms or [None]:
+        if type(term) is not str or not term:
+            message = "The delimiter must be a text or a vector of texts, and none may be empty."
+            return illegal_argument(search.world, message)
+        is_literal = is_literal and search.is_literal(text, term, sensitivity)
+    if not is_literal:
+        return texts(_gaps(text, _haystack(text, sensitivity).all(terms)))
+    if max(map(len, terms)) == 1:
+        for term in terms[1:]:
+            text = text.replace(term, terms[0])
+        return texts(text.split(terms[0]))
+    import re
 
-        return texts(re.split("|".join(map(re.escape, terms)), text))
-    return texts(_gaps(text, _haystack(text, sensitivity).all(terms)))
+    return texts(re.split("|".join(map(re.escape, terms)), text))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from array import array
 
+from interp.builtins.effort import note_work
 from interp.builtins.text.graphemes import characters_of, split_characters
 from interp.builtins.text.indexing import illegal_argument
 from interp.builtins.vector_bulk import plain_values
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
 _NATIVE_UTF_16 = "utf-16-le" if sys.byteorder == "little" else "utf-16-be"
+_LOW_BYTE = 0 if sys.byteorder == "little" else 7
 
 
 def integers(values: Iterable[int]) -> IntVector:
@@ -30,6 +32,7 @@ def integers(values: Iterable[int]) -> IntVector:
 @inline
 def code_points(text: str) -> object:
     if INTERPRETING:
+        note_work(len(text))
         return integers(text.encode() if text.isascii() else map(ord, text))
     items = new_ints(len(text))
     offset = 0
@@ -49,7 +52,18 @@ def from_code_points(world: World, points: Vector) -> object:
     return _from_code_points(world, points)
 
 
+def ascii_text(numbers: Vector) -> str | None:
+    """The text of some unboxed integers, if all are codes of ASCII."""
+    if type(numbers) is not IntVector:
+        return None
+    words = numbers.values().tobytes()
+    low = words[_LOW_BYTE::8]
+    return low.decode() if low.isascii() and words.count(0) == 7 * len(low) + low.count(0) else None
+
+
 def _from_code_points(world: World, points: Vector) -> object:
+    if text := ascii_text(points):
+        return text
     try:
         text = "".join(map(chr, plain_values(points)[0]))
     except (TypeError, ValueError, OverflowError):
@@ -77,6 +91,8 @@ def _units(text: str) -> object:
 
 @builtin
 def from_units(world: World, values: Vector) -> object:
+    if text := ascii_text(values):
+        return text
     try:
         return _decoded(array("H", list(plain_values(values)[0])).tobytes())
     except (TypeError, OverflowError):

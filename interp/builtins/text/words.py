@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+from functools import cache
+
 from interp.builtins.text.indexing import WHITESPACE, texts
 from interp.nodes.primitives import builtin
 
@@ -9,13 +12,16 @@ from interp.nodes.primitives import builtin
 _ASCII_SEGMENT = r"\w+(?:(?:(?<=[A-Za-z])[.'](?=[A-Za-z])|(?<=\d)[.,;'](?=\d))\w+)*|"
 
 
+@cache
+def _ascii_segments(keep_whitespace: bool) -> re.Pattern[str]:
+    return re.compile(_ASCII_SEGMENT + (r" +|\r\n|." if keep_whitespace else r"\S"), re.ASCII | re.DOTALL)
+
+
 def segments(text: str, keep_whitespace: bool) -> list[str]:
     if text.isascii():
         if not keep_whitespace and text.replace(" ", "").replace("\n", "").isalnum():
             return text.split()
-        import re
-
-        return re.findall(_ASCII_SEGMENT + (r" +|\r\n|." if keep_whitespace else r"\S"), text, re.ASCII | re.DOTALL)
+        return _ascii_segments(keep_whitespace).findall(text)
     from icu4py.breakers import WordBreaker
 
     # ICU takes no lone surrogate, and its versions disagree on a colon between letters. Both become a `?`.
