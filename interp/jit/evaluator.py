@@ -20,10 +20,10 @@ from interp.jit.emitter import Outcomes, Split
 from interp.jit.flow import APPLY, BACK, BRANCH, CALL, CALL_SPREAD, JUMP, MOVE, NEXT, RAISE, RETURN, Graph
 from interp.jit.heap import EscapesInLoop, Heap
 from interp.jit.inlining import InlinedCall, Policy
-from interp.jit.merges import Merge, Slot, make_phi
+from interp.jit.merges import make_phi
 from interp.jit.paths import LoopScope, Path, SavedFrame, Snapshot, Unreachable
+from interp.jit.slots import Merge, Slot, integers_in
 from interp.jit.ssa import Block, Dynamic, Op
-from interp.jit.stamps import Stamp
 from interp.jit.values import Binder, Choice, Derived, Virtual
 
 _MOST_APART = 6
@@ -117,14 +117,8 @@ class Evaluator(Heap):
     def join(self, outcomes: Outcomes) -> Any:
         return merges.merge(self, outcomes)
 
-    def join_references(self, outcomes: Outcomes, if_defined: Stamp | None = None) -> Any:
-        stamp = if_defined or self.lattice.empty
-        for self.path, value in outcomes if if_defined is None else ():  # noqa: B020
-            stamp = self.lattice.meet(
-                stamp, self.stamp_of(value) if type(value) is Op else self.lattice.exactly(type(value))
-            )
-        layout = [(object, stamp, if_defined is not None)]
-        return merges.join_flat(self, [(path, [value]) for path, value in outcomes], layout)[0]
+    def join_operands(self, outcomes: Outcomes, layout: list[tuple[Any, Any, bool]]) -> list[Any]:
+        return merges.join_flat(self, outcomes, layout)
 
     def is_in_recursion(self) -> bool:
         return self.call.root.owner.is_recursive and not self.call.root.owner.has_loop
@@ -353,7 +347,7 @@ class Evaluator(Heap):
         for _ in range(_MOST_PASSES):
             plan = Merge(self, entry.block.depth, entry, name[:3])
             if not back_edges:
-                plan.bounds = merges.integers_in(start)
+                plan.bounds = integers_in(start)
                 plan.plan(slot, [(entry, start)])
                 slot.is_planned()
             scope = self.scope = LoopScope(entry)
@@ -365,7 +359,7 @@ class Evaluator(Heap):
                 activation.position = header
                 back_edges = [(path, tuple([registers[at] for at in live])) for path, registers in scope.back_edges]
                 back_edges = [(plan.separate_shared(path, value), value) for path, value in back_edges]
-                plan.changed, plan.fresh_bounds, plan.bounds = False, False, merges.integers_in(start)
+                plan.changed, plan.fresh_bounds, plan.bounds = False, False, integers_in(start)
                 plan.plan(slot, [(entry, start), *back_edges])
                 if not plan.changed:
                     return self._close_loop(plan, slot, phis, block, [(entry, start), *back_edges])

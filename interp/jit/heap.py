@@ -50,6 +50,10 @@ class Heap(Emitter):
         """Makes the outcomes one path again, and gives their merged value."""
         raise NotImplementedError
 
+    def join_operands(self, outcomes: Outcomes, layout: list[tuple[Any, Any, bool]]) -> list[Any]:
+        """The same for lists of operands, by plain phis, each of a kind and stamp, and perhaps undefined."""
+        raise NotImplementedError
+
     def general_lesson(self) -> Any:
         raise NotImplementedError
 
@@ -146,7 +150,14 @@ class Heap(Emitter):
         return value
 
     def join_references(self, outcomes: Outcomes, if_defined: Stamp | None = None) -> Any:
-        raise NotImplementedError
+        """`if_defined` is the stamp of a reference that some of the outcomes leave undefined."""
+        stamp = if_defined or self.lattice.empty
+        for self.path, value in outcomes if if_defined is None else ():  # noqa: B020
+            stamp = self.lattice.meet(
+                stamp, self.stamp_of(value) if type(value) is Op else self.lattice.exactly(type(value))
+            )
+        rows = [(path, [value]) for path, value in outcomes]
+        return self.join_operands(rows, [(object, stamp, if_defined is not None)])[0]
 
     def _box(self, scalar: Op) -> Any:
         if ("boxed", scalar) in self.path.facts:

@@ -99,3 +99,37 @@ def key_of(value: Any) -> Any:
 
 
 _Method = type(Binder(None).__call__)
+
+
+def parts_of(value: Any) -> tuple[Any, ...]:
+    return value if type(value) is tuple else value.fields if type(value) is Virtual else (value.subject,)
+
+
+def within(value: Any) -> list[Any]:
+    """The ops and virtual objects that a value consists of."""
+    cls = type(value)
+    if cls is Choice:
+        return [found for _, option in value.options for found in within(option)]
+    parts = parts_of(value) if cls in (tuple, Virtual, Derived) else ()
+    return [value] * (cls is Op or cls is Virtual) + [found for part in parts for found in within(part)]
+
+
+def all_options(value: Any) -> list[Any]:
+    if type(value) is Choice:
+        return [value] + [leaf for _, option in value.options for leaf in all_options(option)]
+    return [value]
+
+
+def reaches(value: Any, wanted: Any) -> bool:
+    pending, seen = [value], set()
+    while pending:
+        value = pending.pop()
+        if value is wanted:
+            return True
+        if id(value) not in seen:
+            seen.add(id(value))
+            if type(value) is Choice:
+                pending += [option for _, option in value.options]
+            elif type(value) in (tuple, Virtual, Derived):
+                pending += (*value.fields, value.identity) if type(value) is Virtual else parts_of(value)
+    return False
