@@ -44,16 +44,17 @@ def note_crossing(error: BaseException, calls: tuple[CallNode, ...]) -> None:
 
 def unwound_calls(error: BaseException) -> list[CallNode]:
     """The calls between where `error` was raised and where it was caught, innermost first."""
-    outermost_first: list[CallNode] = []
+    outermost_first: list[Any] = []
     crossed, traceback = getattr(error, "crossed", None), error.__traceback__
     while True:
         while crossed is not None and (crossed[1] is traceback or traceback is None):
             outermost_first += reversed(crossed[0])
             crossed = crossed[2]
         if traceback is None:
-            return outermost_first[: -MAX_FRAMES - 1 : -1]
+            kept = outermost_first[: -MAX_FRAMES - 1 : -1]
+            return [call if isinstance(call, CallNode) else call.f_locals["self"] for call in kept]
         if traceback.tb_frame.f_code is DirectCall.call.__code__:
-            outermost_first.append(traceback.tb_frame.f_locals["self"])
+            outermost_first.append(traceback.tb_frame)
         traceback = traceback.tb_next
 
 
