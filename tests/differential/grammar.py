@@ -7,7 +7,21 @@ Everywhere `i` counts the turns of the main loop, `r` is a Ref, and `k` is a tex
 Programs end, and stay small, because loops are short and no form doubles the size of a value.
 """
 
-KINDS = ("Int",) * 5 + ("Num", "Num", "Bool", "Text", "Vec", "Shape", "Shape", "Rec", "Rec", "Fn", "Any", "Dict", "List")
+KINDS = ("Int",) * 5 + (
+    "Num",
+    "Num",
+    "Bool",
+    "Text",
+    "Vec",
+    "Shape",
+    "Shape",
+    "Rec",
+    "Rec",
+    "Fn",
+    "Any",
+    "Dict",
+    "List",
+)
 
 IMPORTS = """\
 from Standard.Base import all
@@ -93,17 +107,40 @@ fib n x = if n < 2 then x else (fib n-1 x) + (fib n-2 1)
 
 warnings x = if x.is_error then [] else Warning.get_all x . map .value
 
+callers = Runtime.get_stack_trace.map .name
+
+thrown_at ~action = Panic.catch Any (action . if_not_error []) (p-> p.stack_trace.map .name)
+
+type Key
+    Of n note
+
+type Key_Comparator
+    compare a b = Ordering.compare a.n b.n
+    hash a = Ordering.hash a.n
+
+Comparable.from (that : Key) = Comparable.new that Key_Comparator
+
+both (x : Integer & Metres) = x
+
+type Stream
+    Cell head ~tail
+
+    skip self n = if n <= 0 then self.head else @Tail_Call Stream.skip self.tail n-1
+
+stream x f = Stream.Cell x (stream (f x) f)
+""".strip().split("\n\n")
+
+REPORT = """\
 report ~action =
     x = Panic.catch Any action (p-> ["panic", p.payload.to_display_text])
     IO.println x
-    w = warnings x
-    if w.length > 0 then IO.println w
-""".split("\n\n")
+"""
+REPORT_WARNINGS = "    if x.is_error.not && x.has_warnings then IO.println (Warning.get_all x)\n"
 
 LITERALS = {
     "Int": ["1", "0", "2", "3", "7", "(-1)", "(-5)", "100", "i", "i", "i", "(i % 3)", "4611686018427387904"],
     "Num": ["0.5", "2.0", "(-0.0)", "(-1.25)", "(i / 4)", "(i * 0.1)", "3"],
-    "Bool": ["True", "False", "(i % 2 == 0)", "(i % 3 == 1)", "(i % 7 < 5)", "(i > 20)", "(i < 27)"],
+    "Bool": ["True", "False", "(i % 2 == 0)", "(i % 3 == 1)", "(i % 7 < 5)", "(i > 8)", "(i < 11)"],
     "Text": ['"a"', '""', "k", "k", '"žl"', "'e\\u0301'", "i.to_text"],
     "Vec": ["[1]", "[]", "[i, 2, 3]", "[4, i]"],
     "Shape": ["Shape.Dot", "(Shape.Line i)", "(Shape.Tag k 1)", "(Shape.Box 1 i)"],
@@ -112,8 +149,8 @@ LITERALS = {
     "Any": ["Nothing", "k", "i", "Shape", "1.5", "True"],
     "Dict": ["Dictionary.empty", "(Dictionary.singleton 1 i)", "(Dictionary.singleton k 2)"],
     "List": ["List.Nil", "(List.Cons i List.Nil)"],
-    "Count": ["2", "0", "1", "3", "5", "(i % 4)", "(i % 6)", "(i.div 8)"],
-    "Late": ["(i > 25)", "(i == 21)", "(i == 30)", "(i > 17)", "(i % 16 == 15)", "(i > 33)", "(i % 11 == 10)"],
+    "Count": ["2", "0", "1", "3", "5", "(i % 4)", "(i % 6)", "(i.div 4)"],
+    "Late": ["(i > 9)", "(i == 8)", "(i == 11)", "(i > 7)", "(i % 6 == 5)", "(i > 11)", "(i % 5 == 4)"],
 }
 """The first of each kind is the simplest, which shrinking tries."""
 
@@ -164,6 +201,9 @@ ANY_KIND = [
     "({U}.if_not_error {T})",
     "(State.run Rec {Int} {T})",
     "(ping {Count} {T} {T})",
+    "(Warning.with_suspended {U} ($a-> {T a:U}))",
+    "(Pair.new {U} {T}).second",
+    "(Nothing.if_nothing {T})",
 ]
 
 LOOPS = [
@@ -172,13 +212,27 @@ LOOPS = [
     "({Vec}.take 4 . fold {T} ($a-> $b-> {T a:T b:Int}))",
     "(repeat {Count} {T} ($a-> {T a:T}))",
     "(climb {Count} {T} ($a-> {T a:T}))",
+    "((stream {T} ($a-> {T a:T})).skip {Count})",
+    "({Count}.down_to 0 . fold {T} ($a-> $b-> {T a:T b:Int}))",
 ]
 
 EXPRESSIONS = {
     "Int": [
         *["({Int} + {Int})", "({Int} - {Int})", "({Int} * ({Int} % 1000))", "({Int} * 3037000500)"] * 2,
-        *["({Int} % {Int})", "({Int}.div {Int})", "{Int}.abs", "{Int}.negate", "({Int}.min {Int})", "({Int}.max {Int})"],
-        *["({Int}.bit_and {Int})", "({Int}.bit_xor {Int})", "({Int}.bit_shift ({Int} % 70))", "(({Int} % 99) ^ {Count})"],
+        *[
+            "({Int} % {Int})",
+            "({Int}.div {Int})",
+            "{Int}.abs",
+            "{Int}.negate",
+            "({Int}.min {Int})",
+            "({Int}.max {Int})",
+        ],
+        *[
+            "({Int}.bit_and {Int})",
+            "({Int}.bit_xor {Int})",
+            "({Int}.bit_shift ({Int} % 70))",
+            "(({Int} % 99) ^ {Count})",
+        ],
         *["{Num}.floor", "{Num}.ceil", "{Num}.truncate", "{Num}.round", "{Int}.signum", "{Text}.length"],
         *["{Vec}.length", "({Vec}.at {Count})", "({Vec}.get {Int} {Int})", "({Vec}.fold 0 (+))", "{Vec}.first"],
         *["{Shape}.size", "{Rec}.size", "{Any}.size", "{Rec}.a", "{Rec}.b", "{Shape}.n", "(Shape.size {Shape})"],
@@ -187,6 +241,8 @@ EXPRESSIONS = {
         *["(metres {Int})", "(metres {Rec})", "(Metres.from {Int}).n", "(whole {Int})", "({Int} : Integer)"],
         *["r.get", "(r.put {Int})", "(r.modify {Fn})", "(State.get Rec)", "(State.put Rec {Int})"],
         *["{Dict}.size", "({Dict}.get {Any} {Int})", "{List}.length", "({List}.fold 0 (+))", "(warnings {U}).length"],
+        *["(both {Int})", "((both {Int}) : Metres).n", "(Ordering.compare {Num} {Int}).to_sign", "{Int}.bit_not"],
+        *["({Vec}.index_of {Int})"],
     ],
     "Num": [
         *["({Num} + {Num})", "({Num} - {Int})", "({Int} * ({Num} / 2))", "({Num} / {Num})", "({Int} / {Int})"],
@@ -200,10 +256,18 @@ EXPRESSIONS = {
         *["(Meta.is_same_object {U} {U})", "(($a-> Meta.is_same_object $a (if {Bool} then $a else {U a:U})) {U})"] * 2,
         *["{U}.is_error", "{Any}.is_nothing", "({Any}.is_a Integer)", "({Vec}.any ($a-> {Bool a:Int}))"],
         *["({Vec}.contains {Int})", "({Dict}.contains_key {Any})", "{U}.has_warnings"],
+        *["((Key.Of {Int} {U}) < (Key.Of {Num} k))", "((Key.Of {Int} {U}) == (Key.Of {Int} k))"],
+        *[
+            "({Text}.starts_with {Text})",
+            "({Text} == {Text})",
+            "({Vec} == {Vec})",
+            "(Ordering.hash {Rec} == Ordering.hash {Rec})",
+        ],
     ],
     "Text": [
         *['({Text} + "x")', "(k + {Text})", "({Text} + ({Int} % 100).to_text)", "{Int}.to_text", "{Num}.to_text"],
         *["({U}.to_text.take 30)", "({Text}.take {Count})", "({Text}.at {Count})", "{Text}.reverse"],
+        *["{Text}.trim", "({Text}.drop 1)", "{Text}.to_case"],
     ],
     "Vec": [
         *["[{Int}, {Int}]", "[{Int}, {Num}, {Int}]", "({Vec} + [{Int}])", "({Vec}.map {Fn})", "{Vec}.reverse"],
@@ -221,9 +285,17 @@ EXPRESSIONS = {
     "Fn": ["($a-> {Int a:Int})", "($a-> {Int a:Int})", "(adder {Int})", "({Fn} >> {Fn})", "({Int} -)", "(mix c={Int})"],
     "Any": [
         *["{Int}", "{Num}", "{Text}", "{Bool}", "{Shape}", "{Rec}", "{Vec}", "[k, {Shape}]", "(Pair.new k {Rec})"],
-        "(if {Bool} then {Int})",
+        *["(if {Bool} then {Int})", "(Key.Of {Int} k)", "callers", "(thrown_at {U})", "(Meta.type_of {U})"],
+        *[
+            "([Key.Of {Int} 1, Key.Of {Int} k, Key.Of 2 {Int}].sort)",
+            "({Text}.split {Text})",
+            "{Dict}.to_vector.length",
+        ],
     ],
-    "Dict": ["({Dict}.insert {Int} {Int})", "({Dict}.insert {Text} {Int})", "({Dict}.insert {Rec} {Int})"],
+    "Dict": [
+        *["({Dict}.insert {Int} {Int})", "({Dict}.insert {Text} {Int})", "({Dict}.insert {Rec} {Int})"],
+        *["({Dict}.insert (Key.Of {Count} k) {Int})", "({Dict}.remove {Any})"],
+    ],
     "List": ["(List.Cons {Int} {List})", "({List}.map {Fn})", "{List}.reverse", "{Vec}.to_list"],
 }
 
@@ -292,10 +364,10 @@ LOOP_STATEMENTS = [
 ]
 
 MAINS = [
-    "0.up_to 40 . each i->\n    report <|{block T}",
-    "step i ={block T}\n0.up_to 40 . each (i-> report (step i))",
-    "go i = if i < 40 then\n    report <|{block T}\n    @Tail_Call go i+1\ngo 0",
-    "step $a i ={block T a:T}\nstart i = {T}\nreport <| 0.up_to 40 . fold (start 0) $b-> i->\n"
+    "0.up_to 14 . each i->\n    report <|{block T}",
+    "step i ={block T}\n0.up_to 14 . each (i-> report (step i))",
+    "go i = if i < 14 then\n    report <|{block T}\n    @Tail_Call go i+1\ngo 0",
+    "step $a i ={block T a:T}\nstart i = {T}\nreport <| 0.up_to 14 . fold (start 0) $b-> i->\n"
     "    $c = Panic.recover Any (step $b i)\n    report $c\n    if $c.is_error then $b else $c",
-    "start i = {T}\nreport <| 0.up_to 40 . fold (start 0) $a-> i->{block T a:T}",
+    "start i = {T}\nreport <| 0.up_to 14 . fold (start 0) $a-> i->{block T a:T}",
 ]

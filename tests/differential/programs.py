@@ -1,14 +1,23 @@
 """Turns a seed into a program, kept as a tree so that it can be shrunk."""
 
+import functools
 import itertools
 import random
 import re
 import textwrap
 
 from . import grammar
+from .trials import Case
 
 _HOLE = re.compile(r"\{([^{}]+)\}")
 _DEEPEST_LOOP = 2
+_LARGE_EVERY = 50
+_SETTINGS = [
+    *[{}] * 6,
+    *[{"inlining": "conservative"}] * 2,
+    {"inlining": "off"},
+    *[{name: False} for name in ("clone_builtins", "splitting", "escape_analysis", "virtual_merges")],
+]
 
 
 class Piece:
@@ -42,21 +51,25 @@ def source_of(program):
         if index not in chosen and re.search(rf"\b{name}\b", text + "".join(definitions[at][1] for at in chosen))
     ]:
         chosen.update(more)
-    return "\n".join([grammar.IMPORTS, *(definitions[index][1] + "\n" for index in sorted(chosen)), text + "\n"])
+    parts = [grammar.IMPORTS, *(definitions[index][1] + "\n" for index in sorted(chosen)), text + "\n"]
+    return "\n".join([*parts, grammar.REPORT + grammar.REPORT_WARNINGS * ("Warning.attach" in text)])
 
 
+@functools.cache
 def _library():
     definitions = []
     for paragraph in grammar.LIBRARY:
         if paragraph.startswith(" "):
             definitions[-1][1] += "\n" + paragraph
         else:
-            definitions.append([re.match(r"(?:type |\w+\.(?!from))?(\w+)", paragraph)[1], paragraph])
+            name = re.match(r"(?:type |Comparable.from \(that : |\w+\.(?!from))?(\w+)", paragraph)[1]
+            definitions.append([name, paragraph])
     return definitions
 
 
 class Generator:
-    def __init__(self, seed):
+    def __init__(self, seed, depth):
+        self.depth = depth
         self.random = random.Random(seed)
         self.numbers = itertools.count()
         self.loops = 0
@@ -66,14 +79,14 @@ class Generator:
 
     def program(self):
         definitions, scope = [], []
-        for number in range(self.random.randrange(3)):
+        for number in range(self.random.randrange(self.depth)):
             kind, other = self.kind(), self.kind()
             form = f"f{number} i r k $a ={{block T a:U}}\n\n"
             self.loops = 1
-            definitions.append(self.fill("statement", form, kind, scope, 2, other))
+            definitions.append(self.fill("statement", form, kind, scope, self.depth - 1, other))
             scope = [*scope, *[(kind, f"(f{number} i r k {{{other}}})")] * 2]
         self.loops = 0
-        body = self.fill("main", self.random.choice(grammar.MAINS), self.kind(data=True), scope, 3)
+        body = self.fill("main", self.random.choice(grammar.MAINS), self.kind(data=True), scope, self.depth)
         main = Piece("block", ["r = Ref.new 0\n", body, "\nreport r.get"])
         return Piece("program", [*definitions, "run k = State.run Rec 0 <|", main, '\n\nmain = run "key"'])
 
@@ -143,17 +156,19 @@ class Generator:
         return Piece("block " + kind, [*lines, last(kind, scope, depth)])
 
 
-def generate(seed):
-    return Generator(seed).program()
+def generate(seed, large=False):
+    return Generator(seed, 3 if _is_large(seed, large) else 2).program()
 
 
-def configuration(seed):
-    """The engine options that a seed's program is compared under."""
+def _is_large(seed, large):
+    return large or seed % _LARGE_EVERY == _LARGE_EVERY - 1
+
+
+def case_of(seed, large=False):
+    """A seed's program, with the engine options that it is compared under."""
     chosen = random.Random(f"options {seed}")
-    options = {"verify": True, "jit_threshold": chosen.choice([3, 5, 8, 10, 12, 15, 20])}
-    options["inlining"] = chosen.choice(["aggressive"] * 6 + ["conservative"] * 2 + ["off"])
-    if chosen.random() < 0.35:
-        options[chosen.choice(["clone_builtins", "splitting", "escape_analysis", "virtual_merges"])] = False
-    if chosen.random() < 0.35:
-        options["stress_deopt"] = chosen.choice([3, 7, 13, 29, 61, 151])
-    return options
+    options = {"verify": True, "jit_threshold": chosen.choice([2, 3, 4, 5, 6, 7]), **_SETTINGS[seed % len(_SETTINGS)]}
+    if chosen.random() < 0.4:
+        options["stress_deopt"] = chosen.choice([2, 3, 5, 7, 13, 29])
+    allowance = float("inf") if _is_large(seed, large) else chosen.choice([40, 60, 90])
+    return Case(source_of(generate(seed, large)), options, allowance)

@@ -2,9 +2,12 @@
 
 import time
 
+from interp.jit.flow import graph_of
+from tests.jit.test_subset import compiled_functions
+
 from .grammar import LITERALS
 from .programs import Piece, source_of
-from .trials import trial
+from .trials import trials
 
 
 def _replacements(piece):
@@ -18,13 +21,18 @@ def _replacements(piece):
         yield part.parts
 
 
-def shrink(program, options, verdict, seconds):
+def shrink(program, case, verdict, seconds):
     """Changes `program` in place. Returns the options that are left, and the last verdict."""
-    deadline = time.monotonic() + seconds
+    for function in compiled_functions():
+        graph_of(function)  # once, and not in each trial
+    deadline, options = time.monotonic() + seconds, case.options
 
     def still_fails(options):
         nonlocal verdict
-        if time.monotonic() > deadline or (found := trial(source_of(program), options)).fault != verdict.fault:
+        if time.monotonic() > deadline:
+            return False
+        [found] = trials([case._replace(source=source_of(program), options=options)])
+        if found.fault != verdict.fault:
             return False
         verdict = found
         return True

@@ -1,4 +1,4 @@
-"""Runs one program interpreted and compiled, in a process of its own, and judges the two runs."""
+"""Runs programs interpreted and compiled, in a forked process, and judges each pair of runs."""
 
 import contextlib
 import faulthandler
@@ -14,12 +14,24 @@ import traceback
 from typing import NamedTuple
 
 from interp.framework.options import Options
-from interp.modules import InvalidModule
+from interp.modules import InvalidModule, Loader
 from interp.session import Session
+from interp.values.errors import Panic
 
 _REFERENCE_SECONDS = 3
 _COMPILED_SECONDS = 30
 _SPARE_REFERENCES = 10_000
+_OPERATIONS_PER_UNIT = 12
+"""What compiling an empty unit costs, in operations."""
+
+_names = (f"Program_{number}" for number in itertools.count())
+
+
+class Case(NamedTuple):
+    source: str
+    options: dict
+    allowance: float = float("inf")
+    """After this many operations have been compiled, nothing more is."""
 
 
 class Verdict(NamedTuple):
@@ -31,45 +43,61 @@ class Verdict(NamedTuple):
     deoptimizations: int = 0
 
 
-def observe(source, options):
+def _ration(engine, allowance):
+    def charge(kind, event):
+        nonlocal allowance
+        if kind == "compilation":
+            allowance -= _OPERATIONS_PER_UNIT + event.residual.counts().total()
+            if allowance <= 0:
+                engine.consider = lambda target: None
+
+    engine.listeners.append(charge)
+
+
+def _observe(loader, name, options, allowance=float("inf")):
     """What the program prints, the engine's counters, and how far the count of the text `k` ends from its start."""
     key = "".join(["k", "ey"])
     spare = [key] * _SPARE_REFERENCES  # a count that is too low must not free it
     before = sys.getrefcount(key)
-    session = Session(Options(**options))
+    session = Session(Options(**options), loader=loader)
+    _ration(session.engine, allowance)
     with contextlib.redirect_stdout(io.StringIO()) as out:
-        name = session.loader.open_source("Main", source)
         session.check(name)
-        session.world.invoke(session.world.module(name), "run", key)
-        session.close()
-    stats = session.stats
-    session.engine.collect_garbage()
-    del session
-    while gc.collect():
+        try:
+            session.world.invoke(session.world.module(name), "run", key)
+        except Panic:
+            print("an uncaught panic")
+        session.world.close()
+    stats, collect = session.stats, session.engine.collect_garbage
+    if sys.getrefcount(key) != before:
+        collect()
+    del session, collect
+    while sys.getrefcount(key) > before and gc.collect():
         pass
     drift = sys.getrefcount(key) - before
     del spare
     return out.getvalue().splitlines(), stats, drift
 
 
-def _compare(source, options, announce):
-    announce(Verdict(skipped=True, detail="too slow to interpret"))
-    signal.setitimer(signal.ITIMER_VIRTUAL, _REFERENCE_SECONDS)
+def compare(case, loader=None, announce=lambda verdict, seconds: None):
+    """The verdict, and what was printed. `announce` is told what to conclude if the next step outlasts its time."""
+    loader = loader or Loader()
+    name = loader.open_source(next(_names), case.source)
+    announce(Verdict(skipped=True, detail="too slow to interpret"), _REFERENCE_SECONDS)
     try:
-        expected, _, expected_drift = observe(source, {"jit": False})
+        expected, _, expected_drift = _observe(loader, name, {"jit": False})
     except InvalidModule as error:
-        return Verdict("the program is invalid", str(error))
-    announce(Verdict("the compiled run does not end"))
-    signal.setitimer(signal.ITIMER_VIRTUAL, _COMPILED_SECONDS)
-    found, stats, drift = observe(source, options)
-    verdict = Verdict(compilations=stats["compilations"], deoptimizations=stats["deoptimizations"])
+        return Verdict("the program is invalid", str(error)), []
+    announce(Verdict("the compiled run does not end"), _COMPILED_SECONDS)
+    found, stats, drift = _observe(loader, name, case.options, case.allowance)
+    fault = detail = None
+    if drift or expected_drift:
+        fault, detail = "a reference count is wrong", f"off by {drift} compiled and {expected_drift} interpreted"
     for number, (wanted, got) in enumerate(itertools.zip_longest(expected, found), 1):
         if wanted != got:
-            return verdict._replace(fault="the output differs", detail=f"line {number}: {got!r:.200}, not {wanted!r:.200}")
-    if drift or expected_drift:
-        detail = f"off by {drift} compiled and {expected_drift} interpreted"
-        return verdict._replace(fault="a reference count is wrong", detail=detail)
-    return verdict
+            fault, detail = "the output differs", f"line {number}: {got!r:.200}, not {wanted!r:.200}"
+            break
+    return Verdict(fault, detail or "", False, stats["compilations"], stats["deoptimizations"]), found
 
 
 def _raised(error):
@@ -78,37 +106,64 @@ def _raised(error):
     return Verdict(f"{type(error).__name__} in {place}", f"line {last.lineno}: {error!s:.300}")
 
 
-def trial(source, options):
-    """The child writes down its verdict so far, so that a crash or a hang is a finding like any other."""
+def _judge_in_turn(cases, notes):
+    """Writes down the verdicts so far, so that a crash or a hang is a finding like any other. Stops at a fault."""
+    loader, verdicts = Loader(), []
+
+    def announce(verdict, seconds):
+        os.pwrite(notes.fileno(), pickle.dumps([*verdicts, verdict]), 0)
+        signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+
+    for case in cases:
+        try:
+            verdict, _ = compare(case, loader, announce)
+            gc.collect()
+        except Exception as error:
+            verdict = _raised(error)
+        announce(verdict, 0)
+        if verdict.fault or os.fstat(2).st_size:
+            break
+        verdicts.append(verdict)
+        gc.freeze()  # what is left is caches, which the next collections need not walk
+    loader.close()
+
+
+def _in_one_process(cases):
+    """The verdicts of the first case, and of as many more as the process lives to give."""
     with tempfile.TemporaryFile() as notes, tempfile.TemporaryFile("w+") as errors:
-
-        def announce(verdict):
-            os.pwrite(notes.fileno(), pickle.dumps(verdict), 0)
-
         child = os.fork()
         if child == 0:
             try:
                 os.dup2(errors.fileno(), 2)
                 faulthandler.enable(2)
-                announce(_compare(source, options, announce))
-            except Exception as error:
-                announce(_raised(error))
+                _judge_in_turn(cases, notes)
             finally:
                 os._exit(0)
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         errors.seek(0)
-        complaint = " | ".join(map(str.strip, errors.read(600).splitlines()))
-        if status not in (0, -signal.SIGVTALRM):
-            return Verdict(f"the process dies with status {status}", complaint)
-        verdict = pickle.load(notes)
-        return verdict._replace(fault="Python complains", detail=complaint) if complaint and not verdict.fault else verdict
+        complaint = " | ".join(map(str.strip, errors.read(400).splitlines()))
+        *verdicts, last = pickle.load(notes)
+    if status not in (0, -signal.SIGVTALRM):
+        last = Verdict(f"the process dies with status {status}", complaint)
+    elif complaint and not last.fault:
+        last = last._replace(fault="Python complains", detail=complaint)
+    return [*verdicts, last]
 
 
-def warm_up(sources):
-    """Does once, before any fork, what every trial would repeat: filling the caches and loading the compiler."""
-    for source in sources:
-        observe(source, {"jit": False})
-    observe(_WARM_UP, {"jit_threshold": 5})
+def trials(cases):
+    """A verdict for each case."""
+    verdicts = []
+    while len(verdicts) < len(cases):
+        verdicts += _in_one_process(cases[len(verdicts) :])
+    return verdicts
+
+
+def warm_up():
+    """Does once, before any fork, what every process would repeat: filling the caches and loading the compiler."""
+    loader = Loader()
+    compare(Case(_WARM_UP, {"jit_threshold": 5}), loader)
+    loader.close()
+    gc.collect()
     gc.freeze()
 
 

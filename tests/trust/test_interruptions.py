@@ -1,0 +1,116 @@
+"""Compiled code that never ends still answers to signals, other threads and a closed pipe."""
+
+import signal
+import time
+
+import pytest
+
+ENDLESS = {
+    "tail calls": "spin n = @Tail_Call spin ((n+1).bit_and 255)\nwork n = if n > 0 then spin 0 else 0",
+    "a counted loop": "work n = 0.up_to 5000+n*4000000000000000000 . fold 0 (a-> i-> (a * 31 + i).bit_and 65535)",
+    "recursion": "fib n = if n < 2 then n else fib n-1 + fib n-2\nwork n = fib 20+n*60",
+    "allocation": "work n = 0.up_to 5000+n*4000000000000000000 . fold [] (a-> i-> [i, a.length])",
+}
+MOSTLY_IN_PYTHON = {
+    "unwinding": "sink n = if n%3 == 0 then Panic.throw n else 1 + sink n-1\n"
+    "work n = 0.up_to 500+n*4000000000000000000 . each (i-> Panic.catch Integer (sink i) identity)",
+    "pure calls": "work n = 0.up_to 500+n*4000000000000000000 . fold 0 (a-> i-> (a + (i/3).to_text.length) % 7)",
+}
+"""The signal is likely to be served where compiled code does not expect an exception."""
+
+
+@pytest.mark.parametrize("loop", ENDLESS | MOSTLY_IN_PYTHON)
+def test_ctrl_c(start, stats, loop):
+    process = start(
+        f"import Standard.Base.Runtime.Managed_Resource.Managed_Resource\n"
+        f"{(ENDLESS | MOSTLY_IN_PYTHON)[loop]}\n"
+        "main =\n"
+        "    resource = Managed_Resource.register 'released' IO.println\n"
+        "    work 0\n"
+        "    IO.print_err 'started'\n"
+        "    Panic.with_finalizer (IO.print_err 'stopped') (work 1)\n"
+        "    resource",
+        "eager",
+    )
+    assert process.stderr.readline() == "started\n"
+    started = process.cpu_times().user
+    while process.cpu_times().user < started + 0.3:
+        assert process.poll() is None
+        time.sleep(0.01)
+    process.send_signal(signal.SIGINT)
+    signalled = process.cpu_times().user
+    assert process.stderr.readline() == "stopped\n"
+    assert process.cpu_times().user - signalled < 0.2
+    assert (*process.communicate(timeout=30), process.returncode) == ("released\n", "", 130)
+    assert stats()["compilations"] > 0
+
+
+ALARMS = """
+import random, signal, sys
+import interp
+
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+module = interp.Context(jit_threshold=10).load(sys.argv[1])
+for seconds in [0.5] + [random.Random(turn).uniform(0.015, 0.025) for turn in range(100)]:
+    try:
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+        module.work(1)
+    except KeyboardInterrupt:
+        print(end=".")
+"""
+
+
+def test_no_signal_is_lost_to_the_thread_that_times_polls(write_enso, python):
+    assert python(ALARMS, write_enso(ENDLESS["tail calls"])) == "." * 101
+
+
+TICKS = """
+import _thread, signal, sys, threading, time
+import interp
+
+def tick():
+    while context.stats["compilations"] == 0:
+        time.sleep(0.01)
+    for _ in range(20):
+        time.sleep(0.005)
+    _thread.interrupt_main()
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+context = interp.Context(jit_threshold=10)
+module = context.load(sys.argv[1])
+threading.Thread(target=tick).start()
+try:
+    module.work(1)
+except KeyboardInterrupt:
+    print("the other thread ran;", context.eval("1 + 1"))
+"""
+
+
+@pytest.mark.parametrize("loop", ["tail calls", "a counted loop", "recursion"])
+def test_other_threads_keep_running(write_enso, python, loop):
+    assert python(TICKS, write_enso(ENDLESS[loop])) == "the other thread ran; 2\n"
+
+
+THREADS = """
+import concurrent.futures, sys
+import interp
+
+def total(step):
+    return interp.Context(jit_threshold=10).load(sys.argv[1]).total(step)
+
+with concurrent.futures.ThreadPoolExecutor(4) as pool:
+    print(*pool.map(total, range(4)))
+"""
+
+
+def test_contexts_run_compiled_on_several_threads(write_enso, python):
+    path = write_enso("total step = 0.up_to 30000 . fold List.Nil (rest-> _-> List.Cons step rest) . fold 0 (+)")
+    assert python(THREADS, path) == "0 30000 60000 90000\n"
+
+
+def test_a_pipe_closed_on_compiled_code_ends_quietly(start, stats):
+    process = start("spin n =\n    IO.println n\n    @Tail_Call spin n+1\nmain = spin 0", "eager")
+    assert [process.stdout.readline() for _ in range(1000)][-1] == "999\n"
+    process.stdout.close()
+    assert (process.stderr.read(), process.wait()) == ("", 141)
+    assert stats()["compilations"] > 0
