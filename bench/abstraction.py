@@ -23,7 +23,7 @@ from tables import figure, markdown, some_of
 
 from interp.framework.options import Options
 from interp.tools.flags import add_engine_flags, engine_options
-from interp.tools.measuring import BenchmarkFailed, Program, report_failure, with_changes
+from interp.tools.measuring import BenchmarkFailed, Program, report_failure
 
 PRELUDE = "from Standard.Base import all\n\n"
 CHAIN_DEPTH = 32
@@ -128,7 +128,7 @@ class Bench:
     def load(self, source: str, **changes: Any) -> Program:
         path = next(self.paths)
         path.write_text(source, encoding="utf-8")
-        return Program(with_changes(self.options, changes), str(path))
+        return Program(self.options.changed(changes), str(path))
 
     def prepare(self, sample: Sample, **changes: Any) -> Program:
         program = self.load(sample.source, **changes)

@@ -28,7 +28,7 @@ from runtimes import Measurement
 from tables import figure, markdown, some_of
 
 from interp.framework.options import Options
-from interp.tools.measuring import CELLS, BenchmarkFailed, Harness, Program, new_parser, report_failure, with_changes
+from interp.tools.measuring import CELLS, BenchmarkFailed, Harness, Program, new_parser, report_failure
 from interp.values.vectors import IntVector
 
 DEPTHS = [1, 2, 4, 6, 8, 16, 32, 64]
@@ -224,7 +224,7 @@ def measure(harness: Harness, folder: Path) -> None:
             result = harness.measure_function(case.name, c_timer(case, parsed.records, folder), {})
         else:
             prepare = functools.partial(prepare_enso, case, parsed.records, folder)
-            result = harness.measure(case.name, with_changes(harness.options, CELLS[case.cell]), prepare)
+            result = harness.measure(case.name, harness.options.changed(CELLS[case.cell]), prepare)
         if result is not None and not parsed.worker:
             milliseconds[case] = result.mean() * 1000
     if milliseconds:

@@ -93,6 +93,9 @@ class Options:
             except ValueError as error:
                 raise ValueError(f"{name}: {error}") from None
 
+    def changed(self, changes: dict[str, Any]) -> Options:
+        return Options(**{**vars(self), **changes})
+
     def as_flags(self) -> list[str]:
         """The words that give these options on a command line."""
         words = []

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from interp.framework.calls import CallTarget
 from interp.framework.engine import Engine, at
 from interp.framework.loops import DUE
-from interp.jit import cleanup, llvm
+from interp.jit import advice, cleanup, llvm
 from interp.jit.backend import Backend
 from interp.jit.convention import pack_kinds
 from interp.jit.evaluator import Bailout
@@ -193,6 +193,9 @@ class Compiler:
         sizes = (evaluator.size, evaluator.policy.budget, evaluator.virtual_objects)
         times = (evaluated - started, finished - evaluated)
         where = evaluator.call.location()
+        if "inlining" in options.trace and (refused := advice.liftable_refusals(residual, evaluator.call)):
+            needed = advice.Adviser(target).limits_needed({call.nodes(None) for call in refused})
+            evaluator.call.advice = advice.as_flags(needed or {})
         engine.report("inlining", evaluator.call)
         engine.report(
             "compilation",

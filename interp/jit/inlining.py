@@ -42,6 +42,8 @@ class InlinedCall:
         self.boundaries: list[tuple[str, Any]] = []
         """The calls into Python left in this function: their names and places."""
         self.size = 0
+        self.advice = ""
+        """At the top of a tree that is traced, flags that lift every limit in the way."""
 
     def ancestors(self) -> Iterator[InlinedCall]:
         call = self.parent
@@ -86,7 +88,7 @@ class InlinedCall:
             line = f"{call.label()}{at(call.site())}, frequency {call.frequency:.2g}"
             reasons = "; ".join(refusal.text for refusal in call.refusals)
             lines.append("  " * call.depth + (f"refused {line}: {reasons}" if reasons else f"inlined {line}"))
-        return "\n".join(lines)
+        return "\n".join(lines + [f"to inline what was refused: {self.advice}"] * bool(self.advice))
 
 
 class Policy:

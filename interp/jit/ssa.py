@@ -143,6 +143,11 @@ class Residual:
             inside |= seen
         return inside
 
+    def warm_blocks(self) -> list[Block]:
+        """Those of the loops, or all if there is no loop, that are not cold."""
+        loops = self.loop_blocks()
+        return [block for block in self.blocks if not block.cold and (block in loops or not loops)]
+
     def counts(self, in_loops: bool = False) -> Counter[str]:
         blocks = self.loop_blocks() if in_loops else self.blocks
         return Counter(op.name for block in blocks for op in (*block.phis, *block.ops))

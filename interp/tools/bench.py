@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from interp.framework.options import Options
-from interp.tools.measuring import CELLS, Harness, Program, new_parser, report_failure, with_changes
+from interp.tools.measuring import CELLS, Harness, Program, new_parser, report_failure
 
 
 def main(argv: list[str]) -> int:
@@ -42,7 +42,7 @@ def _measure(harness: Harness) -> None:
         return program
 
     if not harness.parsed.worker:
-        checked = Program(with_changes(harness.options, {"stats": None}), path)
+        checked = Program(harness.options.changed({"stats": None}), path)
         checked.session.close()
         for warning in checked.warnings:
             print(warning.format(False), file=sys.stderr)
@@ -52,7 +52,7 @@ def _measure(harness: Harness) -> None:
     results: dict[str, Any] = {}
     for cell, changes in CELLS.items():
         harness.announce(len(results), len(CELLS), cell)
-        results[cell] = harness.measure(f"{name} ({cell})", with_changes(harness.options, changes), prepare)
+        results[cell] = harness.measure(f"{name} ({cell})", harness.options.changed(changes), prepare)
     if not harness.parsed.worker and None not in results.values():
         _print_ratios(results)
 

@@ -34,10 +34,6 @@ class BenchmarkFailed(Exception):
     """The program could not be measured. The message is for the user."""
 
 
-def with_changes(options: Options, changes: dict[str, Any]) -> Options:
-    return Options(**{**vars(options), **changes})
-
-
 class Program:
     """One file in a session of its own. If `expected` is given, every run must give it."""
 
@@ -141,7 +137,7 @@ class Harness:
         import pyperf
 
         def add_words(words: list[str], parsed: argparse.Namespace) -> None:
-            words += with_changes(self.options, {"stats": None, "dump": None}).as_flags() + own_words(parsed)
+            words += self.options.changed({"stats": None, "dump": None}).as_flags() + own_words(parsed)
 
         description = parser.description
         self.runner = pyperf.Runner(program_args=command, add_cmdline_args=add_words, _argparser=parser, **defaults)

@@ -16,7 +16,6 @@ CLIFFS = {
     "conservative": {"depth"},
     "conservative, no cloning": {"recursion"},
 }
-LIFTED = {"recursion": {"inline_recursion": 8}, "depth": {"inline_depth": 40}, "budget": {"inline_budget": 20_000}}
 
 
 @pytest.mark.parametrize("depth", [6, 32])
@@ -53,17 +52,14 @@ def test_other_cells_keep_a_call_and_name_the_limit(settled, cell):
 
 
 @pytest.mark.parametrize("cell", CLIFFS)
-def test_raising_the_named_limits_removes_the_call(settled, cell):
-    sample, options, named = flag_chain(pipe_cascade(6), 6, SIZE), dict(CELLS[cell]), set()
-    while (program := settled(*sample, **options)).calls:
-        limits = {refusal.limit for refusal in program.refusals}
-        assert limits - named, "a limit that was raised is met again"
-        named |= limits
-        for limit in limits:
-            options |= LIFTED[limit]
-    program.assert_loop_is_bare()
-    assert ("recursion" in named) == (not options["clone_builtins"])
-    assert ("depth" in named) == (options["inlining"] == "conservative")
+def test_trace_names_every_limit_and_raising_them_removes_the_call(settled, capsys, cell):
+    sample, options = flag_chain(pipe_cascade(6), 6, SIZE), CELLS[cell]
+    advice = settled(*sample, trace="inlining", **options).unit.calls.advice
+    assert f"to inline what was refused: {advice}" in capsys.readouterr().err
+    raised = {f"inline_{limit}": value for limit, value in re.findall(r"--inline-(\w+) (\d+)", advice)}
+    assert ("inline_recursion" in raised) == (not options["clone_builtins"])
+    assert ("inline_depth" in raised) == (options["inlining"] == "conservative")
+    settled(*sample, **options, **raised).assert_loop_is_bare()
 
 
 @pytest.mark.parametrize("cell", CELLS)

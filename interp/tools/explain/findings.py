@@ -11,10 +11,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from interp.framework.options import DECLARED, Options, flag_of
-from interp.tools.explain.advice import LIMITS, OFTEN, Adviser, CallPath, Changes, combined
+from interp.framework.options import Options, flag_of
+from interp.jit.advice import LIMITS, OFTEN, Adviser, CallPath, Changes, as_flags, combined
 from interp.tools.explain.places import Place, origin
 from interp.tools.explain.recording import Cutoff, Recorder, Unit
+from interp.tools.explain.residue import Residue
 from interp.tools.explain.sampling import Sampler
 
 MOST_FINDINGS = 5
@@ -115,10 +116,10 @@ class Analysis:
             details.insert(
                 1, f"The calls behind it meet the {' and '.join(hidden)} limit{'s' * (len(hidden) > 1)} too."
             )
-        finding.advice, finding.flags = "To remove the call, add", _as_flags(changes)
+        finding.advice, finding.flags = "To remove the call, add", as_flags(changes)
         policy = {"inlining": "aggressive"}
         if self.options.inlining == "conservative" and Adviser(unit.target).is_enough(policy, _paths(unit)):
-            details.append(f"`{_as_flags(policy)}` inlines it too.")
+            details.append(f"`{as_flags(policy)}` inlines it too.")
         return finding
 
     # What else is left in hot code
@@ -157,8 +158,8 @@ class Analysis:
         assert finding.unit is not None
         off = [name for name in ("escape_analysis", "virtual_merges") if not getattr(self.options, name)]
         before = finding.unit.hot_allocations.total()
-        after = Adviser(finding.unit.target).allocations_with(dict.fromkeys(off, True)) if off else None
-        if after is not None and after < before:
+        trial = Adviser(finding.unit.target).attempt(dict.fromkeys(off, True)) if off else None
+        if trial is not None and (after := Residue(trial.residual, trial.calls).allocations().total()) < before:
             finding.advice, finding.flags = f"To remove {before - after} of {before}, drop", " ".join(map(flag_of, off))
 
     # The run as a whole
@@ -195,10 +196,6 @@ def _costly(unit: Unit) -> list[Cutoff]:
 
 def _paths(unit: Unit) -> set[CallPath]:
     return {cutoff.path for cutoff in _costly(unit)}
-
-
-def _as_flags(changes: Changes) -> str:
-    return " ".join(f"{flag_of(name)} {changes[name]}" for name in DECLARED if name in changes)
 
 
 def _code(unit: Unit) -> str:

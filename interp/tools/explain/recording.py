@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 from interp.framework.calls import CallTarget
 from interp.framework.engine import Engine
+from interp.jit.advice import CallPath, liftable_refusals
 from interp.jit.compiler import Compilation, Deoptimization
 from interp.jit.inlining import InlinedCall, Refusal
 from interp.jit.ssa import ALLOCATIONS
-from interp.tools.explain.advice import CallPath, liftable_refusals
 from interp.tools.explain.places import Place, nearest_own_place, origin, own_place, place_of, with_short_paths
 from interp.tools.explain.residue import Residue
 
@@ -146,7 +146,7 @@ def _unit(event: Compilation, at: float) -> Unit:
         notes=event.notes,
         has_loop=residue.has_loop,
         calls=[_row(call) for call in top.walk() if call is not top],
-        cutoffs=[_cutoff(call, place) for call in liftable_refusals(residue)],
+        cutoffs=[_cutoff(call, place) for call in liftable_refusals(residue.residual, residue.calls)],
         unknown_targets=[
             Boundary("", call.root.name, _within(call, None) or place, call.frequency, True)
             for call in residue.callers_of_unknown_targets()
@@ -158,7 +158,7 @@ def _unit(event: Compilation, at: float) -> Unit:
         allocations_removed=max(event.virtual_objects - counts["allocate"], 0),
         allocations_left=sum(counts[name] for name in ALLOCATIONS),
         hot_allocations=residue.allocations(),
-        hot_calls=len(residue.guest_calls),
+        hot_calls=sum(op.name == "call" for block in residue.residual.warm_blocks() for op in block.ops),
         ir=str(event.residual),
     )
 

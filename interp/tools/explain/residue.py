@@ -19,16 +19,9 @@ class Residue:
     def __init__(self, residual: Residual, calls: InlinedCall) -> None:
         self.residual = residual
         self.calls = calls
-        loops = residual.loop_blocks()
-        self.has_loop = bool(loops)
-        blocks = [block for block in residual.blocks if not block.cold and (block in loops or not loops)]
-        self.guest_calls = [op for block in blocks for op in block.ops if op.name == "call"]
+        self.has_loop = bool(residual.loop_blocks())
         depth = _busy_loop_depth(calls)
-        self.hot = [op for block in blocks if block.loop_depth >= depth for op in block.ops]
-
-    def refused_calls(self) -> list[InlinedCall]:
-        paths = {op.info.calls for op in self.guest_calls}
-        return [call for call in self.calls.walk() if call.refusals and call.nodes(None) in paths]
+        self.hot = [op for block in residual.warm_blocks() if block.loop_depth >= depth for op in block.ops]
 
     def callers_of_unknown_targets(self) -> list[InlinedCall]:
         paths = {op.info.calls for op in self.hot if op.name == "call"}
@@ -71,9 +64,3 @@ def _allocated(op: Op) -> str:
     if issubclass(op.info, Thunk):
         return "thunk"
     return "closure" if op.info.code is not None else show(op.info)
-
-
-def repeats_itself(call: InlinedCall) -> bool:
-    """Whether this is true recursion, which no limit is high enough for, and not a chain that only looks like it."""
-    same = [outer for outer in call.ancestors() if outer.root.original is call.root.original]
-    return call.root.is_recursive or any(outer.closures == call.closures for outer in same)

@@ -10,12 +10,11 @@ import math
 from typing import Any, NamedTuple
 
 from interp.framework.calls import CallTarget
-from interp.framework.options import Options
+from interp.framework.options import DECLARED, Options, flag_of
 from interp.jit.evaluator import Bailout
 from interp.jit.inlining import InlinedCall, Policy
 from interp.jit.residualize import residualize
-from interp.tools.explain.residue import Residue, repeats_itself
-from interp.tools.measuring import with_changes
+from interp.jit.ssa import Residual
 
 LIMITS = {"recursion": "inline_recursion", "depth": "inline_depth", "budget": "inline_budget"}
 OFTEN = 0.05
@@ -31,15 +30,27 @@ CallPath = tuple[Any, ...]
 
 
 class Trial(NamedTuple):
-    residue: Residue
+    residual: Residual
+    calls: InlinedCall
     policy: Policy
     spent: int
 
 
-def liftable_refusals(residue: Residue) -> list[InlinedCall]:
+def repeats_itself(call: InlinedCall) -> bool:
+    """Whether this is true recursion, which no limit is high enough for, and not a chain that only looks like it."""
+    same = [outer for outer in call.ancestors() if outer.root.original is call.root.original]
+    return call.root.is_recursive or any(outer.closures == call.closures for outer in same)
+
+
+def refused_calls(residual: Residual, calls: InlinedCall) -> list[InlinedCall]:
+    paths = {op.info.calls for block in residual.warm_blocks() for op in block.ops if op.name == "call"}
+    return [call for call in calls.walk() if call.refusals and call.nodes(None) in paths]
+
+
+def liftable_refusals(residual: Residual, calls: InlinedCall) -> list[InlinedCall]:
     return [
         call
-        for call in residue.refused_calls()
+        for call in refused_calls(residual, calls)
         if all(refusal.limit in (*LIMITS, "policy") for refusal in call.refusals)
         and not repeats_itself(call)
         and not _is_rightly_rare(call)
@@ -47,28 +58,25 @@ def liftable_refusals(residue: Residue) -> list[InlinedCall]:
 
 
 def _is_rightly_rare(call: InlinedCall) -> bool:
-    """A budget that admits such a call would admit anything. But beneath a shared builtin, every call looks rare."""
-    is_rare = call.frequency < OFTEN and call.root.engine.options.clone_builtins
-    return is_rare and all(refusal.limit == "budget" for refusal in call.refusals)
+    """A budget that admits such a call would admit anything."""
+    return call.frequency < OFTEN and all(refusal.limit == "budget" for refusal in call.refusals)
 
 
 class Adviser:
-    """For one target, once its program has ended."""
-
     def __init__(self, target: CallTarget) -> None:
         self.target = target
         self.options: Options = target.root.engine.options
 
     def attempt(self, changes: Changes) -> Trial | None:
         engine = self.target.root.engine
-        engine.options = with_changes(self.options, changes)
+        engine.options = self.options.changed(changes)
         try:
             residual, evaluator = residualize(self.target)
         except Bailout:
             return None
         finally:
             engine.options = self.options
-        return Trial(Residue(residual, evaluator.call), evaluator.policy, evaluator.size)
+        return Trial(residual, evaluator.call, evaluator.policy, evaluator.size)
 
     def limits_needed(self, paths: set[CallPath]) -> Changes | None:
         """The changes under which these calls are inlined, with all that is behind them."""
@@ -90,27 +98,27 @@ class Adviser:
         trial = self.attempt(changes)
         return trial is not None and trial.spent <= _LARGEST_TRIAL and not _in_the_way(paths, trial)
 
-    def allocations_with(self, changes: Changes) -> int | None:
-        trial = self.attempt(changes)
-        return trial and trial.residue.allocations().total()
-
 
 def _in_the_way(paths: set[CallPath], trial: Trial) -> list[InlinedCall]:
     """Profiles have moved on since the compilation, so a trial may be cut off before a call as well as behind it."""
     sites, leading = {path[0] for path in paths}, {node for path in paths for node in path}
-    refused = liftable_refusals(trial.residue)
+    refused = liftable_refusals(trial.residual, trial.calls)
     return [call for call in refused if call.node in leading or not sites.isdisjoint(call.nodes(None))]
 
 
 def _cut_back(changes: Changes, trial: Trial) -> Changes:
     """The budget gets a margin instead: what it admits depends on frequencies, which differ from run to run."""
-    inlined = [call for call in trial.residue.calls.walk() if not call.refusals and not repeats_itself(call)]
+    inlined = [call for call in trial.calls.walk() if not call.refusals and not repeats_itself(call)]
     needed = {
         "inline_recursion": max(map(trial.policy.recursion, inlined), default=0),
         "inline_depth": max((call.depth for call in inlined), default=0) + _CALLERS_ALLOWED_FOR,
         "inline_budget": math.ceil(_BUDGET_MARGIN * trial.policy.budget / 1000) * 1000,
     }
     return {name: needed.get(name, value) for name, value in changes.items()}
+
+
+def as_flags(changes: Changes) -> str:
+    return " ".join(f"{flag_of(name)} {changes[name]}" for name in DECLARED if name in changes)
 
 
 def combined(first: Changes, second: Changes) -> Changes:
