@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from interp.modules import Problem
     from interp.values.types import Module
 
-PYTHON_FRAMES = 2_000_000
-"""The interpreter takes 5 to 15 Python frames for an Enso call. They live on the heap, not on the C stack."""
+PYTHON_FRAMES = 4_200_000
+"""The interpreter takes 5 to 40 Python frames for a level of recursion. They live on the heap, not on the C stack."""
 
 _COMPILER_ROOM = 320 << 20
 
