@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from interp.framework.stack import frame_readers, note_crossing
+from interp.framework.stack import MAX_FRAMES, frame_readers, note_crossing
 from interp.jit.flow import APPLY, BRANCH, CALL, CALL_SPREAD, LOOP, MOVE, NEXT, RAISE, RETURN, Graph
 from interp.jit.states import Frame
 
@@ -35,6 +35,9 @@ def resume(frames: list[tuple[Frame, list[Any]]], error: BaseException | None) -
         return result
     assert inner is not None
     note_crossing(error, inner.calls.nodes(None))
+    crossed = getattr(error, "crossed", None)
+    if crossed is not None and crossed[3] >= MAX_FRAMES:
+        error.__traceback__ = crossed[1]  # no trace will show the rest, and each of its frames holds registers
     try:
         raise error
     finally:
