@@ -144,6 +144,7 @@ class CallTarget(Stable):
         self.unit: Any = None
         self.history: Any = None
         """What the compiler remembers of this target's failed speculations."""
+        self.invalidations = 0
         self.waited = False
         self.polluted = False
         self.leads_to_loop = False

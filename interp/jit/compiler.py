@@ -28,7 +28,10 @@ from interp.jit.runtime import runtime
 from interp.jit.ssa import ALLOCATIONS, Residual
 
 _PASSES = ("simplify_cfg", "jump_threading", "instruction_combine", "simplify_cfg")
-_LARGEST_OPTIMISED = 12_000
+_LARGEST_OPTIMISED = 2500
+"""Operations. LLVM's optimising back end takes more than linear time: a second here, and four at 8,000."""
+
+_MOST_BACK_OFF = 8
 _SECONDS_PER_FAILURE = 200e-6
 _FRAMES_SWEPT = 5_000
 _lock = threading.RLock()
@@ -118,7 +121,8 @@ class Unit:
         """Activations that are under way stay right, as they still have their guards. No new one starts."""
         target, engine = self.target, self.compiler.engine
         target.entry.kinds, target.entry.adapter, target.unit, target.compiled = -1, 0, None, None
-        target.heat = engine.hot_after * 3 // 4
+        target.heat = engine.hot_after - (max(engine.hot_after // 4, 1) << min(target.invalidations, _MOST_BACK_OFF))
+        target.invalidations += 1
         engine.stats["invalidations"] += 1
         self.compiler.retired.append(self)
         self._report(reason, location, True)
@@ -172,7 +176,7 @@ class Compiler:
         text = str(Backend(residual, Counts(residual), unit, self.runtime, stress).module)
         evaluated = perf_counter()
         listings: dict[str, str] | None = {} if options.dump else None
-        level = 2 if evaluator.size < _LARGEST_OPTIMISED else 0
+        level = 2 if residual.counts().total() < _LARGEST_OPTIMISED else 0
         if not level:
             notes.append("too large to optimise")
         try:

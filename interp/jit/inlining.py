@@ -131,21 +131,19 @@ class Policy:
 
 
 class Conservative(Policy):
-    """Goes by frequency alone, within a fixed depth and budget. What is left of the budget is kept for hotter calls."""
+    """Goes by frequency alone, within a fixed depth and budget."""
 
     name = "conservative"
     depth = 15
     budget = 2000
 
     def refusals(self, call: InlinedCall, spent: int) -> list[Refusal]:
-        found = self.hard_limits(call, spent, self.recursion(call))
-        if not found and not _is_trivial(call) and call.frequency < (spent / self.budget) ** 2:
-            found.append(Refusal("budget", "it is too rare for what is left of the budget", "--inline-budget"))
-        return found
+        return self.hard_limits(call, spent, self.recursion(call)) or _if_rarer_than((spent / self.budget) ** 2, call)
 
 
 class Aggressive(Policy):
-    """Goes by benefit: a call that lets allocations and indirect calls go may use the whole budget."""
+    """Goes by benefit: a call that lets allocations and indirect calls go may use a quarter of the budget, and
+    all of it if an inner loop makes it often."""
 
     name = "aggressive"
     depth = 2000
@@ -160,7 +158,7 @@ class Aggressive(Policy):
         if found or call.root.is_builtin or call.root.owner is not call.root and not recursion:
             return found
         if not recursion and (call.closures or _is_trivial(call)):
-            return found
+            return _if_rarer_than((4 * spent / self.budget) ** 4, call)
         # Without such a benefit only the call itself is saved, which is worth less the more there is to compile.
         worth = min(4 * call.frequency, 1.0) * (2 if call.removable else 1) * self.budget / 25
         if recursion:
@@ -171,6 +169,13 @@ class Aggressive(Policy):
             text = f"saving the call is not worth {_estimate(call)} more operations"
             return [Refusal("benefit", text, "--inline-budget")]
         return found
+
+
+def _if_rarer_than(frequency: float, call: InlinedCall) -> list[Refusal]:
+    """Keeps what is left of the budget for hotter calls."""
+    if _is_trivial(call) or call.frequency >= frequency:
+        return []
+    return [Refusal("budget", "it is too rare for what is left of the budget", "--inline-budget")]
 
 
 def _estimate(call: InlinedCall) -> int:
