@@ -42,8 +42,8 @@ LIMIT = 2.0
 _SAMPLE_SECONDS = 0.004
 _SAMPLES = 3
 _CALLS_TO_BE_HOT = 4000
-_LOOP_IS_IRRELEVANT = 0.002
-"""Seconds for a call that hide the cost of an interpreted loop around it."""
+_LONG_IN_PYTHON, _LONG, _LONG_ANYWAY = 20e-6, 300e-6, 2e-3
+"""Seconds. A long call on a large input hides the cost of an interpreted loop around it, so a few calls are enough."""
 
 _IMPORTS = """
 import json, math, re, sys, unicodedata
@@ -69,6 +69,7 @@ last_result sink = sink.get
 _MADE_IN_ENSO = {
     "r": ("n", "0.up_to n"),
     "l": ("v", "v.to_list"),
+    "p": ("v", "v.map (a-> Pair.new a 1)"),
     "d": ("v", "Dictionary.from_keys_and_values v v"),
     "s": ("v", "Hashset.from_vector v"),
     "z": ("half", "Hashset.from_vector half"),
@@ -117,6 +118,7 @@ def inputs(n: int) -> dict[str, Any]:
         "f": [number / 1024 + 0.5 for number in v],
         "w": [f"word{number}" for number in v],
         "g": [[number, 1] for number in v],
+        "p": [(number, 1) for number in v],
         "r": range(n),
         "l": v,
         "d": dict(zip(v, v, strict=True)),
@@ -246,17 +248,18 @@ def check(row: Row, result: Any) -> None:
 
 
 def measure(row: Row, size: int, folder: Path) -> Timing:
+    cpython = time_python(row, size)
     with closing(Subject(row, size, folder, Options())) as subject:
         start = process_time()
         result = subject.once()
         cold = process_time() - start
-        hot = subject.hot(math.inf if size == SMALL else _LOOP_IS_IRRELEVANT)
+        hot = subject.hot(math.inf if size == SMALL else _LONG if cpython > _LONG_IN_PYTHON else _LONG_ANYWAY)
         if size == SMALL:
             check(row, result)
             check(row, subject.call("last_result", subject.sink))
     del subject, result
     gc.collect()
-    return Timing(cold, hot, time_python(row, size))
+    return Timing(cold, hot, cpython)
 
 
 def _cells(timings: dict[int, Timing]) -> list[str]:

@@ -43,6 +43,7 @@ CASES = [
     ),
     ('[["a", "b", "c"].drop 1, ["a", "b"*200 + "c"]]', '(x.join "-" "<" ">").length', "5; 205"),
     (SERIES, "[x.compute ..Sum, x.compute ..Mean, x.compute ..Count]", "[6, 2.0, 3]; [2.5, 1.25, 2]; [0, NaN, 0]"),
+    (SERIES, "x.running ..Sum", "[3, 4, 6]; [0, 0.5, 2.5]; [0]"),
     (SERIES, "(x.compute ..Minimum).catch Any (_-> 'none')", "1; 0.5; none"),
     (VERSIONS, "x.values", "[1, 2, 3]; [1, 0, 3]; [1, 0.5, 3]; [2, 3]; [1, 2, 3, 4]; []"),
     (

@@ -48,6 +48,13 @@ def test_every_version_stays_what_it_was(world, keys, values, branching):
             assert look_up(world, dictionary, key) == model.get(key, ABSENT)
 
 
+def test_versions_stay_what_they_were_when_copies_are_compiled():
+    world = Session(Options(jit_threshold=20, verify=True), embedded=True).world
+    test_every_version_stays_what_it_was(world, "mixed", "mixed", 0.3)
+    test_every_version_stays_what_it_was(world, "dense", "floats", 0.02)
+    assert world.engine.stats["compilations"] >= 2
+
+
 @pytest.mark.parametrize("size", [3, 1000])
 def test_a_line_of_changes_copies_a_constant_for_each(world, size):
     writer = Writer(world.host)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from interp.builtins.table_copies import BOXED_KEYS, EDITS, OMIT, Copy, kind_of
+from interp.builtins.table_copies import BOXED_KEYS, EDITS, OMIT, REMOVALS, Copy, kind_of
 from interp.builtins.tables import Prober, Values, claim, is_word, tag_of
 from interp.framework.arrays import copy_items, new_floats, new_ints, new_objects, peek
 from interp.framework.directives import assume_class, inline
@@ -142,7 +142,7 @@ class Writer(Prober):
             entry = self._removed_later(dictionary, key, code)
             if entry < 0:
                 return _no_such_key(self.place.world, dictionary, key)
-        return Dictionary(self.copy.table_for(dictionary, entry, code, EDITS | OMIT), size - 1, 0, size - 1)
+        return Dictionary(self.copy.table_for(dictionary, entry, code, EDITS | REMOVALS | OMIT), size - 1, 0, size - 1)
 
 
 class Columns(Helper):

@@ -55,6 +55,8 @@ class Printer:
         value = _plain(value)
         if isinstance(value, Type):
             return value.name
+        if method == "to_text" and isinstance(value, Atom) and not self._has_own(type(value), method):
+            return self.to_text(value)
         text = _plain(self.world.invoke(value, method))
         return text if type(text) is str else self.to_text(text)
 
@@ -67,6 +69,8 @@ class Printer:
 
     def to_text(self, value: Any) -> str:
         """The text of a value as if its type did not define one."""
+        if isinstance(value, Atom) and (text := _flat_text(value)) is not None:
+            return text
         return self.write(self._parts(value, _ELEMENT)[::-1])
 
     def pretty(self, value: Any) -> str:
@@ -96,7 +100,9 @@ class Printer:
             cls = type(value)
             if cls is str:
                 pieces.append(quoted(value) if mode == _FIELD else value)
-            elif isinstance(value, Vector | Type) or not self._has_own(cls, "to_text"):
+            elif cls is int or cls is float:
+                pieces.append(number_printer(cls)(value))
+            elif isinstance(value, (Vector, Type)) or not self._has_own(cls, "to_text"):
                 pending += reversed(self._parts(value, mode))
             else:
                 quotes = mode == _FIELD and not isinstance(value, Atom) and cls is not DataflowError
@@ -143,6 +149,17 @@ class Printer:
         return str(value) if owner is None or type(value) in (str, bool) else owner.name
 
 
+def _flat_text(atom: Atom) -> str | None:
+    """The text of an atom whose fields are all numbers and texts."""
+    pieces = [_constructor_name(atom.constructor)]
+    for field in atom.fields():
+        cls = type(field)
+        if cls is not str and cls is not int and cls is not float:
+            return None
+        pieces.append(quoted(field) if cls is str else number_printer(cls)(field))
+    return f"({' '.join(pieces)})" if len(pieces) > 1 else pieces[0]
+
+
 def fields_of(world: World, atom: Any) -> list[Any]:
     """The fields of an atom, with the lazy ones forced."""
     fields = list(atom.fields())
@@ -187,14 +204,17 @@ def _function_parts(function: Function) -> list[tuple[int, Any]]:
     return parts + [(_LITERAL, f" +{name or ''}=<suspended>") for name in function.left_over]
 
 
+_NUMBER_PRINTERS: dict[type, Any] = {}
+
+
 def number_printer(cls: type) -> Any:
-    if cls is int:
-        from interp.builtins.integer_text import integer_text
-
-        return integer_text
-    from interp.builtins.float_text import float_text
-
-    return float_text
+    if cls not in _NUMBER_PRINTERS:
+        if cls is int:
+            from interp.builtins.integer_text import integer_text as write
+        else:
+            from interp.builtins.float_text import float_text as write  # type: ignore[assignment]
+        _NUMBER_PRINTERS[cls] = write
+    return _NUMBER_PRINTERS[cls]
 
 
 @inline

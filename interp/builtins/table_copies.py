@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from interp.builtins.tables import claim, is_word, next_slot, tag_of
+from interp.builtins.tables import ENTRY, claim, is_word, next_slot, tag_of
 from interp.framework.arrays import IntArray, copy_items, new_floats, new_ints, new_objects
 from interp.framework.directives import INTERPRETING, assume_class, boundary, inline
-from interp.framework.nodes import BranchProfile, ConditionProfile, Node
 from interp.nodes.primitives import Outlined
-from interp.values.dictionaries import FREE, NO_FLOATS, NO_INTS, NO_OBJECTS, Dictionary, Table
+from interp.values.dictionaries import FREE, FROZEN, NO_FLOATS, NO_INTS, NO_OBJECTS, Dictionary, Table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,12 +14,13 @@ if TYPE_CHECKING:
 
 INTS, FLOATS, OBJECTS, BOXED_KEYS, EDITS, REMOVALS, OMIT = 1, 2, 4, 8, 16, 32, 64
 """What a table must be able to hold; and that the entry to be changed is left out."""
+_STORAGE = INTS | FLOATS | OBJECTS | BOXED_KEYS
 
 _LEAST_ROOM = 8
 _LEAST_ROOM_WITH_REMOVALS = 64
 _LOG_OF_NUMBERS, _LOG_OF_OBJECTS = 1024, 128
 """How long the log of a small table grows. It keeps the displaced objects alive."""
-_ENTRIES_PER_HEAT = 64
+_ENTRIES_PER_HEAT = 128
 
 
 @inline
@@ -28,54 +28,35 @@ def kind_of(value: Any) -> int:
     return INTS if is_word(value) else FLOATS if type(value) is float else OBJECTS
 
 
-class Column(Node):
-    """Copies a version's entries from one array to another. `places` is empty, or has the new index of each, or -1."""
+class _Work(Outlined):
+    """Its loops are plain, and it has no profile, since one that failed would leave a long run to the interpreter."""
 
-    def __init__(self, boxes: bool = False) -> None:
-        self.boxes = boxes
-        self.one_by_one = BranchProfile()
-        self.displaced = BranchProfile()
-
-    def copy(self, source: Any, target: Any, count: int, places: IntArray) -> None:
-        if len(places) == 0 and not self.boxes:
-            copy_items(source, 0, target, 0, count)
-            return
-        self.one_by_one.enter()
-        entry = 0
-        while entry < count:
-            place = _place(places, entry)
-            if place >= 0:
-                target[place] = source[entry]
-            entry += 1
-
-    def copy_values(self, table: Table, source: Any, target: Any, count: int, edits: int, places: IntArray) -> None:
-        """Copies, and then undoes the later edits. Those that another thread makes meanwhile are among them."""
-        self.copy(source, target, count, places)
-        edit = table.edits
-        while edit > edits:
-            self.displaced.enter()
-            edit -= 1
-            if table.log[edit] < count and _place(places, table.log[edit]) >= 0:
-                target[_place(places, table.log[edit])] = source[len(table.hashes) + edit]
+    def note_entries(self, count: int) -> None:
+        if INTERPRETING:
+            self.place.root.target.heat += count // _ENTRIES_PER_HEAT
 
 
-@inline
-def _place(places: IntArray, entry: int) -> int:
-    return entry if len(places) == 0 else places[entry]
+class Rearrange(_Work):
+    """Copies entries one by one, with the values that a version sees. Gives the new index of `entry`."""
+
+    def execute(self, arguments: tuple[Any, ...]) -> Any:
+        source, target, count, edits, entry, omitted = arguments
+        assume_class(source, Table)
+        assume_class(target, Table)
+        self.note_entries(count)
+        places = _move_entries(source, target, count, edits, omitted)
+        _undo_later_edits(source, target, count, edits, places)
+        return places[entry] if entry >= 0 else -1
 
 
-class Copy(Outlined):
+class Copy(_Work):
     """Gives a table in which `entry` can be changed, or is left out; or if that is -1, has been added for `code`."""
 
     @boundary
     def prepare(self) -> None:
-        self.hashes, self.keys, self.ints, self.floats, self.objects = [Column() for _ in range(5)]
-        self.boxed_keys, self.boxed_ints, self.boxed_floats = [Column(boxes=True) for _ in range(3)]
-        self.has_gaps = ConditionProfile()
+        self.rearrange = Rearrange(self.place)
 
     def table_for(self, version: Dictionary, entry: int, code: int, needs: int) -> Table:
-        if INTERPRETING:
-            self.call_node.target.heat += version.count // _ENTRIES_PER_HEAT
         copy = self.call((version.table, version.count, version.edits, version.size, entry, code, needs))
         assume_class(copy, Table)
         return copy
@@ -83,68 +64,47 @@ class Copy(Outlined):
     def execute(self, arguments: tuple[Any, ...]) -> Any:
         source, count, edits, size, entry, code, needs = arguments
         assume_class(source, Table)
-        if size > 0:
-            needs |= _abilities(source, edits)
-        places = NO_INTS
-        if self.has_gaps.test(size < count or needs & OMIT != 0):
-            needs |= REMOVALS
-            places = _places(source, count, edits, entry if needs & OMIT != 0 else -1)
-        new_size = size + 1 if entry < 0 else size - 1 if needs & OMIT != 0 else size
-        if entry >= 0 and needs & REMOVALS == 0 and len(source.removed) == 0 and claim(source, count + edits):
-            slots, hashes, keys = source.slots, source.hashes, source.keys
+        has = _abilities(source) if size > 0 else needs & _STORAGE
+        needs |= has | (EDITS if edits > 0 and size > 0 else 0) | (REMOVALS if size < count else 0)
+        omitted = entry if needs & OMIT != 0 else -1
+        keeps_order = needs & REMOVALS == 0 and len(source.removed) == 0
+        shares = keeps_order and entry >= 0 and claim(source, count + edits)
+        room = _room(size, edits, needs)
+        if shares or (keeps_order and size < len(source.hashes) < room):
+            room = len(source.hashes)
+        target = _new_table(source, shares, room, size, edits, needs)
+
+        is_alike = keeps_order and needs & _STORAGE == has
+        if is_alike and size > 0:
+            _copy_columns(source, target, count, shares)
+        if size > 0 and (not is_alike or source.edits != edits):
+            entry = self.rearrange.call((source, target, count, edits, entry, omitted))
+            assume_class(entry, int)
+
+        placed = 0
+        if shares:
+            placed = size
+        elif keeps_order and room == len(source.hashes):
+            self.note_entries(room)
+            placed = _copy_slots(source.slots, target.slots, count)
+        if omitted >= 0:
+            size -= 1
+        elif entry >= 0:
+            target.made_for = entry
         else:
-            room = _room(size, edits, needs)
-            slots, hashes = new_ints(2 * room), new_ints(room)
-            keys = new_objects(room) if needs & BOXED_KEYS != 0 else NO_OBJECTS
-            self._copy_keys(source, hashes, keys, count if size > 0 else 0, places)
-            if entry < 0:
-                hashes[size] = code
-            _fill_slots(slots, hashes, new_size)
-        made_for = size if entry < 0 else max(_place(places, entry), 0)
-        target = _new_table(slots, hashes, keys, made_for, new_size, edits, needs)
-        if size > 0:
-            self._copy_values(source, target, count, edits, places)
+            target.hashes[size] = code
+            target.made_for = size
+            size += 1
+        self.note_entries(size - placed)
+        _fill_slots(target, placed, size)
+        target.changes = size
         return target
 
-    def _copy_keys(self, source: Table, hashes: IntArray, keys: Any, count: int, places: IntArray) -> None:
-        self.hashes.copy(source.hashes, hashes, count, places)
-        if len(keys) > 0 and count > 0:
-            if len(source.keys) > 0:
-                self.keys.copy(source.keys, keys, count, places)
-            else:
-                self.boxed_keys.copy(source.hashes, keys, count, places)
-
-    def _copy_values(self, source: Table, target: Table, count: int, edits: int, places: IntArray) -> None:
-        if len(target.ints) > 0:
-            self.ints.copy_values(source, source.ints, target.ints, count, edits, places)
-        elif len(target.floats) > 0:
-            self.floats.copy_values(source, source.floats, target.floats, count, edits, places)
-        elif len(source.objects) > 0:
-            self.objects.copy_values(source, source.objects, target.objects, count, edits, places)
-        elif len(source.ints) > 0:
-            self.boxed_ints.copy_values(source, source.ints, target.objects, count, edits, places)
-        else:
-            self.boxed_floats.copy_values(source, source.floats, target.objects, count, edits, places)
-
 
 @inline
-def _abilities(table: Table, edits: int) -> int:
+def _abilities(table: Table) -> int:
     kind = INTS if len(table.ints) > 0 else FLOATS if len(table.floats) > 0 else OBJECTS
-    return kind | (BOXED_KEYS if len(table.keys) > 0 else 0) | (EDITS if edits > 0 else 0)
-
-
-@inline
-def _places(table: Table, count: int, edits: int, omitted: int) -> IntArray:
-    places = new_ints(count)
-    entry = place = 0
-    while entry < count:
-        if entry == omitted or (len(table.removed) > 0 and 0 < table.removed[entry] <= edits):
-            places[entry] = -1
-        else:
-            places[entry] = place
-            place += 1
-        entry += 1
-    return places
+    return kind | (BOXED_KEYS if len(table.keys) > 0 else 0)
 
 
 @inline
@@ -156,38 +116,102 @@ def _room(size: int, edits: int, needs: int) -> int:
 
 
 @inline
-def _fill_slots(slots: IntArray, hashes: IntArray, count: int) -> None:
-    mask = len(slots) - 1
-    entry = 0
-    while entry < count:
-        code = hashes[entry]
-        slot, tag = code & mask, tag_of(code)
-        while slots[slot] != FREE:
-            slot = next_slot(slot, tag, mask)
-        slots[slot] = tag | entry
-        entry += 1
-
-
-@inline
-def _new_table(slots: IntArray, hashes: IntArray, keys: Any, made_for: int, size: int, edits: int, needs: int) -> Table:
-    room = len(hashes)
+def _new_table(source: Table, shares: bool, room: int, size: int, edits: int, needs: int) -> Table:
     kind = needs & (INTS | FLOATS | OBJECTS)
     boxed = kind != INTS and kind != FLOATS
     log = 0
     if needs & EDITS != 0:
         log = max(max(size, _LEAST_ROOM), min(4 * edits, _LOG_OF_OBJECTS if boxed else _LOG_OF_NUMBERS))
     return Table(
-        slots,
-        hashes,
-        keys,
+        source.slots if shares else new_ints(2 * room),
+        source.hashes if shares else new_ints(room),
+        source.keys if shares else new_objects(room) if needs & BOXED_KEYS != 0 else NO_OBJECTS,
         new_ints(room + log) if kind == INTS else NO_INTS,
         new_floats(room + log) if kind == FLOATS else NO_FLOATS,
         new_objects(room + log) if boxed else NO_OBJECTS,
         new_ints(log) if log > 0 else NO_INTS,
         new_ints(room) if needs & REMOVALS != 0 else NO_INTS,
-        len(slots) - 1,
-        made_for,
-        size,
+        2 * room - 1,
+        0,
+        FROZEN,
         0,
         None,
     )
+
+
+@inline
+def _copy_columns(source: Table, target: Table, count: int, shares: bool) -> None:
+    if not shares:
+        copy_items(source.hashes, 0, target.hashes, 0, count)
+        copy_items(source.keys, 0, target.keys, 0, min(count, len(source.keys)))
+    if len(source.ints) > 0:
+        copy_items(source.ints, 0, target.ints, 0, count)
+    elif len(source.floats) > 0:
+        copy_items(source.floats, 0, target.floats, 0, count)
+    else:
+        copy_items(source.objects, 0, target.objects, 0, count)
+
+
+@inline
+def _move_entries(source: Table, target: Table, count: int, edits: int, omitted: int) -> IntArray:
+    """Closes gaps and boxes what must be. Gives the new index of each entry, or -1."""
+    places = new_ints(count)
+    entry = place = 0
+    while entry < count:
+        if entry == omitted or (len(source.removed) > 0 and 0 < source.removed[entry] <= edits):
+            places[entry] = -1
+        else:
+            target.hashes[place] = code = source.hashes[entry]
+            if len(target.keys) > 0:
+                target.keys[place] = source.keys[entry] if len(source.keys) > 0 else code
+            _move_value(source, entry, target, place)
+            places[entry] = place
+            place += 1
+        entry += 1
+    return places
+
+
+@inline
+def _move_value(source: Table, index: int, target: Table, place: int) -> None:
+    if len(target.ints) > 0:
+        target.ints[place] = source.ints[index]
+    elif len(target.floats) > 0:
+        target.floats[place] = source.floats[index]
+    elif len(source.objects) > 0:
+        target.objects[place] = source.objects[index]
+    else:
+        target.objects[place] = source.ints[index] if len(source.ints) > 0 else source.floats[index]
+
+
+@inline
+def _undo_later_edits(source: Table, target: Table, count: int, edits: int, places: IntArray) -> None:
+    """Those that another thread has made during the copy are among them."""
+    edit = source.edits
+    while edit > edits:
+        edit -= 1
+        entry = source.log[edit]
+        place = places[entry] if entry < count else -1
+        if place >= 0:
+            _move_value(source, len(source.hashes) + edit, target, place)
+
+
+@inline
+def _copy_slots(source: IntArray, target: IntArray, count: int) -> int:
+    """No entry lies on the way to an earlier one, so the later ones can just be left out."""
+    slot = 0
+    while slot < len(source):
+        held = source[slot]
+        target[slot] = held if held & ENTRY < count else FREE
+        slot += 1
+    return count
+
+
+@inline
+def _fill_slots(table: Table, entry: int, end: int) -> None:
+    while entry < end:
+        code = table.hashes[entry]
+        slot, tag = code & table.mask, tag_of(code)
+        while table.slots[slot] != FREE:
+            slot = next_slot(slot, tag, table.mask)
+        table.slots[slot] = tag | entry
+        entry += 1

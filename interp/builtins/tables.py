@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _EDITS_SCANNED = 32
-_TAG, _ENTRY = 0x7FFFFFFF00000000, 0xFFFFFFFF
+_TAG, ENTRY = 0x7FFFFFFF00000000, 0xFFFFFFFF
 _ONE_IN_TAG = 1 << 32
 
 
@@ -51,8 +51,8 @@ class Prober(Helper):
         while True:
             held = table.slots[slot]
             if held > FREE:
-                if held & _TAG == tag and self._is_key(table, held & _ENTRY, key):
-                    return slot, held & _ENTRY
+                if held & _TAG == tag and self._is_key(table, held & ENTRY, key):
+                    return slot, held & ENTRY
             elif held == FREE:
                 return (slot if vacancy < 0 else vacancy), -1
             else:

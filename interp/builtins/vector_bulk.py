@@ -14,6 +14,7 @@ from interp.nodes.primitives import builtin
 from interp.nodes.world import World
 from interp.values.errors import DataflowError, Warned
 from interp.values.text import Rope, flatten
+from interp.values.types import Atom
 from interp.values.vectors import FloatVector, IntVector, ObjectVector, Vector, vector_of
 
 TYPE_CHECKING = False
@@ -59,7 +60,7 @@ def element(vector: Vector, index: int) -> Any:
 
 
 @inline
-def _blank_like(model: Vector, length: int) -> Any:
+def blank_like(model: Vector, length: int) -> Any:
     """A vector that is filled in before anything else sees it."""
     if type(model) is IntVector:
         return IntVector(new_ints(length), 0, length)
@@ -161,7 +162,7 @@ def stepped(vector: Vector, start: int, step: int, length: int) -> object:
     """`length` elements, `step` apart. All lie in the vector."""
     if INTERPRETING:
         return _stepped_in_c(vector, vector.start + start, step, length)
-    result = _blank_like(vector, length)
+    result = blank_like(vector, length)
     index = 0
     while index < length:
         result.items[index] = element(vector, start + index * step)
@@ -195,7 +196,7 @@ def pick(vector: Vector, indices: Vector) -> object:
         if 4 * indices.length < vector.length:
             return stored_like(vector, [vector.items[vector.start + index] for index in indices.values()])
         return stored_like(vector, map(vector.values().__getitem__, indices.values()))
-    result = _blank_like(vector, indices.length)
+    result = blank_like(vector, indices.length)
     at = 0
     while at < indices.length:
         result.items[at] = element(vector, _index_at(indices, at))
@@ -252,6 +253,8 @@ def shuffled_indices(draws: Vector) -> object:
 @inline
 def distinct(short: ConditionProfile, vector: Vector, keys: Vector) -> object:
     """The first element with each key, or None unless Python's `==` on the keys is Enso's."""
+    if keys.length > 0 and isinstance(element(keys, 0), Atom):
+        return None
     is_short = type(keys) is not FloatVector and short.test(keys.length <= _LONGEST_COMPARED)
     if INTERPRETING or not (is_short and are_simple_keys(keys)):
         return _distinct_in_c(vector, keys)
@@ -322,4 +325,5 @@ def _texts_in_c(world: World, vector: Vector) -> object:
         return ObjectVector(list(map(str, vector.values())), 0, vector.length)
     if type(vector) is FloatVector:
         return ObjectVector(list(map(number_printer(float), vector.values())), 0, vector.length)
-    return ObjectVector([show(world, plain(item)) for item in vector.values()], 0, vector.length)
+    items = [item if type(item) is str else show(world, plain(item)) for item in vector.values()]
+    return ObjectVector(items, 0, vector.length)

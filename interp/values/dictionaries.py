@@ -50,7 +50,7 @@ class Table(Record):
     edits: Count
     edits_by_hash: object  # an index of the log, made when an old version first needs it
 
-    mutable = ("changes", "edits", "edits_by_hash")
+    mutable = ("made_for", "changes", "edits", "edits_by_hash")
 
 
 @record

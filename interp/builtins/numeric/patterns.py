@@ -73,6 +73,10 @@ class Pattern:
             self.group_size, self.most_fraction = 3, _UNLIMITED
         is_fixed = not (self.shift or self.exponent_width) and self.most_fraction <= _SIGNIFICANT
         self.short_limit = 10 ** (_SIGNIFICANT - self.most_fraction) if is_fixed else 0
+        self.python_format = ""
+        if self.least_whole == 1 and self.least_fraction == self.most_fraction and not self.always_point:
+            if symbols.point == "." and (self.group_size, symbols.group) in ((3, ","), (0, symbols.group)):
+                self.python_format = f"{',' if self.group_size else ''}.{self.most_fraction}f"
         group = re.escape(symbols.group) + (" " if symbols.group.isspace() else "")
         self.number = re.compile(
             rf"(?P<whole>(?:[{group}]*\d)*)(?:{re.escape(symbols.point)}(?P<fraction>\d*))?"
@@ -91,6 +95,8 @@ class Pattern:
     def write_short(self, number: float) -> str:
         """For a magnitude below `short_limit`, where every digit written is significant."""
         prefix, suffix = self.negative if number < 0 else self.positive
+        if self.python_format:
+            return prefix + format(abs(number), self.python_format) + suffix
         return (
             prefix + self._digits(f"{abs(number):.{self.most_fraction}f}", self.least_whole, self.group_size) + suffix
         )

@@ -12,9 +12,9 @@ from operator import add, mul
 from interp.builtins.arithmetic import to_float
 from interp.builtins.effort import note_work
 from interp.builtins.printing import display
-from interp.builtins.vector_bulk import element
+from interp.builtins.vector_bulk import blank_like, element
 from interp.builtins.vectors import is_unboxed
-from interp.framework.directives import INTERPRETING, ieee_divide, inline
+from interp.framework.directives import INTERPRETING, fits_word, ieee_divide, inline
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
 from interp.values.errors import DataflowError, Warned
@@ -158,8 +158,32 @@ def _summaries(name: str, population: bool, numbers: Sequence[Any]) -> Iterator[
 @inline
 def summarize(world: World, data: Vector, name: str, population: bool, running: bool) -> object:
     """The statistic with this constructor's name: of all the data, or of each prefix of it."""
-    if INTERPRETING or running or not is_unboxed(data) or name not in ("Sum", "Mean", "Count"):
-        return _summarize(world, data, name, population, running)
+    if not INTERPRETING and is_unboxed(data):
+        if not running and name in ("Sum", "Mean", "Count"):
+            return _of_total(data, name)
+        totals = _running_totals(data) if running and name == "Sum" else None
+        if totals is not None:
+            return totals
+    return _summarize(world, data, name, population, running)
+
+
+@inline
+def _running_totals(data: Vector) -> Any:
+    """None if a number is missing, or a total needs a box."""
+    totals = blank_like(data, data.length)
+    total: Any = -0.0 if type(data) is FloatVector else 0
+    index = 0
+    while index < data.length:
+        total += element(data, index)
+        if not (total == total if type(data) is FloatVector else fits_word(total)):
+            return None
+        totals.items[index] = total
+        index += 1
+    return totals
+
+
+@inline
+def _of_total(data: Vector, name: str) -> Any:
     total: Any = 0.0 if type(data) is FloatVector else 0
     index = count = 0
     while index < data.length:

@@ -68,6 +68,19 @@ def at(world: World, from_end: BranchProfile, unusual: BranchProfile, text: str,
     return _cluster_at(world, text, index)
 
 
+@builtin
+@inline
+def is_by_code_point(text: str) -> bool:
+    return is_plain(text)
+
+
+@builtin
+@inline
+def plain_at(text: str, index: int) -> str:
+    """For a plain text, and an index that is in range."""
+    return chr(code_point(text, index))
+
+
 def _cluster_at(world: World, text: str, index: int) -> object:
     characters = characters_of(text)
     if not -characters.count <= index < characters.count:
