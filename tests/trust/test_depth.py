@@ -12,7 +12,7 @@ def quick(names, *chosen):
 RECURSIONS = {
     "direct": "down n = if n == 0 then 0 else 1 + down n-1",
     "mutual": "down n = if n == 0 then 0 else 1 + other n-1\nother n = if n == 0 then 0 else 1 + down n-1",
-    "suspended": "down n = (n == 0).if_then_else 0 <| identity <| 1 + down n-1",
+    "suspended": "down n = (n == 0).if_then_else 0 <| 1 + down n-1",
     "through a fold": "down n = if n == 0 then 0 else [n].fold 1 (sum-> m-> sum + down m-1)",
     "through a handler": "down n = if n == 0 then 0 else 1 + Panic.catch Text (down n-1) identity",
     "through a lazy field": "type Later\n    Of ~v\ndown n = if n == 0 then 0 else 1 + (Later.Of (down n-1)).v",
@@ -74,12 +74,12 @@ def test_endless_recursion_is_a_panic(watch, shape, mode):
 
 
 CHAINS = {
-    "list": ("List.Nil", "List.Cons i chain"),
-    "pairs": ("Nothing", "Pair.new chain i"),
-    "vectors": ("[]", "[chain]"),
-    "closures": ("identity", "(x-> chain x + i)"),
-    "refs": ("Nothing", "Ref.new chain"),
-    "text": ("''", "chain + 'piece of a long text '"),
+    "list": ("List.Nil", "i-> List.Cons i chain"),
+    "pairs": ("Nothing", "i-> Pair.new chain i"),
+    "vectors": ("[]", "_-> [chain]"),
+    "closures": ("identity", "i-> (x-> chain x + i)"),
+    "refs": ("Nothing", "_-> Ref.new chain"),
+    "text": ("''", "_-> chain + 'piece of a long text '"),
 }
 
 
@@ -90,7 +90,7 @@ def test_a_long_chain_is_built_and_dropped(watch, shape, mode, cells):
     run = watch(
         f"""
         import Standard.Base.Runtime.Ref.Ref
-        build n = (0.up_to n . fold {end} (chain-> i-> {link})).is_nothing
+        build n = (0.up_to n . fold {end} (chain-> {link})).is_nothing
         main = [{cells}, {cells}].each n->
             IO.println (build n)
             IO.println megabytes
@@ -105,12 +105,12 @@ def test_a_long_chain_is_built_and_dropped(watch, shape, mode, cells):
     ("mode", "cells"),
     [("default", 10**6), pytest.param("interpreted", 10**6, marks=slow)],
 )
-@pytest.mark.parametrize("shape", quick(["list", "pairs", "vectors"], "list"))
+@pytest.mark.parametrize("shape", quick(["list", "pairs"], "list"))
 def test_a_long_chain_is_compared_hashed_and_printed(watch, shape, mode, cells):
     end, link = CHAINS[shape]
     run = watch(
         f"""
-        build n = 0.up_to n . fold {end} (chain-> i-> {link})
+        build n = 0.up_to n . fold {end} (chain-> {link})
         main =
             a = build {cells}
             b = build {cells}

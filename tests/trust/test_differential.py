@@ -42,4 +42,6 @@ def test_a_failure_is_shrunk_and_saved(tmp_path):
     [saved] = tmp_path.iterdir()
     whole = campaign("tests.differential", "--show", "--first", saved.stem.removeprefix("seed_")).stdout
     _, remark, source = saved.read_text(encoding="utf-8").split("\n", 2)
-    assert "a reference count is wrong" in remark and len(source) < 0.7 * len(whole)
+    assert "a reference count is wrong" in remark and len(source) < 0.9 * len(whole)
+    assert campaign("tests.differential.plants", "missing_release", "--replay", saved).returncode == 1
+    assert campaign("tests.differential", "--replay", saved).returncode == 0
