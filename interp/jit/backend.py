@@ -16,6 +16,8 @@ from interp.jit.ssa import PAIR, Block, Op, Residual
 from interp.jit.states import state_of
 
 _TABLE_ROWS = 64
+_BALLAST_WORDS = 384
+"""Pads a frame with a handler. An overflow may deoptimise each, so the stack should hold a few seconds' worth."""
 
 
 class Backend(Lowering):
@@ -31,7 +33,8 @@ class Backend(Lowering):
         self.positions: dict[tuple[Any, ...], Value] = {}
         self.may_allocate = any(op.name in ("allocate", "call", "call_python") for op in residual)
         self.link = function.stack_words(2)
-        self.buffer = function.stack_words(max(map(self._words_needed, residual), default=0) + 1)
+        ballast = _BALLAST_WORDS * any(op.name == "call" and op.is_caught for op in residual)
+        self.buffer = function.stack_words(max(ballast, *map(self._words_needed, residual)) + 1)
         self._write_body()
         self._write_adapter()
 

@@ -62,8 +62,6 @@ def test_every_frame_of_a_deep_stack_deoptimises(watch):
 @pytest.mark.parametrize("mode", quick(["default", "interpreted", "eager"], "eager"))
 @pytest.mark.parametrize("shape", quick(RECURSIONS, "direct"))
 def test_endless_recursion_is_a_panic(watch, shape, mode):
-    if shape == "through a handler" and mode != "interpreted":
-        pytest.xfail("takes minutes: each of millions of frames deoptimises (see docs/limits.md)")
     run = watch(
         f"import Standard.Base.Errors.Common.Stack_Overflow\n{RECURSIONS[shape]}\n"
         "main = [down 500, Panic.catch Stack_Overflow (down -1) (_-> 'caught'), down 1000]",
