@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from interp.framework.directives import assume_class, boundary
+from interp.framework.directives import INTERPRETING, assume_class, boundary
 from interp.framework.nodes import Node
 from interp.nodes.linker import field_reader
-from interp.nodes.primitives import Caller, Outlined
+from interp.nodes.primitives import Caller, Outlined, spreader
 from interp.nodes.sites import Place
 from interp.values.errors import Warned
 from interp.values.text import Rope, flatten
@@ -94,6 +94,8 @@ class _Shared(Outlined):
         self.function = type(self).build(self.place)
 
     def execute(self, arguments: tuple[Any, ...]) -> Any:
+        if INTERPRETING:
+            return spreader(0, 0, len(arguments))(self.function, (), arguments)
         return self.function(*arguments)
 
 

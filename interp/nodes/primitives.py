@@ -279,7 +279,7 @@ class RunReentrant(Run):
 
     def __init__(self, function: Callable[..., Any], supplied: Env, skipped: int, count: int) -> None:
         super().__init__(function, supplied, skipped)
-        self.spread = _spreader(len(supplied), skipped, count)
+        self.spread = spreader(len(supplied), skipped, count)
 
     def call(self, arguments: Env) -> Any:
         if INTERPRETING:
@@ -290,7 +290,8 @@ class RunReentrant(Run):
 _spreaders: dict[tuple[int, int, int], Any] = {}
 
 
-def _spreader(supplied: int, skipped: int, count: int) -> Any:
+def spreader(supplied: int, skipped: int, count: int) -> Any:
+    """Gives a function that calls `f(*s, *a[skipped:])` without using the C stack."""
     if (supplied, skipped, count) not in _spreaders:
         items = [f"s[{at}]" for at in range(supplied)] + [f"a[{at}]" for at in range(skipped, count)]
         _spreaders[supplied, skipped, count] = eval(f"lambda f, s, a: f({', '.join(items)})")
