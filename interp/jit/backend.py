@@ -8,6 +8,7 @@ from typing import Any
 from interp.jit import cpython, llvm
 from interp.jit.convention import RAISED, TAGS, pack_kinds
 from interp.jit.deopt import Exit
+from interp.jit.heap import scalar_kind
 from interp.jit.llvm import I1, I64, NULL, POINTER, RESULT, VOID, Value, integer, pointer
 from interp.jit.lowering import LIKELY, TYPES, UNLIKELY, Lowering
 from interp.jit.refcounts import Counts
@@ -40,7 +41,7 @@ class Backend(Lowering):
 
     def _words_needed(self, op: Op) -> int:
         saved = len(state_of(op).ops) + len(self.counts.held[op]) + 1 if op.exit else 0
-        return max(saved, len(op.arguments) if op.name.startswith("call") else 0)
+        return max(saved, len(op.arguments) if op.name.startswith(("call", "join")) else 0)
 
     def _write_body(self) -> None:
         f, residual = self.f, self.residual
@@ -210,6 +211,12 @@ class Backend(Lowering):
         if not op.is_caught:
             self._only_if(self.f.compare("eq", result, NULL), self._unwinding(op), False)
         return result
+
+    def op_join_texts(self, op: Op, *parts: Any) -> Value:
+        kinds = [scalar_kind(part) for part in parts]
+        numbers = sum(1 << index for index, kind in enumerate(kinds) if kind is int)
+        words = self._spill([self.value(part, kind) for part, kind in zip(parts, kinds, strict=True)])
+        return self.call("join_texts", POINTER, words, integer(len(parts)), integer(numbers))
 
     def op_lookup(self, op: Op, subject: Any, cache: Any) -> Value:
         """Each site has a small table of its own, indexed by a hash of the class, in front of the cache."""

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from interp.jit.ssa import EFFECTS, ENDS, UNDEFINED, Block, Op, Residual
 from interp.jit.states import state_of
+
+_MOST_PARTS = 32
 
 
 def operands(op: Op) -> list[Op]:
@@ -125,12 +129,35 @@ def remove_implied_guards(residual: Residual) -> None:
         block.ops = [op for op in block.ops if op not in implied]
 
 
+def fuse_texts(residual: Residual) -> None:
+    """Joins in one step the parts of a text that is made only to be joined to more."""
+    if not any(op.name == "join_texts" for op in residual):
+        return
+    uses = Counter(operand for op in residual if op.name != "failed" for operand in operands(op))
+    for block in residual.blocks:
+        made: set[Op] = set()
+        fused: set[Op] = set()
+        for op in block.ops:
+            if op.name == "join_texts":
+                inner = {part for part in op.arguments if type(part) is Op and part in made and uses[part] == 1}
+                parts = [one for part in op.arguments for one in (part.arguments if part in inner else (part,))]
+                if len(parts) <= _MOST_PARTS:
+                    op.arguments = tuple(parts)
+                    fused |= inner
+                made.add(op)
+        for op in block.ops:
+            if op.name in ("failed", "guard") and op.arguments[0] in fused:
+                fused.add(op)
+        block.ops = [op for op in block.ops if op not in fused]
+
+
 def simplify(residual: Residual) -> None:
     remove_dead_code(residual)
     straighten(residual)
     remove_implied_guards(residual)
     remove_idle_branches(residual)
     remove_dead_code(residual)
+    fuse_texts(residual)
     if not any(op.name in ("call", "call_python") for op in residual):
         del residual.blocks[0].ops[0]  # a leaf needs no more stack than its caller's check has left
 

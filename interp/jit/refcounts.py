@@ -14,10 +14,10 @@ from __future__ import annotations
 from typing import Any
 
 from interp.jit.flow import members
-from interp.jit.ssa import UNDEFINED, Block, Op, Residual
+from interp.jit.ssa import ALLOCATIONS, UNDEFINED, Block, Op, Residual
 from interp.jit.states import state_of
 
-_NEW_REFERENCES = frozenset(("allocate", "tuple", "box", "call_c", "call_python", "call_pure", "result", "catch"))
+_NEW_REFERENCES = ALLOCATIONS | {"join_texts", "call_c", "call_python", "call_pure", "result", "catch"}
 _BORROWING = frozenset(("load", "peek", "element", "items_of", "class_of"))
 _RUNS_ANYTHING = frozenset(("call", "call_python", "call_pure", "poll", "lookup"))
 _MAY_RAISE = frozenset(("call_python", "result", "check_stack"))

@@ -58,3 +58,18 @@ def test_loop_that_allocates_runs_in_constant_memory(settled):
     before = sys.getallocatedblocks()
     program.time(5)
     assert sys.getallocatedblocks() - before < 1000
+
+
+@pytest.mark.parametrize("word", ["", "item", "é", "日本"])
+def test_texts_and_integers_are_joined_in_one_step(settled, word):
+    numbers = [0, 9, 10, -1, -10, 12345, 2**63 - 1, -(2**63)]
+    source = f"""
+        setup = ["{word}", {numbers}.map (n-> n)]
+        run input =
+            lines = Vector.new 800 i->
+                n = input.second.at i%8
+                n.to_text + input.first + "," + i.to_text + input.first
+            lines.join ";"
+    """
+    program = settled(source, ";".join(f"{numbers[i % 8]}{word},{i}{word}" for i in range(800)))
+    assert max(len(op.arguments) for op in program.in_loop("join_texts")) >= 4

@@ -20,13 +20,12 @@ from interp.jit.values import Choice, Derived, is_constant
 
 _NEW_NUMBERS = CFunction("new_numbers", object, (object, int))
 _NEW_OBJECTS = CFunction("new_objects", object, (object, int))
-_CONCATENATE = CFunction("PyUnicode_Concat", object, (object, object))
 _SAME_TEXT = CFunction("same_text", bool, (object, object))
 _ORDER_OF_TEXTS = CFunction("order_of_texts", int, (object, object))
 _TEXT_HASH = CFunction("text_hash", int, (object,))
 _CHARACTER = CFunction("character", object, (int,))
 _SUBSTRING = CFunction("PyUnicode_Substring", object, (object, int, int))
-_DECIMAL = CFunction("decimal_text", object, (int,))
+_LONGEST_DECIMAL = 20
 _FIND = CFunction("PyUnicode_Find", int, (object, object, int, int, int))
 _FIND_CHARACTER = CFunction("PyUnicode_FindChar", int, (object, int, int, int, int))
 _SPLIT = CFunction("PyUnicode_Split", object, (object, object, int))
@@ -55,13 +54,25 @@ def on_sequences(ev: Operations, function: Any, arguments: tuple[Any, ...]) -> A
     if ev.class_of(a) is not str or ev.class_of(b) is not str:
         return NotImplemented
     if function is operator.add:
-        return ev.call_c(_CONCATENATE, arguments, ev.lattice.exactly(str))
+        a, b = ev.reference(a), ev.reference(b)
+        return _join_texts(ev, (a, b), _on_ints(ev, operator.add, length(ev, len, a), length(ev, len, b)))
     if function in (operator.eq, operator.ne):
         equal = _same_text(ev, *((b, a) if type(a) is str else (a, b)))
         return equal if function is operator.eq else ev.negate(equal)
     return (
         ev.apply(function, [ev.call_c(_ORDER_OF_TEXTS, arguments), 0]) if function in _COMPARISONS else NotImplemented
     )
+
+
+def _join_texts(ev: Operations, parts: tuple[Any, ...], size: Any = None) -> Op:
+    """The parts are texts and unboxed integers. Knowing the size leaves a text unread that is only joined again."""
+    text = ev.emit("join_texts", parts, object, ev.lattice.exactly(str))
+    ev.guard(ev.emit("failed", (text,), bool), "it raises", truth=False)
+    if size is not None:
+        if type(size) is Op:
+            ev.narrow(size, ev.lattice.integer(0, LONGEST))
+        ev.path.facts["length", None, text] = size
+    return text
 
 
 def _same_text(ev: Operations, a: Any, b: Any) -> Any:
@@ -366,4 +377,6 @@ def decimal_text(ev: Operations, function: Any, *arguments: Any) -> Any:
     (value,), lesson = arguments, ev.general_lesson()
     if ev.class_of(value) is not int or (lesson is None and scalar_kind(value) is not int):
         return NotImplemented
-    return ev.call_c(_DECIMAL, (ev.unbox(value, int, lesson),), ev.lattice.exactly(str))
+    text = _join_texts(ev, (ev.unbox(value, int, lesson),))
+    ev.pure("length", (text,), int, ev.lattice.integer(1, _LONGEST_DECIMAL))
+    return text
