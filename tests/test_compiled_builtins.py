@@ -66,6 +66,8 @@ CASES = [
         "(Float.parse x).catch Any (_-> 'no')",
         "0.1; -0.0; 12.0; 5.0; 0.5; no; 1234567.8901234",
     ),
+    (r"""["ab", "a'b", 'a\tb', 'a\\b']""", "x.pretty", r"'ab'; 'a\'b'; 'a\tb'; 'a\\b'"),
+    (TEXTS, "(x.take (..Every 2 1)).utf_8", "[98]; [97, 98]; [97, 98]; [13, 10]; []"),
     (TEXTS, "[x.length, x.lines.length]", "[3, 1]; [4, 1]; [4, 1]; [3, 2]; [0, 0]"),
     (
         TEXTS,

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import unicodedata
+
 from interp.framework.directives import INTERPRETING, code_point, inline
 from interp.nodes.primitives import builtin
 from interp.values.text import normalized
@@ -99,10 +101,4 @@ def normalize(text: str, form: str) -> str:
 @builtin
 @inline
 def is_normalized(text: str) -> bool:
-    return text.isascii() or _is_decomposed(text)
-
-
-def _is_decomposed(text: str) -> bool:
-    import unicodedata
-
-    return unicodedata.is_normalized("NFD", text)
+    return text.isascii() or unicodedata.is_normalized("NFD", text)

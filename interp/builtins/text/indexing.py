@@ -118,8 +118,13 @@ def characters(text: str) -> object:
 
 
 @builtin
-def stepped(text: str, start: int, step: int) -> str:
-    return text[start::step] if is_plain(text) else "".join(split_characters(text)[start::step])
+@inline
+def stepped(text: str, start: int, step: int) -> object:
+    return text[start::step] if is_plain(text) else _stepped_clusters(text, start, step)
+
+
+def _stepped_clusters(text: str, start: int, step: int) -> str:
+    return "".join(split_characters(text)[start::step])
 
 
 @builtin
