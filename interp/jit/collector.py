@@ -1,7 +1,8 @@
 """Cycle collection for records that machine code allocates.
 
 They start untracked, which is what makes them cheap. A cycle has to pass through something mutable, so before
-a collection it is enough to track the mutable records and all that they reach.
+a collection it is enough to track the mutable records and all that they reach. Finished Python frames count as
+mutable too: a caught exception holds them, and they may hold a record that holds the exception.
 """
 
 from __future__ import annotations
@@ -9,6 +10,7 @@ from __future__ import annotations
 import gc
 from collections.abc import Callable
 from itertools import compress
+from types import FrameType
 from typing import Any
 
 from interp.framework.memory import WORD, word_at
@@ -54,5 +56,5 @@ def _starts_a_walk(cls: Any) -> bool:
 
 def _roots(containers: tuple[type, ...]) -> list[Any]:
     tracked = gc.get_objects()
-    classes = {*containers, *filter(_starts_a_walk, set(map(type, tracked)))}
+    classes = {FrameType, *containers, *filter(_starts_a_walk, set(map(type, tracked)))}
     return list(compress(tracked, map(classes.__contains__, map(type, tracked))))

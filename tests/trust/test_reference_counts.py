@@ -95,6 +95,19 @@ def test_counts_balance(case, setting):
     assert verdict.deoptimizations > 0 or case not in DEOPTIMISATIONS
 
 
+def test_a_cycle_through_the_frames_of_a_caught_panic_is_collected():
+    """The interpreter catches the panic, and compiled code makes the record that a caller's frame then holds."""
+    source = PRELUDE + textwrap.dedent("""
+        wrap caught = Box.Of caught caught
+        step k i =
+            0.up_to 30 . each (j-> wrap [j])
+            box = wrap (Panic.catch Any (Panic.throw k) identity)
+            [box.a.payload, i]
+    """)
+    verdict, printed = compare(Case(source, {"jit_threshold": 20, "inlining": "off", "splitting": False}))
+    assert verdict.fault is None and verdict.compilations > 0 and printed[-1] == "[key, 59]"
+
+
 @pytest.mark.parametrize("selection", ["not slow", pytest.param("slow", marks=pytest.mark.slow)])
 def test_under_the_debug_allocator(selection):
     done = subprocess.run(
