@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from interp.framework.arrays import ObjectArray, new_objects
 from interp.framework.directives import inline, pure
+from interp.framework.nodes import BranchProfile
 from interp.framework.records import Record, record
 
 TYPE_CHECKING = False
@@ -19,6 +20,7 @@ UNCOUNTED = -1
 _LONGEST_COPIED = 128
 _SHORTEST_RUN = 4
 _LONGEST_RUN = 256
+_beyond_ascii = BranchProfile()
 
 
 @record
@@ -117,6 +119,7 @@ def same_text(left: str, right: str) -> bool:
     """Canonical equivalence."""
     if left.isascii() and right.isascii():
         return left == right
+    _beyond_ascii.enter()
     return _same_decomposed(left, right)
 
 

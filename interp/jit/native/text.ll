@@ -1,6 +1,34 @@
 ; Text.
 
+define internal i1 @are_ascii(ptr %a, ptr %b) alwaysinline {
+  %a.state = call ptr @at(ptr %a, i64 ${text_state})
+  %b.state = call ptr @at(ptr %b, i64 ${text_state})
+  %a.bits = ptrtoint ptr %a.state to i64
+  %b.bits = ptrtoint ptr %b.state to i64
+  %common = and i64 %a.bits, %b.bits
+  %ascii = and i64 %common, ${text_is_ascii}
+  %both = icmp ne i64 %ascii, 0
+  ret i1 %both
+}
+
+; Most texts in ASCII differ in their first byte, which is zero in an empty one.
 define i64 @order_of_texts(ptr %a, ptr %b) nounwind {
+  %both.ascii = call i1 @are_ascii(ptr %a, ptr %b)
+  br i1 %both.ascii, label %first, label %whole
+first:
+  %a.data = getelementptr i8, ptr %a, i64 ${ascii_data}
+  %b.data = getelementptr i8, ptr %b, i64 ${ascii_data}
+  %a.first = load i8, ptr %a.data
+  %b.first = load i8, ptr %b.data
+  %difference = sub i8 %a.first, %b.first
+  %differ = icmp ne i8 %difference, 0
+  %identical = icmp eq ptr %a, %b
+  %is.settled = or i1 %differ, %identical
+  br i1 %is.settled, label %settled, label %whole
+settled:
+  %sign = sext i8 %difference to i64
+  ret i64 %sign
+whole:
   %order = call i32 @PyUnicode_Compare(ptr %a, ptr %b)
   %wide = sext i32 %order to i64
   ret i64 %wide
@@ -15,13 +43,7 @@ lengths:
   %as.long = icmp eq ptr %a.length, %b.length
   br i1 %as.long, label %contents, label %no
 contents:
-  %a.state = call ptr @at(ptr %a, i64 ${text_state})
-  %b.state = call ptr @at(ptr %b, i64 ${text_state})
-  %a.bits = ptrtoint ptr %a.state to i64
-  %b.bits = ptrtoint ptr %b.state to i64
-  %common = and i64 %a.bits, %b.bits
-  %ascii = and i64 %common, ${text_is_ascii}
-  %both.ascii = icmp ne i64 %ascii, 0
+  %both.ascii = call i1 @are_ascii(ptr %a, ptr %b)
   br i1 %both.ascii, label %bytes, label %characters
 bytes:
   %a.data = getelementptr i8, ptr %a, i64 ${ascii_data}
