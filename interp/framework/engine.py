@@ -40,6 +40,7 @@ _OFTEN = 40
 """Calls or turns after which an enclosing root or loop is likely to come round again."""
 
 _PATIENCE = 200
+_STACK_CHECKED_EVERY = 8192
 _CALLS_SEARCHED = 200
 _SPLIT_GROWTH = 100_000
 _SPLIT_MAX_SIZE = 400
@@ -48,6 +49,13 @@ _SPLIT_MAX_SIZE = 400
 def at(location: Location | None) -> str:
     """Words to follow a name in a trace."""
     return "" if location is None else f" at {location[0]}:{location[1]}:{location[2]}"
+
+
+def _is_stack_half_full() -> bool:
+    try:
+        return bool(sys._getframe(sys.getrecursionlimit() // 2))
+    except ValueError:
+        return False
 
 
 class Engine(Stable):
@@ -97,7 +105,8 @@ class Engine(Stable):
         if self.compiler is None and perf_counter() - self.started < _LOAD_AFTER:
             return True
         if target.signature.result is None and not target.root.has_loop and target.calls < _PATIENCE * THRESHOLD:
-            return True  # deep recursion: every frame would deoptimise on its way back
+            # In a first descent, every compiled frame would deoptimise on its way back. That beats an overflow.
+            return target.calls % _STACK_CHECKED_EVERY > self.hot_after or not _is_stack_half_full()
         if target.waited:
             return False
         own = target.root.loop if isinstance(target.root, LoopRoot) else target

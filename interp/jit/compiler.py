@@ -33,6 +33,7 @@ _LARGEST_OPTIMISED = 2500
 
 _MOST_BACK_OFF = 8
 _SECONDS_PER_FAILURE = 200e-6
+_MOST_FAILURES = 200
 _FRAMES_SWEPT = 5_000
 _lock = threading.RLock()
 
@@ -113,7 +114,7 @@ class Unit:
     def _is_worth_replacing(self) -> bool:
         """Failing is cheap beside compiling, and teaches the interpreter more: so a young unit is kept a while."""
         failures = self.failures.total()
-        if self.compiler.engine.options.jit_threshold is not None or failures * _SECONDS_PER_FAILURE > self.cost:
+        if self.compiler.engine.options.jit_threshold is not None or failures > min(self.cost / _SECONDS_PER_FAILURE, _MOST_FAILURES):
             return True
         return failures > 1 and perf_counter() - self.installed > 2 * self.cost
 

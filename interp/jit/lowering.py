@@ -243,7 +243,7 @@ class Lowering:
         cell = self.rejoin(
             after, spare, (self.call("sweep", POINTER, integer(size), convention="preserve_mostcc"), f.block)
         )
-        f.store(f.load(POINTER, cell), free_list)
+        f.store(f.offset(f.offset(cell, size), f.load(I64, cell)), free_list)
         f.store(integer(1), cell)
         f.store(self.value(cls), cell, cpython.CLASS)
         self.retain(self.value(cls))

@@ -117,3 +117,9 @@ def test_a_long_chain_is_compared_hashed_and_printed(watch, shape, mode, cells):
         mode,
     )
     assert (run.status, run.lines, run.err) == (0, ["[True, False, True, True]"], "")
+
+
+@slow
+def test_recursion_too_deep_to_interpret_is_compiled_on_the_way_down(watch):
+    source = "down n = (n == 0).if_then_else 0 <| identity <| identity <| identity <| 1 + down n-1\nmain = down 100000"
+    assert watch(source, "default").lines == ["100000"]

@@ -80,6 +80,7 @@ finished:
   br i1 %empty, label %done, label %advance
 advance:
   %rest = load ptr, ptr %waiting.after
+  store i64 0, ptr %waiting.after
   br label %next
 done:
   ret void
@@ -165,7 +166,8 @@ hopeless:
 }
 
 ; Refills the list of free cells of this many bytes by sweeping a page, so that they come in address order.
-; Gives the first of them, which is still on the list.
+; Gives the first of them, which is still on the list. A free cell's count says how many bytes lie between it and
+; the next. That is zero as a cell dies, so a page whose cells have all died is a list already.
 define preserve_mostcc ptr @sweep(i64 %size) nounwind {
 entry:
   call void @retain(ptr ${swept})
@@ -188,28 +190,42 @@ start:
   %cells = udiv i64 ${page_room}, %size
   %share = mul i64 %cells, 3
   %wanted = lshr i64 %share, 3
+  %countdown = load i64, ptr %page
+  %deaths = sub i64 %wanted, %countdown
+  %is.empty = icmp eq i64 %deaths, %cells
   store i64 %wanted, ptr %page
   %span = mul i64 %cells, %size
   %first = getelementptr i8, ptr %page, i64 ${first_cell}
   %end = getelementptr i8, ptr %first, i64 %span
   %back = sub i64 0, %size
   %unused = getelementptr i8, ptr %page, i64 24
-  br i1 %none, label %mark, label %scan
+  br i1 %none, label %mark, label %used
+used:
+  br i1 %is.empty, label %whole, label %scan
+whole:
+  %last = getelementptr i8, ptr %end, i64 %back
+  %beyond = ptrtoint ptr %end to i64
+  %to.null = sub i64 0, %beyond
+  store i64 %to.null, ptr %last
+  ret ptr %first
 mark:
   %new.after = phi ptr [%end, %start], [%new, %mark]
   %new = getelementptr i8, ptr %new.after, i64 %back
   %flags.at = getelementptr i8, ptr %new, i64 -8
   store i64 1, ptr %flags.at
   %all.marked = icmp eq ptr %new, %first
-  br i1 %all.marked, label %scan, label %mark
+  br i1 %all.marked, label %whole, label %mark
 scan:
-  %after = phi ptr [%end, %start], [%end, %mark], [%cell, %scan]
-  %free = phi ptr [null, %start], [null, %mark], [%free.now, %scan]
+  %after = phi ptr [%end, %used], [%cell, %scan]
+  %free = phi ptr [null, %used], [%free.now, %scan]
   %cell = getelementptr i8, ptr %after, i64 %back
   %class = call ptr @at(ptr %cell, i64 8)
   %is.free = icmp eq ptr %class, null
   %link.at = select i1 %is.free, ptr %cell, ptr %unused, !unpredictable !{}
-  store ptr %free, ptr %link.at
+  %from = ptrtoint ptr %after to i64
+  %to = ptrtoint ptr %free to i64
+  %gap = sub i64 %to, %from
+  store i64 %gap, ptr %link.at
   %free.now = select i1 %is.free, ptr %cell, ptr %free, !unpredictable !{}
   %finished = icmp eq ptr %cell, %first
   br i1 %finished, label %done, label %scan
