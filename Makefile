@@ -11,7 +11,7 @@ run: install
 	$(BIN)/interp run --inlining off examples/cascade.enso
 
 test: install
-	$(BIN)/pytest -q -n auto --maxprocesses 8
+	$(BIN)/pytest -q -n auto --maxprocesses 8 --dist worksteal
 
 lint: install
 	$(BIN)/ruff check .

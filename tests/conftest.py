@@ -35,6 +35,7 @@ def private_environment(tmp_path_factory):
         patch.setenv("INTERP_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         for name in "INTERP_OPTIONS", "INTERP_TEST_RESULTS", "REPORT_ALL_TESTS", "ENSO_LIBRARY_PATH", "NO_COLOR":
             patch.delenv(name, raising=False)
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # or each process would compile the package anew
         yield
 
 
