@@ -1,6 +1,8 @@
 """The reducer of shapes."""
 
+import functools
 import random
+import sys
 
 import pytest
 
@@ -192,7 +194,10 @@ def by_substitution(term):
     return term if term[0] == "var" else (term[0], *map(by_substitution, term[1:]))
 
 
-def test_agrees_with_substitution_on_random_terms():
+def test_agrees_with_substitution_on_random_terms(request):
+    # The limit is what stops a term that has no normal form, and any earlier run of Enso has raised it.
+    request.addfinalizer(functools.partial(sys.setrecursionlimit, sys.getrecursionlimit()))
+    sys.setrecursionlimit(1000)
     chance, compared = random.Random(7), 0
 
     def term(depth, bound):

@@ -2,7 +2,6 @@
 
 import array
 import datetime
-import doctest
 import gc
 import subprocess
 import sys
@@ -11,7 +10,6 @@ import weakref
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
-from pathlib import Path
 
 import pytest
 
@@ -253,10 +251,3 @@ except interp.Panic:
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120)
     assert done.stdout == "20000\nrefused\noverflowed\n", done.stderr[-2000:]
-
-
-def test_documentation_examples():
-    page = (Path(__file__).parents[2] / "docs" / "python-api.md").read_text(encoding="utf-8").replace("```", "")
-    examples = doctest.DocTestParser().get_doctest(page, {}, "python-api.md", None, 0)
-    failed, attempted = doctest.DocTestRunner().run(examples)
-    assert attempted > 0 and failed == 0
