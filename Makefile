@@ -5,10 +5,10 @@ BIN := $(VENV)/bin
 .PHONY: run test lint install clean
 
 run: install
-	$(BIN)/interp run --inlining aggressive examples/cascade.enso
-	$(BIN)/interp run --inlining aggressive --no-clone-builtins examples/cascade.enso
-	$(BIN)/interp run --inlining conservative examples/cascade.enso
-	$(BIN)/interp run --inlining off examples/cascade.enso
+	$(BIN)/python -m interp run --inlining aggressive examples/cascade.enso
+	$(BIN)/python -m interp run --inlining aggressive --no-clone-builtins examples/cascade.enso
+	$(BIN)/python -m interp run --inlining conservative examples/cascade.enso
+	$(BIN)/python -m interp run --inlining off examples/cascade.enso
 
 test: install
 	$(BIN)/pytest -q -n auto --maxprocesses 8 --dist worksteal
