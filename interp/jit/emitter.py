@@ -136,7 +136,7 @@ class Emitter:
                     return stamp.low if stamp.low == stamp.high else value
                 if stamp.classes is not None and len(stamp.classes) == 1:
                     (only,) = stamp.classes
-                    if only is type(None) or type(only.__dict__.get("sole")) is only:
+                    if has_one_instance(only):
                         return only.__dict__.get("sole")
         elif cls is Choice:
             options = self.options_of(value)
@@ -384,6 +384,10 @@ def _may_exist(op: Op, facts: dict[Any, Any]) -> bool:
 def _rare_classes(base: type[Record]) -> list[type]:
     below = [cls for cls in base.__subclasses__() if "layout" not in vars(cls) or cls.is_rare]
     return [base] if base.is_rare else [found for cls in below for found in _rare_classes(cls)]
+
+
+def has_one_instance(cls: type) -> bool:
+    return cls is type(None) or type(cls.__dict__.get("sole")) is cls
 
 
 def in_order(keys: Any) -> list[Any]:

@@ -9,7 +9,7 @@ from typing import Any
 from interp.framework.records import LARGEST_WORDS, Field, Record, kind_of
 from interp.framework.stack import GuestError
 from interp.jit.emitter import Emitter, Outcomes
-from interp.jit.paths import Path, Unreachable, outermost_path
+from interp.jit.paths import Path, outermost_path
 from interp.jit.ssa import PAIR, UNDEFINED, Conditions, Dynamic, Op
 from interp.jit.stamps import Stamp
 from interp.jit.values import Choice, Derived, Virtual, is_constant
@@ -251,9 +251,6 @@ class Heap(Emitter):
             return True, self.path.facts["unboxed", value]
         pair = self.invariant("unbox_int", value, PAIR, safe=int)
         return self.invariant("succeeded", pair, bool), self.invariant("word", pair, int)
-
-    def unreachable(self) -> Any:
-        raise Unreachable
 
 
 class _Contents(tuple):  # type: ignore[type-arg]

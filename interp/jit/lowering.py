@@ -7,7 +7,7 @@ from typing import Any
 from interp.framework.records import Field
 from interp.jit import cpython, llvm
 from interp.jit.convention import TAGS
-from interp.jit.emitter import in_order
+from interp.jit.emitter import has_one_instance, in_order
 from interp.jit.llvm import (
     CHECKED,
     DOUBLE,
@@ -193,7 +193,7 @@ class Lowering:
         for key in in_order(keys):
             if subject.kind is SELECTOR:
                 yield self.f.compare("eq", value, integer(key))
-            elif key is type(None) or type(key.__dict__.get("sole")) is key:
+            elif has_one_instance(key):
                 yield self.f.compare("eq", value, self.value(key.__dict__.get("sole")))
             else:
                 cls = cls or self.f.load(POINTER, value, cpython.CLASS)

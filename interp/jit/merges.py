@@ -53,7 +53,7 @@ def join_flat(heap: Heap, outcomes: Outcomes, layout: list[tuple[Any, Any, bool]
     if len(outcomes) == 1:
         heap.path = outcomes[0][0]
         return outcomes[0][1]
-    return _cross(heap, outcomes, Slot(), [None] * len(outcomes), layout)[1]
+    return _cross(heap, outcomes, [None] * len(outcomes), layout)[1]
 
 
 def merge(heap: Heap, outcomes: Outcomes) -> Any:
@@ -63,11 +63,11 @@ def merge(heap: Heap, outcomes: Outcomes) -> Any:
     if len(outcomes) == 1:
         heap.path = outcomes[0][0]
         return outcomes[0][1]
-    return _cross(heap, [(path, []) for path, _ in outcomes], Slot(), [value for _, value in outcomes], [])[0]
+    return _cross(heap, [(path, []) for path, _ in outcomes], [value for _, value in outcomes], [])[0]
 
 
-def _cross(heap: Heap, flat: Outcomes, slot: Slot, values: list[Any], layout: list[Any]) -> tuple[Any, list[Any]]:
-    plan = Merge(heap, common_dominator([path.block for path, _ in flat]).depth)
+def _cross(heap: Heap, flat: Outcomes, values: list[Any], layout: list[Any]) -> tuple[Any, list[Any]]:
+    slot, plan = Slot(), Merge(heap, common_dominator([path.block for path, _ in flat]).depth)
     paths = [plan.separate_shared(path, (value,)) for (path, _), value in zip(flat, values, strict=True)]
     plan.plan(slot, list(zip(paths, values, strict=True)))
     rows: list[Any] = [list(given) for _, given in flat]

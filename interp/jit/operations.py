@@ -111,6 +111,10 @@ class Operations(Evaluator):
         classes = self.classes_of(value)
         return type(value) in (slice, range) or (classes is not None and classes <= _PLAIN_CLASSES)
 
+    def compute(self, function: Any, *arguments: Any) -> Any:
+        """`apply`, with its outcomes merged into one value."""
+        return self.join(self.attempt(self.path, self.apply, function, list(arguments)))
+
     def fold(self, function: Callable[..., Any], arguments: list[Any]) -> Any:
         try:
             return function(*arguments)
@@ -142,8 +146,11 @@ class Operations(Evaluator):
         operands = tuple([self.reference(value) for value in (function, *arguments)])
         op = self.emit("call_pure", operands, object, result and self.lattice.exactly(result), self.call.nodes(None))
         self.note_boundary(function)
-        self.guard(self.emit("failed", (op,), bool), "it raises", truth=False)
+        self.guard_success(op)
         return op
+
+    def guard_success(self, op: Op) -> None:
+        self.guard(self.emit("failed", (op,), bool), "it raises", truth=False)
 
     def note_boundary(self, function: Any) -> None:
         self.call.boundaries.append((getattr(function, "__qualname__", "a Python object"), self.location()))
@@ -155,7 +162,7 @@ class Operations(Evaluator):
         if function.result is not object:
             return self.pure("call_c", operands, function.result, stamp, function)
         op = self.emit("call_c", operands, object, stamp, function)
-        self.guard(self.emit("failed", (op,), bool), "it raises", truth=False)
+        self.guard_success(op)
         return op
 
     def force(self, value: Derived) -> Any:
@@ -181,7 +188,7 @@ class Operations(Evaluator):
             return self.unbox(value, bool)
         if known in (int, float, str, tuple):
             number = value if known in (int, float) else self.apply(len, [value])
-            return self.join(self.attempt(self.path, self.apply, operator.ne, [number, 0]))
+            return self.compute(operator.ne, number, 0)
         return is_record(known) or self.unbox(self.call_pure(bool, (value,), bool), bool)
 
     def split(self, function: Any, arguments: tuple[Any, ...], index: int) -> Split | None:

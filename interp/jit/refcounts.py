@@ -97,10 +97,7 @@ class Counts:
         return anchors
 
     def _uses(self, op: Op) -> int:
-        mask, keeps = 0, self.keeps
-        for argument in op.arguments:
-            if type(argument) is Op:
-                mask |= keeps.get(argument, 0)
+        mask = self._mask_of(op.arguments)
         if op.exit is not None:
             state = state_of(op)
             if state not in self._state_masks:

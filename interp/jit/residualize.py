@@ -12,6 +12,7 @@ from interp.jit.convention import MOST_UNBOXED
 from interp.jit.heap import scalar_kind
 from interp.jit.inlining import POLICIES
 from interp.jit.operations import Operations, intrinsic
+from interp.jit.paths import Unreachable
 from interp.jit.ssa import Op, Residual
 from interp.jit.values import Choice
 
@@ -49,4 +50,4 @@ def _return(ev: Operations, function: Any, value: Any) -> Any:
         return ev.split(function, (value,), 0)
     kind = object if ev.target.signature.result is object else scalar_kind(value)
     ev.emit("return", (ev.reference(value) if kind is object else value,), info=kind)
-    return ev.unreachable()
+    raise Unreachable

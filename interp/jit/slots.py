@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from interp.framework.records import Record
+from interp.jit.emitter import Outcomes
 from interp.jit.heap import SCALARS, Heap, has_identity, is_record, scalar_kind
 from interp.jit.paths import Path
 from interp.jit.ssa import SELECTOR, UNDEFINED, Block, Op
@@ -35,8 +36,6 @@ _UNSET: Any = object()
 _MOST_SHAPES = 8
 _DEEPEST = 4
 _DEEPEST_IN_LOOPS = 2
-
-Samples = list[tuple[Path, Any]]
 
 
 class Slot:
@@ -141,7 +140,7 @@ class Merge:
 
     # Planning
 
-    def plan(self, slot: Slot, samples: Samples, level: int = 0) -> None:
+    def plan(self, slot: Slot, samples: Outcomes, level: int = 0) -> None:
         if slot.least is not None and type(samples[0][1]) is not Choice:
             slot.varies |= scalar_kind(samples[0][1]) is not object or type(samples[0][1]) is Virtual
         if not slot.varies:
@@ -154,7 +153,7 @@ class Merge:
         self._decide_opacity(slot, leaves, level)
         if self.entry is not None and not slot.is_identity and leaves:
             leaves = self._fit_entry(slot, leaves)
-        shapes: dict[Any, Samples] = {}
+        shapes: dict[Any, Outcomes] = {}
         for path, leaf, _ in leaves:
             shapes.setdefault(self._key(slot, leaf), []).append((path, leaf))
         if not slot.is_identity:
@@ -259,9 +258,9 @@ class Merge:
             return (Derived, leaf.function)
         return cls if scalar_kind(leaf) is not object else (Fixed, key_of(leaf))
 
-    def _fold_constants(self, slot: Slot, shapes: dict[Any, Samples]) -> None:
+    def _fold_constants(self, slot: Slot, shapes: dict[Any, Outcomes]) -> None:
         """Plain data joins a reference that is there anyway. Nodes and the like stay constants."""
-        known = {**{key: case.value for key, case in slot.cases.items() if type(case) is Fixed}}
+        known = {key: case.value for key, case in slot.cases.items() if type(case) is Fixed}
         known.update({key: group[0][1] for key, group in shapes.items() if type(key) is tuple and key[0] is Fixed})
         data = [key for key, value in known.items() if value is None or isinstance(value, Record | str | int | list)]
         if object in shapes or object in slot.cases or len(data) > _MOST_SHAPES:
@@ -269,7 +268,7 @@ class Merge:
                 self.changed |= slot.cases.pop(key, None) is not None
                 shapes.setdefault(object, []).extend(shapes.pop(key, []) or [(self.heap.path, known[key])])
 
-    def _plan_stamp(self, slot: Slot, kind: type, group: Samples) -> None:
+    def _plan_stamp(self, slot: Slot, kind: type, group: Outcomes) -> None:
         heap, lattice = self.heap, self.heap.lattice
         met = lattice.empty
         for path, leaf in group:
@@ -294,7 +293,7 @@ class Merge:
         self.changed |= met is not old
         slot.cases[kind] = met
 
-    def _range_at_entry(self, group: Samples, met: Any) -> tuple[int, int]:
+    def _range_at_entry(self, group: Outcomes, met: Any) -> tuple[int, int]:
         self.heap.path = group[0][0]
         stamp = self.heap.stamp_of(group[0][1]) if self._enters(group[0][0]) else met
         return stamp.low, stamp.high
@@ -303,7 +302,7 @@ class Merge:
         self.heap.path = path
         return self.heap.is_below(value, bound)
 
-    def _plan_parts(self, slot: Slot, key: Any, group: Samples, level: int) -> None:
+    def _plan_parts(self, slot: Slot, key: Any, group: Outcomes, level: int) -> None:
         count = len(parts_of(group[0][1]))
         tracked = key[0] is Virtual and has_identity(key[1])
         nested = tracked or (key[0] is Virtual and key[1].__dict__.get("code") is not None)

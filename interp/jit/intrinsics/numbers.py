@@ -15,7 +15,7 @@ from interp.framework import directives
 from interp.jit.emitter import Outcomes, Split
 from interp.jit.heap import LONGEST, scalar_kind
 from interp.jit.intrinsics import sequences
-from interp.jit.operations import INTRINSICS, CFunction, Operations
+from interp.jit.operations import INTRINSICS, CFunction, Operations, intrinsic
 from interp.jit.paths import Unreachable
 from interp.jit.ssa import PAIR, Dynamic, Op
 from interp.jit.stamps import MAX, MIN
@@ -388,6 +388,7 @@ def _two_arguments(work: Arithmetic, x: Any, y: Any) -> Any:
     return _from_c_library(work, x, y)
 
 
+@intrinsic(directives.fits_word)
 def _fits_word(ev: Operations, function: Any, value: Any) -> Any:
     if type(value) is Choice:
         return ev.split(function, (value,), 0)
@@ -401,6 +402,3 @@ def _fits_word(ev: Operations, function: Any, value: Any) -> Any:
         return True
     fits, word = ev.try_word(value)
     return Split(ev.either(fits, lambda: ev.path.facts.update({("unboxed", value): word}) or True, lambda: False))
-
-
-INTRINSICS[directives.fits_word] = _fits_word

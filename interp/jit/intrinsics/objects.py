@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import operator
 from types import FunctionType, MethodDescriptorType, MethodType, ModuleType
 from typing import Any
@@ -18,6 +19,7 @@ from interp.jit.stamps import MIN
 from interp.jit.values import Binder, Choice, Derived, Virtual
 
 _IS_SUBTYPE = CFunction("is_instance", bool, (object, object))
+_THREAD = CFunction("PyThread_get_thread_ident", int, ())
 _FIXED = (Stable, type, ModuleType, FunctionType, MethodType, str, int, float, tuple, range, slice)
 
 
@@ -159,6 +161,11 @@ def _known_identity(ev: Operations, a: Any, b: Any) -> Any:
 @intrinsic(id)
 def address(ev: Operations, _: Any, value: Any) -> Any:
     return ev.emit("address_of", (ev.reference(value),), int, ev.lattice.integer(0, 1 << 62))
+
+
+@intrinsic(_thread.get_ident)
+def thread(ev: Operations, _: Any) -> Any:
+    return ev.call_c(_THREAD, ())
 
 
 def _field_index(cls: Any, name: str) -> int | None:

@@ -46,7 +46,7 @@ class Lookup:
         key = ("lookup", id(self.cache), id(value))
         if key not in ev.path.facts:
             entry = ev.emit("lookup", (ev.reference(value), self.cache), object, info=ev.call.nodes(None))
-            ev.guard(ev.emit("failed", (entry,), bool), "it raises", truth=False)
+            ev.guard_success(entry)
             ev.path.facts[key] = entry
             ev.held.append(value)
         return ev.path.facts[key]
