@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from interp.builtins.table_copies import BOXED_KEYS, EDITS, OMIT, REMOVALS, Copy, kind_of
 from interp.builtins.tables import Prober, Values, claim, is_word, tag_of
-from interp.framework.arrays import copy_items, new_floats, new_ints, new_objects, peek
+from interp.framework.arrays import NO_FLOATS, NO_INTS, NO_OBJECTS, copy_items, new_floats, new_ints, new_objects, peek
 from interp.framework.directives import assume_class, inline
 from interp.framework.loops import Loop
 from interp.framework.nodes import BranchProfile, ConditionProfile, InlineCache
 from interp.nodes.primitives import Helper, Raw, Suspended, TailForcer, builtin
 from interp.nodes.sites import Place
-from interp.values.dictionaries import EMPTY, FROZEN, NO_FLOATS, NO_INTS, NO_OBJECTS, VACATED, Dictionary, Table
+from interp.values.dictionaries import EMPTY, FROZEN, VACATED, Dictionary, Table
 from interp.values.functions import Marker
 from interp.values.text import Rope, flatten
 from interp.values.vectors import FloatVector, IntVector, ObjectVector, vector_of

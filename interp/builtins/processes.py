@@ -11,8 +11,6 @@ from interp.nodes.world import World
 from interp.values.errors import DataflowError
 from interp.values.vectors import Vector
 
-_ILLEGAL_ARGUMENT = "Errors.Illegal_Argument.Illegal_Argument.Error"
-
 
 @builtin
 def run(
@@ -24,7 +22,7 @@ def run(
         if type(word) is DataflowError:
             return word
         if type(word) is not str:
-            return world.error(_ILLEGAL_ARGUMENT, f"Argument {len(words)} of `{command}` is not a text.", None)
+            return world.illegal_argument(f"Argument {len(words)} of `{command}` is not a text.")
         words.append(word)
     sys.stdout.flush()
     try:
@@ -36,7 +34,7 @@ def run(
         )
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or str(error)
-        return world.error(_ILLEGAL_ARGUMENT, f"Cannot run `{command}`: {reason}.", None)
+        return world.illegal_argument(f"Cannot run `{command}`: {reason}.")
     code = done.returncode if done.returncode >= 0 else 128 - done.returncode  # as shells report a signal
     output, errors = ((data or b"").decode("utf-8", "replace") for data in (done.stdout, done.stderr))
     return world.atom("System.System_Process_Result.Result", code, output, errors)

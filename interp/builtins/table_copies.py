@@ -3,10 +3,19 @@
 from __future__ import annotations
 
 from interp.builtins.tables import ENTRY, claim, is_word, next_slot, tag_of
-from interp.framework.arrays import IntArray, copy_items, new_floats, new_ints, new_objects
+from interp.framework.arrays import (
+    NO_FLOATS,
+    NO_INTS,
+    NO_OBJECTS,
+    IntArray,
+    copy_items,
+    new_floats,
+    new_ints,
+    new_objects,
+)
 from interp.framework.directives import INTERPRETING, assume_class, boundary, inline
 from interp.nodes.primitives import Outlined
-from interp.values.dictionaries import FREE, FROZEN, NO_FLOATS, NO_INTS, NO_OBJECTS, Dictionary, Table
+from interp.values.dictionaries import FREE, FROZEN, Dictionary, Table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

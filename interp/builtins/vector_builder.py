@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from interp.builtins.loops import Counted
 from interp.framework.arrays import (
+    NO_FLOATS,
+    NO_INTS,
+    NO_OBJECTS,
     FloatArray,
     IntArray,
     ObjectArray,
@@ -26,7 +29,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_NO_INTS, _NO_FLOATS, _NO_OBJECTS = new_ints(0), new_floats(0), new_objects(0)
 _MOST_RESERVED = 1 << 27
 
 
@@ -83,7 +85,7 @@ class MakeRoom(Outlined):
 
 def _box_items(storage: Storage) -> None:
     storage.objects = (storage.ints or storage.floats)[: storage.length].tolist()
-    storage.ints, storage.floats = _NO_INTS, _NO_FLOATS
+    storage.ints, storage.floats = NO_INTS, NO_FLOATS
 
 
 class Appender(Helper):
@@ -191,7 +193,7 @@ class Fill(Counted):
 @builtin
 @inline
 def new(expected: int) -> object:
-    return Storage(_NO_INTS, _NO_FLOATS, _NO_OBJECTS, 0, min(max(expected, 1), _MOST_RESERVED), None)
+    return Storage(NO_INTS, NO_FLOATS, NO_OBJECTS, 0, min(max(expected, 1), _MOST_RESERVED), None)
 
 
 @builtin

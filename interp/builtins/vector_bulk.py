@@ -123,7 +123,7 @@ def _repeat_in_c(world: World, length: int, item: object) -> object:
 
 def _too_long(world: World, length: int) -> object:
     message = f"A vector of {length} elements does not fit in memory."
-    return world.error("Errors.Illegal_Argument.Illegal_Argument.Error", message, None)
+    return world.illegal_argument(message)
 
 
 @builtin

@@ -34,6 +34,9 @@ def new_objects(length: int) -> ObjectArray:
     return [None] * length
 
 
+NO_INTS, NO_FLOATS, NO_OBJECTS = new_ints(0), new_floats(0), new_objects(0)
+
+
 def peek(items: Any, index: int) -> Any:
     """An element that will never be assigned again, at an index from 0 that is in range.
 

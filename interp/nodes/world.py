@@ -169,6 +169,9 @@ class World(Stable):
         self.host_touches += 1
         return self.atom("Errors.Common.Unavailable_Language.Error", language, name)
 
+    def illegal_argument(self, message: str) -> DataflowError:
+        return self.error("Errors.Illegal_Argument.Illegal_Argument.Error", message, None)
+
     def panic(self, path: str, *fields: Any) -> Panic:
         return Panic(self.atom(path, *fields))
 

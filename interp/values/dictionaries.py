@@ -18,7 +18,15 @@ looks for edits after it has read.
 
 from __future__ import annotations
 
-from interp.framework.arrays import FloatArray, IntArray, ObjectArray, new_floats, new_ints, new_objects
+from interp.framework.arrays import (
+    NO_FLOATS,
+    NO_INTS,
+    NO_OBJECTS,
+    FloatArray,
+    IntArray,
+    ObjectArray,
+    new_ints,
+)
 from interp.framework.records import Count, Record, record
 
 TYPE_CHECKING = False
@@ -26,7 +34,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-NO_INTS, NO_FLOATS, NO_OBJECTS = new_ints(0), new_floats(0), new_objects(0)
 
 FREE, VACATED = 0, -1
 """A slot is one of these, or has an entry in its lower half and bits of the entry's hash in its upper."""

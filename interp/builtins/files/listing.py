@@ -22,7 +22,7 @@ def entries(world: World, path: str, glob: str, recursive: bool) -> object:
         pattern = re.compile(f"(?:.*/)?(?:{_translate(glob)})" if glob else ".*", re.DOTALL)
     except re.error as error:
         message = f"The name filter `{glob}` is not a valid pattern: {error.msg}."
-        return world.error("Errors.Illegal_Argument.Illegal_Argument.Error", message, None)
+        return world.illegal_argument(message)
 
     def collect() -> object:
         names = _names(path, recursive)

@@ -135,7 +135,7 @@ class Reduction:
         return pair.values()
 
     def refusal(self, message: str) -> Refusal:
-        return Refusal(self.world.error("Errors.Illegal_Argument.Illegal_Argument.Error", message, None))
+        return Refusal(self.world.illegal_argument(message))
 
     def _type(self, value: Any) -> Type:
         return next(self.world.chain(type(value)))

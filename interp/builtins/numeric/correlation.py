@@ -8,7 +8,6 @@ from interp.builtins.numeric.statistics import (
     deviations,
     dot,
     floats,
-    illegal,
     is_present,
     mean,
     not_numeric,
@@ -25,7 +24,9 @@ from interp.values.vectors import Vector, vector_of
 def _paired(world: World, left: Vector, right: Vector, purpose: str) -> tuple[list[float], list[float]] | DataflowError:
     xs, ys = plain_values(left), plain_values(right)
     if len(xs) != len(ys):
-        return illegal(world, f"Both series must have the same length, but they have {len(xs)} and {len(ys)} values.")
+        return world.illegal_argument(
+            f"Both series must have the same length, but they have {len(xs)} and {len(ys)} values."
+        )
     if problem := not_numeric(world, xs, purpose) or not_numeric(world, ys, purpose):
         return problem
     pairs = [(x, y) for x, y in zip(xs, ys, strict=True) if is_present(x) and is_present(y)]

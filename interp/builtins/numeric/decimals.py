@@ -69,7 +69,7 @@ def from_float(world: World, number: float) -> object:
     if math.isfinite(number):
         return _unsigned_zero(Decimal(float_text(number)))
     message = f"Cannot convert {float_text(number)} to a Decimal."
-    return world.error("Errors.Illegal_Argument.Illegal_Argument.Error", message, None)
+    return world.illegal_argument(message)
 
 
 @builtin

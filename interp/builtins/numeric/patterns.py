@@ -175,7 +175,7 @@ def _pattern(pattern: str, language: str, country: str, is_localized: bool) -> P
 
 
 def _malformed(world: World, pattern: str) -> object:
-    return world.error("Errors.Illegal_Argument.Illegal_Argument.Error", f'Malformed pattern "{pattern}"', None)
+    return world.illegal_argument(f'Malformed pattern "{pattern}"')
 
 
 @builtin

@@ -86,10 +86,6 @@ def _below_any(generator: Generator, bound: int) -> int:
             return drawn % bound
 
 
-def _illegal(world: World, message: str) -> object:
-    return world.error("Errors.Illegal_Argument.Illegal_Argument.Error", message, None)
-
-
 @builtin
 @inline
 def integer(world: World, unusual: BranchProfile, generator: Generator, least: int, most: int) -> object:
@@ -104,7 +100,7 @@ def _wide_integer(world: World, generator: Generator, least: int, most: int) -> 
     if 0 <= most - least < _MAX_LONG:
         return least + _below_any(generator, most - least + 1)
     problem = "is empty" if most < least else "holds more than 2^63 - 1 integers"
-    return _illegal(world, f"The range from {integer_text(least)} to {integer_text(most)} {problem}.")
+    return world.illegal_argument(f"The range from {integer_text(least)} to {integer_text(most)} {problem}.")
 
 
 @builtin
@@ -142,7 +138,7 @@ def normal(generator: Generator) -> float:
 def indices(world: World, generator: Generator, bound: int, count: int) -> object:
     """The first steps of a Fisher-Yates shuffle. Only moved indices are stored, so the bound costs nothing."""
     if not 0 <= bound <= _MAX_LONG or count < 0:
-        return _illegal(world, f"Cannot choose {integer_text(count)} indices below {integer_text(bound)}.")
+        return world.illegal_argument(f"Cannot choose {integer_text(count)} indices below {integer_text(bound)}.")
     moved: dict[int, int] = {}
     chosen = []
     for position in range(min(bound, count)):

@@ -29,7 +29,7 @@ class Rounding(Guarded):
         if abs(places) > _MAX_PLACES:
             subject, limit, text = "decimal places", _MAX_PLACES, integer_text(places)
         message = f"`round` can only accept {subject} between {-limit} and {limit} (inclusive), but was {text}."
-        return self.world.error("Errors.Illegal_Argument.Illegal_Argument.Error", message, None)
+        return self.world.illegal_argument(message)
 
 
 @builtin

@@ -28,10 +28,6 @@ if TYPE_CHECKING:
 _ORDERS = {"Variance": 2, "Standard_Deviation": 2, "Skew": 3, "Kurtosis": 4}
 
 
-def illegal(world: World, message: str) -> DataflowError:
-    return world.error("Errors.Illegal_Argument.Illegal_Argument.Error", message, None)
-
-
 def is_present(value: Any) -> bool:
     return value is not None and (type(value) is not float or value == value)
 
@@ -67,7 +63,7 @@ def not_numeric(world: World, values: Sequence[Any], purpose: str) -> DataflowEr
     culprit = next(value for value in values if not _are_numbers((value,)))
     if type(culprit) is DataflowError:
         return culprit
-    return illegal(world, f"Can only compute {purpose} on numbers, but got {display(world, culprit)}.")
+    return world.illegal_argument(f"Can only compute {purpose} on numbers, but got {display(world, culprit)}.")
 
 
 def _addable(numbers: Sequence[Any]) -> Sequence[Any]:

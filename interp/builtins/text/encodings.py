@@ -8,7 +8,7 @@ from __future__ import annotations
 import codecs
 from array import array
 
-from interp.builtins.text.indexing import illegal_argument, texts
+from interp.builtins.text.indexing import texts
 from interp.builtins.text.units import ascii_text, code_points, integers, units_before
 from interp.builtins.vector_bulk import plain_values
 from interp.framework.directives import inline
@@ -162,7 +162,7 @@ def raw_bytes(world: World, values: Vector) -> Any:
         except OverflowError:
             return bytes([item + 256 if -128 <= item < 0 else item for item in items])
     except (TypeError, ValueError):
-        return illegal_argument(world, "A byte must be an integer from -128 to 255.")
+        return world.illegal_argument("A byte must be an integer from -128 to 255.")
 
 
 @builtin
@@ -188,5 +188,5 @@ def from_base_64(world: World, text: str, encoding: Atom, on_problems: Atom) -> 
     try:
         data = a2b_base64(text if text.endswith("=") else text + "=" * (-len(text) % 4), strict_mode=True)
     except ValueError as error:
-        return illegal_argument(world, f"The text is not valid Base64: {error}.")
+        return world.illegal_argument(f"The text is not valid Base64: {error}.")
     return reported(world, *decode(data, encoding), on_problems)

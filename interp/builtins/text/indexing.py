@@ -43,10 +43,6 @@ def out_of_bounds(world: World, index: int, length: int) -> object:
     return world.error("Errors.Common.Index_Out_Of_Bounds.Error", index, length)
 
 
-def illegal_argument(world: World, message: str) -> object:
-    return world.error("Errors.Illegal_Argument.Illegal_Argument.Error", message, None)
-
-
 @builtin
 @inline
 def length(text: str | Rope) -> int:
@@ -149,7 +145,7 @@ def _repeat(world: World, text: str, count: int) -> object:
     try:
         return text * count if count > 0 and text else ""
     except (OverflowError, MemoryError):
-        return illegal_argument(world, f"A text repeated {count} times is too long to hold.")
+        return world.illegal_argument(f"A text repeated {count} times is too long to hold.")
 
 
 @builtin
@@ -162,7 +158,7 @@ def pad(world: World, text: str, length: int, padding: str, left: bool, right: b
 
 def _pad(world: World, text: str, length: int, padding: str, left: bool, right: bool) -> object:
     if not padding:
-        return illegal_argument(world, "`with_pad` must not be an empty string.")
+        return world.illegal_argument("`with_pad` must not be an empty string.")
     missing = max(length - count_characters(text), 0)
     before = 0 if not left else missing // 2 if right else missing
     try:
@@ -170,7 +166,7 @@ def _pad(world: World, text: str, length: int, padding: str, left: bool, right: 
         cycles = cycle * (missing // len(cycle) + 1)
         return "".join([*cycles[len(cycles) - before :], text, *cycles[: missing - before]])
     except (OverflowError, MemoryError):
-        return illegal_argument(world, f"A text of {length} characters is too long to hold.")
+        return world.illegal_argument(f"A text of {length} characters is too long to hold.")
 
 
 @builtin

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from interp.builtins.text import ecmascript
 from interp.builtins.text.graphemes import characters_of, is_plain
-from interp.builtins.text.indexing import illegal_argument, texts
+from interp.builtins.text.indexing import texts
 from interp.builtins.text.searching import span_of
 from interp.builtins.text.units import units_before
 from interp.nodes.primitives import builtin
@@ -67,7 +67,7 @@ def _no_such_group(world: World, group: object) -> DataflowError:
 def check(world: World, source: str, ignore_case: bool) -> object:
     """The error in an expression, if it has one."""
     if not source:
-        return illegal_argument(world, "Regex cannot be the empty string.")
+        return world.illegal_argument("Regex cannot be the empty string.")
     try:
         _program(source, ignore_case)
     except ecmascript.PatternError as error:

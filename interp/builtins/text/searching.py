@@ -20,7 +20,7 @@ from interp.builtins.text.graphemes import (
     split_characters,
     starts_of,
 )
-from interp.builtins.text.indexing import illegal_argument, out_of_bounds, texts
+from interp.builtins.text.indexing import out_of_bounds, texts
 from interp.builtins.vector_bulk import plain_values
 from interp.framework.arrays import IntArray
 from interp.framework.directives import INTERPRETING, assume_class, code_point, inline
@@ -357,7 +357,7 @@ def _split(search: Search, text: str, terms: Any, sensitivity: Atom) -> object:
     for term in terms or [None]:
         if type(term) is not str or not term:
             message = "The delimiter must be a text or a vector of texts, and none may be empty."
-            return illegal_argument(search.world, message)
+            return search.world.illegal_argument(message)
         is_literal = is_literal and search.is_literal(text, term, sensitivity)
     if not is_literal:
         return texts(_gaps(text, _haystack(text, sensitivity).all(terms)))

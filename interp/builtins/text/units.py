@@ -7,7 +7,6 @@ from array import array
 
 from interp.builtins.effort import note_work
 from interp.builtins.text.graphemes import characters_of, split_characters
-from interp.builtins.text.indexing import illegal_argument
 from interp.builtins.vector_bulk import plain_values
 from interp.framework.arrays import new_ints, peek
 from interp.framework.directives import INTERPRETING, code_point, inline
@@ -67,7 +66,7 @@ def _from_code_points(world: World, points: Vector) -> object:
     try:
         text = "".join(map(chr, plain_values(points)[0]))
     except (TypeError, ValueError, OverflowError):
-        return illegal_argument(world, "A code point must be an integer from 0 to 0x10FFFF.")
+        return world.illegal_argument("A code point must be an integer from 0 to 0x10FFFF.")
     return text if text.isascii() else _decoded(_encoded(text))
 
 
@@ -96,7 +95,7 @@ def from_units(world: World, values: Vector) -> object:
     try:
         return _decoded(array("H", list(plain_values(values)[0])).tobytes())
     except (TypeError, OverflowError):
-        return illegal_argument(world, "A UTF-16 unit must be an integer from 0 to 0xFFFF.")
+        return world.illegal_argument("A UTF-16 unit must be an integer from 0 to 0xFFFF.")
 
 
 def units_before(text: str, offset: int) -> int:

@@ -27,7 +27,7 @@ def new(world: World, kind: str, pattern: str, locale: str) -> object:
         doubts = compiled(kind, pattern, locale).doubts
     except PatternProblem as problem:
         if kind == "java":
-            return world.error("Errors.Illegal_Argument.Illegal_Argument.Error", str(problem), None)
+            return world.illegal_argument(str(problem))
         return world.error("Data.Time.Errors.Date_Time_Format_Parse_Error.Error", str(problem))
     return _suspicious(world, atoms.make(world, "Date_Time_Formatter", kind, pattern, locale), doubts)
 
