@@ -1,16 +1,13 @@
 """The page of `interp explain`, in a headless Chromium that is offline."""
 
-import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
+from explain_page import CHROMIUM, offline_page
 
 from interp.tools.cli import main
 
 CASCADE = Path(__file__).parents[2] / "examples" / "cascade.enso"
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-QUIET = "gpu quic background-networking component-update sync".split()
 
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="there is no chromium on PATH")
 
@@ -19,9 +16,7 @@ pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="there is no chromium o
 def report(tmp_path):
     """`report(*words)` runs `interp explain` and opens its page, which must load nothing else and log nothing."""
     path, noise = tmp_path / "report.html", []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[f"--disable-{name}" for name in QUIET])
-        page = browser.new_page(offline=True, viewport={"width": 1400, "height": 900})
+    with offline_page() as page:
         page.on("request", lambda request: noise.append(request.url))
         page.on("console", lambda message: noise.append(message.text))
 
@@ -31,7 +26,6 @@ def report(tmp_path):
             return page
 
         yield report
-        browser.close()
     assert noise == [path.as_uri()]
 
 
@@ -81,17 +75,3 @@ def test_markup_in_source_and_names_stays_text_and_deoptimisations_show(report, 
     assert page.locator(".listing").inner_text().count(markup) == 2
     assert "<script>" in page.locator("#compilations").inner_text()
     assert page.locator(".tick").count() == page.locator("#timeline .deopts tr").count() > 0
-
-
-@pytest.mark.slow
-def test_500_compilations_open_quickly(report, write_enso):
-    lines = [
-        f"f{at} n = (n % 2 == 0).if_then_else {at} <| (n % 3 == 0).if_then_else n <| n * {at}" for at in range(500)
-    ]
-    calls = [f"    0.up_to 12 . each f{at}" for at in range(500)]
-    page = report(write_enso("\n".join([*lines, "main =", *calls])), "--jit-threshold", "8")
-    painted = page.evaluate(
-        "new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
-    )
-    print(f"{page.locator('.unit').count()} compilations, {len(page.content()):,} characters: {painted:.0f} ms")
-    assert page.locator(".unit").count() >= 500 and painted < 2000

@@ -1,13 +1,9 @@
 """`interp lsp`, through a client that speaks the protocol on its standard input and output."""
 
-import json
-import statistics
-import subprocess
-import sys
 import threading
-import time
 
 import pytest
+from language_server import Client
 
 SOURCE = """from Standard.Base import all
 
@@ -23,54 +19,6 @@ double n = n * 2
 
 main = IO.println ("🐢🐢".length + double 2)
 """
-
-
-class Client:
-    def __init__(self):
-        self.process = subprocess.Popen([sys.executable, "-m", "interp", "lsp"], stdin=-1, stdout=-1)
-        self.sent = 0
-        self.request("initialize", capabilities={}, processId=None, rootUri=None)
-        self.send("initialized", {})
-
-    def send(self, method, params, **more):
-        body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}).encode()
-        self.process.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
-        self.process.stdin.flush()
-
-    def receive(self, wanted):
-        while True:
-            headers = dict(line.decode().split(": ") for line in iter(self.line, b""))
-            message = json.loads(self.process.stdout.read(int(headers["Content-Length"])))
-            assert "error" not in message and message.get("method") != "window/showMessage", message
-            if wanted(message):
-                return message
-
-    def line(self):
-        return self.process.stdout.readline().strip()
-
-    def request(self, method, **params):
-        self.sent += 1
-        self.send(method, params, id=self.sent)
-        return self.receive(lambda message: message.get("id") == self.sent)["result"]
-
-    def diagnostics(self):
-        return self.receive(lambda m: m.get("method") == "textDocument/publishDiagnostics")["params"]["diagnostics"]
-
-    def open(self, uri, text):
-        self.send(
-            "textDocument/didOpen", {"textDocument": {"uri": uri, "languageId": "enso", "version": 0, "text": text}}
-        )
-        return self.diagnostics()
-
-    def change(self, uri, text):
-        self.send(
-            "textDocument/didChange", {"textDocument": {"uri": uri, "version": 1}, "contentChanges": [{"text": text}]}
-        )
-        return self.diagnostics()
-
-    def at(self, what, uri, line, character):
-        position = {"line": line, "character": character}
-        return self.request(f"textDocument/{what}", textDocument={"uri": uri}, position=position)
 
 
 @pytest.fixture(scope="module")
@@ -157,23 +105,3 @@ def test_half_typed_files(client, uri):
     assert 0 in counts and max(counts) > 0
     client.change(uri, SOURCE.replace("area self =", "area self = ("))
     assert span(client.at("definition", uri, 12, 36)[0]) == [10, 0, 10, 6]
-
-
-@pytest.mark.slow
-def test_answers_within_200_ms_on_500_lines(client, uri):
-    part = "## Doc.\ntype T{0}\n    V a b=1\n\n    m self k = self.a * k + self.b\n\nf{0} xs =\n"
-    part += "    ys = xs.map (x-> (T{0}.V x).m {0}) . filter (> 2)\n    IO.println (ys.fold 0 (+) + f0 [])\n\n"
-    source = "from Standard.Base import all\n\n" + "".join(map(part.format, range(50)))
-    actions = {
-        "diagnostics": lambda typed: client.change(uri, source + "main = nope (1 + 2) * 3"[: 8 + typed]),
-        "definition": lambda _: client.at("definition", uri, 500, 8),
-    }
-    taken = {name: [] for name in actions}
-    for typed in range(15):
-        for name, action in actions.items():
-            start = time.perf_counter()
-            assert action(typed)
-            taken[name].append(time.perf_counter() - start)
-    medians = {name: round(statistics.median(times) * 1000) for name, times in taken.items()}
-    print(medians)
-    assert max(medians.values()) < 200
