@@ -113,8 +113,8 @@ class Unit:
 
     def _is_worth_replacing(self) -> bool:
         """Failing is cheap beside compiling, and teaches the interpreter more: so a young unit is kept a while."""
-        failures = self.failures.total()
-        if self.compiler.engine.options.jit_threshold is not None or failures > min(self.cost / _SECONDS_PER_FAILURE, _MOST_FAILURES):
+        failures, allowed = self.failures.total(), min(self.cost / _SECONDS_PER_FAILURE, _MOST_FAILURES)
+        if self.compiler.engine.options.jit_threshold is not None or failures > allowed:
             return True
         return failures > 1 and perf_counter() - self.installed > 2 * self.cost
 
