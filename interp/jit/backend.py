@@ -31,6 +31,7 @@ class Backend(Lowering):
         self.unit = unit
         self.stress = stress
         self.exits: dict[Any, tuple[llvm.Block, list[Any]]] = {}
+        self.previous: Op | None = None
         self.positions: dict[tuple[Any, ...], Value] = {}
         self.may_allocate = any(op.name in ("allocate", "call", "call_python") for op in residual)
         self.link = function.stack_words(2)
@@ -59,6 +60,7 @@ class Backend(Lowering):
                 self.values[phi] = f.phi(f.block, TYPES[phi.kind], phis[-1][1])
             for op in block.ops:
                 self.values[op] = self.lower(op)  # type: ignore[assignment]
+                self.previous = op
             ends[block] = f.block
         for phi, incoming in phis:
             ways = zip(phi.arguments, phi.block.predecessors, strict=True)
@@ -143,8 +145,9 @@ class Backend(Lowering):
         self.f.jump(self._exit_from(op))
 
     def op_guard(self, op: Op, condition: Op) -> None:
-        if condition.name == "has_key" and op.info and len(condition.info) > 1:
+        if condition is self.previous and condition.name == "has_key" and op.info and len(condition.info) > 1:
             # As a chain of branches, which LLVM threads into the tests that tell these classes apart.
+            # It reads the subject again, so nothing may come between that could release it.
             passed = self.f.new_block()
             for test in self.key_tests(condition.arguments[0], condition.info):
                 self.f.branch(test, passed, following := self.f.new_block())

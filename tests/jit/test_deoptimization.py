@@ -107,3 +107,14 @@ def test_stack_traces_are_the_same_in_every_tier(run_enso, event, warm):
         {"jit_threshold": 50, "stress_deopt": 7},
     ):
         assert run_enso(source, verify=True, **options) == expected, options
+
+
+def test_guard_does_not_read_a_subject_that_has_been_freed(settled):
+    source = """
+        setup = 3000
+        kind i = case [i+0.5, i+1000, i+1.5, i+2000, i+2.5].at i%5 of
+            _ : Number -> 1
+            _ -> 0
+        run n = 0.up_to n . fold 0 total-> i-> total + kind i
+    """
+    assert settled(source, 3000).engine.stats["deoptimizations"] == 0
