@@ -13,10 +13,16 @@ from interp.modules import InvalidModule, LoadError
 from interp.nodes.traces import origin_frames, panic_frames
 from interp.nodes.world import BASE, World
 from interp.values.errors import DataflowError, Panic
+from interp.values.functions import Function
 from interp.values.types import Atom
 
 FAILURES = (LoadError, Panic, RecursionError, MemoryError)
 """What a mistake in an Enso program can raise."""
+
+_CONTROL_HINTS = {
+    **dict.fromkeys(["if_then_else", "if_then"], "A condition must be a Boolean."),
+    "<|": "The call on its left was already complete: add `...` to hold back its defaults.",
+}
 
 
 def explain(world: World, failure: BaseException) -> errors.EnsoError:
@@ -29,7 +35,7 @@ def explain(world: World, failure: BaseException) -> errors.EnsoError:
     frames = _frames(panic_frames(failure))
     failure.__traceback__ = None
     if isinstance(failure, Panic):
-        return errors.Panic(_message(world, failure.value), failure.value, frames)
+        return errors.Panic(_message(world, failure.value, failure.hint), failure.value, frames)
     return errors.Panic("Stack overflow", None, frames)
 
 
@@ -42,9 +48,9 @@ def _frames(calls: Iterable[Any]) -> list[errors.Frame]:
     return [errors.Frame(call.root.name, call.location) for call in calls if f".{RESULT}" not in call.root.name]
 
 
-def _message(world: World, payload: Any) -> str:
+def _message(world: World, payload: Any, hint: str = "") -> str:
     try:
-        return display(world, payload) + _suggestion(world, payload)
+        return " ".join([display(world, payload), *filter(None, [hint or _suggestion(world, payload)])])
     except FAILURES:
         name = repr(payload.constructor) if isinstance(payload, Atom) else "a value"
         return f"{name}, whose `to_display_text` failed too."
@@ -59,8 +65,16 @@ def _suggestion(world: World, payload: Any) -> str:
     target, symbol = payload.fields()
     if not hasattr(symbol, "module"):
         return ""
+    if symbol.name in _CONTROL_HINTS and not isinstance(target, Function):
+        return _CONTROL_HINTS[symbol.name]
     candidates = reflection.possible_members(world, target, symbol.module) - {symbol.name}
     for name in difflib.get_close_matches(symbol.name, candidates, n=8, cutoff=0.7):
         if reflection.has_member(world, target, name, symbol.module):
-            return f" Did you mean `{name}`?"
-    return ""
+            return f"Did you mean `{name}`?"
+    return _unapplied(target) if isinstance(target, Function) else ""
+
+
+def _unapplied(function: Function) -> str:
+    if function.code.name.endswith("<lambda>") and {each.name for each in function.code.parameters} == {"_"}:
+        return "A `_` or a section covers one call or operator only: write `x-> ...` for more."
+    return "The function still lacks an argument."

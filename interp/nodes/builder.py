@@ -259,7 +259,9 @@ class Builder:
         return Operator(self._at(call.span), call.name, receiver, lambda: self.build(call.arguments[0].value), general)
 
     def _Ascribe(self, ascription: tree.Ascribe, tail: bool) -> Any:
-        subject = f"the result of `{ascription.result_of}`" if ascription.result_of else "expression"
+        from interp.nodes.checks import result_of
+
+        subject = result_of(ascription.result_of) if ascription.result_of else "expression"
         value = self.build(ascription.value, tail and _has_marked_call(ascription.value))
         return self._checked(value, ascription.check, subject, self._at(ascription.span))
 

@@ -70,11 +70,20 @@ class Check(Node):
                 parts = tuple([Check(self.place, member, self.subject) for member in item.members])
                 if all(part.accepts(cls) for part in parts):
                     return Intersect(self.place, parts)
-            elif (member := world.resolve(item.type)) in types and world.find_conversion(
-                cls, member, self.place.module
-            ):
+            elif (member := world.resolve(item.type)) in types and self._converts(cls, member):
                 return ConvertTo(self.place, member)
         return Mismatch(self, f"expected {self.subject} to be {{exp}}, but got {{got}}")
+
+    def _converts(self, cls: type, target: Type) -> bool:
+        """A conversion is no remedy for its own result: one that gave back its argument would never end."""
+        conversion = self.place.world.find_conversion(cls, target, self.place.module)
+        is_own_result = self.subject == result_of("from") and conversion is getattr(self.place.root, "code", None)
+        return conversion is not None and not is_own_result
+
+
+def result_of(function: str) -> str:
+    """The subject of a function's `-> T`."""
+    return f"the result of `{function}`"
 
 
 def _alternatives(check: tree.Check) -> abc.Iterator[Any]:

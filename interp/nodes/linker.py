@@ -86,7 +86,7 @@ def _application(site: Site, cls: Any) -> Link:
         return links.Send(site, cls)
     if issubclass(cls, Autoscoped):
         return links.Collect(site, cls)
-    return links.Fail(site, "Not_Invokable")
+    return links.NotInvokable(site)
 
 
 def _on_instance(site: Site, cls: Any, name: str) -> Link | None:

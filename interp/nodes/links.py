@@ -372,6 +372,21 @@ class Fail(Link):
         return self.place.panic(self.error, callee, *self.details)
 
 
+class NotInvokable(Fail):
+    """Arguments are applied to what is no function. If one has a name, that is the likely mistake."""
+
+    def __init__(self, site: Site) -> None:
+        super().__init__(site, "Not_Invokable")
+        self.named = next((argument.name for argument in site.arguments if argument.name), None)
+
+    @boundary
+    def panic(self, callee: Any) -> Panic:
+        panic = super().panic(callee)
+        if self.named:
+            panic.hint = f"No parameter was left for the argument named `{self.named}`."
+        return panic
+
+
 class Refuse(Fail):
     """The error's fields do not include the callee."""
 

@@ -24,6 +24,8 @@ class Panic(GuestError):
     """Frames that lie inside those which it unwinds. A frame is a call node or a `Place`."""
     is_rethrown = False
     """`origin` is the whole trace, as it stood when the panic was first caught."""
+    hint = ""
+    """What the thrower knew and the payload has no field for. It is shown if nothing catches the panic."""
 
 
 @record

@@ -130,6 +130,22 @@ def test_misspelt_method(run_enso, expression, meant):
     assert f"could not be found. Did you mean `{meant}`?\n" in run_enso(f"main = {expression}").err
 
 
+@pytest.mark.parametrize(
+    ("expression", "hint"),
+    [
+        ("[[1]].map (_.length + 1)", "could not be found. A `_` or a section covers one call or operator only"),
+        ("(+1 * 2) 3", "could not be found. A `_` or a section covers one call or operator only"),
+        ("[1].fold 0 . length", "could not be found. The function still lacks an argument.\n"),
+        ("[1].filter (x-> x)", "could not be found. A condition must be a Boolean.\n"),
+        ("[2, 1].sort ordr=..Descending", "got [1, 2]. No parameter was left for the argument named `ordr`.\n"),
+        ("[].get 0 <| 1", "could not be found. The call on its left was already complete"),
+        ("1.abs 2", "expected a function, but got 1.\n"),
+    ],
+)
+def test_common_slips_get_a_hint(run_enso, tier, expression, hint):
+    assert hint in run_enso(f"main = {expression}", **tier).err
+
+
 def test_no_suggestion_from_another_type(run_enso):
     assert "Did you mean" not in run_enso("main = 1.to_uppercase").err
 
