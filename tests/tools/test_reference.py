@@ -1,6 +1,9 @@
 """`interp doc`."""
 
-from interp.tools import doc
+from pathlib import Path
+
+from interp.syntax import parse
+from interp.tools import doc, reference
 
 SOURCE = """
 ## A tally.
@@ -30,6 +33,22 @@ def test_one_method_of_the_library(capsys):
     module, heading, comment, *_ = capsys.readouterr().out.splitlines()
     assert (module, heading.split()[:2]) == ("Standard.Base.Data.Vector", ["Vector.fold", "self"])
     assert comment.strip()
+
+
+def test_public_types_and_methods_of_the_library_are_documented():
+    """Conversions, and overrides of how a value prints, speak for themselves."""
+    public = []
+    for path in (Path(__file__).parents[2] / "stdlib").rglob("*.enso"):
+        module = parse(text := path.read_text(encoding="utf-8"))
+        if not module.private and "Internal" not in path.parts:
+            public += [
+                entry for entry in reference.flattened(reference.entries(module, text)) if not entry.node.private
+            ]
+    plain = (".from", ".to_text", ".to_display_text")
+    assert len(public) > 1000
+    assert [
+        each.name for each in public if not (each.doc or each.kind == "constructor" or each.name.endswith(plain))
+    ] == []
 
 
 def test_misspelt_name(write_enso, capsys):
