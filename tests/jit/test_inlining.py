@@ -201,3 +201,10 @@ def test_what_is_over_the_budget_is_still_compiled_and_the_trace_says_so(settled
     assert refusal.flags == "--inline-budget"
     assert re.search(f"refused .* at .*: {refusal.text}", str(program.unit.calls))
     assert not program.engine.stats["failed_compilations"]
+
+
+def test_unit_too_large_to_optimise_is_still_compiled_and_the_trace_says_so(settled, monkeypatch):
+    monkeypatch.setattr("interp.jit.compiler._LARGEST_OPTIMISED", 50)
+    program = settled(*lazy_operator_chain(16, SIZE))
+    program.assert_loop_is_bare()
+    assert "too large to optimise" in str(program.unit)
