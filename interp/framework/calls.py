@@ -138,6 +138,8 @@ class CallTarget(Stable):
         self.signature = Signature()
         self.entry = Entry(self, -1, 0, 0)
         self.calls = 0
+        self.base_cases = 0
+        """The warm calls that led to no further one."""
         self.heat = -root.engine.warm_after
         """Calls, plus credit for loops that ran below. Zero is warm."""
         self.compiled: Callable[[tuple[Any, ...]], Any] | None = None
@@ -160,7 +162,9 @@ class CallTarget(Stable):
                 if self.heat >= self.root.engine.hot_after:
                     self.root.engine.consider(self)
             if self.compiled is None:
+                calls = self.calls
                 result = self.root.execute(arguments)
+                self.base_cases += self.calls == calls
                 if self.signature.result is not object and self.root.is_unit_result(result):
                     self.signature.note_result(result)
                 return result

@@ -103,6 +103,8 @@ class Evaluator(Heap):
         self.loop_shapes: dict[Any, Slot] = {}
         self.expected_changes: tuple[Any, Any] = (self, ())
         """A tuple that the next loop carries, and for some of its items how low they will go."""
+        self.unpeeled: list[Path] | None = None
+        """While only the base cases of a call are being inlined, the paths that have proved to be more."""
         self.passes = 0
         self.held: list[Any] = []
         """Values whose `id` is in use as a key."""
@@ -122,6 +124,11 @@ class Evaluator(Heap):
 
     def is_in_recursion(self) -> bool:
         return self.call.root.owner.is_recursive and not self.call.root.owner.has_loop
+
+    def stop_peeling(self) -> None:
+        if self.unpeeled is not None:
+            self.unpeeled.append(self.path)
+            raise Unreachable
 
     def location(self) -> Any:
         """The place in the guest program of the innermost node that has one."""
@@ -296,6 +303,7 @@ class Evaluator(Heap):
 
     def throw(self, error: Any) -> None:
         """Raises on the current path, which ends."""
+        self.stop_peeling()
         error = self.simplify(error)
         if type(error) is Choice:
             self.cases(error, self.throw)
@@ -331,6 +339,7 @@ class Evaluator(Heap):
     # Loops
 
     def _loop(self, activation: Activation, header: int, end: int) -> None:
+        self.stop_peeling()
         graph, outer_end, outer_scope = activation.graph, activation.end, self.scope
         live, given = graph.live[header], activation.registers
         name = (graph, header, given[0] if isinstance(given[0], Stable) else None, self.call.nodes(None))

@@ -38,6 +38,7 @@ class InlinedCall:
         """How many of the arguments are objects that a real call would have to allocate."""
         self.loop_depth = 0
         self.refusals: list[Refusal] = []
+        self.is_peeled = False
         self.children: list[InlinedCall] = []
         self.boundaries: list[tuple[str, Any]] = []
         """The calls into Python left in this function: their names and places."""
@@ -87,6 +88,7 @@ class InlinedCall:
         for call in list(self.walk())[1:]:
             line = f"{call.label()}{at(call.site())}, frequency {call.frequency:.2g}"
             reasons = "; ".join(refusal.text for refusal in call.refusals)
+            reasons += "; its base cases are inlined" * call.is_peeled
             lines.append("  " * call.depth + (f"refused {line}: {reasons}" if reasons else f"inlined {line}"))
         return "\n".join(lines + [f"to inline what was refused: {self.advice}"] * bool(self.advice))
 
@@ -106,6 +108,10 @@ class Policy:
     def refusals(self, call: InlinedCall, spent: int) -> list[Refusal]:
         """`spent` is how many operations the compilation holds so far."""
         return [Refusal("policy", "inlining is off", "--inlining aggressive")]
+
+    def peels(self, call: InlinedCall, spent: int) -> bool:
+        """Whether to inline the base cases of a call that has been refused."""
+        return False
 
     def is_recursion(self, call: InlinedCall, outer: InlinedCall) -> bool:
         return outer.root.original is call.root.original
@@ -148,6 +154,11 @@ class Aggressive(Policy):
     name = "aggressive"
     depth = 2000
     budget = 8000
+
+    def peels(self, call: InlinedCall, spent: int) -> bool:
+        root, target = call.root, call.root.target
+        is_bushy = root.is_recursive and not root.has_loop and 4 * target.base_cases > target.calls
+        return is_bushy and call.frequency > 0.04 and spent < self.budget / 10
 
     def is_recursion(self, call: InlinedCall, outer: InlinedCall) -> bool:
         return super().is_recursion(call, outer) and (call.root.is_builtin or call.closures == outer.closures)

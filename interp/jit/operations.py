@@ -129,6 +129,7 @@ class Operations(Evaluator):
         self.path.resume = Snapshot(SavedFrame(activation, position, activation.graph.live[position]), self.path)
 
     def effect(self, name: str, arguments: Any, kind: Any = None, info: Any = None) -> Op:
+        self.stop_peeling()
         op = self.emit(name, arguments, kind, info=info)
         self.path.resume = None
         return op

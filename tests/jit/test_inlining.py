@@ -208,3 +208,28 @@ def test_unit_too_large_to_optimise_is_still_compiled_and_the_trace_says_so(sett
     program = settled(*lazy_operator_chain(16, SIZE))
     program.assert_loop_is_bare()
     assert "too large to optimise" in str(program.unit)
+
+
+@pytest.mark.parametrize("stress", [None, 5])
+@pytest.mark.parametrize(
+    "body, expected, is_peeled",
+    [
+        ("if n < 2 then n else down ticks n-1 + down ticks n-2", 610, True),
+        ("if n < 2 then n else (ticks.modify (+1)) * 0 + down ticks n-1 + down ticks n-2", 610 + 986, True),
+        ("if n < 2 then (ticks.modify (+1)) * 0 else down ticks n-1 + down ticks n-2", 987, False),
+        ("if n < -900 then 0 else 1 + down ticks n-1", 916, False),
+    ],
+)
+def test_base_cases_of_a_refused_call_are_inlined(watch, body, expected, is_peeled, stress):
+    source = f"""
+        import Standard.Base.Runtime.Ref.Ref
+        setup = Ref.new 0
+        down ticks n = {body}
+        run ticks =
+            ticks.put 0
+            down ticks 15 + ticks.get
+    """
+    program = watch(source, expected, stress_deopt=stress)
+    program.set_up()
+    program.time(3)
+    assert any(call.is_peeled for call in program.compilations[0].calls.walk()) == is_peeled

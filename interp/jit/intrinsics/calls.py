@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from interp.framework.calls import DirectCall, IndirectCall, Signature
 from interp.framework.records import Record
 from interp.jit.convention import MOST_UNBOXED
-from interp.jit.emitter import Split
+from interp.jit.emitter import Outcomes, Split
 from interp.jit.heap import scalar_kind
 from interp.jit.inlining import InlinedCall
 from interp.jit.operations import Operations, intrinsic
+from interp.jit.paths import Path
 from interp.jit.ssa import PAIR, Op
 from interp.jit.values import Choice, Virtual
 
@@ -31,15 +33,43 @@ def direct_call(ev: Operations, function: Any, node: DirectCall, arguments: Any)
         # A loop that has been entered in compiled code stopped counting there, while its function went on.
         call.frequency = max(call.frequency, caller.frequency)
     call.refusals = ev.policy.refusals(call, ev.size)
+    if call.refusals or call.root.is_recursive:
+        ev.stop_peeling()
     caller.children.append(call)
-    if call.refusals:
-        return _native_call(ev, target.entry, target.signature, arguments, (node, *caller.nodes(None)))
+    if not call.refusals:
+        return Split(_inline(ev, call, arguments))
+
+    def native() -> Any:
+        return _native_call(ev, target.entry, target.signature, arguments, call.nodes(None))
+
+    return _peel(ev, call, arguments, native) if ev.policy.peels(call, ev.size) else native()
+
+
+def _inline(ev: Operations, call: InlinedCall, arguments: Any) -> Outcomes:
     before, ev.call = ev.size, call
     ev.size += _COST_OF_INLINING
     try:
-        return Split(ev.attempt(ev.path, ev.call_value, target.root.execute, [arguments]))
+        return ev.attempt(ev.path, ev.call_value, call.root.execute, [arguments])
     finally:
-        call.size, ev.call = ev.size - before, caller
+        call.size, ev.call = ev.size - before, call.parent  # type: ignore[assignment]
+
+
+def _peel(ev: Operations, call: InlinedCall, arguments: Any, native: Callable[[], Any]) -> Split:
+    """Inlines the paths of a callee that return without a call, a loop or an effect. The others make the call."""
+    start, written = ev.path.fork(ev.path.block), len(ev.path.block.ops)
+    stopped: list[Path] = []
+    ev.unpeeled = stopped
+    try:
+        outcomes = _inline(ev, call, arguments)
+    finally:
+        ev.unpeeled = None
+    call.children, call.is_peeled = [], bool(outcomes)
+    for path in stopped:
+        del path.block.ops[written * (path.block is start.block) :]  # the callee will do this again
+    if stopped:
+        ev.join([(start.fork(path.block), None) for path in stopped])
+        outcomes += ev.attempt(ev.path, native)
+    return Split(outcomes)
 
 
 def _closures(ev: Operations, values: tuple[Any, ...], depth: int) -> tuple[Any, ...]:
