@@ -361,6 +361,11 @@ LOOP_STATEMENTS = [
         "$w = $v {Count} {T} {T}",
         "$w",
     ),
+    (
+        "$v $n $a = if $n <= 0 then {T a:T} else\n    $b = $v $n-1 {T a:T}\n    $c = $v $n-2 $a\n"
+        "    if {Bool b:T c:T} then $b else {T c:T}\n$w = $v (i % 4) {T}",
+        "$w",
+    ),
 ]
 
 MAINS = [
