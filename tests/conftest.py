@@ -3,6 +3,7 @@
 import contextlib
 import io
 import os
+import signal
 import subprocess
 import sys
 import textwrap
@@ -26,6 +27,11 @@ class Outcome(NamedTuple):
     @property
     def lines(self):
         return self.out.splitlines()
+
+
+def pytest_configure():
+    """A shell starts a background job with Ctrl-C ignored, and each process that a test starts would inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)

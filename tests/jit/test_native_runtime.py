@@ -32,8 +32,7 @@ def test_dropping_a_million_cells_does_not_recurse(write_enso, command):
 def test_ctrl_c_stops_a_compiled_loop(write_enso):
     path = write_enso("spin n = @Tail_Call spin ((n + 1) % 1000)\nmain = spin 0")
     words = [sys.executable, "-m", "interp", "--trace", "compilation", str(path)]
-    restore = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
-    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True, preexec_fn=restore) as process:
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
         try:
             assert "[compilation] #1" in process.stderr.readline()
             with pytest.raises(subprocess.TimeoutExpired):

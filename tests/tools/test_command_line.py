@@ -204,12 +204,7 @@ def test_ctrl_c_runs_finalizers(write_enso, flags):
             Panic.with_finalizer (IO.println "unwound") (Panic.catch Any (spin 0) (_-> IO.println "caught"))
             resource
     """)
-    with subprocess.Popen(
-        [*INTERP, *flags, path],
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as process:
+    with subprocess.Popen([*INTERP, *flags, path], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         try:
             assert process.stderr.readline() == b"spinning\n"
             process.send_signal(signal.SIGINT)

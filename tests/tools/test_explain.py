@@ -124,9 +124,12 @@ def test_ctrl_c_still_gets_its_report(write_enso):
     path = write_enso("main =\n    IO.print_err 'started'\n    0.up_to 10^15 . fold 0 (a-> b-> (a + b) % 7)")
     command = [sys.executable, "-m", "interp", "explain", path]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
-        assert process.stderr.readline() == "started\n"
-        process.send_signal(signal.SIGINT)
-        assert "Findings with default options" in process.communicate(timeout=60)[0]
+        try:
+            assert process.stderr.readline() == "started\n"
+            process.send_signal(signal.SIGINT)
+            assert "Findings with default options" in process.communicate(timeout=60)[0]
+        finally:
+            process.kill()
     assert process.returncode == 130
 
 

@@ -1,7 +1,6 @@
 """The REPL, with piped input and through a pseudo-terminal."""
 
 import os
-import signal
 import sys
 import textwrap
 
@@ -31,7 +30,6 @@ def terminal(tmp_path):
             cwd=str(tmp_path),
             encoding="utf-8",
             timeout=60,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         children.append(child)
         return child

@@ -2,7 +2,6 @@
 
 import json
 import resource
-import signal
 import subprocess
 import sys
 import threading
@@ -47,7 +46,6 @@ def start(write_enso, tmp_path):
 
     def start(source, mode="default", address_space=None):
         def prepare():
-            signal.signal(signal.SIGINT, signal.SIG_DFL)
             if address_space is not None:
                 resource.setrlimit(resource.RLIMIT_AS, (address_space, address_space))
 

@@ -65,7 +65,7 @@ def test_no_signal_is_lost_to_the_thread_that_times_polls(write_enso, python):
 
 
 TICKS = """
-import _thread, signal, sys, threading, time
+import _thread, sys, threading, time
 import interp
 
 def tick():
@@ -75,7 +75,6 @@ def tick():
         time.sleep(0.005)
     _thread.interrupt_main()
 
-signal.signal(signal.SIGINT, signal.default_int_handler)
 context = interp.Context(jit_threshold=10)
 module = context.load(sys.argv[1])
 threading.Thread(target=tick).start()
