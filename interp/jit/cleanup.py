@@ -92,9 +92,10 @@ def straighten(residual: Residual) -> None:
 
 def _class_guard(op: Op) -> tuple[Op, frozenset[type], bool] | None:
     """The object that a guard tests, the classes, and whether it must be of one of them or of none."""
-    if op.name != "guard":
-        return None
-    condition, truth = op.arguments[0], op.info
+    return _class_test(op.arguments[0], op.info) if op.name == "guard" else None
+
+
+def _class_test(condition: Op, truth: bool) -> tuple[Op, frozenset[type], bool] | None:
     if condition.name == "not":
         condition, truth = condition.arguments[0], not truth
     if condition.name == "has_base" and not truth:
@@ -129,6 +130,37 @@ def remove_implied_guards(residual: Residual) -> None:
         block.ops = [op for op in block.ops if op not in implied]
 
 
+def _last_class_guard(block: Block) -> Op | None:
+    """Only pure work follows it in the block, and other guards that resume at the same place."""
+    snapshots = set()
+    for op in reversed(block.ops[:-1]):
+        if op.name == "guard":
+            snapshots.add(op.exit.snapshot)
+            if _class_guard(op) is not None:
+                return op if len(snapshots) == 1 else None
+        elif op.name in EFFECTS:
+            break
+    return None
+
+
+def sink_class_guards(residual: Residual) -> None:
+    """Where classes are told apart just after a guard that lists them, only the last arm needs the guard."""
+    for block in residual.blocks:
+        end = block.ops[-1]
+        if end.name != "branch":
+            continue
+        guard, test = _last_class_guard(block), _class_test(end.arguments[0], True)
+        if guard is None or test is None or test[0].kind is not object:
+            continue
+        listed = _class_guard(guard)
+        if listed is not None and listed[0] is test[0] and listed[2] and test[1] < listed[1]:
+            block.ops.remove(guard)
+            guard.block = others = block.successors[test[2]]
+            guard.arguments = (Op("has_key", (test[0],), bool, end.arguments[0].stamp, listed[1] - test[1], others),)
+            guard.info = True
+            others.ops[:0] = (*guard.arguments, guard)
+
+
 def fuse_texts(residual: Residual) -> None:
     """Joins in one step the parts of a text that is made only to be joined to more."""
     if not any(op.name == "join_texts" for op in residual):
@@ -156,6 +188,8 @@ def simplify(residual: Residual) -> None:
     straighten(residual)
     remove_implied_guards(residual)
     remove_idle_branches(residual)
+    remove_dead_code(residual)
+    sink_class_guards(residual)
     remove_dead_code(residual)
     fuse_texts(residual)
     if not any(op.name in ("call", "call_python") for op in residual):

@@ -143,3 +143,33 @@ def test_range_removes_an_overflow_check(settled):
     program = settled(source)
     assert program.in_loop("mul")
     assert not [op for op in program.in_loop("checked") if op.info == "mul"], str(program.unit.residual)
+
+
+SHAPES = """
+    type Shape
+        Circle r
+        Square s
+        Line l
+        Dot d
+
+    size shape margin = case shape of
+        Shape.Circle r -> 3 * r + margin
+        Shape.Square s -> s * s + margin
+        Shape.Line l -> l + margin
+        Shape.Dot _ -> -1000000
+
+    setup = Vector.new 3000 i-> [Shape.Circle, Shape.Square, Shape.Line].at i%3 2
+    run shapes = shapes.fold 0 total-> shape-> total + size shape 1
+    with_a_dot shapes = run shapes+[Shape.Dot 0]
+"""
+
+
+def test_only_the_last_arm_of_a_dispatch_has_a_class_guard(settled):
+    program = settled(SHAPES, 15000)
+    tests = [op.arguments[0] for op in program.in_loop("guard") if op.arguments[0].name == "has_key"]
+    assert [len(test.info) for test in tests] == [1], str(program.unit.residual)
+
+
+def test_a_new_class_does_not_take_the_last_arm(run_enso, tier):
+    source = SHAPES + "    main = IO.println [run setup, with_a_dot setup]"
+    assert run_enso(source, **tier).lines == ["[15000, -985000]"]
