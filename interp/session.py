@@ -34,14 +34,14 @@ def with_room(action: Callable[[], Any]) -> Any:
 with_room.__code__ = with_room.__code__.replace(co_stacksize=1 << 20)
 
 
-def _load_compiler(engine: Engine) -> Any:
+def _load_compiler(engine: Engine, loader: Loader) -> Any:
     import mmap
 
     from interp.jit import load_compiler
 
     try:
         mmap.mmap(-1, _COMPILER_ROOM).close()  # LLVM aborts the process if it runs out of memory
-        return load_compiler(engine)
+        return load_compiler(engine, loader.object_files())
     except OSError as error:
         reason = error.__cause__ or error.__context__ or error
         print(f"interp: nothing will be compiled, as LLVM cannot be loaded: {reason}", file=sys.stderr)
@@ -56,9 +56,9 @@ class Session:
             sys.setrecursionlimit(max(sys.getrecursionlimit(), PYTHON_FRAMES))
             sys.set_int_max_str_digits(0)
         self.options = options
-        self.engine = engine = Engine(options, _load_compiler)
+        self.engine = engine = Engine(options, lambda engine: _load_compiler(engine, shared))
         trace = (lambda message: engine.report("cache", message)) if "cache" in options.trace else None
-        self.loader = loader or Loader(options.ir_caches, trace)
+        self.loader = shared = loader or Loader(options.ir_caches, trace)
         self.world = World(engine, self.loader)
 
     def check(self, name: str) -> list[Problem]:

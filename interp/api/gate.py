@@ -16,7 +16,7 @@ from typing import Any
 
 from interp.api.recursion import frames_left_offset
 from interp.api.turns import Turns
-from interp.jit import cpython, llvm
+from interp.jit import cpython, machine
 from interp.session import PYTHON_FRAMES
 
 Entrance = Callable[[tuple[Any, ...]], Any]
@@ -39,9 +39,8 @@ def _method() -> Any:
     text = Template(Path(__file__).with_suffix(".ll").read_text(encoding="utf-8")).substitute(
         frames_left=offset or 0, counts_frames=int(offset is not None), frames=PYTHON_FRAMES
     )
-    for name in re.findall(r"^declare [^@]*@(\w+)", text, re.MULTILINE):
-        llvm.define_symbol(name, cpython.address_of(name))
-    code = llvm.Code(llvm.assemble(text, ("simplify_cfg",), 1, verify=True))
+    needed = {name: cpython.address_of(name) for name in re.findall(r"^declare [^@]*@(\w+)", text, re.MULTILINE)}
+    code = machine.Code(machine.assemble(machine.Job(text, ("simplify_cfg",), 1), verify=True), needed)
     method = (ctypes.c_int64 * 4)(ctypes.addressof(_NAME), code.address_of("gate"), _METH_O, 0)
     ctypes.pythonapi.Py_IncRef(ctypes.py_object((code, method, _NAME)))  # gates may be freed after this module is
     return method

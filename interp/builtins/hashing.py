@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from binascii import crc32
+
 from interp.builtins.structure import (
     MAX_DEPTH,
     LibraryCall,
@@ -227,7 +229,7 @@ class Descent(Node):
 class Fields(Node):
     def __init__(self, place: Place, cls: type[Atom]) -> None:
         self.cls = cls
-        self.seed = id(cls.constructor) >> 4
+        self.seed = crc32(f"{cls.constructor.type.qualified_name}.{cls.constructor.name}".encode())
         self.fields = tuple([(reader, Hasher(place, nested=True)) for reader in field_readers(place, cls)])
 
     def hash(self, atom: Any, depth: int = 0) -> int:

@@ -70,6 +70,7 @@ class Engine(Stable):
         self.split_budget = _SPLIT_GROWTH
         self.stats: dict[str, Any] = {
             "compilations": 0,
+            "cached_compilations": 0,
             "failed_compilations": 0,
             "deoptimizations": 0,
             "invalidations": 0,

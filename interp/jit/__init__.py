@@ -11,6 +11,7 @@ from interp.framework.engine import Engine
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from interp.jit.compiler import Compiler
+    from interp.jit.machine import ObjectFiles
 
 
 @cache
@@ -25,12 +26,12 @@ def _is_supported() -> bool:
     return reason is None
 
 
-def load_compiler(engine: Engine) -> Compiler | None:
+def load_compiler(engine: Engine, kept: ObjectFiles | None = None) -> Compiler | None:
     if not _is_supported():
         return None
     from interp.jit.runtime import runtime
 
-    runtime()  # LLVM assembles it while the rest loads
+    runtime().start_assembling(kept)  # it goes on while the rest loads
     from interp.jit.compiler import Compiler
 
-    return Compiler(engine)
+    return Compiler(engine, kept)

@@ -9,7 +9,7 @@ from interp.jit import cpython, llvm
 from interp.jit.convention import RAISED, TAGS, pack_kinds
 from interp.jit.deopt import Exit
 from interp.jit.heap import scalar_kind
-from interp.jit.llvm import I1, I64, NULL, POINTER, RESULT, VOID, Value, integer, pointer
+from interp.jit.llvm import I1, I64, NULL, POINTER, RESULT, VOID, Value, integer
 from interp.jit.lowering import LIKELY, TYPES, UNLIKELY, Lowering
 from interp.jit.refcounts import Counts
 from interp.jit.runtime import ENTRY_OFFSETS, STACK_RESERVE, STACK_SIZE, Position, Runtime
@@ -110,7 +110,7 @@ class Backend(Lowering):
         self.f.branch(self.values[condition], self.starts[yes], self.starts[no], weights)
 
     def op_allocation_clock(self, op: Op) -> Value:
-        return self.f.load(I64, pointer(self.runtime.pages.swept)) if self.may_allocate else integer(0)
+        return self.f.load(I64, self.pointer(self.runtime.pages.swept)) if self.may_allocate else integer(0)
 
     def op_trap(self, op: Op) -> None:
         self.f.trap()
@@ -157,7 +157,7 @@ class Backend(Lowering):
         else:
             self._only_if(self.values[condition], self._exit_from(op), op.info)
         if self.stress is not None:
-            self._only_if(self.call("stress", I1, pointer(self.stress)), self._exit_from(op), False)
+            self._only_if(self.call("stress", I1, self.pointer(self.stress)), self._exit_from(op), False)
 
     # Exceptions
 
@@ -191,7 +191,7 @@ class Backend(Lowering):
         self.f.block = after
 
     def _limit(self) -> Value:
-        return self.f.load(I64, pointer(self.runtime.limit), volatile=True)
+        return self.f.load(I64, self.pointer(self.runtime.limit), volatile=True)
 
     def op_poll(self, op: Op) -> None:
         self._poll(self.f.compare("ne", self._limit(), integer(STACK_RESERVE)), op.info, lambda: self._exit_from(op))
@@ -228,7 +228,7 @@ class Backend(Lowering):
         self.value(table := (ctypes.c_int64 * (2 * rows))())
         mixed = f.binary("mul", self.as_word(cls), integer(-0x61C8864680B583EB))
         row = f.offset(
-            pointer(ctypes.addressof(table)), f.binary("lshr", mixed, integer(65 - rows.bit_length())), RESULT
+            self.pointer(ctypes.addressof(table)), f.binary("lshr", mixed, integer(65 - rows.bit_length())), RESULT
         )
         found = (f.load(POINTER, row, 8), f.block)
         after = self.when(f.compare("ne", f.load(POINTER, row), cls), UNLIKELY)

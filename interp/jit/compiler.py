@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from interp.framework.calls import CallTarget
 from interp.framework.engine import Engine, at
 from interp.framework.loops import DUE
-from interp.jit import advice, cleanup, llvm
+from interp.jit import advice, cleanup, machine
 from interp.jit.backend import Backend
 from interp.jit.convention import pack_kinds
 from interp.jit.evaluator import Bailout
@@ -78,7 +78,7 @@ class Deoptimization(NamedTuple):
 class Unit:
     """One compilation's machine code, and all that it refers to."""
 
-    code: llvm.Code
+    code: machine.Code
 
     def __init__(self, compiler: Compiler, target: CallTarget, number: int) -> None:
         self.compiler = compiler
@@ -135,8 +135,9 @@ class Unit:
 
 
 class Compiler:
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, kept: machine.ObjectFiles | None) -> None:
         self.engine = engine
+        self.kept = None if engine.options.verify or engine.options.dump else kept
         self.runtime = runtime()
         self.retired: list[Unit] = []
         period = engine.options.stress_deopt
@@ -174,19 +175,17 @@ class Compiler:
             cleanup.verify(residual)
         unit = Unit(self, target, engine.stats["compilations"] + 1)
         stress = None if self.stress is None else ctypes.addressof(self.stress)
-        text = str(Backend(residual, Counts(residual), unit, self.runtime, stress).module)
-        evaluated = perf_counter()
-        listings: dict[str, str] | None = {} if options.dump else None
-        level = 2 if residual.counts().total() < _LARGEST_OPTIMISED else 0
-        if not level:
+        backend = Backend(residual, Counts(residual), unit, self.runtime, stress)
+        job = machine.Job(str(backend.module), _PASSES, 2)
+        if residual.counts().total() >= _LARGEST_OPTIMISED:
+            job = job._replace(passes=_PASSES[:1], level=0)
             notes.append("too large to optimise")
-        try:
-            unit.code = llvm.Code(
-                llvm.assemble(text, _PASSES if level else _PASSES[:1], level, options.verify, listings)
-            )
-        finally:
-            if listings is not None:
-                self._dump(unit, {"ir": str(residual), "ll": text} | listings)
+        evaluated = perf_counter()
+        object_file = self.kept.get(job.recipe()) if self.kept else None
+        if object_file is not None:
+            engine.stats["cached_compilations"] += 1
+            notes.append("its machine code was cached")
+        unit.code = machine.Code(object_file or self._assemble(job, unit, residual), backend.addresses())
         finished = perf_counter()
         unit.install(pack_kinds(parameter.kind for parameter in residual.parameters), finished - started)
         for call in evaluator.call.walk():
@@ -206,6 +205,18 @@ class Compiler:
             "compilation",
             Compilation(unit.number, target.root.name, where, evaluator.call, residual, *sizes, *times, tuple(notes)),
         )
+
+    def _assemble(self, job: machine.Job, unit: Unit, residual: Residual) -> bytes:
+        options = self.engine.options
+        listings: dict[str, str] | None = {} if options.dump else None
+        try:
+            object_file = machine.assemble(job, options.verify, listings)
+        finally:
+            if listings is not None:
+                self._dump(unit, {"ir": str(residual), "ll": job.text} | listings)
+        if self.kept is not None:
+            self.kept.put(job.recipe(), object_file)
+        return object_file
 
     def _dump(self, unit: Unit, listings: dict[str, str]) -> None:
         folder, name = self.engine.options.dump or "", re.sub(r"[^\w.]+", "_", unit.target.root.name).strip("_")

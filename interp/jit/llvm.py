@@ -1,4 +1,4 @@
-"""A thin typed layer over LLVM's assembly language, and the way from that to machine code.
+"""A thin typed layer over LLVM's assembly language.
 
 `llvmlite.ir` does the same job through an object for each instruction, which takes longer than LLVM then
 needs to compile it.
@@ -7,16 +7,12 @@ needs to compile it.
 from __future__ import annotations
 
 import struct
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from functools import cache
+from math import log2
 from typing import Any, NamedTuple
-
-from llvmlite import binding
 
 I1, I8, I32, I64, DOUBLE, POINTER, VOID = "i1", "i8", "i32", "i64", "double", "ptr", "void"
 RESULT, CHECKED = "{ i64, i64 }", "{ i64, i1 }"
+_ODDS = (1, 3, 20, 1000)
 
 
 class Value(NamedTuple):
@@ -38,8 +34,9 @@ def double(number: float) -> Value:
     return Value(DOUBLE, "0x" + struct.pack(">d", number).hex())
 
 
-def pointer(address: int) -> Value:
-    return Value(POINTER, f"inttoptr (i64 {address} to ptr)")
+def external(name: str) -> str:
+    """Declares a symbol that is given its address when the code is loaded. No two may have the same one."""
+    return f"@{name} = external dso_local global i8"
 
 
 class Callee(NamedTuple):
@@ -160,7 +157,10 @@ class Function:
 
 
 class Module:
+    """Its text holds no address and no exact count, so that another run is likely to write the same."""
+
     def __init__(self) -> None:
+        self.symbols: dict[int, str] = {}
         self.functions: list[Function] = []
         self.declared: dict[str, str] = {}
         self._weights: dict[tuple[int, int], str] = {}
@@ -169,6 +169,9 @@ class Module:
         self.functions.append(Function(self, name, result, parameters))
         return self.functions[-1]
 
+    def pointer(self, address: int) -> Value:
+        return Value(POINTER, "@" + self.symbols.setdefault(address, f"interp.{len(self.symbols)}"))
+
     def declare(self, callee: Callee, arguments: tuple[Value, ...]) -> None:
         if callee.name not in self.declared:
             types = ", ".join([argument.type for argument in arguments])
@@ -176,91 +179,10 @@ class Module:
             self.declared[callee.name] = f"{head} nounwind {callee.attributes}"
 
     def weights(self, yes: int, no: int) -> str:
-        scale = max(yes, no, 1000) / 1000
-        return self._weights.setdefault((max(int(yes / scale), 1), max(int(no / scale), 1)), f"!{len(self._weights)}")
+        odds = min(_ODDS, key=lambda odds: abs(log2(odds * max(min(yes, no), 1) / max(yes, no, 1))))
+        return self._weights.setdefault((odds, 1) if yes > no else (1, odds), f"!{len(self._weights)}")
 
     def __str__(self) -> str:
+        externals = map(external, self.symbols.values())
         weights = [f'{name} = !{{!"branch_weights", i32 {yes}, i32 {no}}}' for (yes, no), name in self._weights.items()]
-        return "\n".join([*self.declared.values(), *map(str, self.functions), *weights, ""])
-
-
-def _new_machine(level: int) -> Any:
-    target = binding.Target.from_triple(binding.get_process_triple())
-    cpu, features = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
-    return target.create_target_machine(cpu, features, opt=level, jit=True)
-
-
-@cache
-def _machine(level: int) -> Any:
-    binding.initialize_native_target()
-    binding.initialize_native_asmprinter()
-    return _new_machine(level)
-
-
-@contextmanager
-def _optimised(text: str, passes: tuple[str, ...], machine: Any, verify: bool) -> Iterator[Any]:
-    with binding.create_context() as context, binding.parse_assembly(text, context) as module:
-        module.triple, module.data_layout = machine.triple, str(machine.target_data)
-        if verify:
-            module.verify()
-        with (
-            binding.create_pipeline_tuning_options() as tuning,
-            binding.create_pass_builder(machine, tuning) as builder,
-            binding.create_new_module_pass_manager() as manager,
-        ):
-            for name in passes:
-                getattr(manager, f"add_{name}_pass")()
-            manager.run(module, builder)
-        yield module
-
-
-def assemble(
-    text: str, passes: tuple[str, ...], level: int, verify: bool, listings: dict[str, str] | None = None
-) -> bytes:
-    """An object file. `listings` receives the optimised IR and the assembly."""
-    machine = _machine(level)
-    with _optimised(text, passes, machine, verify) as module:
-        if listings is not None:
-            listings["ll"] = str(module)
-            with module.clone() as copy:
-                listings["s"] = machine.emit_assembly(copy)
-        return machine.emit_object(module)
-
-
-def assemble_meanwhile(text: str, passes: tuple[str, ...], level: int) -> Callable[[], bytes]:
-    """Gives a function that waits for the object file. The long step holds no GIL, and gets a thread of its own."""
-    machine, cleanup, emitted = _machine(level), ExitStack(), []
-    module = cleanup.enter_context(_optimised(text, passes, machine, False))
-    thread = threading.Thread(target=lambda: emitted.append(machine.emit_object(module)))
-    try:
-        thread.start()
-    except RuntimeError:  # the process may start no more threads
-        thread.run()
-
-    def wait() -> bytes:
-        if not emitted:
-            thread.join()
-        cleanup.close()
-        return emitted[0]
-
-    return wait
-
-
-class Code:
-    """Machine code in memory of its own, which goes when this object does."""
-
-    def __init__(self, object_file: bytes) -> None:
-        machine = binding.Target.from_triple(binding.get_process_triple()).create_target_machine(opt=0, jit=True)
-        self.engine = binding.create_mcjit_compiler(empty := binding.parse_assembly(""), machine)
-        self.engine.remove_module(empty)
-        empty.close()
-        self.engine.add_object_file(binding.ObjectFileRef.from_data(object_file))
-        self.engine.finalize_object()
-        self.size = len(object_file)
-
-    def address_of(self, name: str) -> int:
-        return self.engine.get_function_address(name)
-
-
-def define_symbol(name: str, address: int) -> None:
-    binding.add_symbol(name, address)
+        return "\n".join([*externals, *self.declared.values(), *map(str, self.functions), *weights, ""])

@@ -22,7 +22,6 @@ from interp.jit.llvm import (
     Callee,
     Value,
     integer,
-    pointer,
 )
 from interp.jit.pages import cell_size
 from interp.jit.runtime import Runtime
@@ -66,9 +65,11 @@ _FLOAT_PREDICATES = {"<": "olt", "<=": "ole", ">": "ogt", ">=": "oge", "==": "oe
 class Lowering:
     def __init__(self, function: llvm.Function, runtime: Runtime, constants: dict[int, Any]) -> None:
         self.f = function
+        self.pointer = function.module.pointer
         self.runtime = runtime
         self.constants = constants
         """Every object whose address is in the code. The unit keeps them alive."""
+        self.functions: dict[str, int] = {}
         self.values: dict[Op, Value] = {}
         self.is_cold = False
 
@@ -79,11 +80,16 @@ class Lowering:
             return NULL if kind is object else Value(TYPES[kind], "undef")
         if kind is object:
             self.constants[id(operand)] = operand
-            return pointer(id(operand))
+            return self.pointer(id(operand))
         return llvm.double(operand) if kind is float else integer(operand, TYPES[kind])
 
     def call(self, name: str, result: str, *arguments: Value, attributes: str = "", convention: str = "") -> Any:
-        return self.f.call(Callee(self.runtime.link(name), result, attributes, convention), *arguments)
+        self.functions[f"interp.{name}"] = self.runtime.address_of(name)
+        return self.f.call(Callee(f"interp.{name}", result, attributes, convention), *arguments)
+
+    def addresses(self) -> dict[str, int]:
+        """Of all the symbols that the code refers to."""
+        return self.functions | {name: address for address, name in self.f.module.symbols.items()}
 
     def when(self, condition: Value, weights: Any = None) -> llvm.Block:
         """Goes on where the condition holds. The caller jumps from there to the block that is returned."""
@@ -237,7 +243,7 @@ class Lowering:
         f, cls = self.f, op.info
         self.runtime.adopt(cls)
         size = cell_size(cls)
-        free_list = pointer(self.runtime.pages.free_cells + size)
+        free_list = self.pointer(self.runtime.pages.free_cells + size)
         spare = (f.load(POINTER, free_list), f.block)
         after = self.when(f.compare("eq", spare[0], NULL), UNLIKELY)
         cell = self.rejoin(

@@ -11,7 +11,7 @@ import resource
 import sys
 import threading
 from array import array
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 from pathlib import Path
 from string import Template
@@ -22,7 +22,7 @@ from interp.framework.arrays import ZERO_FLOAT, ZERO_INT
 from interp.framework.calls import Entry
 from interp.framework.memory import word_at
 from interp.framework.stack import note_crossing
-from interp.jit import cpython, llvm, pages
+from interp.jit import cpython, llvm, machine, pages
 from interp.jit.collector import Collector
 from interp.jit.pages import Pages
 
@@ -38,6 +38,7 @@ STACK_RESERVE = 1 << 23
 """Left for Python, and for the compiler itself, below the deepest compiled frame."""
 
 _PARTS = ("common", "records", "arrays", "boxes", "text", "calls", "tracking")
+_DATA = "interp.data."
 _LONGEST_SPARE, _SPARES_WORDS = 64, 16
 _POLL_MICROSECONDS = 20_000
 _MEMORY_RESERVE = 1 << 24
@@ -119,15 +120,20 @@ class Runtime:
         _c_function("PyThread_tss_create", ctypes.c_int, ctypes.c_void_p)(self.stack_key)
         self.held: list[Any] = []
         self.spare_arrays = (ctypes.c_int64 * (2 * (_LONGEST_SPARE + 1) * _SPARES_WORDS))()
+        self.addresses = self._addresses()
         self.text = self._text()
-        self.object_file = llvm.assemble_meanwhile(self.text, ("always_inliner",), 1)
+        self.object_file: Callable[[], bytes] | None = None
         _c_function("Py_IncRef", None, ctypes.py_object)(self)  # the timer may still be running as Python exits
+
+    def start_assembling(self, kept: machine.ObjectFiles | None) -> None:
+        if self.object_file is None:
+            self.object_file = machine.assemble_meanwhile(machine.Job(self.text, ("always_inliner",), 1), kept)
 
     def _address(self, value: Any) -> int:
         self.held.append(value)
         return id(value)
 
-    def _text(self) -> str:
+    def _addresses(self) -> dict[str, int]:
         objects = {
             "none": None,
             "true": True,
@@ -151,9 +157,13 @@ class Runtime:
         }
         addresses["ascii_characters"] = self._address(tuple(map(chr, range(128)))) + cpython.TUPLE_ITEMS
         addresses["spare_arrays"] = ctypes.addressof(self.spare_arrays)
+        return addresses
+
+    def _text(self) -> str:
         folder = Path(__file__).with_name("native")
-        return Template("".join([(folder / f"{name}.ll").read_text("utf-8") for name in _PARTS])).substitute(
-            {name: llvm.pointer(address).name for name, address in addresses.items()},
+        parts = [(folder / f"{name}.ll").read_text("utf-8") for name in _PARTS]
+        return Template("\n".join([*parts, *[llvm.external(_DATA + name) for name in self.addresses]])).substitute(
+            {name: f"@{_DATA}{name}" for name in self.addresses},
             **{name: lines * cpython.WATCHES_STACK for name, lines in _STACK_PROTECTION.items()},
             longest_spare=_LONGEST_SPARE,
             spares_words=_SPARES_WORDS,
@@ -186,9 +196,11 @@ class Runtime:
 
     @cached_property
     def symbols(self) -> dict[str, int]:
+        assert self.object_file is not None
+        needed = {_DATA + name: address for name, address in self.addresses.items()}
         for name in re.findall(r"^declare [^@]*@(Py\w+)", self.text, re.MULTILINE):
-            llvm.define_symbol(name, cpython.address_of(name))
-        self.code = llvm.Code(self.object_file())
+            needed[name] = cpython.address_of(name)
+        self.code = machine.Code(self.object_file(), needed)
         defined = re.findall(r"^define (?!internal)[^@]*@(\w+)", self.text, re.MULTILINE)
         return {name: self.code.address_of(name) for name in defined}
 
@@ -203,12 +215,11 @@ class Runtime:
         name = self._address(b"compiled") + sys.getsizeof(b"") - 1
         return (ctypes.c_int64 * 4)(name, self.symbols["enter"], _METH_O, 0)
 
-    def link(self, name: str) -> str:
-        """The symbol by which a unit reaches a function of this runtime, of CPython or of the C library."""
-        if f"interp.{name}" not in self.symbols:
-            self.symbols[f"interp.{name}"] = address = self.symbols.get(name) or cpython.address_of(name)
-            llvm.define_symbol(f"interp.{name}", address)
-        return f"interp.{name}"
+    def address_of(self, name: str) -> int:
+        """Of a function of this runtime, of CPython or of the C library."""
+        if name not in self.symbols:
+            self.symbols[name] = cpython.address_of(name)
+        return self.symbols[name]
 
     def adopt(self, cls: type) -> None:
         """Takes over the freeing of a record class that compiled code is to allocate."""

@@ -27,12 +27,13 @@ if TYPE_CHECKING:
 
     from interp.ir.record import Record
     from interp.modules.entries import Directory
+    from interp.modules.object_files import ObjectFiles
 
     R = TypeVar("R", bound=Record)
 
 FILE_HEAD = Struct("<8s32sQ")
 MAGIC = b"interpIR"
-SUFFIX = ".ir"
+SUFFIX, OBJECT_SUFFIX = ".ir", ".o"
 DIRECTORY_KEY = "directory"
 _SMALL_FILE = 64 * 1024  # is read outright, since a mapping ties up a descriptor and scripts may be many
 _TOUCH_AFTER_SECONDS = 60  # a file's modification time says when it was last used, to within this
@@ -54,7 +55,7 @@ class CacheFile:
     """One file as it was when opened. Writers replace files and never change them, so the mapping is safe."""
 
     def __init__(self, path: str, version: str) -> None:
-        self._data = _mapped(path)
+        self._data = read_private(path)
         magic, found, start = FILE_HEAD.unpack_from(self._data)
         if magic != MAGIC:
             raise Unusable("it is not a cache file")
@@ -74,7 +75,7 @@ class CacheFile:
             yield key, self._data[start:end]
 
 
-def _mapped(path: str) -> memoryview:
+def read_private(path: str) -> memoryview:
     try:
         descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
         try:
@@ -173,6 +174,7 @@ class Cache:
         self.trace = trace
         self.loaded = loaded
         self.objection: str | None = None  # to saving anything from this run
+        self.object_files: ObjectFiles | None = None
         self._stores: dict[str, Store] = {}
 
     def store(self, owner: str) -> Store:
@@ -185,7 +187,7 @@ class Cache:
         if self.objection is not None:
             self.trace(f"writing nothing: {self.objection}")
             return [f"wrote nothing: {self.objection}"]
-        failures = []
+        failures = self.object_files.save() if self.object_files else []
         for store in self._stores.values():
             if store.pending:
                 from interp.modules.writing import write

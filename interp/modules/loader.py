@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
 
     from interp.ir import tree
+    from interp.modules.object_files import ObjectFiles
     from interp.modules.projects import Source
 
 
@@ -44,6 +45,17 @@ class Loader:
     def close(self) -> list[str]:
         """Writes what is new to the cache, and gives the reason for each failure. The loader stays usable."""
         return self.workspace.cache.save() if self.workspace.cache else []
+
+    def object_files(self) -> ObjectFiles | None:
+        """Where the compiler may keep machine code."""
+        from interp.modules.object_files import ObjectFiles
+
+        cache = self.workspace.cache
+        if cache is None:
+            return None
+        if cache.object_files is None:
+            cache.object_files = ObjectFiles(cache.folder, cache.trace)
+        return cache.object_files
 
     def prepare(self, module: str) -> None:
         """Makes all that the cache can hold for a module, without waiting for a run to need it."""

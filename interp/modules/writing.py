@@ -12,7 +12,7 @@ import os
 import time
 
 from interp.ir.record import LazyTable
-from interp.modules.cache import DIRECTORY_KEY, FILE_HEAD, MAGIC, SUFFIX, Store, Unusable
+from interp.modules.cache import DIRECTORY_KEY, FILE_HEAD, MAGIC, OBJECT_SUFFIX, SUFFIX, Store, Unusable
 from interp.modules.decoding import Corrupt
 from interp.modules.encoding import encode
 from interp.modules.entries import Directory
@@ -41,21 +41,25 @@ def write(store: Store, version: str) -> int:
         end += len(segment)
     directory = encode(DIRECTORY_KEY, Directory(store.owner, LazyTable(extents)))
     data = b"".join([FILE_HEAD.pack(MAGIC, version.encode(), end), *segments.values(), directory])
-    limit = size_limit()
-    if len(data) > limit:
-        raise OSError(errno.EFBIG, "it would be larger than the cache's size limit")
-    folder = os.path.dirname(store.path)
-    _make_private(folder)
-    _replace(store.path, data)
-    trim(folder, limit)
+    write_files(os.path.dirname(store.path), {store.path: data})
     return len(data)
+
+
+def write_files(folder: str, files: dict[str, bytes]) -> None:
+    limit = size_limit()
+    if sum(map(len, files.values())) > limit:
+        raise OSError(errno.EFBIG, "it would be larger than the cache's size limit")
+    _make_private(folder)
+    for path, data in files.items():
+        _replace(path, data)
+    trim(folder, limit)
 
 
 def cache_files(folder: str) -> list[tuple[str, os.stat_result]]:
     """The files that the cache made in its folder, most recently used first."""
     found = []
     for name in os.listdir(folder) if os.path.isdir(folder) else ():
-        if name.endswith((SUFFIX, _TEMPORARY)):
+        if name.endswith((SUFFIX, OBJECT_SUFFIX, _TEMPORARY)):
             path = os.path.join(folder, name)
             try:
                 found.append((path, os.lstat(path)))

@@ -6,7 +6,7 @@ import argparse
 import sys
 
 from interp.modules import Loader, LoadError, schema
-from interp.modules.cache import CacheFile, Unusable, cache_folder
+from interp.modules.cache import OBJECT_SUFFIX, CacheFile, Unusable, cache_folder
 from interp.modules.decoding import Corrupt
 from interp.modules.writing import cache_files, remove, size_limit
 
@@ -31,7 +31,12 @@ def _info(options: argparse.Namespace) -> int:
     files, current = cache_files(cache_folder()), schema.version()
     print(f"Folder: {cache_folder()}")
     print(f"Size: {_size(sum(status.st_size for _, status in files))} of {_size(size_limit())}, in {len(files)} files")
+    code = {path: status.st_size for path, status in files if path.endswith(OBJECT_SUFFIX)}
+    if code:
+        print(f"{_size(sum(code.values())):>10}  {len(code):>4} files of machine code")
     for path, status in files:
+        if path in code:
+            continue
         try:
             directory = CacheFile(path, current).directory
             about = f"{sum(key.startswith('code/') for key in directory.segments):>4} modules  {directory.owner}"

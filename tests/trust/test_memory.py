@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 import interp
-from interp.jit.llvm import Code
+from interp.jit.machine import Code
 
 slow = pytest.mark.slow
 
