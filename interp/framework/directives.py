@@ -67,6 +67,14 @@ def assume_class(value: object, cls: type) -> None:
     """Promises that `type(value) is cls`. Compiled code does not check."""
 
 
+def amend(record: object, name: str, value: object) -> None:
+    """Assigns an immutable field of a record that is still being built.
+
+    Promises that the field has not been read, and that from now on the record is reached only through a mutable field.
+    """
+    setattr(record, name, value)
+
+
 def expect_changes(state: tuple[Any, ...], counters: tuple[int, ...], others: tuple[int, ...]) -> None:
     """Says which items of its state the next loop will change, or count up. A right guess saves a pass."""
 

@@ -235,6 +235,18 @@ def assign(ev: Operations, function: Any, owner: Any, name: Any, value: Any) -> 
     return None
 
 
+@intrinsic(directives.amend)
+def amend(ev: Operations, function: Any, owner: Any, name: str, value: Any) -> Any:
+    if (split := ev.split(function, (owner, name, value), 0)) is not None:
+        return split
+    cls = ev.class_of(owner)
+    if (index := _field_index(cls, name)) is None or cls.layout[index].kind is not object:
+        return NotImplemented
+    ev.effect("store", (ev.reference(owner), ev.reference(value)), info=cls.layout[index])
+    ev.forget_contents()  # a mutable field may be known to hold the record as it was made
+    return None
+
+
 def _field_value(ev: Operations, kind: type, value: Any) -> Any:
     if kind is object or scalar_kind(value) is kind:
         return value
