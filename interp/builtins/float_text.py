@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from interp.framework.directives import pure
+from interp.framework.directives import inline, pure
 
 _NOT_FINITE = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
 
 
-@pure
+@inline
 def float_text(number: float) -> str:
     """Java's `Double.toString`: the shortest digits that read back, plain from 0.001 up to 10^7, else scientific."""
+    return repr(number) if 0.001 <= abs(number) < 1e7 or number == 0 else _scientific(number)
+
+
+@pure
+def _scientific(number: float) -> str:
     text = repr(number)
-    if 0.001 <= abs(number) < 1e7 or number == 0:
-        return text
     if text in _NOT_FINITE:
         return _NOT_FINITE[text]
     digits = text.partition("e")[0].replace(".", "").strip("-0")

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from interp.framework.directives import inline
-from interp.framework.nodes import Node
+from interp.builtins.quoting import literal, quoted
+from interp.framework.directives import boundary, inline
+from interp.framework.nodes import InlineCache, Node
 from interp.nodes.primitives import Raw, builtin, specializing
 from interp.nodes.world import ANY, World
 from interp.values.errors import DataflowError, Panic, Warned
@@ -22,7 +23,15 @@ _LITERAL, _ELEMENT, _FIELD = range(3)
 
 def show(world: World, value: Raw) -> str:
     """What `IO.println` writes for a value."""
-    return value if type(value) is str else _printer(world).ask(value, "to_text")
+    return value if type(value) is str else _printer(world).show(value)
+
+
+def shower_for(world: World, cls: type) -> Any:
+    """`show` for the values of one class, in a form that compiles."""
+    printer = _printer(world)
+    if issubclass(cls, Atom) and not printer.has_own(cls, "to_text"):
+        return printer.default_for(cls)
+    return _itself if cls is str else _scalar_printer(cls) or printer.show
 
 
 def display(world: World, value: Raw) -> str:
@@ -32,7 +41,7 @@ def display(world: World, value: Raw) -> str:
 
 def pretty(world: World, value: Raw) -> str:
     """The value as it reads in the field of an atom: texts are quoted, and an atom uses its own `to_text`."""
-    return _printer(world).write([(_FIELD, value)])
+    return _printer(world).field(value)
 
 
 def _printer(world: World) -> Printer:
@@ -49,18 +58,19 @@ class Printer:
 
     def __init__(self, world: World) -> None:
         self.world = world
+        self.defaults: dict[type, Any] = {}
         self.overrides: dict[tuple[type, str], bool] = {}
 
     def ask(self, value: Any, method: str) -> str:
         value = _plain(value)
         if isinstance(value, Type):
             return value.name
-        if method == "to_text" and isinstance(value, Atom) and not self._has_own(type(value), method):
+        if method == "to_text" and isinstance(value, Atom) and not self.has_own(type(value), method):
             return self.to_text(value)
         text = _plain(self.world.invoke(value, method))
         return text if type(text) is str else self.to_text(text)
 
-    def _has_own(self, cls: type, method: str) -> bool:
+    def has_own(self, cls: type, method: str) -> bool:
         if (cls, method) not in self.overrides:
             world = self.world
             owners = [owner for owner in world.chain(cls) if owner.qualified_name != ANY]
@@ -69,14 +79,34 @@ class Printer:
 
     def to_text(self, value: Any) -> str:
         """The text of a value as if its type did not define one."""
-        if isinstance(value, Atom) and (text := _flat_text(value)) is not None:
-            return text
+        return self.default_for(type(value))(value)
+
+    def default_for(self, cls: Any) -> Any:
+        """What `to_text` does with the values of a class."""
+        if cls not in self.defaults:
+            if issubclass(cls, Atom) and not self._has_lazy_fields(cls):
+                self.defaults[cls] = AtomText(self, cls).text
+            else:
+                self.defaults[cls] = _scalar_printer(cls) or self._by_parts
+        return self.defaults[cls]
+
+    def _has_lazy_fields(self, cls: Any) -> bool:
+        parameters = self.world.constructor_code(cls.constructor).parameters if cls.layout else ()
+        return cls.hole >= 0 or any(parameter.suspended for parameter in parameters)
+
+    def _by_parts(self, value: Any) -> str:
         return self.write(self._parts(value, _ELEMENT)[::-1])
+
+    def field(self, value: Any) -> str:
+        return self.write([(_FIELD, value)])
+
+    def show(self, value: Any) -> str:
+        return self.ask(value, "to_text")
 
     def pretty(self, value: Any) -> str:
         if isinstance(value, Atom | Vector):
             return self.write(self._parts(value, _FIELD)[::-1])
-        return self.write([(_FIELD, value)])
+        return self.field(value)
 
     def display(self, value: Any) -> str:
         if isinstance(value, Atom):
@@ -102,11 +132,11 @@ class Printer:
                 pieces.append(quoted(value) if mode == _FIELD else value)
             elif cls is int or cls is float:
                 pieces.append(number_printer(cls)(value))
-            elif isinstance(value, (Vector, Type)) or not self._has_own(cls, "to_text"):
+            elif isinstance(value, (Vector, Type)) or not self.has_own(cls, "to_text"):
                 pending += reversed(self._parts(value, mode))
             else:
                 quotes = mode == _FIELD and not isinstance(value, Atom) and cls is not DataflowError
-                pieces.append(self.ask(value, "pretty" if quotes and self._has_own(cls, "pretty") else "to_text"))
+                pieces.append(self.ask(value, "pretty" if quotes and self.has_own(cls, "pretty") else "to_text"))
         return "".join(pieces)
 
     def _parts(self, value: Any, mode: int) -> list[tuple[int, Any]]:
@@ -149,15 +179,28 @@ class Printer:
         return str(value) if owner is None or type(value) in (str, bool) else owner.name
 
 
-def _flat_text(atom: Atom) -> str | None:
-    """The text of an atom whose fields are all numbers and texts."""
-    pieces = [_constructor_name(atom.constructor)]
-    for field in atom.fields():
-        cls = type(field)
-        if cls is not str and cls is not int and cls is not float:
-            return None
-        pieces.append(quoted(field) if cls is str else number_printer(cls)(field))
-    return f"({' '.join(pieces)})" if len(pieces) > 1 else pieces[0]
+class AtomText(Node):
+    """Prints the atoms of one layout as if their type had no `to_text`. Only what nests is left to the printer."""
+
+    def __init__(self, printer: Printer, cls: Any) -> None:
+        self.printer = printer
+        self.read = cls.fields
+        self.name = _constructor_name(cls.constructor)
+        self.fields = tuple([InlineCache(self._field_printer) for _ in cls.layout])
+
+    def text(self, atom: Any) -> str:
+        values = self.read(atom)
+        text = "(" + self.name
+        for index in range(len(values)):
+            text = text + " " + self.fields[index][type(values[index])](values[index])
+        return text + ")" if len(values) > 0 else self.name
+
+    @boundary
+    def _field_printer(self, cls: type) -> Any:
+        printer = self.printer
+        if issubclass(cls, Atom) and all(field.kind is not object for field in cls.layout):
+            return printer.field if printer.has_own(cls, "to_text") else printer.default_for(cls)
+        return literal if cls is str else _scalar_printer(cls) or printer.field
 
 
 def fields_of(world: World, atom: Any) -> list[Any]:
@@ -171,17 +214,6 @@ def fields_of(world: World, atom: Any) -> list[Any]:
 
 def _constructor_name(constructor: Any) -> str:
     return repr(constructor) if constructor.name in _PREFIXED else constructor.name
-
-
-_ESCAPES = tuple(zip("\\'\n\t\r\0\a\b\f\v\x1b", ["\\" + letter for letter in "\\'ntr0abfve"], strict=True))
-
-
-def quoted(text: str) -> str:
-    if not text.isprintable() or "'" in text or "\\" in text:
-        for raw, escaped in _ESCAPES:
-            if raw in text:
-                text = text.replace(raw, escaped)
-    return f"'{text}'"
 
 
 def _function_parts(function: Function) -> list[tuple[int, Any]]:
@@ -227,26 +259,16 @@ def _boolean_text(value: bool) -> str:
     return "True" if value else "False"
 
 
-class _Named(Node):
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    def text(self, value: object) -> str:
-        return self.name
-
-
-def _simple_printer(cls: Any) -> Any:
+def _scalar_printer(cls: Any) -> Any:
     """How to print values of a class that have no parts and need no quotes, if it is one."""
     if cls is int or cls is float:
         return number_printer(cls)
-    if issubclass(cls, Atom) and not cls.layout:
-        return _Named(_constructor_name(cls.constructor)).text
     return _boolean_text if cls is bool else None
 
 
 @specializing
 def to_text(world: World, value: object) -> object:
-    return _itself if value is str else _simple_printer(value) or _printer(world).to_text
+    return _itself if value is str else _printer(world).default_for(value)
 
 
 @builtin
@@ -256,7 +278,9 @@ def error_to_text(world: World, error: Raw) -> str:
 
 @specializing
 def to_pretty(world: World, value: object) -> object:
-    return _simple_printer(value) or _printer(world).pretty
+    if issubclass(value, Atom):  # type: ignore[arg-type]
+        return _printer(world).default_for(value)
+    return _scalar_printer(value) or _printer(world).pretty
 
 
 @builtin

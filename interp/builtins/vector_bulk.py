@@ -6,13 +6,12 @@ from array import array
 from itertools import compress
 
 from interp.builtins.effort import note_work
-from interp.builtins.printing import number_printer, show
 from interp.framework.arrays import FloatArray, IntArray, new_floats, new_ints, new_objects, peek
 from interp.framework.directives import INTERPRETING, assume_class, fits_word, inline
-from interp.framework.nodes import BranchProfile, ConditionProfile
+from interp.framework.nodes import ConditionProfile
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
-from interp.values.errors import DataflowError, Warned
+from interp.values.errors import Warned
 from interp.values.text import Rope, flatten
 from interp.values.types import Atom
 from interp.values.vectors import FloatVector, IntVector, ObjectVector, Vector, vector_of
@@ -281,49 +280,3 @@ def _distinct_in_c(vector: Vector, keys: Vector) -> object:
     for key, item in zip(values, vector.values(), strict=True):
         firsts.setdefault(key, item)
     return stored_like(vector, firsts.values())
-
-
-@builtin
-@inline
-def join(world: World, mixed: BranchProfile, vector: Vector, separator: str, prefix: str, suffix: str) -> object:
-    try:
-        text = separator.join(vector.items if vector.length == len(vector.items) else vector.values())
-    except TypeError:
-        mixed.enter()
-        return _join_mixed(world, vector, separator, prefix, suffix)
-    return text if len(prefix) + len(suffix) == 0 else prefix + text + suffix
-
-
-def _join_mixed(world: World, vector: Vector, separator: str, prefix: str, suffix: str) -> object:
-    texts = plain_values(vector)[0]
-    for text in texts:
-        if type(text) is DataflowError:
-            return text
-        if type(text) is not str:
-            comment = "expected each element to join to be {exp}, but got {got}"
-            raise world.panic("Errors.Common.Type_Error.Error", world.type_of(str), text, comment)
-    return prefix + separator.join(texts) + suffix
-
-
-@builtin
-@inline
-def texts(world: World, vector: Vector) -> object:
-    """The `to_text` of each element."""
-    if INTERPRETING or type(vector) is not IntVector:
-        return _texts_in_c(world, vector)
-    items = new_objects(vector.length)
-    index = 0
-    while index < vector.length:
-        items[index] = str(element(vector, index))
-        index += 1
-    return ObjectVector(items, 0, vector.length)
-
-
-def _texts_in_c(world: World, vector: Vector) -> object:
-    if type(vector) is IntVector:
-        note_work(4 * vector.length)
-        return ObjectVector(list(map(str, vector.values())), 0, vector.length)
-    if type(vector) is FloatVector:
-        return ObjectVector(list(map(number_printer(float), vector.values())), 0, vector.length)
-    items = [item if type(item) is str else show(world, plain(item)) for item in vector.values()]
-    return ObjectVector(items, 0, vector.length)

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from interp.builtins.printing import quoted
-from interp.framework.directives import INTERPRETING, code_point, inline
+from interp.builtins.quoting import literal
+from interp.framework.directives import inline
 from interp.nodes.primitives import builtin
 from interp.values.text import Rope, concatenate
-
-_LONGEST_SCANNED = 64
 
 
 @builtin
@@ -31,13 +29,4 @@ def not_empty(text: str | Rope) -> bool:
 @builtin
 @inline
 def pretty(text: str) -> str:
-    """The text as a literal."""
-    if INTERPRETING or len(text) > _LONGEST_SCANNED:
-        return quoted(text)
-    offset = 0
-    while offset < len(text):
-        point = code_point(text, offset)
-        if point < ord(" ") or point == ord("'") or point == ord("\\"):
-            return quoted(text)
-        offset += 1
-    return "'" + text + "'"
+    return literal(text)

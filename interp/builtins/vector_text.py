@@ -1,0 +1,75 @@
+"""The texts of a vector's elements, and joining them."""
+
+from __future__ import annotations
+
+from interp.builtins.effort import note_work
+from interp.builtins.printing import shower_for
+from interp.builtins.vector_bulk import element, plain_values
+from interp.framework.arrays import new_objects
+from interp.framework.directives import INTERPRETING, assume_class, inline
+from interp.framework.loops import Loop
+from interp.framework.nodes import BranchProfile, InlineCache
+from interp.nodes.primitives import Helper, builtin
+from interp.nodes.sites import Place
+from interp.nodes.world import World
+from interp.values.errors import DataflowError
+from interp.values.vectors import IntVector, ObjectVector, Vector
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+@builtin
+@inline
+def join(world: World, mixed: BranchProfile, vector: Vector, separator: str, prefix: str, suffix: str) -> object:
+    try:
+        text = separator.join(vector.items if vector.length == len(vector.items) else vector.values())
+    except TypeError:
+        mixed.enter()
+        return _join_mixed(world, vector, separator, prefix, suffix)
+    return text if len(prefix) + len(suffix) == 0 else prefix + text + suffix
+
+
+def _join_mixed(world: World, vector: Vector, separator: str, prefix: str, suffix: str) -> object:
+    texts = plain_values(vector)[0]
+    for text in texts:
+        if type(text) is DataflowError:
+            return text
+        if type(text) is not str:
+            comment = "expected each element to join to be {exp}, but got {got}"
+            raise world.panic("Errors.Common.Type_Error.Error", world.type_of(str), text, comment)
+    return prefix + separator.join(texts) + suffix
+
+
+class Shower(Loop, Helper):
+    """The state is the index, the vector, and the array of texts."""
+
+    counters = (0,)
+
+    def __init__(self, place: Place) -> None:
+        Loop.__init__(self, place.root, place.location)
+        self.storages = InlineCache(lambda cls: cls)
+        self.showers = InlineCache(lambda cls: shower_for(place.world, cls))
+
+    def step(self, state: tuple[Any, ...]) -> tuple[bool, tuple[Any, ...]]:
+        index, vector, items = state
+        assume_class(vector, self.storages[type(vector)])
+        assume_class(items, list)
+        item = element(vector, index)
+        items[index] = self.showers[type(item)](item)
+        return index + 1 < vector.length, (index + 1, vector, items)
+
+
+@builtin
+@inline
+def texts(shower: Shower, vector: Vector) -> object:
+    """The `to_text` of each element."""
+    items = new_objects(vector.length)
+    if INTERPRETING and type(vector) is IntVector and vector.length > 1:
+        note_work(4 * vector.length)
+        items[1:] = map(str, vector.values()[1:])
+        shower.step((0, vector, items))  # which shows the loop what it is to be compiled for
+    elif vector.length > 0:
+        shower.run((0, vector, items))
+    return ObjectVector(items, 0, vector.length)
