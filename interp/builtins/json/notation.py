@@ -33,7 +33,9 @@ _encoder = json.JSONEncoder(ensure_ascii=False, check_circular=False, allow_nan=
 def parse(world: World, text: str) -> object:
     """The first value of a text. As in Enso, what follows it is not looked at."""
     start = len(text) - len(text.removeprefix("\ufeff").lstrip(_SPACE))
-    depth = max(accumulate(array("b", _brackets(text).translate(_STEPS))), default=0)
+    depth = text.count("[") + text.count("{")
+    if depth > MAX_DEPTH:
+        depth = max(accumulate(array("b", _brackets(text).translate(_STEPS))), default=0)
     try:
         if start == len(text):
             raise ValueError("Empty string is not valid JSON.")

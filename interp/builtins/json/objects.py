@@ -28,7 +28,7 @@ _TAGS = ("Date", "Time_Of_Day", "Date_Time", "Decimal", "Integer")
 
 
 class Fields:
-    """What a `JS_Object` holds. Its data is nested at most `depth` deep, and never changes."""
+    """What a `JS_Object` holds. Its data never changes, and is nested at most `depth` deep."""
 
     __slots__ = ("data", "depth", "read")
 
@@ -40,6 +40,14 @@ class Fields:
 
 class Refusal(Exception):
     """Carries the dataflow error that ends a conversion."""
+
+
+def _depth_of(data: Any) -> int:
+    depth, level = 0, [data]
+    while nested := {id(item): item for item in level if type(item) in (dict, list)}:
+        level = [part for item in nested.values() for part in (item.values() if type(item) is dict else item)]
+        depth += 1
+    return depth
 
 
 def _object_class(world: World) -> Any:
@@ -81,6 +89,8 @@ class Reduction:
         if cls is int and -_LARGEST_EXACT <= value <= _LARGEST_EXACT:
             return value
         if cls is self.object_class:
+            if level + value.f0.depth > MAX_DEPTH:
+                value.f0.depth = _depth_of(value.f0.data)
             self._reach(level + value.f0.depth)
             return value.f0.data
         if isinstance(value, Vector):
