@@ -1,10 +1,15 @@
 """Builtins that are a call of C when interpreted and a loop when compiled: both must give what is expected."""
 
+import re
+from pathlib import Path
+
 import library
 import pytest
 
 from interp.builtins.printing import show
 from interp.framework.options import Options
+from interp.modules.projects import bundled_folder
+from interp.nodes.primitives import find_builtin
 from interp.session import Session
 
 PROGRAM = """
@@ -88,6 +93,42 @@ CASES = [
         "hi; no; ç",
     ),
     (
+        "[packed [104, 0], (packed [1, 104, 105]).drop 1, packed [104, 361], packed [104, -1], [104, 105]]",
+        "[Text.from_codepoints x, Text.from_char_vector x].map on_problems=..Ignore .codepoints",
+        "[[104, 0], [104, 0]]; [[104, 105], [104, 105]]; [[104, 361], [104, 361]]; [Nothing, Nothing]; "
+        "[[104, 105], [104, 105]]",
+    ),
+    (
+        """["it's", 1, 0.5, 10.0^10, True, Nothing, Maybe.None, Pair.new 1 2, Pair.new "a" [2]]""",
+        "(Maybe.Some x).to_text",
+        r"(Some 'it\'s'); (Some 1); (Some 0.5); (Some 1.0E10); (Some True); (Some Nothing); (Some None); "
+        "(Some (Pair.Value 1 2)); (Some (Pair.Value 'a' [2]))",
+    ),
+    (
+        '[packed [1, 2], packed [0.5], [Pair.new 1 "a", "b", Nothing, Date.new 2020], []]',
+        "x.to_text",
+        "[1, 2]; [0.5]; [(Pair.Value 1 'a'), b, Nothing, 2020-01-01]; []",
+    ),
+    (TEXTS, 'x.contains "A" ..Insensitive', "True; True; True; True; False"),
+    (r"['ab', 'A,B', 'ç', 'b\r']", 'x.contains "a,b" ..Insensitive', "False; True; False; False"),
+    (
+        '[[",", " "], [" ", ",", "b"], [", ", "c"], ["ç"], []]',
+        '("a, b cç".split x).catch Any (_-> "no")',
+        "[a, , b, cç]; [a, , , , cç]; [a, b , ç]; [a, b c, ]; no",
+    ),
+    (
+        "[1234.567, -0.5, 0, 10^16, 7]",
+        '[x.format "#,##0.00", x.format "#.#%"]',
+        "[1,234.57, 123456.7%]; [-0.50, -50%]; [0.00, 0%]; [10,000,000,000,000,000.00, 1000000000000000000%]; "
+        "[7.00, 700%]",
+    ),
+    ('["0.0", "#,##0", "0.0.0"]', '(1234.56.format x).catch Any (_-> "no")', "1234.6; 1,235; no"),
+    (
+        '["1.50", "-2", "-0.0", "5.", "1E2", "-", "1x"]',
+        'x.to_decimal.catch Any (_-> "no")',
+        "1.50; -2; 0.0; 5; 1E+2; no; no",
+    ),
+    (
         '[1, 0.5, "a"]',
         "State.run Counter x [State.run Counter 0 (State.put Counter 7), State.get Counter]",
         "[7, 1]; [7, 0.5]; [7, a]",
@@ -115,6 +156,13 @@ def test_both_tiers(write_enso, inputs, expression, expected):
     assert results() == expected
     assert (stats["compilations"], stats["deoptimizations"]) == (1, 0)
     session.close()
+
+
+def test_every_builtin_that_the_library_names_exists():
+    sources = [path.read_text(encoding="utf-8") for path in Path(bundled_folder()).rglob("*.enso")]
+    keys = set(re.findall(r'@Builtin_Method "(.+?)"', "\n".join(sources)))
+    world = Session(Options(), embedded=True).world
+    assert len({find_builtin(world, key) for key in keys}) > 300
 
 
 def test_the_library_benchmark_has_a_row_for_every_method():

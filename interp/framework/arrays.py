@@ -45,6 +45,11 @@ def peek(items: Any, index: int) -> Any:
     return items[index]
 
 
+def text_of(codes: IntArray, start: int, count: int) -> str:
+    """The text of a range of an array, all of which are codes of ASCII."""
+    return "".join(map(chr, codes[start : start + count]))
+
+
 def copy_items(source: Any, start: int, target: Any, at: int, count: int) -> None:
     """Copies between two arrays of one type. Both ranges lie within their arrays."""
     target[at : at + count] = source[start : start + count]

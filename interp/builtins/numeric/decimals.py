@@ -13,7 +13,8 @@ from functools import lru_cache
 from interp.builtins.arithmetic import MAX_BITS, arithmetic_error
 from interp.builtins.float_text import float_text
 from interp.builtins.integer_text import decimal_of, exact_context, read_integer
-from interp.builtins.numeric.parsing import parse_error
+from interp.builtins.numeric.parsing import parse_error, short_digits
+from interp.framework.directives import INTERPRETING, fits_word, inline
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
 
@@ -47,7 +48,12 @@ def _context(digits: int, to_even: bool) -> Context:
 
 
 @builtin
+@inline
 def from_text(world: World, text: str) -> object:
+    return Decimal(text) if not INTERPRETING and short_digits(text)[0] > 0 else _from_text(world, text)
+
+
+def _from_text(world: World, text: str) -> object:
     spelling = text.strip()
     try:
         if not spelling.strip("+-.0123456789Ee"):
@@ -60,8 +66,9 @@ def from_text(world: World, text: str) -> object:
 
 
 @builtin
+@inline
 def from_integer(number: int) -> object:
-    return decimal_of(number)
+    return Decimal(number) if fits_word(number) else decimal_of(number)
 
 
 @builtin

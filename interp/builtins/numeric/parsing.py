@@ -60,17 +60,25 @@ def _integer(world: World, text: str, radix: int) -> object:
 @inline
 def plain_float(text: str) -> object:
     """The value of digits with at most a minus and a point. Any other text gives Nothing: it needs a pattern."""
-    if not INTERPRETING and text.isascii() and len(text) <= _DIGITS_IN_FLOAT:
+    if not INTERPRETING:
+        digits, places = short_digits(text)
+        if digits >= 0:
+            # The digits and the power of ten are both exact as floats, so their quotient is rounded correctly.
+            number = ieee_divide(float(digits), peek(_POWERS_OF_TEN.items, places))
+            return -number if _sign_length(text) > 0 else number
+    return _plain_float(text)
+
+
+@inline
+def short_digits(text: str) -> tuple[int, int]:
+    """A few digits with at most a minus and a point, as one number, and how many follow the point. Otherwise -1."""
+    if text.isascii() and len(text) <= _DIGITS_IN_FLOAT:
         start, point = _sign_length(text), text.find(".")
         whole = _digits_between(text, start, len(text) if point < 0 else point, 0)
         if whole >= 0 and start < len(text) and start != point:
-            # The digits and the power of ten are both exact as floats, so their quotient is rounded correctly.
             places = 0 if point < 0 else len(text) - point - 1
-            digits = _digits_between(text, len(text) - places, len(text), whole)
-            if digits >= 0:
-                number = ieee_divide(float(digits), peek(_POWERS_OF_TEN.items, places))
-                return -number if start > 0 else number
-    return _plain_float(text)
+            return _digits_between(text, len(text) - places, len(text), whole), places
+    return -1, 0
 
 
 def _plain_float(text: str) -> object:

@@ -12,6 +12,7 @@ from functools import lru_cache
 
 from interp.builtins.integer_text import decimal_of, exact_context
 from interp.builtins.numeric.parsing import parse_error
+from interp.framework.directives import Stable, assume_class, inline, pure
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
 
@@ -48,7 +49,7 @@ class Symbols:
                 self.currency = numbers.get_currency_symbol(currency, locale)
 
 
-class Pattern:
+class Pattern(Stable):
     """Raises ValueError if the pattern is malformed. The empty one groups by three and keeps every digit."""
 
     def __init__(self, pattern: str, symbols: Symbols) -> None:
@@ -92,14 +93,16 @@ class Pattern:
             pieces.append(special.get(piece) or (piece[1:-1].replace("''", "'") if len(piece) > 1 else piece))
         return "".join(pieces)
 
+    @inline
     def write_short(self, number: float) -> str:
         """For a magnitude below `short_limit`, where every digit written is significant."""
+        digits = format(abs(number), self.python_format) if self.python_format else self._short_digits(abs(number))
+        assume_class(digits, str)
         prefix, suffix = self.negative if number < 0 else self.positive
-        if self.python_format:
-            return prefix + format(abs(number), self.python_format) + suffix
-        return (
-            prefix + self._digits(f"{abs(number):.{self.most_fraction}f}", self.least_whole, self.group_size) + suffix
-        )
+        return digits if len(prefix) + len(suffix) == 0 else prefix + digits + suffix
+
+    def _short_digits(self, number: float) -> str:
+        return self._digits(f"{number:.{self.most_fraction}f}", self.least_whole, self.group_size)
 
     def write(self, shown: Decimal, exact: Decimal) -> str:
         """For a float, `shown` is its shortest spelling; its exact value settles any rounding."""
@@ -165,13 +168,22 @@ class Pattern:
 
 
 @lru_cache(maxsize=256)
-def _pattern(pattern: str, language: str, country: str, is_localized: bool) -> Pattern:
+def _pattern(pattern: str, language: str, country: str, is_localized: bool) -> Pattern | None:
+    """None if it is malformed."""
     symbols = Symbols(language, country)
     if is_localized:
         marks = str.maketrans({symbols.point: ".", symbols.group: ","})
         runs = pattern.split("'")
         pattern = "'".join([run if index % 2 else run.translate(marks) for index, run in enumerate(runs)])
-    return Pattern(pattern, symbols)
+    try:
+        return Pattern(pattern, symbols)
+    except ValueError:
+        return None
+
+
+@pure
+def _pattern_to_write(pattern: str, language: str, country: str) -> Pattern | None:
+    return _pattern(pattern, language, country, False)
 
 
 def _malformed(world: World, pattern: str) -> object:
@@ -179,13 +191,17 @@ def _malformed(world: World, pattern: str) -> object:
 
 
 @builtin
+@inline
 def write(world: World, number: int | float | Decimal, pattern: str, language: str, country: str) -> object:
-    try:
-        compiled = _pattern(pattern, language, country, False)
-    except ValueError:
+    compiled = _pattern_to_write(pattern, language, country)
+    if compiled is None:
         return _malformed(world, pattern)
     if not isinstance(number, Decimal) and 0 < abs(number) < compiled.short_limit:
         return compiled.write_short(number)
+    return _write_exactly(compiled, number)
+
+
+def _write_exactly(compiled: Pattern, number: int | float | Decimal) -> str:
     if isinstance(number, float):
         return compiled.write(Decimal(repr(number)), Decimal(number))
     exact = decimal_of(number) if isinstance(number, int) else number
@@ -194,10 +210,10 @@ def write(world: World, number: int | float | Decimal, pattern: str, language: s
 
 @builtin
 def read(world: World, text: str, pattern: str, language: str, country: str, as_float: bool) -> object:
-    try:
-        number = _pattern(pattern, language, country, True).read(text)
-    except ValueError:
+    compiled = _pattern(pattern, language, country, True)
+    if compiled is None:
         return _malformed(world, pattern)
+    number = compiled.read(text)
     if number is None or not (as_float or number.is_finite()):
         return parse_error(world, text)
     return float(number) if as_float else number or number.copy_abs()

@@ -166,9 +166,13 @@ def raw_bytes(world: World, values: Vector) -> Any:
 
 
 @builtin
+@inline
 def from_bytes(world: World, values: Vector, encoding: Atom, on_problems: Atom) -> object:
-    if _extends_ascii(encoding) and (text := ascii_text(values)):
-        return text
+    text = ascii_text(values) if _extends_ascii(encoding) else None
+    return _from_bytes(world, values, encoding, on_problems) if text is None else text
+
+
+def _from_bytes(world: World, values: Vector, encoding: Atom, on_problems: Atom) -> object:
     data = raw_bytes(world, values)
     return reported(world, *decode(data, encoding), on_problems) if type(data) is bytes else data
 

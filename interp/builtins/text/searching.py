@@ -21,7 +21,7 @@ from interp.builtins.text.graphemes import (
     starts_of,
 )
 from interp.builtins.text.indexing import out_of_bounds, texts
-from interp.builtins.vector_bulk import plain_values
+from interp.builtins.vector_bulk import element, plain_values
 from interp.framework.arrays import IntArray
 from interp.framework.directives import INTERPRETING, assume_class, code_point, inline
 from interp.framework.nodes import BranchProfile
@@ -46,6 +46,7 @@ def _minds_case(sensitivity: Atom) -> bool:
     return len(type(sensitivity).layout) == 0
 
 
+@inline
 def _language(sensitivity: Any) -> str | None:
     """The language whose case is ignored, if case is."""
     return None if _minds_case(sensitivity) else sensitivity.f0.f0
@@ -173,15 +174,15 @@ def contains(search: Search, text: str, term: str, sensitivity: Atom) -> bool:
     if search.is_literal(text, term, sensitivity):
         return term in text
     search.unusual.enter()
+    language = _language(sensitivity)
+    if text.isascii() and "\r" not in text and (language is None or language == ""):
+        if language is not None and term.isascii():
+            return term.lower() in text.lower()
+        return _key(term, language) in _key(text, language)
     return _contains(text, term, sensitivity)
 
 
 def _contains(text: str, term: str, sensitivity: Atom) -> bool:
-    language = _language(sensitivity)
-    if text.isascii() and "\r" not in text and not language:
-        if language is not None and term.isascii():
-            return term.lower() in text.lower()
-        return _key(term, language) in _key(text, language)
     return _haystack(text, sensitivity).first(term, 0) is not None
 
 
@@ -344,16 +345,29 @@ def split(search: Search, text: str, delimiter: str, sensitivity: Atom) -> objec
     if search.is_literal(text, delimiter, sensitivity):
         return texts(text.split(delimiter))
     search.unusual.enter()
-    return _split(search, text, (delimiter,), sensitivity)
+    return _split(search, text, TupleVector((delimiter,), 0, 1), sensitivity)
 
 
 @builtin
+@inline
 def split_on_any(search: Search, text: str, delimiters: Vector, sensitivity: Atom) -> object:
-    return _split(search, text, plain_values(delimiters)[0], sensitivity)
+    """If each delimiter is one character, they are all turned into the first."""
+    unified, index = text, 0
+    while index < delimiters.length:
+        first, term = element(delimiters, 0), element(delimiters, index)
+        if type(term) is not str or len(term) != 1 or not search.is_literal(text, term, sensitivity):
+            break
+        assume_class(first, str)
+        if index > 0:
+            unified = unified.replace(term, first)
+        index += 1
+        if index == delimiters.length:
+            return texts(unified.split(first))
+    return _split(search, text, delimiters, sensitivity)
 
 
-def _split(search: Search, text: str, terms: Any, sensitivity: Atom) -> object:
-    is_literal = True
+def _split(search: Search, text: str, delimiters: Vector, sensitivity: Atom) -> object:
+    terms, is_literal = plain_values(delimiters)[0], True
     for term in terms or [None]:
         if type(term) is not str or not term:
             message = "The delimiter must be a text or a vector of texts, and none may be empty."
@@ -361,10 +375,6 @@ def _split(search: Search, text: str, terms: Any, sensitivity: Atom) -> object:
         is_literal = is_literal and search.is_literal(text, term, sensitivity)
     if not is_literal:
         return texts(_gaps(text, _haystack(text, sensitivity).all(terms)))
-    if max(map(len, terms)) == 1:
-        for term in terms[1:]:
-            text = text.replace(term, terms[0])
-        return texts(text.split(terms[0]))
     import re
 
     return texts(re.split("|".join(map(re.escape, terms)), text))

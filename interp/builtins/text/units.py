@@ -8,7 +8,7 @@ from array import array
 from interp.builtins.effort import note_work
 from interp.builtins.text.graphemes import characters_of, split_characters
 from interp.builtins.vector_bulk import plain_values
-from interp.framework.arrays import new_ints, peek
+from interp.framework.arrays import new_ints, peek, text_of
 from interp.framework.directives import INTERPRETING, code_point, inline
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
@@ -48,21 +48,28 @@ def from_code_points(world: World, points: Vector) -> object:
         point = peek(points.items, points.start)
         if type(point) is int and 0 <= point <= 0x10FFFF:
             return chr(point)
-    return _from_code_points(world, points)
+    text = ascii_text(points)
+    return _from_code_points(world, points) if text is None else text
 
 
+@inline
 def ascii_text(numbers: Vector) -> str | None:
     """The text of some unboxed integers, if all are codes of ASCII."""
     if type(numbers) is not IntVector:
         return None
-    words = numbers.values().tobytes()
-    low = words[_LOW_BYTE::8]
-    return low.decode() if low.isascii() and words.count(0) == 7 * len(low) + low.count(0) else None
+    if INTERPRETING:
+        note_work(numbers.length)
+        words = numbers.values().tobytes()
+        low = words[_LOW_BYTE::8]
+        return low.decode() if low.isascii() and words.count(0) == 7 * len(low) + low.count(0) else None
+    index = bits = 0
+    while index < numbers.length:
+        bits |= peek(numbers.items, numbers.start + index)
+        index += 1
+    return text_of(numbers.items, numbers.start, numbers.length) if 0 <= bits < 128 else None
 
 
 def _from_code_points(world: World, points: Vector) -> object:
-    if text := ascii_text(points):
-        return text
     try:
         text = "".join(map(chr, plain_values(points)[0]))
     except (TypeError, ValueError, OverflowError):
@@ -89,9 +96,13 @@ def _units(text: str) -> object:
 
 
 @builtin
+@inline
 def from_units(world: World, values: Vector) -> object:
-    if text := ascii_text(values):
-        return text
+    text = ascii_text(values)
+    return _from_units(world, values) if text is None else text
+
+
+def _from_units(world: World, values: Vector) -> object:
     try:
         return _decoded(array("H", list(plain_values(values)[0])).tobytes())
     except (TypeError, OverflowError):

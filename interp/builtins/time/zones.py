@@ -17,7 +17,7 @@ from interp.builtins.time.calendar import (
     day_number,
     time_error,
 )
-from interp.framework.directives import pure
+from interp.framework.directives import inline, pure
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
 from interp.values.vectors import vector_of
@@ -133,7 +133,12 @@ def fixed_offset(zone: str) -> object:
 
 
 @builtin
+@inline
 def parse(world: World, text: str) -> object:
+    return text if text in _rules else _parse(world, text)
+
+
+def _parse(world: World, text: str) -> object:
     try:
         return canonical(text)
     except TimeProblem as problem:

@@ -19,6 +19,7 @@ from interp.jit.values import Derived, is_constant
 
 _NEW_NUMBERS = CFunction("new_numbers", object, (object, int))
 _NEW_OBJECTS = CFunction("new_objects", object, (object, int))
+_TEXT_OF = CFunction("text_of", object, (object, int, int))
 _MOST_SELECTED, _MOST_BRANCHED = 8, 4
 _ONE_NONE = [None]
 
@@ -136,6 +137,13 @@ def new_array(ev: Operations, function: Any, count: Any) -> Any:
     if ev.range_of(count)[0] >= 0:
         ev.path.facts["length", None, made] = count
     return made
+
+
+@intrinsic(arrays.text_of)
+def text_of(ev: Operations, _: Any, codes: Any, start: Any, count: Any) -> Any:
+    if _element_kind(ev, codes) is not int:
+        return NotImplemented
+    return ev.call_c(_TEXT_OF, (codes, ev.word(start), ev.word(count)), ev.lattice.exactly(str))
 
 
 @intrinsic(arrays.copy_items)

@@ -90,6 +90,29 @@ other:
   ret ptr %made
 }
 
+define ptr @text_of(ptr %array, i64 %start, i64 %count) nounwind {
+entry:
+  %made = call ptr @PyUnicode_New(i64 %count, i32 127)
+  %items = call ptr @at(ptr %array, i64 24)
+  %codes = getelementptr i64, ptr %items, i64 %start
+  %data = getelementptr i8, ptr %made, i64 ${ascii_data}
+  %failed = icmp eq ptr %made, null
+  br i1 %failed, label %done, label %test
+test:
+  %i = phi i64 [0, %entry], [%i.next, %copy]
+  %more = icmp slt i64 %i, %count
+  br i1 %more, label %copy, label %done
+copy:
+  %code.at = getelementptr i64, ptr %codes, i64 %i
+  %code = load i8, ptr %code.at
+  %byte.at = getelementptr i8, ptr %data, i64 %i
+  store i8 %code, ptr %byte.at
+  %i.next = add i64 %i, 1
+  br label %test
+done:
+  ret ptr %made
+}
+
 define internal i64 @magnitude(i64 %number) alwaysinline {
   %negative = icmp slt i64 %number, 0
   %opposite = sub i64 0, %number
