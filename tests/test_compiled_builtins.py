@@ -109,6 +109,12 @@ CASES = [
         "x.to_text",
         "[1, 2]; [0.5]; [(Pair.Value 1 'a'), b, Nothing, 2020-01-01]; []",
     ),
+    (
+        r"[['éa', 'éb'], ['éb', 'e\u0301a'], ['é', 'f'], ['é', 'e\u0301'], ['aé', 'a'], ['\uffff', '\u{10000}']]",
+        "Ordering.compare x.first x.last",
+        "Less; Greater; Less; Equal; Greater; Greater",
+    ),
+    ('[["f", "éb", "ez", "éa", "E"], ["é", 2, "f", "e", 1]]', "x.sort", "[E, ez, éa, éb, f]; [1, 2, e, é, f]"),
     (TEXTS, 'x.contains "A" ..Insensitive', "True; True; True; True; False"),
     (r"['ab', 'A,B', 'ç', 'b\r']", 'x.contains "a,b" ..Insensitive', "False; True; False; False"),
     (

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from interp.builtins.equality import Rules
 from interp.builtins.structure import LibraryCall, field_readers, has_comparator, is_atom_of
-from interp.framework.directives import fits_word, inline, pure
+from interp.framework.directives import INTERPRETING, code_point, fits_word, inline, pure
 from interp.framework.nodes import BranchProfile, InlineCache, Node
 from interp.nodes.primitives import specializing
 from interp.nodes.sites import Place
+from interp.values.text import order_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+_beyond_ascii = BranchProfile()
 
 _ORDERED_BY_FIELDS = tuple(
     f"Standard.Base.Data.Time.{name}.{name}" for name in ("Date", "Date_Time", "Duration", "Time_Of_Day")
@@ -118,15 +121,23 @@ class DefaultOrder(Node):
 
 @inline
 def text_order(left: str, right: str) -> int:
-    """Negative, zero or positive, by the UTF-16 units of the decomposed texts."""
-    if not (left.isascii() and right.isascii()):
-        return _decomposed_order(left, right)
-    return -1 if left < right else 1 if left > right else 0
+    """Negative, zero or positive, as `order_key` has it."""
+    if left.isascii() and right.isascii():
+        return -1 if left < right else 1 if left > right else 0
+    _beyond_ascii.enter()
+    if not INTERPRETING:
+        offset, end = 0, min(len(left), len(right))
+        while offset < end:
+            first, second = code_point(left, offset), code_point(right, offset)
+            if first != second:
+                if first | second < 128:  # decomposing moves nothing past a character of ASCII
+                    return first - second
+                break
+            offset += 1
+    return _decomposed_order(left, right)
 
 
 @pure
 def _decomposed_order(left: str, right: str) -> int:
-    from unicodedata import normalize
-
-    first, second = (normalize("NFD", text).encode("utf-16-be", "surrogatepass") for text in (left, right))
+    first, second = order_key(left), order_key(right)
     return (first > second) - (first < second)

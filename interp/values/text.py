@@ -6,6 +6,8 @@ characters are first needed. Successive appends share a `Run`, so that one costs
 
 from __future__ import annotations
 
+from codecs import utf_16_be_encode
+
 from interp.framework.arrays import ObjectArray, new_objects
 from interp.framework.directives import inline, pure
 from interp.framework.nodes import BranchProfile
@@ -127,6 +129,11 @@ def same_text(left: str, right: str) -> bool:
 def _same_decomposed(left: str, right: str) -> bool:
     normalize = _normalize or normalized
     return left == right or normalize("NFD", left) == normalize("NFD", right)
+
+
+def order_key(text: str) -> bytes:
+    """Texts are ordered by the UTF-16 units of their decomposed forms."""
+    return utf_16_be_encode(normalized("NFD", text), "surrogatepass")[0]
 
 
 _normalize: Any = None

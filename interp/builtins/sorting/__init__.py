@@ -12,6 +12,7 @@ from interp.framework.directives import INTERPRETING, inline
 from interp.framework.nodes import ConditionProfile
 from interp.nodes.primitives import Raw, builtin
 from interp.nodes.world import World
+from interp.values.text import order_key
 from interp.values.vectors import IntVector, Vector
 
 TYPE_CHECKING = False
@@ -22,11 +23,13 @@ _LONGEST_INSERTED = 256
 """Up to this length, compiled code sorts by binary insertion."""
 
 
-def is_plain(keys: Any, classes: set[type]) -> bool:
-    """Whether Python's `<` on these keys is total and agrees with Enso's."""
+def python_keys(keys: Any, classes: set[type]) -> Any:
+    """Keys that Python's `<` orders as Enso does these, if that order is total. Otherwise None."""
     if classes <= {int, float}:
-        return float not in classes or not any(map(ne, keys, keys))
-    return classes == {bool} or (classes == {str} and all(map(str.isascii, keys)))
+        return None if float in classes and any(map(ne, keys, keys)) else keys
+    if classes == {str}:
+        return keys if all(map(str.isascii, keys)) else list(map(order_key, keys))
+    return keys if classes == {bool} else None
 
 
 @builtin
@@ -77,9 +80,9 @@ def _sort_long(world: World, vector: Vector, keys: Vector) -> object:
     if keys is vector and (done := radix.sort(world, keys, False)):
         return done[0]
     values, classes = plain_values(keys)
-    if not is_plain(values, classes):
+    if (stand_ins := python_keys(values, classes)) is None:
         return None
-    if keys is vector:
+    if keys is vector and stand_ins is values:
         return stored_like(vector, sorted(values))
     # `sort` takes each element's key once and in order, so the keys can be dealt out without a list of indices.
-    return stored_like(vector, sorted(vector.values(), key=partial(next, iter(values))))
+    return stored_like(vector, sorted(vector.values(), key=partial(next, iter(stand_ins))))

@@ -6,9 +6,10 @@ by name, then NaN, then `Nothing`, and last the types with a comparator of their
 
 from __future__ import annotations
 
+from functools import partial
 from itertools import islice, pairwise
 
-from interp.builtins.sorting import is_plain
+from interp.builtins.sorting import python_keys
 from interp.builtins.vector_bulk import plain_values
 from interp.nodes.primitives import Raw, builtin
 from interp.nodes.world import BASE, World
@@ -68,8 +69,8 @@ def _describe(values: Any, indices: Any, rank: int, name: str) -> Any:
     pending = is_ordered = rank < _UNORDERED or rank == _CUSTOM
     if rank < _UNORDERED:
         keys = [values[index] for index in indices]
-        if is_plain(keys, set(map(type, keys))):
-            indices, pending = sorted(indices, key=values.__getitem__), False
+        if (stand_ins := python_keys(keys, set(map(type, keys)))) is not None:
+            indices, pending = sorted(indices, key=partial(next, iter(stand_ins))), False
     return vector_of([vector_of(indices), pending, name if rank == _CUSTOM else _DEFAULT, is_ordered])
 
 
