@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import sys
 
+from interp.builtins.showing import Shower
+from interp.framework.directives import inline
 from interp.nodes.primitives import Raw, builtin
-from interp.nodes.world import World
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,20 +14,22 @@ if TYPE_CHECKING:
 
 
 @builtin
-def print_line(world: World, message: Raw) -> None:
-    _write(sys.stdout, _text(world, message) + "\n")
+@inline
+def print_line(shower: Shower, message: Raw) -> None:
+    _write(shower.show(message) + "\n")
 
 
 @builtin
-def print_text(world: World, message: Raw) -> None:
-    _write(sys.stdout, _text(world, message))
+@inline
+def print_text(shower: Shower, message: Raw) -> None:
+    _write(shower.show(message))
 
 
 @builtin
-def print_error(world: World, message: Raw) -> None:
-    line = _text(world, message) + "\n"
+def print_error(shower: Shower, message: Raw) -> None:
+    line = shower.show(message) + "\n"
     sys.stdout.flush()  # keeps the order when both streams go to one place
-    _write(sys.stderr, line)
+    _write(line, sys.stderr)
 
 
 @builtin
@@ -44,15 +47,8 @@ def exit_process(code: int) -> None:
     raise SystemExit(code & 0xFF)
 
 
-def _text(world: World, value: Raw) -> str:
-    if type(value) is str:
-        return value
-    from interp.builtins.printing import show
-
-    return show(world, value)
-
-
-def _write(stream: TextIO, text: str) -> None:
+def _write(text: str, stream: TextIO | None = None) -> None:
+    stream = stream or sys.stdout
     try:
         stream.write(text)
     except UnicodeEncodeError as error:

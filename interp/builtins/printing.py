@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _PREFIXED = ("Value", "Error", "Warning")
+_DEEPEST_COMPILED = 1
 _LITERAL, _ELEMENT, _FIELD = range(3)
 
 
@@ -31,7 +32,7 @@ def shower_for(world: World, cls: type) -> Any:
     printer = _printer(world)
     if issubclass(cls, Atom) and not printer.has_own(cls, "to_text"):
         return printer.default_for(cls)
-    return _itself if cls is str else _scalar_printer(cls) or printer.show
+    return _scalar_printer(cls) or printer.show
 
 
 def display(world: World, value: Raw) -> str:
@@ -84,15 +85,17 @@ class Printer:
     def default_for(self, cls: Any) -> Any:
         """What `to_text` does with the values of a class."""
         if cls not in self.defaults:
-            if issubclass(cls, Atom) and not self._has_lazy_fields(cls):
-                self.defaults[cls] = AtomText(self, cls).text
+            if self.is_strict_atom(cls):
+                self.defaults[cls] = AtomText(self, cls, 0).text
             else:
                 self.defaults[cls] = _scalar_printer(cls) or self._by_parts
         return self.defaults[cls]
 
-    def _has_lazy_fields(self, cls: Any) -> bool:
+    def is_strict_atom(self, cls: Any) -> bool:
+        if not issubclass(cls, Atom) or cls.hole >= 0:
+            return False
         parameters = self.world.constructor_code(cls.constructor).parameters if cls.layout else ()
-        return cls.hole >= 0 or any(parameter.suspended for parameter in parameters)
+        return not any(parameter.suspended for parameter in parameters)
 
     def _by_parts(self, value: Any) -> str:
         return self.write(self._parts(value, _ELEMENT)[::-1])
@@ -180,10 +183,11 @@ class Printer:
 
 
 class AtomText(Node):
-    """Prints the atoms of one layout as if their type had no `to_text`. Only what nests is left to the printer."""
+    """Prints the atoms of one layout as if their type had no `to_text`. What nests deeply is left to the printer."""
 
-    def __init__(self, printer: Printer, cls: Any) -> None:
+    def __init__(self, printer: Printer, cls: Any, depth: int) -> None:
         self.printer = printer
+        self.depth = depth
         self.read = cls.fields
         self.name = _constructor_name(cls.constructor)
         self.fields = tuple([InlineCache(self._field_printer) for _ in cls.layout])
@@ -198,8 +202,8 @@ class AtomText(Node):
     @boundary
     def _field_printer(self, cls: type) -> Any:
         printer = self.printer
-        if issubclass(cls, Atom) and all(field.kind is not object for field in cls.layout):
-            return printer.field if printer.has_own(cls, "to_text") else printer.default_for(cls)
+        if self.depth < _DEEPEST_COMPILED and printer.is_strict_atom(cls) and not printer.has_own(cls, "to_text"):
+            return AtomText(printer, cls, self.depth + 1).text
         return literal if cls is str else _scalar_printer(cls) or printer.field
 
 
@@ -283,9 +287,9 @@ def to_pretty(world: World, value: object) -> object:
     return _scalar_printer(value) or _printer(world).pretty
 
 
-@builtin
-def to_display_text(world: World, value: object) -> str:
-    return _printer(world).display(value)
+@specializing
+def to_display_text(world: World, value: object) -> object:
+    return _scalar_printer(value) or _printer(world).display
 
 
 @builtin

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from interp.builtins.effort import note_work
-from interp.builtins.printing import shower_for
+from interp.builtins.showing import Shower
 from interp.builtins.vector_bulk import element, plain_values
 from interp.framework.arrays import new_objects
 from interp.framework.directives import INTERPRETING, assume_class, inline
@@ -42,7 +42,7 @@ def _join_mixed(world: World, vector: Vector, separator: str, prefix: str, suffi
     return prefix + separator.join(texts) + suffix
 
 
-class Shower(Loop, Helper):
+class Texts(Loop, Helper):
     """The state is the index, the vector, and the array of texts."""
 
     counters = (0,)
@@ -50,26 +50,25 @@ class Shower(Loop, Helper):
     def __init__(self, place: Place) -> None:
         Loop.__init__(self, place.root, place.location)
         self.storages = InlineCache(lambda cls: cls)
-        self.showers = InlineCache(lambda cls: shower_for(place.world, cls))
+        self.shower = Shower(place)
 
     def step(self, state: tuple[Any, ...]) -> tuple[bool, tuple[Any, ...]]:
         index, vector, items = state
         assume_class(vector, self.storages[type(vector)])
         assume_class(items, list)
-        item = element(vector, index)
-        items[index] = self.showers[type(item)](item)
+        items[index] = self.shower.show(element(vector, index))
         return index + 1 < vector.length, (index + 1, vector, items)
 
 
 @builtin
 @inline
-def texts(shower: Shower, vector: Vector) -> object:
+def texts(loop: Texts, vector: Vector) -> object:
     """The `to_text` of each element."""
     items = new_objects(vector.length)
     if INTERPRETING and type(vector) is IntVector and vector.length > 1:
         note_work(4 * vector.length)
         items[1:] = map(str, vector.values()[1:])
-        shower.step((0, vector, items))  # which shows the loop what it is to be compiled for
+        loop.step((0, vector, items))  # which shows the loop what it is to be compiled for
     elif vector.length > 0:
-        shower.run((0, vector, items))
+        loop.run((0, vector, items))
     return ObjectVector(items, 0, vector.length)
