@@ -121,7 +121,7 @@ SCALING: dict[str, tuple[Callable[[int, int], Sample], list[int]]] = {
 
 class Bench:
     def __init__(self, options: Options, folder: Path, quick: bool) -> None:
-        self.options = options
+        self.options = options.changed({"code_cache": False})
         self.paths = (folder / f"Sample{number}.enso" for number in count())
         self.size, self.turns = (20_000, 5) if quick else (100_000, 50)
 

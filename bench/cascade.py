@@ -130,7 +130,7 @@ def prepare_enso(case: Case, records: int, folder: Path, options: Options, cold:
     flags, expected = case.data(records)
     path = folder / "Cascade.enso"
     path.write_text(enso_source(case.style, case.depth), encoding="utf-8")
-    program = Program(options, str(path), expected)
+    program = Program(options.changed({"code_cache": False}) if cold else options, str(path), expected)
     engine = program.session.engine
     held_back = engine.load_compiler if cold else None
     if held_back:

@@ -249,7 +249,7 @@ def check(row: Row, result: Any) -> None:
 
 def measure(row: Row, size: int, folder: Path) -> Timing:
     cpython = time_python(row, size)
-    with closing(Subject(row, size, folder, Options())) as subject:
+    with closing(Subject(row, size, folder, Options(code_cache=False))) as subject:
         start = process_time()
         result = subject.once()
         cold = process_time() - start

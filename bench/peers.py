@@ -19,7 +19,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from charts import ratio_chart
-from runtimes import OURS, PEERS, WORKLOADS, Failed, Interp, Measurement, Runtime, find_peer, hardware
+from runtimes import AGAIN, OURS, PEERS, WORKLOADS, Failed, Interp, Measurement, Runtime, find_peer, hardware
 from tables import figure, markdown, some_of
 
 from interp.tools.flags import add_engine_flags, engine_options
@@ -42,7 +42,8 @@ def measure(runtime: Runtime, mode: str, workload: str, sizes: dict, parsed: arg
     if mode in ("steady", "no-jit"):
         return runtime.steady_state(workload, sized["size"], sized["result"], parsed.warm, parsed.timed)
     if mode != "check":
-        runtime.whole_process(workload, smallest["size"], smallest["result"], 1)  # fills the file and IR caches
+        first = sized if runtime.name == AGAIN else smallest
+        runtime.whole_process(workload, first["size"], first["result"], 1)  # fills the caches
     return runtime.whole_process(workload, sized["size"], sized["result"], 1 if mode == "check" else parsed.runs)
 
 
@@ -120,7 +121,7 @@ def report(results: dict[str, dict[str, Row]], runtimes: list[Runtime], skipped:
     facts += [f"Skipped, as not on PATH: {', '.join(skipped)}"] if skipped else []
     parts = ["".join(f"- {fact}\n" for fact in facts)]
     for mode, rows in results.items():
-        parts += [f"## {MODES[mode]}\n", time_table(rows, names)]
+        parts += [f"## {MODES[mode]}\n", time_table(rows, [OURS, *[AGAIN] * (mode in ("long", "short")), *names[1:]])]
         parts += [] if mode in ("no-jit", "check") else [detail_table(mode, rows, names)]
     return "\n".join(parts)
 
@@ -150,10 +151,9 @@ def main() -> int:
         peers = [peer for peer in found.values() if peer]
         ours = Interp(flags, Path(folder), parsed.timeout)
         interpreted = Interp([*flags, "--no-jit"], Path(folder), parsed.timeout)
-        results = {
-            mode: run_mode(mode, [interpreted if mode == "no-jit" else ours, *peers], workloads, parsed)
-            for mode in parsed.modes
-        }
+        twice = [ours, Interp(flags, Path(folder), parsed.timeout, AGAIN)]
+        own = {"no-jit": [interpreted], "long": twice, "short": twice}
+        results = {mode: run_mode(mode, [*own.get(mode, [ours]), *peers], workloads, parsed) for mode in parsed.modes}
         text = report(results, [ours, *peers], [name for name, peer in found.items() if not peer])
     print(text, end="")
     if parsed.markdown:

@@ -22,7 +22,7 @@ from typing import Any
 
 HERE = Path(__file__).resolve().parent
 WORKLOADS, DRIVERS = HERE / "workloads", HERE / "drivers"
-OURS = "interp"
+OURS, AGAIN = "interp", "interp, run again"
 PEERS = {
     "node": ("node", "js"),
     "pypy": ("pypy3", "py"),
@@ -147,9 +147,9 @@ class Compiled(Runtime):
 
 
 class Interp(Runtime):
-    def __init__(self, flags: list[str], scratch: Path, timeout: float) -> None:
-        super().__init__(OURS, sys.executable, "enso", scratch, timeout)
-        self.flags = flags
+    def __init__(self, flags: list[str], scratch: Path, timeout: float, name: str = OURS) -> None:
+        super().__init__(name, sys.executable, "enso", scratch, timeout)
+        self.flags = flags if name == AGAIN else [*flags, "--no-code-cache"]
         self.stats_file = scratch / "stats.json"
 
     def version(self) -> str:

@@ -41,7 +41,7 @@ def _load_compiler(engine: Engine, loader: Loader) -> Any:
 
     try:
         mmap.mmap(-1, _COMPILER_ROOM).close()  # LLVM aborts the process if it runs out of memory
-        return load_compiler(engine, loader.object_files())
+        return load_compiler(engine, loader.object_files() if engine.options.code_cache else None)
     except OSError as error:
         reason = error.__cause__ or error.__context__ or error
         print(f"interp: nothing will be compiled, as LLVM cannot be loaded: {reason}", file=sys.stderr)

@@ -58,6 +58,7 @@ DECLARED: dict[str, tuple[Any, Callable[[Any], Any], str, str]] = {
     "stats": (None, str, "FILE", "write counters and timings as JSON at exit"),
     "dump": (None, str, "DIR", "write the residual IR, LLVM IR and assembly of each compilation"),
     "ir_caches": (True, _switch, "", "neither read nor write IR caches"),
+    "code_cache": (True, _switch, "", "neither read nor write machine code, which is kept with the IR caches"),
 }
 """Name: default, parser, what a flag's value is called, and what the flag does."""
 
@@ -83,6 +84,7 @@ class Options:
     stats: str | None
     dump: str | None
     ir_caches: bool
+    code_cache: bool
 
     def __init__(self, **given: Any) -> None:
         for name in given.keys() - DECLARED.keys():

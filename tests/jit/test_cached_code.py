@@ -52,7 +52,7 @@ def test_a_second_run_assembles_only_what_has_changed(run, folder, command):
     assert list(folder.iterdir()) == []
 
 
-@pytest.mark.parametrize("flags", [["--no-ir-caches"], ["--verify"], ["--dump", "dump"]])
+@pytest.mark.parametrize("flags", [["--no-ir-caches"], ["--no-code-cache"], ["--verify"], ["--dump", "dump"]])
 def test_flags_that_need_llvm_to_run(run, flags):
     _, made = run()
     assert run(*flags) == (0, made)
