@@ -71,7 +71,7 @@ def ratios(rows: dict[str, Row]) -> dict[str, dict[str, float]]:
         for workload, row in rows.items()
         if (ours := row[OURS])
     }
-    columns = {name: [row[name] for row in table.values() if name in row] for name in PEERS}
+    columns = {name: [row[name] for row in table.values() if name in row] for name in (AGAIN, *PEERS)}
     return {**table, MEAN: {name: statistics.geometric_mean(column) for name, column in columns.items() if column}}
 
 

@@ -260,6 +260,7 @@ EXPRESSIONS = {
         *[
             "({Text}.starts_with {Text})",
             "({Text} == {Text})",
+            "({Text} < {Text})",
             "({Vec} == {Vec})",
             "(Ordering.hash {Rec} == Ordering.hash {Rec})",
         ],
@@ -296,7 +297,10 @@ EXPRESSIONS = {
         *["({Dict}.insert {Int} {Int})", "({Dict}.insert {Text} {Int})", "({Dict}.insert {Rec} {Int})"],
         *["({Dict}.insert (Key.Of {Count} k) {Int})", "({Dict}.remove {Any})"],
     ],
-    "List": ["(List.Cons {Int} {List})", "({List}.map {Fn})", "{List}.reverse", "{Vec}.to_list"],
+    "List": [
+        *["(List.Cons {Int} {List})", "({List}.map {Fn})", "{List}.reverse", "{Vec}.to_list"],
+        *["({List}.filter ($a-> {Bool a:Int}))", "({List}.take_start {Count})"],
+    ],
 }
 
 CASES = [
