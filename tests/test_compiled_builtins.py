@@ -115,6 +115,8 @@ CASES = [
         "Less; Greater; Less; Equal; Greater; Greater",
     ),
     ('[["f", "éb", "ez", "éa", "E"], ["é", 2, "f", "e", 1]]', "x.sort", "[E, ez, éa, éb, f]; [1, 2, e, é, f]"),
+    ("[0, 2, -3]", "([7, 8].at x).catch Any (e-> [e.index, e.length])", "7; [2, 2]; [-3, 2]"),
+    ('["b", "z"]', "(abc.at x).catch Any .key", "2; z"),
     (TEXTS, 'x.contains "A" ..Insensitive', "True; True; True; True; False"),
     (r"['ab', 'A,B', 'ç', 'b\r']", 'x.contains "a,b" ..Insensitive', "False; True; False; False"),
     (

@@ -71,8 +71,9 @@ class DefaultingReader(Reader):
         return self.forcer.force(fallback)
 
 
+@inline
 def _no_such_key(world: World, dictionary: Dictionary, key: Any) -> Any:
-    return world.error("Errors.No_Such_Key.No_Such_Key.Error", dictionary, key)
+    return world.error_of("Errors.No_Such_Key.No_Such_Key.Error", (dictionary, key))
 
 
 class Writer(Prober):

@@ -27,7 +27,7 @@ def at(world: World, from_end: BranchProfile, outside: BranchProfile, vector: Ve
     if -vector.length <= index < 0:
         return peek(vector.items, vector.start + vector.length + index)
     outside.enter()
-    return world.error("Errors.Common.Index_Out_Of_Bounds.Error", index, vector.length)
+    return world.error_of("Errors.Common.Index_Out_Of_Bounds.Error", (index, vector.length))
 
 
 @builtin

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from interp.framework.calls import RootNode
-from interp.framework.directives import Stable
-from interp.framework.records import Family
+from interp.framework.directives import Stable, inline, pure
+from interp.framework.records import Allocator, Family
 from interp.ir import tree
 from interp.nodes.code import ConstructorCode, method_code
 from interp.nodes.sites import Place, value_site
@@ -38,6 +38,7 @@ class World(Stable):
         self.engine = engine
         self.modules = modules
         self._modules: dict[str, Module] = {}
+        self._allocators: dict[str, Allocator] = {}
         self._shared: dict[object, Any] = {}
         self.host = Place(self, self.module(BASE + "Any"), RootNode(engine, "<host>", None))
         """Where calls made from Python take place."""
@@ -158,11 +159,22 @@ class World(Stable):
 
     def atom(self, path: str, *fields: Any) -> Any:
         """An atom of the library, such as `atom("Errors.Common.Not_Invokable.Error", target)`."""
-        owner, _, name = path.rpartition(".")
-        return self.type(BASE + owner).constructors[name].family.make(fields)
+        return self._allocator(path).make(fields)
+
+    @pure
+    def _allocator(self, path: str) -> Allocator:
+        if path not in self._allocators:
+            owner, _, name = path.rpartition(".")
+            self._allocators[path] = Allocator(self.type(BASE + owner).constructors[name].family)
+        return self._allocators[path]
 
     def error(self, path: str, *fields: Any) -> DataflowError:
-        return DataflowError(self.atom(path, *fields), ())
+        return self.error_of(path, fields)
+
+    @inline
+    def error_of(self, path: str, fields: tuple[Any, ...]) -> DataflowError:
+        """`error` in a form that compiles."""
+        return DataflowError(self._allocator(path).make(fields), ())
 
     def unavailable(self, language: str, name: str) -> Any:
         """The payload that says why something of Java, JavaScript or R cannot be used."""
