@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from _thread import allocate_lock
 from functools import cache
 
 from interp.framework import memory
@@ -12,6 +13,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from interp.jit.compiler import Compiler
     from interp.jit.machine import ObjectFiles
+
+_starting = allocate_lock()
+"""A process has one runtime, however many threads get hot at once."""
 
 
 @cache
@@ -31,7 +35,8 @@ def load_compiler(engine: Engine, kept: ObjectFiles | None = None) -> Compiler |
         return None
     from interp.jit.runtime import runtime
 
-    runtime().start_assembling(kept)  # it goes on while the rest loads
+    with _starting:
+        runtime().start_assembling(kept)  # it goes on while the rest loads
     from interp.jit.compiler import Compiler
 
     return Compiler(engine, kept)
