@@ -26,7 +26,7 @@ _PURE_ON_PLAIN = {
     *[getattr(operator, name) for name in "add sub mul truediv floordiv mod pow lshift rshift and_ or_ xor".split()],
     *[getattr(operator, name) for name in "neg invert not_ eq ne lt le gt ge contains getitem".split()],
     *[function for function in vars(math).values() if callable(function)],
-    *(abs, min, max, int, float, bool, str, repr, len, ord, chr, hash, round, divmod, pow, range, slice),
+    *(abs, min, max, int, float, bool, str, repr, len, ord, chr, round, divmod, pow, range, slice),
     *(
         directives.fits_word,
         directives.wrapping_add,

@@ -14,7 +14,7 @@ from interp.modules.cache import OBJECT_SUFFIX, Unusable, read_private
 from interp.modules.files import digest
 
 MOST_NEW = 200
-"""How many files one run may add, so that it cannot push all else out of the folder."""
+"""How many files one run may add, so that it cannot push all other code out of the folder."""
 
 _SEAL = len(digest(b""))
 

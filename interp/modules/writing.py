@@ -19,7 +19,7 @@ from interp.modules.entries import Directory
 from interp.modules.errors import LoadError
 
 DEFAULT_LIMIT_MB = 256
-MOST_FILES = 2000  # keeps `trim` quick
+MOST_FILES = 2000  # of each kind; keeps `trim` quick
 _TEMPORARY = ".tmp"
 _ABANDONED_AFTER_SECONDS = 600
 
@@ -69,16 +69,18 @@ def cache_files(folder: str) -> list[tuple[str, os.stat_result]]:
 
 
 def trim(folder: str, limit: int) -> None:
-    """Removes the least recently used files until the rest fit, and those that killed writers left."""
-    size = count = 0
-    for path, status in cache_files(folder):
+    """Removes the least recently used files until the rest fit, machine code first, and what killed writers left."""
+    size, counts = 0, [0, 0]
+    for path, status in sorted(cache_files(folder), key=lambda file: file[0].endswith(OBJECT_SUFFIX)):
+        is_code = path.endswith(OBJECT_SUFFIX)
         if path.endswith(_TEMPORARY):
             if time.time() - status.st_mtime > _ABANDONED_AFTER_SECONDS:
                 remove(path)
-        elif size + status.st_size > limit or count == MOST_FILES:
+        elif size + status.st_size > limit or counts[is_code] == MOST_FILES:
             remove(path)
         else:
-            size, count = size + status.st_size, count + 1
+            size += status.st_size
+            counts[is_code] += 1
 
 
 def remove(path: str) -> None:

@@ -1,9 +1,14 @@
 """Machine code that one run leaves for the next."""
 
 import json
+import os
 import random
+import subprocess
+import sys
 
 import pytest
+
+from interp.modules import writing
 
 PROGRAM = """
     type Shape
@@ -16,7 +21,8 @@ PROGRAM = """
 
     main =
         shapes = Vector.new 1000 i-> if i % 2 == 0 then Shape.Circle i else Shape.Square i
-        IO.println (shapes.fold 0 total-> shape-> total + area shape)
+        weights = Dictionary.singleton "all" 1
+        IO.println (shapes.fold 0 total-> shape-> total + area shape * weights.at "all")
 """
 
 
@@ -88,3 +94,35 @@ def test_spoilt_code_is_not_run_and_is_replaced(run, folder, spoil):
     spoil(sorted(folder.glob("*.o")))
     assert run() == (0, made)
     assert run() == (made, 0)
+
+
+def test_machine_code_never_pushes_ir_out(tmp_path, monkeypatch):
+    monkeypatch.setattr(writing, "MOST_FILES", 2)
+    for age, name in enumerate(["a.o", "b.o", "c.o", "d.ir", "e.ir"]):
+        (tmp_path / name).write_bytes(bytes(10))
+        os.utime(tmp_path / name, (1000 - age, 1000 - age))
+    for limit, kept in (100, ["a.o", "b.o", "d.ir", "e.ir"]), (30, ["a.o", "d.ir", "e.ir"]):
+        writing.trim(str(tmp_path), limit)
+        assert sorted(os.listdir(tmp_path)) == kept
+
+
+RACE = """
+import gc, threading
+from concurrent.futures import ThreadPoolExecutor
+import interp
+
+barrier = threading.Barrier(4)
+
+def work(_):
+    with interp.Context(jit_threshold=50, verify=True, code_cache=False) as context:
+        total = context.eval("n-> 0.up_to n . fold 0 (+)")
+        barrier.wait()
+        return total(3000)
+
+print(set(ThreadPoolExecutor(4).map(work, range(4))), sum(type(one).__name__ == "Runtime" for one in gc.get_objects()))
+"""
+
+
+def test_threads_that_get_hot_together_share_one_runtime():
+    done = subprocess.run([sys.executable, "-c", RACE], capture_output=True, text=True, timeout=120)
+    assert (done.stdout, done.stderr) == ("{4498500} 1\n", "")

@@ -133,6 +133,9 @@ def split_text(ev: Operations, _: Any, text: Any, *rest: Any) -> Any:
 def text_hash(ev: Operations, function: Any, text: Any) -> Any:
     def read(op: Any) -> Any:
         kept = ev.pure("load", (op,), int, info=_KEPT_HASH)
+        if type(op) is str:
+            hash(op)  # It is kept in the text from now on. As a literal, it would make each run's code differ.
+            return kept
         is_unknown = ev.compute(operator.eq, kept, -1)
         return ev.join(ev.either(is_unknown, lambda: ev.call_c(_TEXT_HASH, (op,)), lambda: kept))
 
