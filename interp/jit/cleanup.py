@@ -131,15 +131,17 @@ def remove_implied_guards(residual: Residual) -> None:
 
 
 def _last_class_guard(block: Block) -> Op | None:
-    """Only pure work follows it in the block, and other guards that resume at the same place."""
-    snapshots = set()
+    """What follows it in the block is pure work on other values, class tests, and guards that resume where it does."""
+    snapshots, used = set(), set[Op]()
     for op in reversed(block.ops[:-1]):
         if op.name == "guard":
             snapshots.add(op.exit.snapshot)
-            if _class_guard(op) is not None:
-                return op if len(snapshots) == 1 else None
+            if (test := _class_guard(op)) is not None:
+                return op if len(snapshots) == 1 and test[0] not in used else None
         elif op.name in EFFECTS:
             break
+        elif op.name != "has_key":
+            used.update(operands(op))
     return None
 
 
