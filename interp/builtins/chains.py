@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from interp.framework.directives import amend, assume_class, inline
-from interp.framework.nodes import BranchProfile, ConditionProfile, InlineCache
+from interp.framework.directives import amend, inline
+from interp.framework.nodes import BranchProfile, ClassProfile, ConditionProfile
 from interp.framework.records import Record, record
 from interp.nodes.primitives import Helper, Raw, builtin
 from interp.nodes.sites import Place
@@ -28,7 +28,8 @@ class Chain(Record):
 
 class Joiner(Helper):
     def __init__(self, place: Place) -> None:
-        self.layouts = InlineCache(lambda cls: cls)
+        super().__init__(place)
+        self.layouts = ClassProfile()
         self.is_warned = BranchProfile()
 
     def append(self, chain: Chain, cell: Any) -> None:
@@ -41,7 +42,7 @@ class Joiner(Helper):
         if last is None:
             chain.first = cell
         else:
-            assume_class(last, self.layouts[type(last)])
+            self.layouts.note(last)
             amend(last, "f1", cell)
         chain.last = cell
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from interp.builtins.showing import Shower
+from interp.builtins.showing import Showing
 from interp.framework.directives import inline
 from interp.nodes.primitives import Raw, builtin
 
@@ -15,21 +15,21 @@ if TYPE_CHECKING:
 
 @builtin
 @inline
-def print_line(shower: Shower, message: Raw) -> None:
-    _write(shower.show(message) + "\n")
+def print_line(showing: Showing, message: Raw) -> None:
+    _print(showing.show(message) + "\n")
 
 
 @builtin
 @inline
-def print_text(shower: Shower, message: Raw) -> None:
-    _write(shower.show(message))
+def print_text(showing: Showing, message: Raw) -> None:
+    _print(showing.show(message))
 
 
 @builtin
-def print_error(shower: Shower, message: Raw) -> None:
-    line = shower.show(message) + "\n"
+def print_error(showing: Showing, message: Raw) -> None:
+    line = showing.show(message) + "\n"
     sys.stdout.flush()  # keeps the order when both streams go to one place
-    _write(line, sys.stderr)
+    _write(sys.stderr, line)
 
 
 @builtin
@@ -47,8 +47,12 @@ def exit_process(code: int) -> None:
     raise SystemExit(code & 0xFF)
 
 
-def _write(text: str, stream: TextIO | None = None) -> None:
-    stream = stream or sys.stdout
+def _print(text: str) -> None:
+    """Compiled code would take `sys.stdout` for a constant."""
+    _write(sys.stdout, text)
+
+
+def _write(stream: TextIO, text: str) -> None:
     try:
         stream.write(text)
     except UnicodeEncodeError as error:

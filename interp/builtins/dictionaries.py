@@ -7,7 +7,7 @@ from interp.builtins.tables import Prober, Values, claim, is_word, tag_of
 from interp.framework.arrays import NO_FLOATS, NO_INTS, NO_OBJECTS, copy_items, new_floats, new_ints, new_objects, peek
 from interp.framework.directives import assume_class, inline
 from interp.framework.loops import Loop
-from interp.framework.nodes import BranchProfile, ConditionProfile, InlineCache
+from interp.framework.nodes import BranchProfile, ClassProfile, ConditionProfile
 from interp.nodes.primitives import Helper, Raw, Suspended, TailForcer, builtin
 from interp.nodes.sites import Place
 from interp.values.dictionaries import EMPTY, FROZEN, VACATED, Dictionary, Table
@@ -188,7 +188,7 @@ class Entries(Loop):
         self.columns = Columns(rules.place)
         self.reader = Reader(rules.place)
         self.values = rules.for_part()
-        self.classes = InlineCache(lambda cls: cls)
+        self.classes = ClassProfile()
 
     def same(self, left: Dictionary, right: Dictionary, depth: int = 0) -> bool:
         assume_class(left, Dictionary)
@@ -208,7 +208,7 @@ class Entries(Loop):
         return index + 1 < right.size, (keys, values, right, depth, index + 1)
 
     def _element(self, vector: Any, index: int) -> Any:
-        assume_class(vector, self.classes[type(vector)])
+        self.classes.note(vector)
         return peek(vector.items, index)
 
 

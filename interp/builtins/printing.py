@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from interp.builtins.atom_text import AtomText
 from interp.builtins.quoting import literal, quoted
-from interp.framework.directives import boundary, inline
-from interp.framework.nodes import InlineCache, Node
+from interp.framework.directives import inline
 from interp.nodes.primitives import Raw, builtin, specializing
 from interp.nodes.world import ANY, World
 from interp.values.errors import DataflowError, Panic, Warned
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _PREFIXED = ("Value", "Error", "Warning")
-_DEEPEST_COMPILED = 1
+_DEEPEST_COMPILED, _WIDEST_COMPILED = 1, 16
 _LITERAL, _ELEMENT, _FIELD = range(3)
 
 
@@ -27,7 +27,7 @@ def show(world: World, value: Raw) -> str:
     return value if type(value) is str else _printer(world).show(value)
 
 
-def shower_for(world: World, cls: type) -> Any:
+def printer_for(world: World, cls: type) -> Any:
     """`show` for the values of one class, in a form that compiles."""
     printer = _printer(world)
     if issubclass(cls, Atom) and not printer.has_own(cls, "to_text"):
@@ -85,17 +85,23 @@ class Printer:
     def default_for(self, cls: Any) -> Any:
         """What `to_text` does with the values of a class."""
         if cls not in self.defaults:
-            if self.is_strict_atom(cls):
-                self.defaults[cls] = AtomText(self, cls, 0).text
-            else:
-                self.defaults[cls] = _scalar_printer(cls) or self._by_parts
+            self.defaults[cls] = _scalar_printer(cls) or self._atom_printer(cls, 0) or self._by_parts
         return self.defaults[cls]
 
-    def is_strict_atom(self, cls: Any) -> bool:
-        if not issubclass(cls, Atom) or cls.hole >= 0:
-            return False
+    def _atom_printer(self, cls: Any, depth: int) -> Any:
+        """None unless the class is that of a small atom with no lazy field, near the top of what is printed."""
+        if not issubclass(cls, Atom) or cls.hole >= 0 or len(cls.layout) > _WIDEST_COMPILED:
+            return None
         parameters = self.world.constructor_code(cls.constructor).parameters if cls.layout else ()
-        return not any(parameter.suspended for parameter in parameters)
+        if depth > _DEEPEST_COMPILED or any(parameter.suspended for parameter in parameters):
+            return None
+        name = _constructor_name(cls.constructor)
+        return AtomText(self.world, cls, depth, name, lambda field: self._field_printer(field, depth + 1)).text
+
+    def _field_printer(self, cls: type, depth: int) -> Any:
+        if issubclass(cls, Atom) and not self.has_own(cls, "to_text"):
+            return self._atom_printer(cls, depth) or self.field
+        return literal if cls is str else _scalar_printer(cls) or self.field
 
     def _by_parts(self, value: Any) -> str:
         return self.write(self._parts(value, _ELEMENT)[::-1])
@@ -180,31 +186,6 @@ class Printer:
             return "Meta.atom_with_hole"
         owner = self.world.type_of(type(value))
         return str(value) if owner is None or type(value) in (str, bool) else owner.name
-
-
-class AtomText(Node):
-    """Prints the atoms of one layout as if their type had no `to_text`. What nests deeply is left to the printer."""
-
-    def __init__(self, printer: Printer, cls: Any, depth: int) -> None:
-        self.printer = printer
-        self.depth = depth
-        self.read = cls.fields
-        self.name = _constructor_name(cls.constructor)
-        self.fields = tuple([InlineCache(self._field_printer) for _ in cls.layout])
-
-    def text(self, atom: Any) -> str:
-        values = self.read(atom)
-        text = "(" + self.name
-        for index in range(len(values)):
-            text = text + " " + self.fields[index][type(values[index])](values[index])
-        return text + ")" if len(values) > 0 else self.name
-
-    @boundary
-    def _field_printer(self, cls: type) -> Any:
-        printer = self.printer
-        if self.depth < _DEEPEST_COMPILED and printer.is_strict_atom(cls) and not printer.has_own(cls, "to_text"):
-            return AtomText(printer, cls, self.depth + 1).text
-        return literal if cls is str else _scalar_printer(cls) or printer.field
 
 
 def fields_of(world: World, atom: Any) -> list[Any]:

@@ -12,16 +12,16 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-class Shower(Helper):
+class Showing(Helper):
     def __init__(self, place: Place) -> None:
         super().__init__(place)
-        self.showers = InlineCache(self._shower_for)
+        self.printers = InlineCache(self._printer_for)
 
     def show(self, value: Raw) -> str:
-        return value if type(value) is str else self.showers[type(value)](value)
+        return value if type(value) is str else self.printers[type(value)](value)
 
     @boundary
-    def _shower_for(self, cls: type) -> Any:
-        from interp.builtins.printing import shower_for
+    def _printer_for(self, cls: type) -> Any:
+        from interp.builtins.printing import printer_for
 
-        return shower_for(self.place.world, cls)
+        return printer_for(self.place.world, cls)

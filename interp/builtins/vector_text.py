@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from interp.builtins.effort import note_work
-from interp.builtins.showing import Shower
+from interp.builtins.float_text import float_text
+from interp.builtins.showing import Showing
 from interp.builtins.vector_bulk import element, plain_values
 from interp.framework.arrays import new_objects
 from interp.framework.directives import INTERPRETING, assume_class, inline
 from interp.framework.loops import Loop
-from interp.framework.nodes import BranchProfile, InlineCache
+from interp.framework.nodes import BranchProfile, ClassProfile
 from interp.nodes.primitives import Helper, builtin
 from interp.nodes.sites import Place
 from interp.nodes.world import World
 from interp.values.errors import DataflowError
-from interp.values.vectors import IntVector, ObjectVector, Vector
+from interp.values.vectors import FloatVector, IntVector, ObjectVector, Vector
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,14 +50,14 @@ class Texts(Loop, Helper):
 
     def __init__(self, place: Place) -> None:
         Loop.__init__(self, place.root, place.location)
-        self.storages = InlineCache(lambda cls: cls)
-        self.shower = Shower(place)
+        self.storages = ClassProfile()
+        self.showing = Showing(place)
 
     def step(self, state: tuple[Any, ...]) -> tuple[bool, tuple[Any, ...]]:
         index, vector, items = state
-        assume_class(vector, self.storages[type(vector)])
+        self.storages.note(vector)
         assume_class(items, list)
-        items[index] = self.shower.show(element(vector, index))
+        items[index] = self.showing.show(element(vector, index))
         return index + 1 < vector.length, (index + 1, vector, items)
 
 
@@ -65,10 +66,20 @@ class Texts(Loop, Helper):
 def texts(loop: Texts, vector: Vector) -> object:
     """The `to_text` of each element."""
     items = new_objects(vector.length)
-    if INTERPRETING and type(vector) is IntVector and vector.length > 1:
-        note_work(4 * vector.length)
-        items[1:] = map(str, vector.values()[1:])
+    all_at_once = _texts_in_c(vector) if INTERPRETING and vector.length > 1 else None
+    if all_at_once is not None:
+        items[:] = all_at_once
         loop.step((0, vector, items))  # which shows the loop what it is to be compiled for
     elif vector.length > 0:
         loop.run((0, vector, items))
     return ObjectVector(items, 0, vector.length)
+
+
+def _texts_in_c(vector: Vector) -> Any:
+    values = vector.values()
+    if type(vector) is IntVector:
+        note_work(4 * vector.length)
+        return map(str, values)
+    if type(vector) is FloatVector:
+        return map(float_text, values)
+    return values if set(map(type, values)) == {str} else None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from interp.framework.directives import Stable, boundary, deoptimize
+from interp.framework.directives import Stable, assume_class, boundary, deoptimize
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -71,6 +71,16 @@ class InlineCache(dict):  # type: ignore[type-arg]
         if len(self) > self.limit:
             return "generic"
         return ("uninitialised", "monomorphic", "polymorphic")[min(len(self), 2)]
+
+
+class ClassProfile(Node):
+    """After `note`, compiled code knows the class of a value: it is one of those seen here."""
+
+    def __init__(self) -> None:
+        self.seen = InlineCache(lambda cls: cls)
+
+    def note(self, value: object) -> None:
+        assume_class(value, self.seen[type(value)])
 
 
 class BranchProfile(Stable):

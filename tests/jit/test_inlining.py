@@ -233,3 +233,17 @@ def test_base_cases_of_a_refused_call_are_inlined(watch, body, expected, is_peel
     program.set_up()
     program.time(3)
     assert any(call.is_peeled for call in program.compilations[0].calls.walk()) == is_peeled
+
+
+def test_printing_an_atom_adds_only_a_call_for_each_layout(settled):
+    source = """
+        type Tree
+            Leaf value
+            Node left right
+
+        setup = [Tree.Node (Tree.Leaf "a") (Tree.Leaf 0.5), Tree.Node 1 (Tree.Node True "b")]
+        run trees = 0.up_to 3000 . fold 0 total-> i-> total + (if i % 500 < 2 then (trees.at i%2).to_text.length else 1)
+    """
+    program = settled(source, 2988 + 6 * (28 + 24))
+    assert [op.info.name for op in program.in_loop("call")] == ["to_text"] * 2, str(program.unit.residual)
+    assert not program.in_loop("join_texts")

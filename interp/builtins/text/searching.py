@@ -351,19 +351,25 @@ def split(search: Search, text: str, delimiter: str, sensitivity: Atom) -> objec
 @builtin
 @inline
 def split_on_any(search: Search, text: str, delimiters: Vector, sensitivity: Atom) -> object:
-    """If each delimiter is one character, they are all turned into the first."""
-    unified, index = text, 0
+    if delimiters.length == 0 or not _are_literal_characters(search, text, delimiters, sensitivity):
+        return _split(search, text, delimiters, sensitivity)
+    first, index = element(delimiters, 0), 1
+    assume_class(first, str)
     while index < delimiters.length:
-        first, term = element(delimiters, 0), element(delimiters, index)
-        if type(term) is not str or len(term) != 1 or not search.is_literal(text, term, sensitivity):
-            break
-        assume_class(first, str)
-        if index > 0:
-            unified = unified.replace(term, first)
+        text = text.replace(element(delimiters, index), first)
         index += 1
-        if index == delimiters.length:
-            return texts(unified.split(first))
-    return _split(search, text, delimiters, sensitivity)
+    return texts(text.split(first))
+
+
+@inline
+def _are_literal_characters(search: Search, text: str, terms: Vector, sensitivity: Atom) -> bool:
+    index = 0
+    while index < terms.length:
+        term = element(terms, index)
+        if type(term) is not str or len(term) != 1 or not search.is_literal(text, term, sensitivity):
+            return False
+        index += 1
+    return True
 
 
 def _split(search: Search, text: str, delimiters: Vector, sensitivity: Atom) -> object:
