@@ -16,7 +16,7 @@ from interp.jit.runtime import ENTRY_OFFSETS, STACK_RESERVE, STACK_SIZE, Positio
 from interp.jit.ssa import PAIR, Block, Op, Residual
 from interp.jit.states import state_of
 
-_TABLE_ROWS = 64
+_TABLE_ROWS, _HASHES_TRIED = 64, 64
 _BALLAST_WORDS = 384
 """Pads a frame with a handler. An overflow may deoptimise each, so the stack should hold a few seconds' worth."""
 
@@ -225,16 +225,14 @@ class Backend(Lowering):
         """Each site has a small table of its own, indexed by a hash of the class, in front of the cache."""
         f, cls = self.f, self.f.load(POINTER, self.value(subject), cpython.CLASS)
         rows = max(_TABLE_ROWS, 1 << (8 * len(cache)).bit_length())
-        self.value(table := (ctypes.c_int64 * (2 * rows))())
-        mixed = f.binary("mul", self.as_word(cls), integer(-0x61C8864680B583EB))
-        row = f.offset(
-            self.pointer(ctypes.addressof(table)), f.binary("lshr", mixed, integer(65 - rows.bit_length())), RESULT
-        )
+        self.value(words := (ctypes.c_int64 * (2 + 2 * rows))(-0x61C8864680B583EB, _HASHES_TRIED))
+        table = self.pointer(ctypes.addressof(words))
+        mixed = f.binary("mul", self.as_word(cls), f.load(I64, table))
+        row = f.offset(f.offset(table, 16), f.binary("lshr", mixed, integer(65 - rows.bit_length())), RESULT)
         found = (f.load(POINTER, row, 8), f.block)
         after = self.when(f.compare("ne", f.load(POINTER, row), cls), UNLIKELY)
-        filled = self.call(
-            "fill_table", POINTER, self._stand_at(op.info), row, self.value(cache), cls, attributes="cold"
-        )
+        operands = (self._stand_at(op.info), table, integer(16 * rows), row, self.value(cache), cls)
+        filled = self.call("fill_table", POINTER, *operands, attributes="cold")
         return self.rejoin(after, found, (filled, f.block))
 
     def op_call(self, op: Op, callee: Any, *arguments: Any) -> Value:

@@ -118,3 +118,13 @@ def test_guard_does_not_read_a_subject_that_has_been_freed(settled):
         run n = 0.up_to n . fold 0 total-> i-> total + kind i
     """
     assert settled(source, 3000).engine.stats["deoptimizations"] == 0
+
+
+def test_a_generic_site_tells_apart_more_classes_than_any_hash_does(settled):
+    count = 150
+    constructors = "".join(f"    C{number} x{' y' * (number % 2)}\n" for number in range(count))
+    made = ", ".join(f"T.C{number} {'0 ' * (number % 2)}{number}" for number in range(count))
+    source = f"type T\n{constructors}\nsetup = [{made}]\n"
+    source += "run all = 0.up_to 3000 . fold 0 total-> i-> total + (all.at i%all.length).x"
+    program = settled(source, 20 * sum(range(0, count, 2)))
+    assert program.in_loop("lookup"), str(program.unit.residual)

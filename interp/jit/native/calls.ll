@@ -30,16 +30,33 @@ define internal %pair @as_result(ptr %object) alwaysinline {
   ret %pair %both
 }
 
-; The cache holds both the class and the entry for good, so the table borrows them.
-define ptr @fill_table(ptr %link, ptr %row, ptr %cache, ptr %class) nounwind {
+; The cache holds both the class and the entry for good, so the table borrows them. Before its rows, a table has the
+; multiplier of its hash, and how many others it may still try: two classes in one row would keep evicting each other.
+define ptr @fill_table(ptr %link, ptr %table, i64 %bytes, ptr %row, ptr %cache, ptr %class) nounwind {
   %top = call ptr @stack_of(ptr %link)
   store ptr %link, ptr %top
   %entry = call ptr @PyObject_GetItem(ptr %cache, ptr %class)
   store ptr null, ptr %top
   %failed = icmp eq ptr %entry, null
-  br i1 %failed, label %done, label %fill
-fill:
+  br i1 %failed, label %done, label %look
+look:
   call void @release(ptr %entry)
+  %holder = load ptr, ptr %row
+  %is.taken = icmp ne ptr %holder, null
+  %tries.at = getelementptr i64, ptr %table, i64 1
+  %tries = load i64, ptr %tries.at
+  %may.try = icmp ne i64 %tries, 0
+  %starts.again = and i1 %is.taken, %may.try
+  br i1 %starts.again, label %rehash, label %fill
+rehash:
+  call i1 @drop(ptr %tries.at)
+  %multiplier = load i64, ptr %table
+  %another = mul i64 %multiplier, 6364136223846793005
+  store i64 %another, ptr %table
+  %rows = getelementptr i64, ptr %table, i64 2
+  call ptr @memset(ptr %rows, i32 0, i64 %bytes)
+  br label %done
+fill:
   store ptr %class, ptr %row
   %entry.at = getelementptr ptr, ptr %row, i64 1
   store ptr %entry, ptr %entry.at
