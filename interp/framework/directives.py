@@ -75,6 +75,13 @@ def amend(record: object, name: str, value: object) -> None:
     setattr(record, name, value)
 
 
+def will_assign(record: object, name: str) -> None:
+    """Promises that this function neither reads the field nor passes the record on, until it assigns the field.
+
+    If nothing else could read it meanwhile, or after an exception, compiled code lets go of what it holds.
+    """
+
+
 def expect_changes(state: tuple[Any, ...], counters: tuple[int, ...], others: tuple[int, ...]) -> None:
     """Says which items of its state the next loop will change, or count up. A right guess saves a pass."""
 

@@ -3,21 +3,16 @@
 from __future__ import annotations
 
 from interp.framework.calls import CallTarget, DirectCall, RootNode, interpreted_callers
-from interp.framework.directives import (
-    INTERPRETING,
-    allocation_clock,
-    assume_class,
-    boundary,
-    expect_changes,
-    inline,
-)
+from interp.framework.directives import INTERPRETING, allocation_clock, boundary, expect_changes, inline
 from interp.framework.nodes import Node
+from interp.framework.sharing import outline_of, take_apart
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from interp.framework.calls import Location
+    from interp.framework.sharing import Shape
 
     State = tuple[Any, ...]
 
@@ -50,7 +45,7 @@ class Loop(Node):
         root.report_loop()
         self.calls = 0
         self.heat = -root.engine.warm_after
-        self.variants: dict[tuple[type | None, ...], CallTarget] = {}
+        self.variants: dict[tuple[Shape, ...], CallTarget] = {}
 
     def step(self, state: State) -> tuple[bool, State]:
         """Runs one turn. Gives whether another follows, and the new state."""
@@ -83,10 +78,14 @@ class Loop(Node):
         return self.step(state)
 
     @boundary
+    def shapes_of(self, state: State) -> tuple[Shape, ...]:
+        """What a variant may take for granted. One loop serves every function that its callers pass."""
+        return tuple([outline_of(value) for value in state])
+
+    @boundary
     def _compiled_for(self, state: State) -> CallTarget | None:
         engine = self.root.engine
-        # One loop serves every function that its callers pass, so each gets code of its own.
-        key = tuple([type(value) if getattr(type(value), "code", None) else None for value in state])
+        key = self.shapes_of(state)
         if key not in self.variants and len(self.variants) >= _MAX_VARIANTS:
             key = (None,) * len(state)
         target = self.variants.get(key)
@@ -111,20 +110,21 @@ DUE = 1 << 60
 class LoopRoot(RootNode):
     """The rest of a loop, as a function of its state."""
 
-    def __init__(self, loop: Loop, classes: tuple[type | None, ...]) -> None:
+    def __init__(self, loop: Loop, shapes: tuple[Shape, ...]) -> None:
         super().__init__(loop.root.engine, f"{loop.root.name} <loop>", loop.location or loop.root.location, loop.root)
         self.loop = loop
         self.profiled = loop.root
-        self.known_classes = tuple((index, cls) for index, cls in enumerate(classes) if cls is not None)
+        self.shapes = shapes
         self.target.signature.result = object
 
     @boundary
     def executions(self) -> int:
         return self.loop.calls
 
-    def execute(self, state: State) -> tuple[bool, State]:
-        for index, cls in self.known_classes:
-            assume_class(state[index], cls)
+    def execute(self, given: State) -> tuple[bool, State]:
+        state: State = ()
+        for index in range(len(given)):
+            state += (take_apart(given[index], self.shapes[index]),)
         state, started = self.loop.enter(state), allocation_clock()
         expect_changes(state, self.loop.counters, self.loop.results)
         while True:

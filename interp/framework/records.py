@@ -5,7 +5,7 @@ to hold the bare number. References come first, so freeing any record is one loo
 never subclassed: the exact class of a record says everything about it, and a type test is one comparison.
 
 The compiler keeps an immutable record virtual for as long as it can. A record with a mutable field is
-allocated where the program makes it.
+allocated where the program makes it, unless its class says `may_stay_virtual`.
 """
 
 from __future__ import annotations
@@ -59,6 +59,8 @@ class Record:
     layout: ClassVar[tuple[Field, ...]]
     has_identity: ClassVar[bool] = True
     """False promises that nobody compares instances with `is`, so the compiler may copy them."""
+    may_stay_virtual: ClassVar[bool] = False
+    """For a record with mutable fields, says that it is often assigned to and dropped without having been shared."""
     code: ClassVar[Any] = None
     """For closures, what calling one runs. The inliner tells functions apart by it."""
     sole: ClassVar[Any] = None

@@ -24,7 +24,7 @@ class Emitter:
     def __init__(self, options: Options) -> None:
         self.options = options
         self.lattice = Lattice(options.verify)
-        self.path = Path(Block(None), {}, {}, None, None)
+        self.path = Path(Block(None), {}, {}, {}, None, None)
         self.size = 0
         self.lessons: set[Any] = set()
         """The speculations that have failed in earlier compilations of this target."""

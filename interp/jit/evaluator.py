@@ -15,13 +15,13 @@ from interp.framework.calls import CallTarget
 from interp.framework.directives import Stable
 from interp.framework.nodes import Node
 from interp.framework.stack import GuestError
-from interp.jit import flow, merges
+from interp.jit import flow, merges, mutables
 from interp.jit.emitter import Outcomes, Split
 from interp.jit.flow import APPLY, BACK, BRANCH, CALL, CALL_SPREAD, JUMP, MOVE, NEXT, RAISE, RETURN, Graph
 from interp.jit.heap import EscapesInLoop, Heap
 from interp.jit.inlining import InlinedCall, Policy
 from interp.jit.merges import make_phi
-from interp.jit.paths import LoopScope, Path, SavedFrame, Snapshot, Unreachable
+from interp.jit.paths import LoopScope, Path, SavedFrame, Snapshot, Unreachable, values_in
 from interp.jit.slots import Merge, Slot, integers_in
 from interp.jit.ssa import Block, Dynamic, Op
 from interp.jit.values import Binder, Choice, Derived, Virtual
@@ -30,6 +30,7 @@ _MOST_APART = 6
 """More paths than this are merged wherever they meet."""
 
 _MOST_PASSES = 24
+_PASSES_OF_GROWTH = 3
 _MOST_NESTED = 20_000
 _NOT_SAVED: Any = object()
 
@@ -125,6 +126,9 @@ class Evaluator(Heap):
     def is_in_recursion(self) -> bool:
         return self.call.root.owner.is_recursive and not self.call.root.owner.has_loop
 
+    def values_of_callers(self) -> list[Any]:
+        return values_in(self.activation.saved_caller())
+
     def stop_peeling(self) -> None:
         if self.unpeeled is not None:
             self.unpeeled.append(self.path)
@@ -166,15 +170,15 @@ class Evaluator(Heap):
             self.follow(activation, self.path, registers, 0)
             if activation.waiting:
                 self.resume_waiting(activation)
+            outcomes = activation.returns
+            if len(outcomes) != 1 or outcomes[0][0].scope is not scope:
+                outcomes = [outcome for outcome in outcomes if outcome[0].leave_loops(scope)]
+                if len(outcomes) > _MOST_APART:
+                    value = self.join(outcomes)
+                    return [(self.path, value)]
+            return outcomes
         finally:
             self.activation = caller
-        outcomes = activation.returns
-        if len(outcomes) != 1 or outcomes[0][0].scope is not scope:
-            outcomes = [outcome for outcome in outcomes if outcome[0].leave_loops(scope)]
-            if len(outcomes) > _MOST_APART:
-                value = self.join(outcomes)
-                return [(self.path, value)]
-        return outcomes
 
     def resume_waiting(self, activation: Activation) -> None:
         waiting, graph = activation.waiting, activation.graph
@@ -349,12 +353,13 @@ class Evaluator(Heap):
         for at, value in enumerate(start):
             for index, least in self.expected_changes[1] if value is self.expected_changes[0] else ():
                 slot.expect(len(start), at).expect(len(value), index).least = least
-        call = self.call
+        call, start = self.call, mutables.into_loop(self, start)
         before = (self.size, self.virtual_objects, len(call.children), len(call.boundaries))
         back_edges: list[tuple[Path, Any]] = []
         entry = self.path
-        for _ in range(_MOST_PASSES):
+        for passes in range(_MOST_PASSES):
             plan = Merge(self, entry.block.depth, entry, name[:3])
+            plan.may_grow = passes < _PASSES_OF_GROWTH
             if not back_edges:
                 plan.bounds = integers_in(start)
                 plan.plan(slot, [(entry, start)])
@@ -394,7 +399,7 @@ class Evaluator(Heap):
         activation.registers = registers = graph.template[:]
         for at, value in zip(graph.live[header], plan.build(slot, iter(phis), block), strict=True):
             registers[at] = value
-        self.path = path = Path(block, entry.facts.copy(), entry.made, None, scope)
+        self.path = path = Path(block, entry.facts.copy(), entry.made, entry.stored, None, scope)
         path.resume = Snapshot(SavedFrame(activation, header + 1, graph.live[header]), path)
         self.forget_contents()
         self.emit("poll", (), info=self.call.nodes(None)).exit = guard = self.new_guard("interrupted")

@@ -12,12 +12,13 @@ from interp.jit.emitter import Emitter, Outcomes
 from interp.jit.paths import Path, outermost_path
 from interp.jit.ssa import PAIR, UNDEFINED, Conditions, Dynamic, Op
 from interp.jit.stamps import Stamp
-from interp.jit.values import Choice, Derived, Virtual, is_constant
+from interp.jit.values import Choice, Derived, Virtual, is_constant, parts_of
 
 SCALARS = (int, float, bool)
 LONGEST = 1 << 48
 """No array or text is longer."""
 
+_STRUCTURES = (tuple, Virtual, Choice, Derived)
 _DECLARED_CLASSES: dict[Any, Any] = {"ObjectArray": list, "str": str, "tuple": tuple}
 
 
@@ -36,6 +37,11 @@ def scalar_kind(value: Any) -> Any:
     return object if isinstance(value, Dynamic) else kind_of(value)
 
 
+def _agree(one: dict[Op, frozenset[Any]], other: dict[Op, frozenset[Any]]) -> bool:
+    """Whether two sets of conditions can hold together."""
+    return not any(keys.isdisjoint(other.get(subject, keys)) for subject, keys in one.items())
+
+
 def guest_error(cls: type[GuestError], value: Any, crossed: Any) -> GuestError:
     error = cls(value)
     if crossed is not None:
@@ -45,6 +51,8 @@ def guest_error(cls: type[GuestError], value: Any, crossed: Any) -> GuestError:
 
 class Heap(Emitter):
     virtual_objects = 0
+    has_mutables = False
+    """Whether any virtual object so far can be assigned to."""
 
     def join(self, outcomes: Outcomes) -> Any:
         """Makes the outcomes one path again, and gives their merged value."""
@@ -58,6 +66,9 @@ class Heap(Emitter):
         raise NotImplementedError
 
     def is_in_recursion(self) -> bool:
+        raise NotImplementedError
+
+    def values_of_callers(self) -> list[Any]:
         raise NotImplementedError
 
     def call_pure(self, function: Any, arguments: Any, result: Any = None) -> Any:
@@ -74,6 +85,62 @@ class Heap(Emitter):
     def identity_of(self, virtual: Virtual, path: Path | None = None) -> Any:
         return outermost_path(path or self.path, virtual.block.depth).made.get(virtual, virtual.identity)
 
+    def is_unmade(self, value: Any) -> bool:
+        return type(value) is Virtual and self.simplify(self.identity_of(value)) is None
+
+    def fields_of(self, virtual: Virtual, path: Path | None = None) -> tuple[Any, ...]:
+        return (path or self.path).stored.get(virtual, virtual.fields)
+
+    def store_virtually(self, virtual: Virtual, index: int, value: Any) -> None:
+        """This is no side effect: an earlier snapshot has the object as it was."""
+        fields = self.fields_of(virtual)
+        self.path.stored = {**self.path.stored, virtual: (*fields[:index], value, *fields[index + 1 :])}
+
+    def held_by(self, value: Any) -> tuple[Any, ...]:
+        """What a value refers to on this path. An object that has been allocated holds only real ones."""
+        cls = type(value)
+        if cls is Virtual:
+            identity = self.identity_of(value)
+            return (identity,) if type(identity) is Op else (*self.fields_of(value), identity)
+        if cls is Choice:
+            return tuple([option for _, option in self.options_of(value)])
+        return parts_of(value) if cls is tuple or cls is Derived else ()
+
+    def reachable(self, value: Any) -> dict[Virtual, None]:
+        """The virtual objects that a value is or leads to, as an ordered set."""
+        pending, seen, found = [value], set(), dict[Virtual, None]()
+        while pending:
+            if type(value := pending.pop()) in _STRUCTURES and id(value) not in seen:
+                seen.add(id(value))
+                pending += self.held_by(value)
+                if type(value) is Virtual:
+                    found[value] = None
+        return found
+
+    def shared_within(self, values: tuple[Any, ...], depth: int = -1) -> list[Virtual]:
+        """The objects with an identity, made deeper than `depth`, that the values may reach in two ways at once."""
+        ways: dict[Virtual, list[dict[Op, frozenset[Any]]]] = {}
+        pending: list[tuple[Any, dict[Op, frozenset[Any]], bool]] = [(value, {}, False) for value in values]
+        shared = []
+        while pending:
+            value, given, is_alias = pending.pop()
+            cls = type(value)
+            if cls is tuple or cls is Derived:
+                pending += [(part, given, False) for part in parts_of(value)]
+            elif cls is Choice and value.block.depth > depth:
+                for keys, option in self.options_of(value):
+                    if keys := keys & given.get(value.subject, keys):
+                        pending.append((option, {**given, value.subject: keys}, is_alias))
+            elif cls is Virtual and value.block.depth > depth and type(identity := self.identity_of(value)) is not Op:
+                if has_identity(value.cls) and any(_agree(given, other) for other in ways.get(value, ())):
+                    shared.append(value)
+                    continue
+                ways.setdefault(value, []).append(given)
+                pending.append((identity, given, True))
+                if not is_alias:  # or else its fields have been met, as those of the merged object
+                    pending += [(field, given, False) for field in self.fields_of(value)]
+        return shared
+
     def field_stamp(self, owner: type[Record], field: Field) -> Stamp | None:
         lattice, declared = self.lattice, field.declared
         if declared == "IntArray" or declared == "FloatArray":
@@ -87,9 +154,13 @@ class Heap(Emitter):
 
     def read_field(self, record: Any, cls: Any, index: int) -> Any:
         """A field of a record that is known to be of exactly this class."""
-        if type(record) is Virtual:
-            return record.fields[index]
         field = cls.layout[index]
+        if type(record) is Virtual:
+            if not field.mutable:
+                return record.fields[index]
+            if self.is_unmade(record):
+                return self.fields_of(record)[index]
+            record = self.reference(record)
         if not field.mutable:
             if type(record) is not Op:
                 return getattr(record, field.name)
@@ -117,13 +188,12 @@ class Heap(Emitter):
             return cls.sole if type(cls.sole) is cls else self.call_pure(cls, ())
         virtual = Virtual(cls, values, self.path.block)
         self.virtual_objects += 1
-        if self.options.escape_analysis and not any(field.mutable for field in cls.layout):
+        self.has_mutables |= cls.may_stay_virtual
+        if self.options.escape_analysis and (cls.may_stay_virtual or not any(field.mutable for field in cls.layout)):
             return virtual
         record = self._allocate(virtual)
         for field, value in zip(cls.layout, values, strict=True):
-            if field.mutable:
-                self.note_contents(record, field, value)
-            elif field.kind is not object:
+            if not field.mutable and field.kind is not object:
                 self.path.facts["load", field, record] = value
         return record
 
@@ -199,20 +269,24 @@ class Heap(Emitter):
         value = self.simplify(value)
         if type(value) is Virtual:
             identity = self.simplify(self.identity_of(value))
-            return self._is_plain(value.fields if identity is None else identity)
+            return self._is_plain(self.fields_of(value) if identity is None else identity)
         if type(value) is tuple:
             return all([self._is_plain(item) for item in value])
         return type(value) is not Choice and type(value) is not Derived
 
     def _allocate(self, virtual: Virtual) -> Any:
-        cls = virtual.cls
+        cls, values = virtual.cls, self.fields_of(virtual)
         if not issubclass(cls, Record):
-            return self.call_pure(guest_error, (cls, *virtual.fields), cls)
+            return self.call_pure(guest_error, (cls, *values), cls)
         if cls.__basicsize__ > LARGEST_WORDS * 8:
-            return self.call_pure(cls, virtual.fields, cls)
-        fields = zip(cls.layout, virtual.fields, strict=True)
+            return self.call_pure(cls, values, cls)
+        fields = list(zip(cls.layout, values, strict=True))
         operands = tuple([self.reference(value) if field.kind is object else value for field, value in fields])
-        return self.emit("allocate", operands, object, self.lattice.exactly(cls), cls)
+        record = self.emit("allocate", operands, object, self.lattice.exactly(cls), cls)
+        for field, value in fields:
+            if field.mutable:
+                self.note_contents(record, field, value)
+        return record
 
     def unbox(self, value: Any, kind: type, lesson: Any = None) -> Any:
         """The value unboxed, on the speculation that it is of this kind."""

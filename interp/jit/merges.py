@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
+from interp.jit import mutables
 from interp.jit.emitter import Outcomes
 from interp.jit.heap import Heap
 from interp.jit.paths import Path, Unreachable
 from interp.jit.slots import Merge, Slot
 from interp.jit.ssa import SELECTOR, Block, Op, common_dominator
 from interp.jit.stamps import NO_BOUNDS
-from interp.jit.values import Choice, Virtual
+from interp.jit.values import NOT_OLD, Choice, Virtual, all_options
 
 
 def make_phi(block: Block, operands: list[Any], kind: Any, stamp: Any, nullable: bool) -> Op:
@@ -42,7 +43,7 @@ def meet_paths(heap: Heap, paths: list[Path]) -> Block:
     made = first.made
     if any(path.made is not made for path in paths):
         made = {one: real for one, real in made.items() if all(path.made.get(one) is real for path in paths)}
-    heap.path = Path(block, facts, made, resume, first.scope)
+    heap.path = Path(block, facts, made, first.stored, resume, first.scope)
     return block
 
 
@@ -68,7 +69,14 @@ def merge(heap: Heap, outcomes: Outcomes) -> Any:
 
 def _cross(heap: Heap, flat: Outcomes, values: list[Any], layout: list[Any]) -> tuple[Any, list[Any]]:
     slot, plan = Slot(), Merge(heap, common_dominator([path.block for path, _ in flat]).depth)
-    paths = [plan.separate_shared(path, (value,)) for (path, _), value in zip(flat, values, strict=True)]
+    paths = [path for path, _ in flat]
+    disputed = mutables.disputed(heap, paths, values, plan.is_old)
+    live = [one for one in disputed if disputed[one]]
+    if live:
+        values = [
+            (value, *[_view_of(heap, one, path) for one in live]) for path, value in zip(paths, values, strict=True)
+        ]
+    paths = [plan.separate_shared(path, (value,)) for path, value in zip(paths, values, strict=True)]
     plan.plan(slot, list(zip(paths, values, strict=True)))
     rows: list[Any] = [list(given) for _, given in flat]
     count, layout = len(layout), layout + list(plan.layout(slot))
@@ -103,17 +111,30 @@ def _cross(heap: Heap, flat: Outcomes, values: list[Any], layout: list[Any]) -> 
             phis.append(make_phi(block, operands, kind, stamp, nullable))
     rest = iter(phis[count:])
     value = plan.build(slot, rest, block)
+    if disputed:
+        heap.path.stored = {**heap.path.stored, **dict.fromkeys(disputed)}
+    if live:
+        value, *views = value
+        for one, view in zip(live, views, strict=True):
+            known = [option for option in all_options(view) if type(option) is tuple]
+            heap.path.stored[one] = known[0] if known else (None,) * len(one.fields)
     if unsettled:
         built = {one: plan.build(identity, rest, block) for one, identity in zip(unsettled, identities, strict=True)}
         heap.path.made = {**heap.path.made, **built}
     return value, phis[:count]
 
 
-def _where_it_exists(virtual: Virtual, identity: Any) -> Any:
-    """An object that is one option of a choice has no identity on the paths that take another."""
-    for subject, keys in reversed(virtual.exists_if) if identity is not None else ():
-        identity = Choice(subject, [(keys, identity), (subject.stamp.classes - keys, None)], subject.block)  # type: ignore[operator]
-    return identity
+def _view_of(heap: Heap, virtual: Virtual, path: Path) -> Any:
+    """The fields of a mutable object, on the paths where they stand for it."""
+    is_real = type(heap.identity_of(virtual, path)) is Op
+    return None if is_real else _where_it_exists(virtual, heap.fields_of(virtual, path))
+
+
+def _where_it_exists(virtual: Virtual, value: Any) -> Any:
+    """An object that is one option of a choice has no identity or fields on the paths that take another."""
+    for subject, keys in reversed(virtual.exists_if) if value is not None else ():
+        value = Choice(subject, [(keys, value), (subject.stamp.classes - keys, None)], NOT_OLD)  # type: ignore[operator]
+    return value
 
 
 def _feed(plan: Merge, paths: list[Path], rows: list[Any], slot: Slot, values: list[Any]) -> None:

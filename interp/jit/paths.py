@@ -12,20 +12,24 @@ class Unreachable(Exception):
 
 
 class Path:
-    __slots__ = ("block", "facts", "made", "resume", "scope")
+    __slots__ = ("block", "facts", "made", "resume", "scope", "stored")
 
-    def __init__(self, block: Block, facts: dict[Any, Any], made: dict[Any, Any], resume: Any, scope: Any) -> None:
+    def __init__(
+        self, block: Block, facts: dict[Any, Any], made: dict[Any, Any], stored: dict[Any, Any], resume: Any, scope: Any
+    ) -> None:
         self.block = block
         self.facts = facts
         """For an op, its stamp or truth here. For the description of a pure operation, the op that did it."""
         self.made = made
         """For a virtual object that has been allocated, its identity. Never changed in place."""
+        self.stored = stored
+        """For a virtual object that has been assigned to, its fields; or None once it is dead. Likewise."""
         self.resume: Snapshot | None = resume
         """Where a guard resumes. A side effect clears it, and the evaluator then records a new one."""
         self.scope: LoopScope | None = scope
 
     def fork(self, block: Block) -> Path:
-        return Path(block, self.facts.copy(), self.made, self.resume, self.scope)
+        return Path(block, self.facts.copy(), self.made, self.stored, self.resume, self.scope)
 
     def leave_loops(self, scope: LoopScope | None) -> bool:
         """Brings the path out to `scope`. False if it belongs to a pass over a loop that has been thrown away."""
@@ -73,14 +77,24 @@ class SavedFrame:
         self.caller: SavedFrame | None = activation.saved_caller()
 
 
+def values_in(frame: SavedFrame | None) -> list[Any]:
+    """What a frame and its callers still need."""
+    found: list[Any] = []
+    while frame is not None:
+        found += frame.values
+        frame = frame.caller
+    return found
+
+
 class Snapshot:
     """The interpreter's state at the last side effect. Guards that follow share it, and redo the pure work since."""
 
-    __slots__ = ("description", "frame", "made", "scope")
+    __slots__ = ("description", "frame", "made", "scope", "stored")
 
     def __init__(self, frame: SavedFrame, path: Path) -> None:
         self.frame = frame
         self.made = path.made
+        self.stored = path.stored
         self.scope = path.scope
         self.description: Any = None
 

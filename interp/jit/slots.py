@@ -16,24 +16,28 @@ from typing import Any
 from interp.framework.records import Record
 from interp.jit.emitter import Outcomes
 from interp.jit.heap import SCALARS, Heap, has_identity, is_record, scalar_kind
+from interp.jit.mutables import holds_mutable
 from interp.jit.paths import Path
 from interp.jit.ssa import SELECTOR, UNDEFINED, Block, Op
 from interp.jit.stamps import MAX, MIN
 from interp.jit.values import (
+    NOT_OLD,
     Choice,
     Derived,
     Virtual,
     all_options,
     is_constant,
+    is_mutable,
     key_of,
     parts_of,
-    reaches,
+    reaches_any,
     same,
     within,
 )
 
 _UNSET: Any = object()
 _MOST_SHAPES = 8
+_MOST_SPINES = 3
 _DEEPEST = 4
 _DEEPEST_IN_LOOPS = 2
 
@@ -95,6 +99,8 @@ class Merge:
         self.changed = False
         self.bounds: list[Op] = []
         self.fresh_bounds = True
+        self.may_grow = True
+        """A loop's variables may still gain shapes that lead to mutable objects."""
 
     def is_old(self, value: Any) -> bool:
         cls = type(value)
@@ -106,37 +112,21 @@ class Merge:
 
     def separate_shared(self, path: Path, values: Any) -> Path:
         """Allocates each new object that the values reach twice, since copying it into two slots would split it."""
-        heap, seen, shared, pending = self.heap, set(), [], list(values)
-        heap.path = path
-        while pending:
-            value = pending.pop()
-            cls = type(value)
-            if cls is tuple:
-                pending += value
-            elif cls is Derived:
-                pending.append(value.subject)
-            elif cls is Choice and value.block.depth > self.depth:
-                pending += [option for _, option in heap.options_of(value)]
-            elif cls is Virtual and value.block.depth > self.depth:
-                if value in seen and has_identity(value.cls):
-                    shared.append(value)
-                elif type(identity := heap.identity_of(value)) is not Op:
-                    seen.add(value)
-                    pending += (*value.fields, identity)
-        for value in shared:
-            self._make_real_within(value, tuple(values))
-        return heap.path
+        self.heap.path = path
+        for value in self.heap.shared_within(values, self.depth):
+            self._make_real_within(value, values)
+        return self.heap.path
 
     def _make_real_within(self, wanted: Virtual, value: Any) -> None:
         """Goes through the choices that lead to an object, as its fields mean nothing on other paths."""
         heap, cls = self.heap, type(value)
         if value is wanted:
             heap.reference(value)
-        elif cls is Choice and reaches(value, wanted):
-            heap.join(heap.cases(value, lambda option: self._make_real_within(wanted, option)))
-        elif cls is tuple or cls is Virtual or cls is Derived:
-            for part in (*value.fields, heap.identity_of(value)) if cls is Virtual else parts_of(value):
+        elif cls is not Choice:
+            for part in heap.held_by(value):
                 self._make_real_within(wanted, part)
+        elif wanted in heap.reachable(value):
+            heap.join(heap.cases(value, lambda option: self._make_real_within(wanted, option)))
 
     # Planning
 
@@ -150,7 +140,8 @@ class Merge:
                 return
             slot.varies = self.changed = True
         leaves = [(path, leaf, leaf is value) for path, value in samples for leaf in self._leaves(slot, path, value)]
-        self._decide_opacity(slot, leaves, level)
+        is_spine = self.heap.has_mutables and any(holds_mutable(self.heap, path, leaf) for path, leaf, _ in leaves)
+        self._decide_opacity(slot, leaves, level, is_spine)
         if self.entry is not None and not slot.is_identity and leaves:
             leaves = self._fit_entry(slot, leaves)
         shapes: dict[Any, Outcomes] = {}
@@ -165,7 +156,7 @@ class Merge:
             elif key[0] is Fixed:
                 slot.cases.setdefault(key, Fixed(group[0][1]))
             else:
-                self._plan_parts(slot, key, group, level)
+                self._plan_parts(slot, key, group, level - is_spine)
 
     def _leaves(self, slot: Slot, path: Path, value: Any) -> list[Any]:
         self.heap.path = path
@@ -201,7 +192,7 @@ class Merge:
             return leaves
         (key,) = keys
         cls = key if key in SCALARS else key[1] if key is not object and key[0] is Virtual else None
-        if cls is int and self.heap.general_lesson() is None:
+        if (cls is int and self.heap.general_lesson() is None) or getattr(cls, "may_stay_virtual", False):
             return leaves
         self.heap.path = path
         possible = self.heap.classes_of(leaf)
@@ -218,9 +209,10 @@ class Merge:
         if type(leaf) is Op:
             heap.guard(heap.has_key(leaf, frozenset((cls,))), "the loop starts with another class", lesson)
         fields = tuple([heap.read_field(leaf, cls, index) for index in range(len(cls.layout))])
-        return Virtual(cls, fields, _NOT_OLD, leaf)
+        return Virtual(cls, fields, NOT_OLD, leaf)
 
-    def _decide_opacity(self, slot: Slot, leaves: list[Any], level: int) -> None:
+    def _decide_opacity(self, slot: Slot, leaves: list[Any], level: int, is_spine: bool) -> None:
+        """The *spine* of a value is what leads to its mutable objects. It may be deep, if its shape is steady."""
         records = [leaf for _, leaf, _ in leaves if type(leaf) is Virtual and issubclass(leaf.cls, Record)]
         if slot.opaque or slot.is_identity or not records:
             return
@@ -229,17 +221,25 @@ class Merge:
         opaque |= level >= (_DEEPEST if self.entry is None else _DEEPEST_IN_LOOPS + (not kept))
         opaque |= bool(kept) and not self.heap.options.virtual_merges
         meets_real = any(type(leaf) is Op and leaf.kind is object for _, leaf, _ in leaves)
-        if self.entry is None and (meets_real or self.heap.is_in_recursion()):
+        if self.entry is None and (meets_real or (self.heap.is_in_recursion() and not is_spine)):
             # Then a record of references is most likely a node of a structure, and bound for the heap.
             opaque |= any(_links_to_real(record) for record in kept)
         if self.entry is not None and slot.seen is not _UNSET:
             # A structure that grows round the loop, or is only sometimes rebuilt, has to be real anyway.
             earlier = [leaf for leaf in all_options(slot.seen) if scalar_kind(leaf) is object]
-            opaque |= any(reaches(record.fields, old) for record in records for old in earlier)
+            earlier = [leaf for leaf in earlier if not (is_spine and is_constant(leaf))]
+            for self.heap.path, leaf, _ in leaves:  # noqa: B020
+                if type(leaf) is Virtual and issubclass(leaf.cls, Record):
+                    opaque |= reaches_any(self.heap.fields_of(leaf), earlier)
             reals = [
                 leaf for at, leaf, _ in leaves if at is not self.entry and type(leaf) is Op and leaf.kind is object
             ]
             opaque |= bool(kept) and any(not _comes_from(leaf, earlier) for leaf in reals)
+        if self.entry is not None and is_spine:
+            known = {key[1] for key in slot.cases if type(key) is tuple and key[0] is Virtual}
+            opaque |= meets_real or len(known | {leaf.cls for leaf in records}) > (
+                _MOST_SPINES if self.may_grow else len(known)
+            )
         if opaque:
             slot.opaque = self.changed = True
             for key in [key for key in slot.cases if type(key) is tuple and key[0] is Virtual]:
@@ -251,7 +251,10 @@ class Merge:
         if cls is Op:
             return leaf.kind
         if cls is Virtual and not slot.is_identity:
-            return object if slot.opaque and issubclass(leaf.cls, Record) else (Virtual, leaf.cls)
+            if slot.opaque and issubclass(leaf.cls, Record):
+                return object
+            if not (is_mutable(leaf) and self.is_old(leaf)):  # a copy would not see what is assigned to that
+                return (Virtual, leaf.cls)
         if cls is tuple:
             return (tuple, len(leaf))
         if cls is Derived:
@@ -315,9 +318,12 @@ class Merge:
                     part.seen = seen
         parts = slot.cases[key]
         for index in range(count):
-            self.plan(parts[index], [(path, parts_of(leaf)[index]) for path, leaf in group], level + nested)
+            self.plan(parts[index], [(path, self._parts(path, leaf)[index]) for path, leaf in group], level + nested)
         if tracked:
             self.plan(parts[-1], [(path, self._identity(path, leaf)) for path, leaf in group])
+
+    def _parts(self, path: Path, value: Any) -> tuple[Any, ...]:
+        return self.heap.fields_of(value, path) if type(value) is Virtual else parts_of(value)
 
     def _identity(self, path: Path, virtual: Virtual) -> Any:
         return virtual if self.is_old(virtual) else self.heap.identity_of(virtual, path)
@@ -363,7 +369,7 @@ class Merge:
             if other != key:
                 found += [UNDEFINED for _ in self.layout(_slot_of(other, case))]
             elif type(case) is list:
-                parts = parts_of(value)
+                parts = self._parts(heap.path, value)
                 for part, item in zip(case, parts, strict=False):
                     found += self.operands(part, item)
                 if len(case) > len(parts):
@@ -407,10 +413,6 @@ def integers_in(value: Any) -> list[Op]:
     if type(value) is tuple or (type(value) is Virtual and not has_identity(value.cls)):
         return [found for part in parts_of(value) for found in integers_in(part)]
     return [value] if type(value) is Op and value.kind is int else []
-
-
-_NOT_OLD = Block(None)
-_NOT_OLD.depth = 1 << 30
 
 
 def _choice(selector: Any, options: list[Any], block: Block) -> Any:

@@ -62,7 +62,7 @@ class State:
     """The frames of a snapshot, innermost first, and the ops whose values they need, in the order saved."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        self._path = Path(None, {}, snapshot.made, None, snapshot.scope)  # type: ignore[arg-type]
+        self._path = Path(None, {}, snapshot.made, snapshot.stored, None, snapshot.scope)  # type: ignore[arg-type]
         self._words: dict[Op, Word] = {}
         self._described: dict[int, Any] = {}
         self.frames: list[Frame] = []
@@ -117,7 +117,9 @@ class State:
         identity = outermost_path(self._path, value.block.depth).made.get(value, value.identity)
         if identity is not None and type(identity) is not Choice:
             return self._describe(identity)
-        return Make(value.cls, [self._describe(field) for field in value.fields], self._describe(identity))
+        if (fields := self._path.stored.get(value, value.fields)) is None:
+            return None  # it is in an option that this path has ruled out
+        return Make(value.cls, [self._describe(field) for field in fields], self._describe(identity))
 
 
 def state_of(op: Op) -> State:

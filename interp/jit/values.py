@@ -14,7 +14,7 @@ from interp.jit.ssa import Block, Conditions, Dynamic, Op
 
 
 class Virtual(Dynamic):
-    """An immutable record, or a guest exception, that has not been allocated.
+    """A record or a guest exception that has not been allocated. Assignments to it are kept by each path.
 
     `identity` says which object it is: None for a new one; or a reference, another virtual object, or a
     choice of those, where a merge has made one virtual object of several.
@@ -120,16 +120,23 @@ def all_options(value: Any) -> list[Any]:
     return [value]
 
 
-def reaches(value: Any, wanted: Any) -> bool:
+def reaches_any(value: Any, wanted: list[Any]) -> bool:
+    """Goes by how objects were made, whatever has become of them since."""
     pending, seen = [value], set()
     while pending:
-        value = pending.pop()
-        if value is wanted:
-            return True
-        if id(value) not in seen:
+        if id(value := pending.pop()) not in seen:
             seen.add(id(value))
             if type(value) is Choice:
                 pending += [option for _, option in value.options]
             elif type(value) in (tuple, Virtual, Derived):
                 pending += (*value.fields, value.identity) if type(value) is Virtual else parts_of(value)
-    return False
+    return any(id(one) in seen for one in wanted)
+
+
+def is_mutable(value: Any) -> bool:
+    return type(value) is Virtual and getattr(value.cls, "may_stay_virtual", False)
+
+
+NOT_OLD = Block(None)
+"""Where a value is said to come from if it has been remade to enter a loop, and so must cross as its parts."""
+NOT_OLD.depth = 1 << 30

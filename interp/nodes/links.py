@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from interp.framework.directives import assume_class, boundary
+from interp.framework.directives import assume_class, boundary, will_assign
 from interp.framework.nodes import BranchProfile, ConditionProfile, InlineCache, Node
 from interp.framework.records import Allocator
 from interp.ir import tree
@@ -236,6 +236,7 @@ class ForceField(Node):
         thunk = field.thunk
         if self.pending.test(thunk is None):
             return field.value
+        will_assign(field, "thunk")
         try:
             value = self.force.execute((thunk,))
         except Panic as panic:

@@ -8,9 +8,10 @@ from __future__ import annotations
 
 from interp.framework.calls import DirectCall, IndirectCall, RootNode
 from interp.framework.directives import INTERPRETING, Stable, assume_class, boundary, deoptimize, known, pure
-from interp.framework.loops import Loop
+from interp.framework.loops import DUE, Loop
 from interp.framework.nodes import InlineCache, Node
 from interp.framework.records import Record, record
+from interp.framework.sharing import private_shape
 from interp.nodes.basics import MakeReady, Slot, Values
 from interp.values.functions import TailCall
 from interp.values.types import Atom
@@ -181,11 +182,30 @@ class Trampoline(Loop):
         self.site = site
         self.steps = InlineCache(self._step_for, limit=32)
         self.call_nodes: dict[Any, DirectCall] = {}
+        self.turns = 0
+        self.owns_stream = False
 
     def turn(self, state: Env) -> tuple[bool, Env]:
-        if INTERPRETING and len(self.call_nodes) == 1 and type(state[0]) in self.steps:
-            return self.step(state)  # a function that only calls itself is compiled as a loop anyway
+        if INTERPRETING and not self.owns_stream:
+            self.turns += 1
+            if self.turns & (self.turns - 1) == 0:
+                self._look_for_stream(state[0])
+            # A function that only calls itself is compiled as a loop anyway, but cannot own its arguments.
+            if len(self.call_nodes) == 1 and type(state[0]) in self.steps:
+                return self.step(state)
         return Loop.turn(self, state)
+
+    @boundary
+    def _look_for_stream(self, request: TailCall) -> None:
+        if self.root.engine.options.jit and private_shape(request) is not None:
+            self.owns_stream = True
+            if any(node.target.compiled for node in self.call_nodes.values()):
+                self.heat = DUE  # it will see few of the callee's turns
+
+    @boundary
+    def shapes_of(self, state: Env) -> tuple[Any, ...]:
+        """A request is run once, so what it alone holds is the loop's to change."""
+        return (private_shape(state[0]) if self.owns_stream else None,)
 
     def step(self, state: Env) -> tuple[bool, Env]:
         request = state[0]

@@ -107,3 +107,4 @@ class LazyField(Record):
     value: object
 
     mutable = ("thunk", "value")
+    may_stay_virtual = True

@@ -128,6 +128,36 @@ type Stream
     skip self n = if n <= 0 then self.head else @Tail_Call Stream.skip self.tail n-1
 
 stream x f = Stream.Cell x (stream (f x) f)
+
+type Flow
+    End
+    Cell head ~tail
+
+flow n last=1000 = if n > last then Flow.End else Flow.Cell n (flow n+1 last)
+
+mapped s f = case s of
+    Flow.End -> s
+    Flow.Cell h _ -> Flow.Cell (f h) (mapped s.tail f)
+
+sifted s keep patience=2 = case s of
+    Flow.End -> s
+    _ -> if patience <= 0 || keep s.head then Flow.Cell s.head (sifted s.tail keep) else
+        @Tail_Call sifted s.tail keep patience-1
+
+taken s n = if n <= 0 || s.is_a Flow.End then Flow.End else Flow.Cell s.head (taken s.tail n-1)
+
+zipped a b = if a.is_a Flow.End then b else if b.is_a Flow.End then a else
+    Flow.Cell a.head+b.head (zipped a.tail b.tail)
+
+woven a b = if a.is_a Flow.End then b else Flow.Cell a.head (woven b a.tail)
+
+dropped s n = if n <= 0 || s.is_a Flow.End then s else @Tail_Call dropped s.tail n-1
+
+total s n sum=0 = if n <= 0 || s.is_a Flow.End then sum else @Tail_Call total s.tail n-1 sum+s.head
+
+retried s n sum=0 = if n <= 0 || s.is_a Flow.End then sum else
+    next = Panic.catch Any s.tail (_-> s)
+    @Tail_Call retried next n-1 sum+next.head
 """.strip().split("\n\n")
 
 REPORT = """\
@@ -149,6 +179,7 @@ LITERALS = {
     "Any": ["Nothing", "k", "i", "Shape", "1.5", "True"],
     "Dict": ["Dictionary.empty", "(Dictionary.singleton 1 i)", "(Dictionary.singleton k 2)"],
     "List": ["List.Nil", "(List.Cons i List.Nil)"],
+    "Flow": ["(flow 1)", "(flow i)", "(flow 0 (i % 5))", "Flow.End"],
     "Count": ["2", "0", "1", "3", "5", "(i % 4)", "(i % 6)", "(i.div 4)"],
     "Late": ["(i > 9)", "(i == 8)", "(i == 11)", "(i > 7)", "(i % 6 == 5)", "(i > 11)", "(i % 5 == 4)"],
 }
@@ -242,7 +273,8 @@ EXPRESSIONS = {
         *["r.get", "(r.put {Int})", "(r.modify {Fn})", "(State.get Rec)", "(State.put Rec {Int})"],
         *["{Dict}.size", "({Dict}.get {Any} {Int})", "{List}.length", "({List}.fold 0 (+))", "(warnings {U}).length"],
         *["(both {Int})", "((both {Int}) : Metres).n", "(Ordering.compare {Num} {Int}).to_sign", "{Int}.bit_not"],
-        *["({Vec}.index_of {Int})"],
+        *["({Vec}.index_of {Int})", "(total {Flow} {Count})", "(total {Flow} 12)", "(retried {Flow} 9)"],
+        *["(($a-> total $a {Count} {Int a:Flow}) {Flow})", "(($a-> total {Flow a:Flow} 9 + $a.head) {Flow})"],
     ],
     "Num": [
         *["({Num} + {Num})", "({Num} - {Int})", "({Int} * ({Num} / 2))", "({Num} / {Num})", "({Int} / {Int})"],
@@ -300,6 +332,11 @@ EXPRESSIONS = {
     "List": [
         *["(List.Cons {Int} {List})", "({List}.map {Fn})", "{List}.reverse", "{Vec}.to_list"],
         *["({List}.filter ($a-> {Bool a:Int}))", "({List}.take_start {Count})"],
+    ],
+    "Flow": [
+        *["(mapped {Flow} {Fn})", "(sifted {Flow} ($a-> {Bool a:Int}))", "(taken {Flow} 7)", "(zipped {Flow} {Flow})"],
+        *["(woven {Flow} {Flow})", "(dropped {Flow} {Count})", "(Flow.Cell {Int} {Flow})", "{Flow}.tail"],
+        *["(($a-> zipped $a {Flow a:Flow}) {Flow})", "(mapped (sifted {Flow} (> 2)) ($a-> {Int a:Int}))"],
     ],
 }
 

@@ -11,6 +11,7 @@ from interp.jit.convention import MOST_UNBOXED
 from interp.jit.emitter import Outcomes, Split
 from interp.jit.heap import scalar_kind
 from interp.jit.inlining import InlinedCall
+from interp.jit.mutables import code_awaiting
 from interp.jit.operations import Operations, intrinsic
 from interp.jit.paths import Path
 from interp.jit.ssa import PAIR, Op
@@ -18,6 +19,7 @@ from interp.jit.values import Choice, Virtual
 
 _COST_OF_INLINING = 3
 _CLOSURES_DEEP = 4
+_THUNKS_LISTED = 12
 
 
 @intrinsic(DirectCall.call)
@@ -26,7 +28,7 @@ def direct_call(ev: Operations, function: Any, node: DirectCall, arguments: Any)
         return ev.split(function, (node, arguments), 1) or NotImplemented
     target, caller = node.target, ev.call
     call = InlinedCall(caller, node, target.root)
-    call.closures = _closures(ev, arguments, _CLOSURES_DEEP)
+    call.closures = _closures(ev, arguments, _CLOSURES_DEEP) + code_awaiting(ev, arguments)[:_THUNKS_LISTED]
     call.removable = sum([type(argument) is Virtual for argument in arguments])
     call.loop_depth = ev.scope.depth if ev.scope else 0
     if call.loop_depth > caller.loop_depth and node.count:

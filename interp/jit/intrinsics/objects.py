@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import _thread
 import operator
+from collections.abc import Iterator
 from types import FunctionType, MethodDescriptorType, MethodType, ModuleType
 from typing import Any
 
-from interp.framework import directives
+from interp.framework import directives, sharing
 from interp.framework.directives import Stable
 from interp.framework.records import Allocator, Record
 from interp.jit import flow
@@ -223,6 +224,9 @@ def assign(ev: Operations, function: Any, owner: Any, name: Any, value: Any) -> 
     stored = _field_value(ev, field.kind, value)
     if stored is NotImplemented:
         return NotImplemented
+    if ev.is_unmade(owner) and owner not in ev.reachable(stored):
+        return ev.store_virtually(owner, index, stored)
+    owner = ev.reference(owner)
     ev.effect("store", (owner, ev.reference(stored) if field.kind is object else stored), info=field)
     ev.forget_contents(field)
     declared = ev.field_stamp(cls, field)
@@ -233,6 +237,37 @@ def assign(ev: Operations, function: Any, owner: Any, name: Any, value: Any) -> 
     ):
         ev.note_contents(owner, field, stored)
     return None
+
+
+@intrinsic(directives.will_assign)
+def will_assign(ev: Operations, function: Any, owner: Any, name: str) -> Any:
+    if type(owner) is Choice:
+        return ev.split(function, (owner, name), 0)
+    if ev.is_unmade(owner) and owner not in ev.reachable(tuple(_readers(ev, owner))):
+        ev.store_virtually(owner, _field_index(owner.cls, name), None)  # type: ignore[arg-type]
+    return None
+
+
+def _readers(ev: Operations, owner: Virtual) -> Iterator[Any]:
+    """What the current function may pass on, besides the record; and what its callers' handlers need."""
+    activation = ev.activation
+    needed = [activation.registers[at] for at in activation.graph.live[activation.position + 1]]
+    yield from (value for value in needed if ev.simplify(value) is not owner)
+    while (activation := activation.catcher) is not None:
+        position, register = activation.graph.handlers[activation.position]
+        yield from (activation.registers[at] for at in activation.graph.live[position] if at != register)
+
+
+@intrinsic(sharing.take_apart)
+def take_apart(ev: Operations, function: Any, value: Any, shape: Any) -> Any:
+    if shape is None:
+        return value
+    cls, parts = shape
+    assume_class(ev, None, value, cls)
+    if parts is None:
+        return ev.simplify(value)
+    pairs = zip(fields(ev, cls, value), parts, strict=True)
+    return ev.new_record(cls, tuple([take_apart(ev, function, field, part) for field, part in pairs]))
 
 
 @intrinsic(directives.amend)

@@ -1,0 +1,74 @@
+"""What a loop may take for granted of a value that it is entered with: its class, and which parts it alone holds.
+
+A lazy stream memoises each cell in the one before, so a compiled loop that starts from a real cell would have to
+allocate all the rest. But if nothing else holds that cell, the loop can as well start from a virtual copy.
+"""
+
+from __future__ import annotations
+
+from sys import getrefcount
+
+from interp.framework.records import Record, record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Shape = tuple[type, tuple[Any, ...] | None] | None
+    """Nothing; a class; or a class and a shape for each field."""
+
+MOST_PRIVATE = 32
+"""How many records one shape may take apart."""
+
+
+def take_apart(value: Any, shape: Shape) -> Any:
+    """Promises that the value has this shape, and is not used again. Compiled code gives a virtual copy."""
+    return value
+
+
+def outline_of(value: object) -> Shape:
+    """A closure's class."""
+    return (type(value), None) if getattr(type(value), "code", None) else None
+
+
+def private_shape(value: Record) -> Shape:
+    """The ways from a record, through records that nothing else holds, to those that may stay virtual."""
+    room = [MOST_PRIVATE]
+    shape = _shape_of(value, room)
+    return shape if room[0] >= 0 else None
+
+
+def _shape_of(value: Any, room: list[int]) -> Shape:
+    cls = type(value)
+    room[0] -= 1
+    if room[0] < 0 or (cls.code is not None and cls.has_identity):
+        return None
+    if not cls.may_stay_virtual and any([field.mutable for field in cls.layout]):
+        return None
+    inner = [_part(value, field.name, room) for field in cls.layout]
+    if not cls.may_stay_virtual and not any(inner):
+        return None
+    return cls, tuple([part or _leaf(field) for part, field in zip(inner, value.fields(), strict=True)])
+
+
+def _part(owner: Record, name: str, room: list[int]) -> Shape:
+    if _holders(owner, name) == _ONE_HOLDER and isinstance(part := getattr(owner, name), Record) and part.layout:
+        return _shape_of(part, room)
+    return None
+
+
+def _leaf(value: object) -> Shape:
+    return (type(None), None) if value is None else outline_of(value)
+
+
+def _holders(owner: Record, name: str) -> int:
+    return getrefcount(getattr(owner, name))
+
+
+@record
+class _Sample(Record):
+    part: object
+
+
+_ONE_HOLDER = _holders(_Sample(object()), "part")
+"""What `_holders` counts besides the field depends on the version of Python."""

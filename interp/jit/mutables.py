@@ -1,0 +1,79 @@
+"""Virtual objects that can be assigned to, at merges and at the entries of loops.
+
+Each path keeps its own view of such an object's fields, and the views cross a merge like any other values. A loop
+carries a copy of the object, which is right only if nothing else can reach it; otherwise it is allocated. That leaves
+virtual what has one owner at a time, such as the cells of a lazy stream whose head has been dropped.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from interp.framework.sharing import MOST_PRIVATE
+from interp.jit.heap import Heap
+from interp.jit.paths import Path
+from interp.jit.ssa import Op
+from interp.jit.values import NOT_OLD, Choice, Derived, Virtual, is_mutable
+
+
+def _unsettled(heap: Heap, value: Any) -> list[Virtual]:
+    return [one for one in heap.reachable(value) if is_mutable(one) and type(heap.identity_of(one)) is not Op]
+
+
+def holds_mutable(heap: Heap, path: Path, value: Any) -> bool:
+    heap.path = path
+    return type(value) is Virtual and bool(_unsettled(heap, value))
+
+
+def code_awaiting(heap: Heap, values: tuple[Any, ...]) -> tuple[Any, ...]:
+    """The code of the closures that mutable objects within the values hold, such as the stages of a stream."""
+    held = heap.reachable(tuple(_unsettled(heap, values))) if heap.has_mutables else ()
+    return tuple([one.cls.code for one in held if getattr(one.cls, "code", None) is not None])
+
+
+def disputed(heap: Heap, paths: list[Path], values: list[Any], is_old: Callable[[Any], bool]) -> dict[Virtual, bool]:
+    """The older objects of which the paths' views differ at a merge, and whether each is still live."""
+    first = paths[0].stored
+    if all(path.stored is first for path in paths):
+        return {}
+    assigned = [one for one in dict.fromkeys(one for path in paths for one in path.stored) if is_old(one)]
+    differing = [one for one in assigned if any(path.stored.get(one, ()) is not first.get(one, ()) for path in paths)]
+    live: set[Virtual] = set()
+    callers = heap.values_of_callers() if differing else []
+    for heap.path, value in zip(paths, values, strict=True) if differing else ():  # noqa: B020
+        live.update(heap.reachable((value, *callers)))
+    return {one: one in live for one in differing}
+
+
+def into_loop(heap: Heap, start: tuple[Any, ...]) -> tuple[Any, ...]:
+    """A loop's variables, with copies of the mutable objects that they alone reach. The others are allocated."""
+    if not heap.has_mutables or not _unsettled(heap, start):
+        return start
+    inside = heap.reachable(start)
+    kept = {*heap.reachable(tuple(heap.values_of_callers())), *heap.shared_within(start)}
+    pinned = [one for one in inside if any(type(name) is Op or name in kept for name in _names_of(heap, one))]
+    for one in _unsettled(heap, tuple(pinned) if len(inside) <= 4 * MOST_PRIVATE else start):
+        heap.make_real_if_it_exists(one, one.exists_if)
+    moved = _copy(heap, start)
+    heap.path.stored = {**heap.path.stored, **dict.fromkeys(_unsettled(heap, start))}
+    return moved
+
+
+def _names_of(heap: Heap, virtual: Virtual) -> list[Any]:
+    """The object, and all that merges say it may be."""
+    aliases = [alias for alias in heap.leaves(heap.identity_of(virtual)) if alias is not None]
+    return [virtual, *[name for one in aliases for name in (_names_of(heap, one) if type(one) is Virtual else (one,))]]
+
+
+def _copy(heap: Heap, value: Any) -> Any:
+    cls = type(value)
+    if not _unsettled(heap, value):
+        return value
+    if cls is tuple:
+        return tuple([_copy(heap, item) for item in value])
+    if cls is Derived:
+        return Derived(value.function, _copy(heap, value.subject))
+    if cls is Choice:
+        return Choice(value.subject, [(keys, _copy(heap, one)) for keys, one in heap.options_of(value)], NOT_OLD)
+    return Virtual(value.cls, _copy(heap, heap.fields_of(value)), NOT_OLD)

@@ -1,0 +1,143 @@
+"""A stream that a loop alone holds is never allocated, and one that anything else holds is memoised as written."""
+
+import pytest
+
+from interp.framework.records import Record, record
+from interp.framework.sharing import MOST_PRIVATE, private_shape
+from interp.jit.ssa import ALLOCATIONS
+from interp.values.types import LazyField
+
+LIBRARY = """
+from Standard.Base import all
+import Standard.Base.Runtime.Ref.Ref
+
+type Stream
+    Nil
+    Cons head ~tail
+
+    map self f = case self of
+        Stream.Nil -> self
+        Stream.Cons h _ -> Stream.Cons (f h) (self.tail.map f)
+
+    filter self keep = case self of
+        Stream.Nil -> self
+        Stream.Cons h _ -> if keep h then Stream.Cons h (self.tail.filter keep) else @Tail_Call self.tail.filter keep
+
+    take self n = if n <= 0 then Stream.Nil else Stream.Cons self.head (self.tail.take n-1)
+
+    zip self that f = Stream.Cons (f self.head that.head) (self.tail.zip that.tail f)
+
+    merge self that = if self.head <= that.head then Stream.Cons self.head (self.tail.merge that) else
+        Stream.Cons that.head (self.merge that.tail)
+
+    fold self total f = case self of
+        Stream.Nil -> total
+        Stream.Cons h t -> @Tail_Call t.fold (f total h) f
+
+    at self n = if n == 0 then self.head else @Tail_Call self.tail.at n-1
+
+    retry self n total = if n == 0 then total else
+        next = Panic.catch Integer self.tail (_-> iterate self.head+2 (+1))
+        @Tail_Call next.retry n-1 total+next.head
+
+iterate x f = Stream.Cons x (iterate (f x) f)
+
+range a b = if a >= b then Stream.Nil else Stream.Cons a (range a+1 b)
+
+setup size=3000 = size
+
+run n =
+    calls = Ref.new 0
+    counted x =
+        calls.put calls.get+1
+        x + 1
+"""
+N = 3000
+PIPELINES = {
+    "endless": ("iterate 1 (+3) . at n", 1 + 3 * N),
+    "finite": ("range 0 n . map (*3) . filter (x-> x%2 == 0) . fold 0 (+)", sum(range(0, 3 * N, 6))),
+    "one stage twice": ("iterate 0 (+1) . map (*2) . map (+1) . take n . fold 0 (+)", N * N),
+    "zipped": ("(iterate 0 (+1)).zip (iterate 5 (+2)) (*) . at n", N * (5 + 2 * N)),
+    "merged": (
+        "(iterate 0 (+3)).merge (iterate 0 (+5)) . at n",
+        sorted([*range(0, 5 * N, 3), *range(0, 5 * N, 5)])[N],
+    ),
+    "many short ones": (
+        "0.up_to (n.div 10) . fold 0 t-> i-> t + (range i i+10 . map (*2) . fold 0 (+))",
+        sum(20 * i + 90 for i in range(N // 10)),
+    ),
+}
+SHARED = {
+    "head read again": (["s = iterate 0 counted", "(s.at n) + (s.at n) + calls.get"], 3 * N),
+    "source read again": (["s = iterate 0 counted", "(s.map (*2) . at n) + (s.at n) + calls.get"], 4 * N + 1),
+    "zipped with itself": (["((s-> s.zip s.tail (+)) (iterate 0 counted) . at n) + calls.get"], 3 * N + 2),
+    "escapes midway": (
+        [
+            "kept = Ref.new Nothing",
+            "go s i = if i == n then s.head else",
+            "    if i == n-50 then kept.put s",
+            "    @Tail_Call go s.tail i+1",
+            "(go (iterate 0 counted) 0) + (kept.get.at 50) + calls.get",
+        ],
+        3 * N,
+    ),
+    "overflows midway": (["(iterate 9223372036854773000 counted . at n) + calls.get"], 9223372036854773000 + 2 * N),
+    "panics now and then": (
+        ["(iterate 0 (x-> if x == n-20 then Panic.throw x else x+1)).retry n 0"],
+        sum(x + (x > N - 20) for x in range(1, N + 1)),
+    ),
+}
+
+
+@pytest.fixture(autouse=True)
+def impatient(monkeypatch):
+    """These runs are so short that a unit which fails at the end of each would stay young through all of them."""
+    monkeypatch.setattr("interp.jit.compiler._MOST_FAILURES", 1)
+
+
+def program(*lines):
+    return LIBRARY + "".join(f"    {line}\n" for line in lines)
+
+
+@pytest.mark.parametrize("name", PIPELINES)
+def test_a_pipeline_allocates_nothing_in_its_loop(settled, name):
+    pipeline, expected = PIPELINES[name]
+    settled(program(pipeline), expected).assert_loop_is_bare()
+
+
+def test_escape_analysis_is_what_removes_the_cells(settled):
+    pipeline, expected = PIPELINES["endless"]
+    unit = settled(program(pipeline), expected, escape_analysis=False).unit
+    assert any(op.name in ALLOCATIONS for block in unit.residual.loop_blocks() for op in block.ops)
+
+
+@pytest.mark.parametrize("options", [{}, {"jit_threshold": 3}, {"jit_threshold": 3, "stress_deopt": 97}], ids=str)
+@pytest.mark.parametrize("name", SHARED)
+def test_each_cell_is_computed_once(watch, name, options):
+    lines, expected = SHARED[name]
+    watched = watch(program(*lines), None, **options)
+    watched.set_up()
+    for _ in range(4):
+        watched.time()
+        assert watched.result == expected
+    assert watched.compilations
+
+
+@record
+class Holder(Record):
+    held: "object"
+
+
+def test_a_shape_stops_at_what_something_else_holds():
+    holder = Holder(LazyField(1, None))
+    assert private_shape(holder) == (Holder, ((LazyField, (None, (type(None), None))),))
+    assert private_shape(Holder(holder)) is None
+    assert private_shape(Holder(holder.held)) is None
+
+
+@pytest.mark.parametrize(("length", "is_taken_apart"), [(MOST_PRIVATE - 1, True), (MOST_PRIVATE, False)])
+def test_a_long_chain_is_left_whole(length, is_taken_apart):
+    chain = Holder(None)
+    for _ in range(length):
+        chain.held = LazyField(None, chain.held)
+    assert (private_shape(chain) is not None) is is_taken_apart
