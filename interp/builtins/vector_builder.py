@@ -16,9 +16,9 @@ from interp.framework.arrays import (
     new_objects,
     peek,
 )
-from interp.framework.directives import assume_class, fits_word, inline
+from interp.framework.directives import INTERPRETING, assume_class, fits_word, inline, pure
 from interp.framework.nodes import BranchProfile, ConditionProfile
-from interp.framework.records import Count, Record, record
+from interp.framework.records import Count, Record, kind_of, record
 from interp.nodes.primitives import Helper, Outlined, Raw, builtin
 from interp.nodes.sites import Place
 from interp.nodes.world import World
@@ -42,8 +42,10 @@ class Storage(Record):
     length: Count
     expected: int
     warnings: object
+    failure: object  # the error that stopped `fill`
 
-    mutable = ("ints", "floats", "objects", "length", "warnings")
+    mutable = ("ints", "floats", "objects", "length", "warnings", "failure")
+    may_stay_virtual = True
     type_name = "Standard.Base.Internal.Storage.Storage"
 
 
@@ -63,24 +65,24 @@ class MakeRoom(Outlined):
         assume_class(storage, Storage)
         length = storage.length
         capacity = max(2 * length, storage.expected)
+        if length == 0:
+            _reserve(storage, None)
         if type(item) is int and fits_word(item) and len(storage.ints) == length:
-            ints = new_ints(capacity)
-            copy_items(storage.ints, 0, ints, 0, length)
-            ints[length] = item
-            storage.ints = ints
+            storage.ints = _moved(storage.ints, new_ints(capacity), length, item)
         elif type(item) is float and len(storage.floats) == length:
-            floats = new_floats(capacity)
-            copy_items(storage.floats, 0, floats, 0, length)
-            floats[length] = item
-            storage.floats = floats
+            storage.floats = _moved(storage.floats, new_floats(capacity), length, item)
         else:
             if length > len(storage.objects):
                 _box_items(storage)
-            objects = new_objects(capacity)
-            copy_items(storage.objects, 0, objects, 0, length)
-            objects[length] = item
-            storage.objects = objects
+            storage.objects = _moved(storage.objects, new_objects(capacity), length, item)
         storage.length = length + 1
+
+
+@inline
+def _moved(old: Any, new: Any, length: int, item: Any) -> Any:
+    copy_items(old, 0, new, 0, length)
+    new[length] = item
+    return new
 
 
 def _box_items(storage: Storage) -> None:
@@ -95,6 +97,13 @@ class Appender(Helper):
         self.is_float = ConditionProfile()
         self.is_warned = ConditionProfile()
         self.fits_boxed = ConditionProfile()
+
+    @pure
+    def only_kind(self) -> type | None:
+        """How all the items so far could be held, if they were alike. Compiled code leaves at any other."""
+        seen = {int: self.is_int.counts[True], float: self.is_float.counts[True], object: self.is_float.counts[False]}
+        kinds = [kind for kind, count in seen.items() if count]
+        return kinds[0] if len(kinds) == 1 else None
 
     def append(self, storage: Storage, item: Any) -> None:
         length = storage.length
@@ -170,13 +179,28 @@ def _copy_boxed(storage: Storage, vector: Vector, capacity: int) -> None:
     storage.objects[storage.length : end] = vector.values()
 
 
+@inline
+def _reserve(storage: Storage, kind: type | None) -> None:
+    storage.ints = new_ints(storage.expected) if kind is int else NO_INTS
+    storage.floats = new_floats(storage.expected) if kind is float else NO_FLOATS
+    storage.objects = new_objects(storage.expected) if kind is object or kind is bool else NO_OBJECTS
+
+
 class Fill(Counted):
-    """Appends the function's results to the storage in the state, which an error replaces."""
+    """Appends the function's results to the storage in the state, up to the first error."""
 
     def __init__(self, place: Place) -> None:
         super().__init__(place)
         self.appender = Appender(place)
         self.failed = BranchProfile()
+
+    def enter(self, state: tuple[Any, ...]) -> tuple[Any, ...]:
+        """With its array made beforehand, the loop has no call to grow it, and the storage need not be allocated."""
+        storage = state[4]
+        assume_class(storage, Storage)
+        if not INTERPRETING and self.appender.only_kind() is not None and storage.length == 0:
+            _reserve(storage, self.appender.only_kind())
+        return Counted.enter(self, state)
 
     def step(self, state: tuple[Any, ...]) -> tuple[bool, tuple[Any, ...]]:
         index, end, step, function, storage = state
@@ -184,7 +208,10 @@ class Fill(Counted):
         item = self.caller.call(function, (index,))
         if type(item) is DataflowError:
             self.failed.enter()
-            return False, (index, end, step, function, item)
+            storage.failure = item
+            return False, state
+        if INTERPRETING and storage.length == 0:
+            _reserve(storage, kind_of(item))
         self.appender.append(storage, item)
         index += step
         return self.is_before(index, end, step), (index, end, step, function, storage)
@@ -193,7 +220,7 @@ class Fill(Counted):
 @builtin
 @inline
 def new(expected: int) -> object:
-    return Storage(NO_INTS, NO_FLOATS, NO_OBJECTS, 0, min(max(expected, 1), _MOST_RESERVED), None)
+    return Storage(NO_INTS, NO_FLOATS, NO_OBJECTS, 0, min(max(expected, 1), _MOST_RESERVED), None, None)
 
 
 @builtin
@@ -219,6 +246,12 @@ def fill(loop: Fill, storage: Storage, start: int, end: int, step: int, function
 @inline
 def length(storage: Storage) -> int:
     return storage.length
+
+
+@builtin
+@inline
+def failure(storage: Storage) -> object:
+    return storage.failure
 
 
 @builtin

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from interp.builtins.effort import note_work
 from interp.framework.arrays import peek
-from interp.framework.directives import INTERPRETING, inline
+from interp.framework.directives import INTERPRETING, inline, wrapping_add
 from interp.framework.nodes import BranchProfile, ConditionProfile
 from interp.nodes.primitives import Raw, builtin
 from interp.nodes.world import World
@@ -22,7 +22,7 @@ def length(vector: Vector) -> int:
 @inline
 def at(world: World, from_end: BranchProfile, outside: BranchProfile, vector: Vector, index: int) -> object:
     if 0 <= index < vector.length:
-        return peek(vector.items, vector.start + index)
+        return peek(vector.items, wrapping_add(vector.start, index))
     from_end.enter()
     if -vector.length <= index < 0:
         return peek(vector.items, vector.start + vector.length + index)

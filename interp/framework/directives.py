@@ -125,6 +125,15 @@ def ieee_divide(left: float, right: float) -> float:
     return left * float("-inf" if str(right)[0] == "-" else "inf")
 
 
+def ieee_root(number: float) -> float:
+    """The square root, which is NaN where Python's raises."""
+    if number < 0.0:
+        return float("nan")
+    from math import sqrt
+
+    return sqrt(number)
+
+
 def code_point(text: str, index: int) -> int:
     """`ord(text[index])`, for an index from 0 that is in range. Compiled code does not check."""
     return ord(text[index])

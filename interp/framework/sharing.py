@@ -32,7 +32,7 @@ def outline_of(value: object) -> Shape:
 
 
 def private_shape(value: Record) -> Shape:
-    """The ways from a record, through records that nothing else holds, to those that may stay virtual."""
+    """The ways from a record, through records that nothing else holds, to mutable ones with code waiting in them."""
     room = [MOST_PRIVATE]
     shape = _shape_of(value, room)
     return shape if room[0] >= 0 else None
@@ -46,7 +46,7 @@ def _shape_of(value: Any, room: list[int]) -> Shape:
     if not cls.may_stay_virtual and any([field.mutable for field in cls.layout]):
         return None
     inner = [_part(value, field.name, room) for field in cls.layout]
-    if not cls.may_stay_virtual and not any(inner):
+    if not any(inner) and not (cls.may_stay_virtual and any(map(outline_of, value.fields()))):
         return None
     return cls, tuple([part or _leaf(field) for part, field in zip(inner, value.fields(), strict=True)])
 

@@ -32,6 +32,7 @@ _PURE_ON_PLAIN = {
         directives.wrapping_add,
         directives.wrapping_multiply,
         directives.ieee_divide,
+        directives.ieee_root,
         directives.code_point,
     ),
     *(directives.truncated_quotient, directives.truncated_remainder),

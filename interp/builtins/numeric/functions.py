@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from interp.builtins.arithmetic import to_float
-from interp.framework.directives import inline
+from interp.framework.directives import ieee_root, inline
 from interp.nodes.primitives import builtin
 
 _LARGEST_EXPONENT = 709.782712893384
@@ -33,8 +33,7 @@ def is_finite(number: int | float) -> bool:
 @builtin
 @inline
 def sqrt(number: int | float) -> float:
-    x = to_float(number)
-    return math.sqrt(x) if x >= 0.0 else math.nan
+    return ieee_root(to_float(number))
 
 
 @builtin

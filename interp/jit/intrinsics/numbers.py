@@ -350,9 +350,10 @@ def _float_extreme(work: Arithmetic, a: Any, b: Any) -> Any:
     return work.select(work.float_test("<" if work.function is min else ">", b, a), b, a, float)
 
 
-@_rule(_ON_FLOATS, float, math.sqrt)
+@_rule(_ON_FLOATS, float, math.sqrt, directives.ieee_root)
 def _square_root(work: Arithmetic, x: Any) -> Any:
-    work.require(work.float_test("<", x, 0.0), "a negative square root", truth=False)
+    if work.function is math.sqrt:
+        work.require(work.float_test("<", x, 0.0), "a negative square root", truth=False)
     return work.unary("sqrt", x)
 
 

@@ -224,12 +224,14 @@ def assign(ev: Operations, function: Any, owner: Any, name: Any, value: Any) -> 
     stored = _field_value(ev, field.kind, value)
     if stored is NotImplemented:
         return NotImplemented
+    declared = ev.field_stamp(cls, field)
     if ev.is_unmade(owner) and owner not in ev.reachable(stored):
+        if type(stored) is Op and declared is not None and declared.classes is not None:
+            ev.narrow(stored, declared)
         return ev.store_virtually(owner, index, stored)
     owner = ev.reference(owner)
     ev.effect("store", (owner, ev.reference(stored) if field.kind is object else stored), info=field)
     ev.forget_contents(field)
-    declared = ev.field_stamp(cls, field)
     if (
         declared is None
         or declared.classes is None
