@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from interp.framework.directives import amend, inline
+from interp.framework.directives import allocated, amend, inline
 from interp.framework.nodes import BranchProfile, ClassProfile, ConditionProfile
 from interp.framework.records import Record, record
 from interp.nodes.primitives import Helper, Raw, builtin
 from interp.nodes.sites import Place
-from interp.values.errors import Warned, join_warnings
+from interp.values.errors import Warned, gather_warnings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ class Chain(Record):
     warnings: object
 
     mutable = ("first", "last", "warnings")
+    may_stay_virtual = True
     type_name = "Standard.Base.Internal.Chain.Chain"
 
 
@@ -35,10 +36,9 @@ class Joiner(Helper):
     def append(self, chain: Chain, cell: Any) -> None:
         if type(cell) is Warned:
             self.is_warned.enter()
-            earlier: Any = chain.warnings
-            chain.warnings = cell.warnings if earlier is None else join_warnings(earlier, cell.warnings)
+            chain.warnings = gather_warnings(chain.warnings, cell)
             cell = cell.value
-        last = chain.last
+        last, cell = chain.last, allocated(cell)
         if last is None:
             chain.first = cell
         else:

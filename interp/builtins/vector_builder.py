@@ -22,7 +22,7 @@ from interp.framework.records import Count, Record, kind_of, record
 from interp.nodes.primitives import Helper, Outlined, Raw, builtin
 from interp.nodes.sites import Place
 from interp.nodes.world import World
-from interp.values.errors import DataflowError, Warned, join_warnings
+from interp.values.errors import DataflowError, Warned, gather_warnings
 from interp.values.vectors import FloatVector, IntVector, ObjectVector, TupleVector, Vector
 
 TYPE_CHECKING = False
@@ -118,8 +118,7 @@ class Appender(Helper):
                 storage.length = length + 1
                 return
         elif self.is_warned.test(type(item) is Warned):
-            earlier: Any = storage.warnings
-            storage.warnings = item.warnings if earlier is None else join_warnings(earlier, item.warnings)
+            storage.warnings = gather_warnings(storage.warnings, item)
         if self.fits_boxed.test(length < len(storage.objects)):
             storage.objects[length] = item
             storage.length = length + 1

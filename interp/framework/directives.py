@@ -67,10 +67,15 @@ def assume_class(value: object, cls: type) -> None:
     """Promises that `type(value) is cls`. Compiled code does not check."""
 
 
+def allocated(record: Any) -> Any:
+    """The record as a real object, of whose fields the compiler remembers nothing."""
+    return record
+
+
 def amend(record: object, name: str, value: object) -> None:
     """Assigns an immutable field of a record that is still being built.
 
-    Promises that the field has not been read, and that from now on the record is reached only through a mutable field.
+    Promises that the record is known only as the result of `allocated`, and that the field has not been read.
     """
     setattr(record, name, value)
 

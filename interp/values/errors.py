@@ -115,3 +115,9 @@ def _union(first: tuple[Warning, ...], second: tuple[Warning, ...]) -> tuple[War
 
 def newest_first(warnings: list[Warning]) -> tuple[Warning, ...]:
     return tuple(sorted(warnings, key=lambda warning: -warning.serial))
+
+
+@inline
+def gather_warnings(earlier: Any, value: Warned) -> Any:
+    """The warnings of a value joined to those so far, which are None at first."""
+    return value.warnings if earlier is None else join_warnings(earlier, value.warnings)

@@ -272,6 +272,11 @@ def take_apart(ev: Operations, function: Any, value: Any, shape: Any) -> Any:
     return ev.new_record(cls, tuple([take_apart(ev, function, field, part) for field, part in pairs]))
 
 
+@intrinsic(directives.allocated)
+def allocated(ev: Operations, _: Any, record: Any) -> Any:
+    return ev.reference(record)
+
+
 @intrinsic(directives.amend)
 def amend(ev: Operations, function: Any, owner: Any, name: str, value: Any) -> Any:
     if (split := ev.split(function, (owner, name, value), 0)) is not None:
@@ -280,7 +285,6 @@ def amend(ev: Operations, function: Any, owner: Any, name: str, value: Any) -> A
     if (index := _field_index(cls, name)) is None or cls.layout[index].kind is not object:
         return NotImplemented
     ev.effect("store", (ev.reference(owner), ev.reference(value)), info=cls.layout[index])
-    ev.forget_contents()  # a mutable field may be known to hold the record as it was made
     return None
 
 

@@ -28,30 +28,67 @@ define internal i1 @drop(ptr %object) alwaysinline {
 ; Frees an object whose count is zero. It is also the deallocator of each class that compiled code allocates.
 ; It does not recurse: what dies with a record waits in a list threaded through the counts. That list ends in
 ; a number other than zero, so that the collector takes none of them for garbage.
-define void @deallocate(ptr %first) nounwind {
+define void @deallocate(ptr %object) nounwind {
+  tail call void @free_plain(ptr %object, ptr inttoptr (i64 4096 to ptr))
+  ret void
+}
+
+; Goes on with the objects that wait. This and the next two call each other last, and so use no stack.
+define internal void @free_waiting(ptr %first, ptr %waiting) nounwind alwaysinline {
+entry:
+  %empty = icmp eq ptr %waiting, inttoptr (i64 4096 to ptr)
+  br i1 %empty, label %done, label %advance
+advance:
+  %rest = load ptr, ptr %waiting
+  store i64 0, ptr %waiting
+  musttail call void @free_plain(ptr %waiting, ptr %rest)
+  ret void
+done:
+  ret void
+}
+
+define internal void @free_other(ptr %object, ptr %waiting) nounwind noinline {
+entry:
+  %class = call ptr @at(ptr %object, i64 8)
+  %deallocator = call ptr @at(ptr %class, i64 ${class_deallocator})
+  %is.ours = icmp eq ptr %deallocator, @deallocate
+  br i1 %is.ours, label %seen, label %foreign
+seen:
+  %shape.at = getelementptr i8, ptr %class, i64 ${class_shape}
+  %shape = load i16, ptr %shape.at
+  %references = zext i16 %shape to i64
+  %waiting.seen = call ptr @free_seen(ptr %object, i64 %references, ptr %waiting)
+  musttail call void @free_waiting(ptr %object, ptr %waiting.seen)
+  ret void
+foreign:
+  %waiting.foreign = call ptr @free_foreign(ptr %object, ptr %class, ptr %waiting)
+  musttail call void @free_waiting(ptr %object, ptr %waiting.foreign)
+  ret void
+}
+
+; It calls nothing that returns, and so saves no register.
+define internal void @free_plain(ptr %first, ptr %others) nounwind noinline {
 entry:
   br label %next
 next:
   %object = phi ptr [%first, %entry], [%waiting.after, %advance], [%child.1, %field.1]
-  %waiting = phi ptr [inttoptr (i64 4096 to ptr), %entry], [%rest, %advance], [%waiting.1, %field.1]
+  %waiting = phi ptr [%others, %entry], [%rest, %advance], [%waiting.1, %field.1]
   %class = call ptr @at(ptr %object, i64 8)
   %deallocator = call ptr @at(ptr %class, i64 ${class_deallocator})
   %is.ours = icmp eq ptr %deallocator, @deallocate
-  br i1 %is.ours, label %record, label %foreign, !prof !1
-foreign:
-  %waiting.foreign = call ptr @free_foreign(ptr %object, ptr %class, ptr %waiting)
-  br label %finished
+  br i1 %is.ours, label %record, label %other, !prof !1
+other:
+  musttail call void @free_other(ptr %object, ptr %waiting)
+  ret void
 record:
   %shape.at = getelementptr i8, ptr %class, i64 ${class_shape}
   %shape = load i16, ptr %shape.at
   %references = zext i16 %shape to i64
   %flags = call ptr @at(ptr %object, i64 -8)
   %is.plain = icmp eq ptr %flags, inttoptr (i64 1 to ptr)
-  br i1 %is.plain, label %plain, label %seen, !prof !1
-seen:
-  %waiting.seen = call ptr @free_seen(ptr %object, i64 %references, ptr %waiting)
-  br label %finished
+  br i1 %is.plain, label %plain, label %other, !prof !1
 plain:
+  %child.1 = call ptr @at(ptr %object, i64 16)  ; before any store, which a load may have to wait for
   call i1 @drop(ptr %class)
   call void @vacate(ptr %object)
   %is.leaf = icmp eq i64 %references, 0
@@ -71,11 +108,10 @@ defer:
   store ptr %waiting.1, ptr %child
   br label %fields
 field.1:
-  %child.1 = call ptr @at(ptr %object, i64 16)
   %dead.1 = call i1 @drop(ptr %child.1)
   br i1 %dead.1, label %next, label %finished
 finished:
-  %waiting.after = phi ptr [%waiting.foreign, %foreign], [%waiting.seen, %seen], [%waiting, %plain], [%waiting.1, %field.1]
+  %waiting.after = phi ptr [%waiting, %plain], [%waiting.1, %field.1]
   %empty = icmp eq ptr %waiting.after, inttoptr (i64 4096 to ptr)
   br i1 %empty, label %done, label %advance
 advance:
@@ -168,16 +204,29 @@ hopeless:
 ; Refills the list of free cells of this many bytes by sweeping a page, so that they come in address order.
 ; Gives the first of them, which is still on the list. A free cell's count says how many bytes lie between it and
 ; the next. That is zero as a cell dies, so a page whose cells have all died is a list already.
+; The page that ripened last is likely to be still dying, and is passed over unless it has finished.
 define preserve_mostcc ptr @sweep(i64 %size) nounwind {
 entry:
   call void @retain(ptr ${swept})
   %list = getelementptr i8, ptr ${ripe_pages}, i64 %size
-  %ripe = load ptr, ptr %list
-  %none = icmp eq ptr %ripe, null
-  br i1 %none, label %grow, label %take
+  %cells = udiv i64 ${page_room}, %size
+  %share = mul i64 %cells, 3
+  %wanted = lshr i64 %share, 3
+  %all.dead = sub i64 %wanted, %cells
+  %latest = load ptr, ptr %list
+  %none = icmp eq ptr %latest, null
+  br i1 %none, label %grow, label %choose
+choose:
+  %left = load i64, ptr %latest
+  %has.died = icmp eq i64 %left, %all.dead
+  %second = getelementptr i8, ptr %latest, i64 8
+  %link = select i1 %has.died, ptr %list, ptr %second
+  %ripe = load ptr, ptr %link
+  %no.other = icmp eq ptr %ripe, null
+  br i1 %no.other, label %grow, label %take
 take:
   %others = call ptr @at(ptr %ripe, i64 8)
-  store ptr %others, ptr %list
+  store ptr %others, ptr %link
   br label %start
 grow:
   %fresh = call ptr @new_page()
@@ -187,19 +236,16 @@ grow:
   br label %start
 start:
   %page = phi ptr [%ripe, %take], [%fresh, %grow]
-  %cells = udiv i64 ${page_room}, %size
-  %share = mul i64 %cells, 3
-  %wanted = lshr i64 %share, 3
+  %is.fresh = phi i1 [false, %take], [true, %grow]
   %countdown = load i64, ptr %page
-  %deaths = sub i64 %wanted, %countdown
-  %is.empty = icmp eq i64 %deaths, %cells
+  %is.empty = icmp eq i64 %countdown, %all.dead
   store i64 %wanted, ptr %page
   %span = mul i64 %cells, %size
   %first = getelementptr i8, ptr %page, i64 ${first_cell}
   %end = getelementptr i8, ptr %first, i64 %span
   %back = sub i64 0, %size
   %unused = getelementptr i8, ptr %page, i64 24
-  br i1 %none, label %mark, label %used
+  br i1 %is.fresh, label %mark, label %used
 used:
   br i1 %is.empty, label %whole, label %scan
 whole:
