@@ -204,7 +204,7 @@ hopeless:
 ; Refills the list of free cells of this many bytes by sweeping a page, so that they come in address order.
 ; Gives the first of them, which is still on the list. A free cell's count says how many bytes lie between it and
 ; the next. That is zero as a cell dies, so a page whose cells have all died is a list already.
-; The page that ripened last is likely to be still dying, and is passed over unless it has finished.
+; The four pages that ripened last are likely to be still dying, and are passed over unless they have finished.
 define preserve_mostcc ptr @sweep(i64 %size) nounwind {
 entry:
   call void @retain(ptr ${swept})
@@ -213,17 +213,21 @@ entry:
   %share = mul i64 %cells, 3
   %wanted = lshr i64 %share, 3
   %all.dead = sub i64 %wanted, %cells
-  %latest = load ptr, ptr %list
-  %none = icmp eq ptr %latest, null
-  br i1 %none, label %grow, label %choose
-choose:
-  %left = load i64, ptr %latest
-  %has.died = icmp eq i64 %left, %all.dead
-  %second = getelementptr i8, ptr %latest, i64 8
-  %link = select i1 %has.died, ptr %list, ptr %second
+  br label %look
+look:
+  %link = phi ptr [%list, %entry], [%link.next, %judge]
+  %passed = phi i64 [0, %entry], [%passed.next, %judge]
   %ripe = load ptr, ptr %link
-  %no.other = icmp eq ptr %ripe, null
-  br i1 %no.other, label %grow, label %take
+  %none = icmp eq ptr %ripe, null
+  br i1 %none, label %grow, label %judge
+judge:
+  %left = load i64, ptr %ripe
+  %has.died = icmp eq i64 %left, %all.dead
+  %has.waited = icmp eq i64 %passed, 4
+  %will.do = or i1 %has.died, %has.waited
+  %link.next = getelementptr i8, ptr %ripe, i64 8
+  %passed.next = add i64 %passed, 1
+  br i1 %will.do, label %take, label %look
 take:
   %others = call ptr @at(ptr %ripe, i64 8)
   store ptr %others, ptr %link
