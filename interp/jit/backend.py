@@ -6,7 +6,7 @@ import ctypes
 from typing import Any
 
 from interp.jit import cpython, llvm
-from interp.jit.convention import RAISED, TAGS, pack_kinds
+from interp.jit.convention import BETWEEN_UNITS, RAISED, TAGS, pack_kinds
 from interp.jit.deopt import Exit
 from interp.jit.heap import scalar_kind
 from interp.jit.llvm import I1, I64, NULL, POINTER, RESULT, VOID, Value, integer
@@ -24,7 +24,7 @@ _BALLAST_WORDS = 384
 class Backend(Lowering):
     def __init__(self, residual: Residual, counts: Counts, unit: Any, runtime: Runtime, stress: int | None) -> None:
         self.module = llvm.Module()
-        function = self.module.function("body", RESULT, [POINTER] + [I64] * len(residual.parameters))
+        function = self.module.function("body", RESULT, [POINTER] + [I64] * len(residual.parameters), BETWEEN_UNITS)
         super().__init__(function, runtime, unit.constants)
         self.residual = residual
         self.counts = counts
@@ -70,7 +70,7 @@ class Backend(Lowering):
         """The same function with its arguments in memory, for the runtime to call."""
         f = self.module.function("adapter", RESULT, [POINTER, POINTER])
         words = [f.load(I64, f.parameters[1], 8 * index) for index in range(len(self.residual.parameters))]
-        f.leave(f.call_at(self.f.value, RESULT, [f.parameters[0], *words]))
+        f.leave(f.call_at(self.f.value, RESULT, [f.parameters[0], *words], BETWEEN_UNITS))
 
     def _position(self, calls: tuple[Any, ...]) -> Value:
         if calls not in self.positions:
@@ -241,7 +241,7 @@ class Backend(Lowering):
         link, direct, slow, after = self._stand_at(op.info.calls), f.new_block(), f.new_block(), f.new_block()
         f.branch(f.compare("eq", f.load(I64, entry, ENTRY_OFFSETS["kinds"]), kinds), direct, slow, LIKELY)
         f.block = direct
-        quick = f.call_at(f.load(POINTER, entry, ENTRY_OFFSETS["address"]), RESULT, [link, *words])
+        quick = f.call_at(f.load(POINTER, entry, ENTRY_OFFSETS["address"]), RESULT, [link, *words], BETWEEN_UNITS)
         f.jump(after)
         f.block = slow
         adapted = self.call("call_slowly", RESULT, link, entry, kinds, self._spill(words), integer(len(words)))

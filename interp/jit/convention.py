@@ -11,6 +11,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+BETWEEN_UNITS = "preserve_nonecc"
+"""A unit saves no register for its caller. Most activations of a recursion make no call, and so save none at all."""
+
 TAGS: dict[type, int] = {object: 0, int: 1, float: 2, bool: 3}
 RAISED = 4
 """The tag that says that CPython's error indicator is set."""

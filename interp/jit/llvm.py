@@ -58,11 +58,11 @@ class Block:
 class Function:
     """A function under construction. Instructions go at the end of `block`."""
 
-    def __init__(self, module: Module, name: str, result: str, parameters: list[str]) -> None:
+    def __init__(self, module: Module, name: str, result: str, parameters: list[str], convention: str) -> None:
         self.module = module
         self.value = Value(POINTER, f"@{name}")
         self.parameters = [Value(type, f"%a{index}") for index, type in enumerate(parameters)]
-        self.head = f"define {result} @{name}({', '.join(map(str, self.parameters))}) nounwind {{"
+        self.head = f"define {convention} {result} @{name}({', '.join(map(str, self.parameters))}) nounwind {{"
         self.blocks: list[Block] = []
         self.block = self.new_block()
         self.count = 0
@@ -165,8 +165,8 @@ class Module:
         self.declared: dict[str, str] = {}
         self._weights: dict[tuple[int, int], str] = {}
 
-    def function(self, name: str, result: str, parameters: list[str]) -> Function:
-        self.functions.append(Function(self, name, result, parameters))
+    def function(self, name: str, result: str, parameters: list[str], convention: str = "") -> Function:
+        self.functions.append(Function(self, name, result, parameters, convention))
         return self.functions[-1]
 
     def pointer(self, address: int) -> Value:
