@@ -37,8 +37,7 @@ class Reader(Prober):
 
     def read(self, dictionary: Dictionary, key: Any, fallback: Any) -> Any:
         table = dictionary.table
-        code = self.hasher.hash(key)
-        entry = self.probe(table, key, code)[1]
+        code, _, entry = self.probe(table, key)
         if self.is_present.test(0 <= entry < dictionary.count):
             value = self.values.read(table, entry)
             edit = self.later_edit(dictionary, key, code)
@@ -91,9 +90,8 @@ class Writer(Prober):
         if type(key) is Rope:
             self.is_rope.enter()
             key = flatten(key)
-        code = self.hasher.hash(key)
         table, count, edits, size = dictionary.table, dictionary.count, dictionary.edits, dictionary.size
-        slot, entry = self.probe(table, key, code)
+        code, slot, entry = self.probe(table, key)
         if self.is_present.test(0 <= entry < count):
             if not replace:
                 return dictionary
@@ -130,9 +128,8 @@ class Writer(Prober):
         return dictionary.table.log[edit] if edit >= 0 else -1
 
     def remove(self, dictionary: Dictionary, key: Any) -> Any:
-        code = self.hasher.hash(key)
         table, count, edits, size = dictionary.table, dictionary.count, dictionary.edits, dictionary.size
-        slot, entry = self.probe(table, key, code)
+        code, slot, entry = self.probe(table, key)
         if self.is_present.test(0 <= entry < count):
             if edits < len(table.log) and len(table.removed) > 0 and claim(table, count + edits):
                 self.values.log(table, entry, edits)
@@ -245,8 +242,7 @@ def get(reader: DefaultingReader, dictionary: Dictionary, key: object, if_missin
 @builtin
 @inline
 def contains_key(prober: Prober, dictionary: Dictionary, key: object) -> bool:
-    code = prober.hasher.hash(key)
-    entry = prober.probe(dictionary.table, key, code)[1]
+    code, _, entry = prober.probe(dictionary.table, key)
     return 0 <= entry < dictionary.count or prober.later_edit(dictionary, key, code) >= 0
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from interp.builtins.equality import Comparison, Rules
 from interp.builtins.hashing import GOLDEN, Hasher
 from interp.framework.arrays import peek
-from interp.framework.directives import assume_class, fits_word, inline, wrapping_multiply
+from interp.framework.directives import assume_class, fits_word, inline, repeatable, wrapping_multiply
 from interp.framework.nodes import BranchProfile, ConditionProfile, Node
 from interp.nodes.primitives import Helper
 from interp.nodes.sites import Place
@@ -44,17 +44,19 @@ class Prober(Helper):
         self.is_old = ConditionProfile()
         self.met_vacancy = BranchProfile()
 
-    def probe(self, table: Table, key: Any, code: int) -> tuple[int, int]:
-        """The key's slot and its entry in the newest version, or else a slot for it and -1."""
+    @repeatable
+    def probe(self, table: Table, key: Any) -> tuple[int, int, int]:
+        """The key's hash; then its slot and its entry in the newest version, or else a slot for it and -1."""
+        code = self.hasher.hash(key)
         slot, tag = code & table.mask, tag_of(code)
         vacancy = -1
         while True:
             held = table.slots[slot]
             if held > FREE:
                 if held & _TAG == tag and self._is_key(table, held & ENTRY, key):
-                    return slot, held & ENTRY
+                    return code, slot, held & ENTRY
             elif held == FREE:
-                return (slot if vacancy < 0 else vacancy), -1
+                return code, (slot if vacancy < 0 else vacancy), -1
             else:
                 self.met_vacancy.enter()
                 if vacancy < 0:

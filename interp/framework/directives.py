@@ -54,6 +54,14 @@ def pure(function: F) -> F:
     return _marker("pure")(function)
 
 
+def repeatable(method: F) -> F:
+    """Promises that any node's call of this method gives the same as another's, if no side effect comes between.
+
+    So compiled code makes the first call alone.
+    """
+    return _marker("repeatable")(method)
+
+
 def deoptimize() -> None:
     """Leaves compiled code. What follows must change the tree, so that the next compilation does not get here."""
 

@@ -16,7 +16,7 @@ from interp.framework.directives import Stable
 from interp.framework.nodes import Node
 from interp.framework.stack import GuestError
 from interp.jit import flow, merges, mutables
-from interp.jit.emitter import Outcomes, Split
+from interp.jit.emitter import UNKNOWN, Outcomes, Split
 from interp.jit.flow import APPLY, BACK, BRANCH, CALL, CALL_SPREAD, JUMP, MOVE, NEXT, RAISE, RETURN, Graph
 from interp.jit.heap import EscapesInLoop, Heap
 from interp.jit.inlining import InlinedCall, Policy
@@ -24,7 +24,7 @@ from interp.jit.merges import make_phi
 from interp.jit.paths import LoopScope, Path, SavedFrame, Snapshot, Unreachable, values_in
 from interp.jit.slots import Merge, Slot, integers_in
 from interp.jit.ssa import Block, Dynamic, Op
-from interp.jit.values import Binder, Choice, Derived, Virtual
+from interp.jit.values import Binder, Choice, Derived, Virtual, key_of
 
 _MOST_APART = 6
 """More paths than this are merged wherever they meet."""
@@ -106,7 +106,7 @@ class Evaluator(Heap):
         """A tuple that the next loop carries, and for some of its items how low they will go."""
         self.unpeeled: list[Path] | None = None
         """While only the base cases of a call are being inlined, the paths that have proved to be more."""
-        self.passes = 0
+        self.passes = self.effects = 0
         self.held: list[Any] = []
         """Values whose `id` is in use as a key."""
 
@@ -154,11 +154,23 @@ class Evaluator(Heap):
             function, arguments = function.function.method, [function.subject, *arguments]
         elif cls is Choice:
             return Split(self.cases(function, lambda option: self.call_value(option, arguments)))
-        if type(function) is FunctionType and function.__dict__.get("directive") == "inline":
+        directive = function.__dict__.get("directive") if type(function) is FunctionType else None
+        if directive == "inline":
             return Split(self.invoke(function, arguments))
-        return self.apply(function, arguments)
+        return self._invoke_once(function, arguments) if directive == "repeatable" else self.apply(function, arguments)
 
-    def invoke(self, function: FunctionType, arguments: list[Any]) -> Outcomes:
+    def _invoke_once(self, method: FunctionType, arguments: list[Any]) -> Any:
+        key = ("result", method, *[key_of(self.simplify(argument)) for argument in arguments[1:]])
+        if (known := self.recall(key, "effects")) is not UNKNOWN:
+            return known
+        effects = self.effects
+        outcomes = self.invoke(method, arguments, most_apart=1)
+        if outcomes and self.effects == effects:
+            self.path = outcomes[0][0]
+            self.remember(key, "effects", outcomes[0][1], arguments)
+        return Split(outcomes)
+
+    def invoke(self, function: FunctionType, arguments: list[Any], most_apart: int = _MOST_APART) -> Outcomes:
         graph = function.__dict__.get("graph") or flow.graph_of(function)
         if (registers := graph.registers(arguments)) is None:
             self.deoptimize("it raises TypeError")
@@ -173,7 +185,7 @@ class Evaluator(Heap):
             outcomes = activation.returns
             if len(outcomes) != 1 or outcomes[0][0].scope is not scope:
                 outcomes = [outcome for outcome in outcomes if outcome[0].leave_loops(scope)]
-                if len(outcomes) > _MOST_APART:
+                if len(outcomes) > most_apart:
                     value = self.join(outcomes)
                     return [(self.path, value)]
             return outcomes

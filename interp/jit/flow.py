@@ -70,7 +70,7 @@ def interpreting() -> bool:
 
 
 def is_inline(function: object) -> bool:
-    return type(function) is FunctionType and function.__dict__.get("directive") == "inline"
+    return type(function) is FunctionType and function.__dict__.get("directive") in ("inline", "repeatable")
 
 
 class Graph:

@@ -8,7 +8,7 @@ from typing import Any
 
 from interp.framework.records import LARGEST_WORDS, Field, Record, kind_of
 from interp.framework.stack import GuestError
-from interp.jit.emitter import Emitter, Outcomes
+from interp.jit.emitter import UNKNOWN, Emitter, Outcomes
 from interp.jit.paths import Path, outermost_path
 from interp.jit.ssa import PAIR, UNDEFINED, Conditions, Dynamic, Op
 from interp.jit.stamps import Stamp
@@ -165,22 +165,27 @@ class Heap(Emitter):
             if type(record) is not Op:
                 return getattr(record, field.name)
             return self.invariant("load", record, field.kind, self.field_stamp(cls, field), field, safe=cls)
-        key = ("contents", field, id(record))
-        known = self.path.facts.get(key)
-        if known is None or known[0] is not self.path.facts.get("epoch") or known[1] is not self.path.facts.get(field):
-            return self.note_contents(
-                record, field, self.emit("load", (record,), field.kind, self.field_stamp(cls, field), field)
-            )
-        return known[2]
+        if (known := self.recall(("contents", field, id(record)), field)) is not UNKNOWN:
+            return known
+        loaded = self.emit("load", (record,), field.kind, self.field_stamp(cls, field), field)
+        self.note_contents(record, field, loaded)
+        return loaded
 
-    def note_contents(self, record: Any, field: Field, value: Any) -> Any:
-        """Remembers a mutable field until the next call, loop header, or store to that field of any record."""
+    def note_contents(self, record: Any, field: Field, value: Any) -> None:
+        self.remember(("contents", field, id(record)), field, value, record)
+
+    def remember(self, key: Any, place: Field | str, value: Any, held: Any) -> None:
+        """Until the next call, loop header, or change to `place` in any record. `held` has ids that are in the key."""
         facts = self.path.facts
-        facts["contents", field, id(record)] = _Contents((facts.get("epoch"), facts.get(field), value, record))
-        return value
+        facts[key] = _Contents((facts.get("epoch"), facts.get(place), value, held))
 
-    def forget_contents(self, field: Field | None = None) -> None:
-        self.path.facts[field or "epoch"] = object()
+    def recall(self, key: Any, place: Field | str) -> Any:
+        facts = self.path.facts
+        known = facts.get(key)
+        return known[2] if known and known[0] is facts.get("epoch") and known[1] is facts.get(place) else UNKNOWN
+
+    def forget_contents(self, place: Field | str = "epoch") -> None:
+        self.path.facts[place] = object()
 
     def new_record(self, cls: Any, values: tuple[Any, ...]) -> Any:
         """The values are already of their fields' kinds."""

@@ -133,6 +133,8 @@ class Operations(Evaluator):
         self.stop_peeling()
         op = self.emit(name, arguments, kind, info=info)
         self.path.resume = None
+        self.effects += 1
+        self.forget_contents("effects")
         return op
 
     def call_python(self, function: Any, arguments: Any) -> Any:
