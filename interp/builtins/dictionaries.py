@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from interp.builtins.table_copies import BOXED_KEYS, EDITS, OMIT, REMOVALS, Copy, kind_of
-from interp.builtins.tables import Prober, Values, claim, is_word, tag_of
+from interp.builtins.tables import Prober, Values, claim, is_word, tag_of, word_of
 from interp.framework.arrays import NO_FLOATS, NO_INTS, NO_OBJECTS, copy_items, new_floats, new_ints, new_objects, peek
 from interp.framework.directives import assume_class, inline
 from interp.framework.loops import Loop
@@ -121,6 +121,7 @@ class Writer(Prober):
     def _write_key(self, table: Table, entry: int, key: Any) -> None:
         if self.boxes_keys.test(len(table.keys) > 0):
             table.keys[entry] = key
+            table.words[entry] = word_of(key)
 
     def _removed_later(self, dictionary: Dictionary, key: Any, code: int) -> int:
         """The entry of a key that this version has although the newest does not, or -1."""
@@ -289,7 +290,7 @@ def with_values(possible: ConditionProfile, dictionary: Dictionary, values: Raw)
     floats = values.items if type(values) is FloatVector else NO_FLOATS
     objects = values.items if type(values) is ObjectVector else NO_OBJECTS
     shared = Table(
-        table.slots, table.hashes, table.keys, ints, floats, objects, NO_INTS, NO_INTS, table.mask, 0, FROZEN, 0, None
+        table.slots, table.hashes, table.keys, table.words, ints, floats, objects, NO_INTS, NO_INTS, table.mask, 0, FROZEN, 0, None
     )
     return Dictionary(shared, size, 0, size)
 

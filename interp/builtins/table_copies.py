@@ -135,6 +135,7 @@ def _new_table(source: Table, shares: bool, room: int, size: int, edits: int, ne
         source.slots if shares else new_ints(2 * room),
         source.hashes if shares else new_ints(room),
         source.keys if shares else new_objects(room) if needs & BOXED_KEYS != 0 else NO_OBJECTS,
+        source.words if shares else new_ints(room) if needs & BOXED_KEYS != 0 else NO_INTS,
         new_ints(room + log) if kind == INTS else NO_INTS,
         new_floats(room + log) if kind == FLOATS else NO_FLOATS,
         new_objects(room + log) if boxed else NO_OBJECTS,
@@ -153,6 +154,7 @@ def _copy_columns(source: Table, target: Table, count: int, shares: bool) -> Non
     if not shares:
         copy_items(source.hashes, 0, target.hashes, 0, count)
         copy_items(source.keys, 0, target.keys, 0, min(count, len(source.keys)))
+        copy_items(source.words, 0, target.words, 0, min(count, len(source.words)))
     if len(source.ints) > 0:
         copy_items(source.ints, 0, target.ints, 0, count)
     elif len(source.floats) > 0:
@@ -171,8 +173,10 @@ def _move_entries(source: Table, target: Table, count: int, edits: int, omitted:
             places[entry] = -1
         else:
             target.hashes[place] = code = source.hashes[entry]
-            if len(target.keys) > 0:
-                target.keys[place] = source.keys[entry] if len(source.keys) > 0 else code
+            if len(source.keys) > 0:
+                target.keys[place], target.words[place] = source.keys[entry], source.words[entry]
+            elif len(target.keys) > 0:
+                target.keys[place] = code
             _move_value(source, entry, target, place)
             places[entry] = place
             place += 1

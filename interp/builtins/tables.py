@@ -5,7 +5,7 @@ from __future__ import annotations
 from interp.builtins.equality import Comparison, Rules
 from interp.builtins.hashing import GOLDEN, Hasher
 from interp.framework.arrays import peek
-from interp.framework.directives import assume_class, fits_word, inline, repeatable, wrapping_multiply
+from interp.framework.directives import assume_class, fits_word, inline, packed, repeatable, wrapping_multiply
 from interp.framework.nodes import BranchProfile, ConditionProfile, Node
 from interp.nodes.primitives import Helper
 from interp.nodes.sites import Place
@@ -27,6 +27,11 @@ def tag_of(code: int) -> int:
 
 
 @inline
+def word_of(key: Any) -> int:
+    return packed(key) if type(key) is str else 0
+
+
+@inline
 def next_slot(slot: int, tag: int, mask: int) -> int:
     """A key's first slot is the low bits of its hash, so that runs of integers stay together."""
     return (slot + (tag >> 32)) & mask
@@ -41,19 +46,21 @@ class Prober(Helper):
         self.integer_keys = Comparison(Rules(place, as_keys=True))
         self.boxed_keys = Comparison(Rules(place, as_keys=True))
         self.keys_are_integers = ConditionProfile()
+        self.is_packed = ConditionProfile()
+        self.has_word = ConditionProfile()
         self.is_old = ConditionProfile()
         self.met_vacancy = BranchProfile()
 
     @repeatable
     def probe(self, table: Table, key: Any) -> tuple[int, int, int]:
         """The key's hash; then its slot and its entry in the newest version, or else a slot for it and -1."""
-        code = self.hasher.hash(key)
+        code, word = self.hasher.hash(key), word_of(key)
         slot, tag = code & table.mask, tag_of(code)
         vacancy = -1
         while True:
             held = table.slots[slot]
             if held > FREE:
-                if held & _TAG == tag and self._is_key(table, held & ENTRY, key):
+                if held & _TAG == tag and self._is_key(table, held & ENTRY, key, word):
                     return code, slot, held & ENTRY
             elif held == FREE:
                 return code, (slot if vacancy < 0 else vacancy), -1
@@ -63,9 +70,11 @@ class Prober(Helper):
                     vacancy = slot
             slot = next_slot(slot, tag, table.mask)
 
-    def _is_key(self, table: Table, entry: int, key: Any) -> bool:
+    def _is_key(self, table: Table, entry: int, key: Any, word: int) -> bool:
         if self.keys_are_integers.test(len(table.keys) == 0):
             return self.integer_keys.same(peek(table.hashes, entry), key, 0)
+        if self.is_packed.test(word != 0) and self.has_word.test(peek(table.words, entry) == word):
+            return True
         return self.boxed_keys.same(peek(table.keys, entry), key, 0)
 
     def later_edit(self, dictionary: Dictionary, key: Any, code: int) -> int:
@@ -76,7 +85,7 @@ class Prober(Helper):
         edit = dictionary.edits - 1
         while True:
             edit = _next_edit(table, code, edit + 1)
-            if edit < 0 or (table.log[edit] < dictionary.count and self._is_key(table, table.log[edit], key)):
+            if edit < 0 or (table.log[edit] < dictionary.count and self._is_key(table, table.log[edit], key, 0)):
                 return edit
 
 

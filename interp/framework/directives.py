@@ -150,3 +150,11 @@ def ieee_root(number: float) -> float:
 def code_point(text: str, index: int) -> int:
     """`ord(text[index])`, for an index from 0 that is in range. Compiled code does not check."""
     return ord(text[index])
+
+
+def packed(text: str) -> int:
+    """A word that no other text gives, for 1 to 8 characters of ASCII. Otherwise 0."""
+    if len(text) > 8 or not text.isascii():
+        return 0
+    word = int.from_bytes(text.encode(), "little") | 0x8080808080808080
+    return wrapping_multiply(word, 1 << 64 - 8 * len(text))

@@ -34,6 +34,7 @@ _PURE_ON_PLAIN = {
         directives.ieee_divide,
         directives.ieee_root,
         directives.code_point,
+        directives.packed,
     ),
     *(directives.truncated_quotient, directives.truncated_remainder),
 }

@@ -15,7 +15,7 @@ from typing import Any
 
 from interp.framework.records import Record
 from interp.jit.emitter import Outcomes
-from interp.jit.heap import SCALARS, Heap, has_identity, is_record, scalar_kind
+from interp.jit.heap import LONGEST, SCALARS, Heap, has_identity, is_record, scalar_kind
 from interp.jit.mutables import holds_mutable
 from interp.jit.paths import Path
 from interp.jit.ssa import SELECTOR, UNDEFINED, Block, Op
@@ -43,7 +43,7 @@ _DEEPEST_IN_LOOPS = 2
 
 
 class Slot:
-    __slots__ = ("cases", "is_identity", "least", "opaque", "only", "seen", "varies")
+    __slots__ = ("cases", "is_count", "is_identity", "least", "opaque", "only", "seen", "varies")
 
     def __init__(self, is_identity: bool = False) -> None:
         self.only: Any = _UNSET
@@ -53,6 +53,8 @@ class Slot:
         self.least: int | None = None
         """If set, the slot is expected to vary, and its integers to go as low as this."""
         self.is_identity = is_identity
+        self.is_count = False
+        """It is a field that is declared to hold a length or an index."""
         self.cases: dict[Any, Any] = {}
         """A stamp for a kind; a `Fixed` for a constant; a list of slots for a shape with parts."""
         self.seen: Any = _UNSET
@@ -289,6 +291,8 @@ class Merge:
                 if slot.least is not None and old is None:
                     start = lattice.integer(slot.least if start.low >= slot.least else MIN, MAX)
                 met = lattice.widen(lattice.integer(start.low, start.high, below), met)
+            if slot.is_count:
+                met = lattice.integer(max(met.low, 0), min(met.high, LONGEST), met.below)
         elif old is not None:
             met = lattice.meet(old, met)
         elif self.entry is not None and kind is object and met.classes is not None and len(met.classes) > 1:
@@ -313,6 +317,8 @@ class Merge:
             slot.cases[key] = [Slot() for _ in range(count)] + [Slot(True)] * tracked
             for part in slot.cases[key][:count]:
                 part.least = slot.least
+            for part, field in zip(slot.cases[key], getattr(key[1], "layout", ()), strict=False):
+                part.is_count = field.declared == "Count"
             if slot.seen is not _UNSET and self._key(slot, slot.seen) == key:
                 for part, seen in zip(slot.cases[key], parts_of(slot.seen), strict=False):
                     part.seen = seen

@@ -326,8 +326,10 @@ class Screen(Switch):
 
     def call(self, arguments: Env) -> Any:
         value = arguments[self.index]
-        if type(value) is DataflowError or type(value) is Warned:
-            return self.routes[type(value)].call(arguments)
+        if type(value) is DataflowError:
+            return self.routes[DataflowError].call(arguments)
+        if type(value) is Warned:
+            return self.routes[Warned].call(arguments)
         return self.usual.call(arguments)
 
 

@@ -46,6 +46,7 @@ class Table(Record):
     slots: IntArray  # open addressing; twice as many as there is room for entries, and a power of two
     hashes: IntArray  # of each entry's key
     keys: ObjectArray  # empty while every key is a 64-bit integer, which is its own hash
+    words: IntArray  # as long as `keys`: each key that is a short text, packed, so that it need not be fetched; or 0
     ints: IntArray  # one of these three holds each entry's value, then the value that each edit displaced
     floats: FloatArray
     objects: ObjectArray
@@ -97,7 +98,7 @@ class Dictionary(Record):
 
 
 EMPTY = Dictionary(
-    Table(new_ints(1), NO_INTS, NO_OBJECTS, NO_INTS, NO_FLOATS, NO_OBJECTS, NO_INTS, NO_INTS, 0, 0, FROZEN, 0, None),
+    Table(new_ints(1), NO_INTS, NO_OBJECTS, NO_INTS, NO_INTS, NO_FLOATS, NO_OBJECTS, NO_INTS, NO_INTS, 0, 0, FROZEN, 0, None),
     0,
     0,
     0,

@@ -9,10 +9,12 @@ from interp.framework import directives
 from interp.framework.memory import WORD
 from interp.framework.records import Field
 from interp.jit import cpython
+from interp.jit.emitter import Split
 from interp.jit.heap import LONGEST, scalar_kind
 from interp.jit.intrinsics.bounds import checked_index, length, slice_of
 from interp.jit.operations import CFunction, Operations, intrinsic
 from interp.jit.ssa import Op
+from interp.jit.stamps import MIN
 from interp.jit.values import Choice, Derived
 
 _SAME_TEXT = CFunction("same_text", bool, (object, object))
@@ -21,6 +23,7 @@ _TEXT_HASH = CFunction("text_hash", int, (object,))
 _CHARACTER = CFunction("character", object, (int,))
 _SUBSTRING = CFunction("PyUnicode_Substring", object, (object, int, int))
 _LONGEST_DECIMAL = 20
+_TOP_BITS = 0x8080808080808080 - (1 << 64)
 _FIND = CFunction("PyUnicode_Find", int, (object, object, int, int, int))
 _FIND_CHARACTER = CFunction("PyUnicode_FindChar", int, (object, int, int, int, int))
 _SPLIT = CFunction("PyUnicode_Split", object, (object, object, int))
@@ -59,25 +62,44 @@ def _same_text(ev: Operations, a: Any, b: Any) -> Any:
     size = length(ev, len, b)
 
     def same_word() -> Any:
-        word = int.from_bytes(b.encode(), "little") if type(b) is str else ev.pure("load", (b,), int, info=_FIRST_WORD)
-        difference = ev.pure("xor", (ev.pure("load", (a,), int, info=_FIRST_WORD), word), int)
-        # What lies beyond the text is shifted out, in two halves since no shift may be of a whole word.
-        half = ev.compute(operator.sub, 32, ev.compute(operator.mul, size, 4))
-        for _ in range(2):
-            difference = ev.pure("shift_left", (difference, half), int)
-        return ev.compute(operator.eq, difference, 0)
+        return ev.compute(operator.eq, _packed(ev, a, size), _packed(ev, b, size))
 
     def if_both(first: Any, second: Any) -> Any:
         return ev.join(ev.either(first, second, lambda: False))
 
     def same_contents() -> Any:
-        is_short = ev.compute(operator.le, size, WORD)
-        return ev.join(ev.either(is_short, same_word, lambda: ev.call_c(_SAME_TEXT, (a, b))))
+        return ev.join(ev.either(_fits_word(ev, size), same_word, lambda: ev.call_c(_SAME_TEXT, (a, b))))
 
     same_length = ev.compute(operator.eq, length(ev, len, a), size)
     if type(b) is str and not b:
         return same_length
     return if_both(same_length, lambda: if_both(is_ascii(ev, str.isascii, a), same_contents))
+
+
+def _fits_word(ev: Operations, size: Any) -> Any:
+    return ev.compute(operator.eq, ev.compute(operator.rshift, ev.compute(operator.sub, size, 1), 3), 0)
+
+
+def _packed(ev: Operations, text: Any, size: Any) -> Any:
+    """The top bit of each byte marks it as a character, and what lies beyond the text is shifted out."""
+    if type(text) is str:
+        return directives.packed(text)
+    marked = ev.pure("or", (ev.pure("load", (text,), int, info=_FIRST_WORD), _TOP_BITS), int)
+    beyond = ev.compute(operator.sub, 64, ev.compute(operator.mul, size, 8))
+    return ev.pure("shift_left", (marked, beyond), int, ev.lattice.integer(MIN, -1))
+
+
+@intrinsic(directives.packed)
+def packed(ev: Operations, function: Any, text: Any) -> Any:
+    def read(op: Op) -> Any:
+        size = length(ev, len, op)
+
+        def if_ascii() -> Any:
+            return Split(ev.either(_fits_word(ev, size), lambda: _packed(ev, op, size), lambda: 0))
+
+        return Split(ev.either(is_ascii(ev, str.isascii, op), if_ascii, lambda: 0))
+
+    return _on_text(ev, function, (text,), read)
 
 
 def part_of_text(ev: Operations, text: Any, index: Any) -> Any:
