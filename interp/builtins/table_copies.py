@@ -27,6 +27,8 @@ _STORAGE = INTS | FLOATS | OBJECTS | BOXED_KEYS
 
 _LEAST_ROOM = 8
 _LEAST_ROOM_WITH_REMOVALS = 64
+_MOST_SPARSE = 1 << 16
+"""Up to this room, keys whose hashes scatter get twice the slots: each collision is a mispredicted branch."""
 _LOG_OF_NUMBERS, _LOG_OF_OBJECTS = 1024, 128
 """How long the log of a small table grows. It keeps the displaced objects alive."""
 _ENTRIES_PER_HEAT = 128
@@ -93,7 +95,7 @@ class Copy(_Work):
         placed = 0
         if shares:
             placed = size
-        elif keeps_order and room == len(source.hashes):
+        elif keeps_order and target.mask == source.mask:
             self.note_entries(room)
             placed = _copy_slots(source.slots, target.slots, count)
         if omitted >= 0:
@@ -131,8 +133,10 @@ def _new_table(source: Table, shares: bool, room: int, size: int, edits: int, ne
     log = 0
     if needs & EDITS != 0:
         log = max(max(size, _LEAST_ROOM), min(4 * edits, _LOG_OF_OBJECTS if boxed else _LOG_OF_NUMBERS))
+    is_sparse = needs & BOXED_KEYS != 0 and room <= _MOST_SPARSE
+    slots = source.slots if shares else new_ints((4 if is_sparse else 2) * room)
     return Table(
-        source.slots if shares else new_ints(2 * room),
+        slots,
         source.hashes if shares else new_ints(room),
         source.keys if shares else new_objects(room) if needs & BOXED_KEYS != 0 else NO_OBJECTS,
         source.words if shares else new_ints(room) if needs & BOXED_KEYS != 0 else NO_INTS,
@@ -141,7 +145,7 @@ def _new_table(source: Table, shares: bool, room: int, size: int, edits: int, ne
         new_objects(room + log) if boxed else NO_OBJECTS,
         new_ints(log) if log > 0 else NO_INTS,
         new_ints(room) if needs & REMOVALS != 0 else NO_INTS,
-        2 * room - 1,
+        len(slots) - 1,
         0,
         FROZEN,
         0,

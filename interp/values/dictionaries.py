@@ -43,7 +43,7 @@ FROZEN = -1
 
 @record
 class Table(Record):
-    slots: IntArray  # open addressing; twice as many as there is room for entries, and a power of two
+    slots: IntArray  # open addressing; a power of two, at least twice the room for entries
     hashes: IntArray  # of each entry's key
     keys: ObjectArray  # empty while every key is a 64-bit integer, which is its own hash
     words: IntArray  # as long as `keys`: each key that is a short text, packed, so that it need not be fetched; or 0
