@@ -290,7 +290,20 @@ def with_values(possible: ConditionProfile, dictionary: Dictionary, values: Raw)
     floats = values.items if type(values) is FloatVector else NO_FLOATS
     objects = values.items if type(values) is ObjectVector else NO_OBJECTS
     shared = Table(
-        table.slots, table.hashes, table.keys, table.words, ints, floats, objects, NO_INTS, NO_INTS, table.mask, 0, FROZEN, 0, None
+        table.slots,
+        table.hashes,
+        table.keys,
+        table.words,
+        ints,
+        floats,
+        objects,
+        NO_INTS,
+        NO_INTS,
+        table.mask,
+        0,
+        FROZEN,
+        0,
+        None,
     )
     return Dictionary(shared, size, 0, size)
 

@@ -208,6 +208,8 @@ class Fill(Counted):
         if type(item) is DataflowError:
             self.failed.enter()
             storage.failure = item
+            if storage.length == 0:
+                _reserve(storage, None)
             return False, state
         if INTERPRETING and storage.length == 0:
             _reserve(storage, kind_of(item))

@@ -141,7 +141,7 @@ class CallTarget(Stable):
         self.base_cases = 0
         """The warm calls that led to no further one."""
         self.heat = -root.engine.warm_after
-        """Calls, plus credit for loops that ran below. Zero is warm."""
+        """Calls, plus credit for work done in loops. Zero is warm."""
         self.compiled: Callable[[tuple[Any, ...]], Any] | None = None
         self.unit: Any = None
         self.history: Any = None

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from interp.framework.calls import CallTarget, DirectCall, RootNode, interpreted_callers
+from itertools import islice
+
+from interp.framework.calls import CallTarget, RootNode, interpreted_callers
 from interp.framework.directives import INTERPRETING, allocation_clock, boundary, expect_changes, inline
 from interp.framework.nodes import Node
 from interp.framework.sharing import outline_of, take_apart
@@ -18,8 +20,7 @@ if TYPE_CHECKING:
 
 _PAGES_HELD = 64
 
-_TURNS_PER_HEAT = 1 << 12
-_CALLERS_CREDITED = 6
+_CALLERS_WARMED = 6
 _MAX_VARIANTS = 32
 
 
@@ -70,11 +71,7 @@ class Loop(Node):
             self.calls += 1
             self.heat += 1
             if self.heat >= 0 and (target := self._compiled_for(state)) is not None:
-                start = state[self.counters[0]] if self.counters else None
-                again, state = target.run_compiled(state)
-                if start is not None and (turns := abs(state[self.counters[0]] - start)) >= _TURNS_PER_HEAT:
-                    _credit_callers(turns // _TURNS_PER_HEAT)
-                return again, state
+                return target.run_compiled(state)
         return self.step(state)
 
     @boundary
@@ -92,7 +89,7 @@ class Loop(Node):
         if target is None:
             target = self.variants[key] = LoopRoot(self, key).target
             target.heat = 0 if len(self.variants) == 1 else target.heat
-            _credit_callers(0)
+            _warm_callers()
         if target.compiled is None:
             target.calls += 1
             target.heat += 1
@@ -137,12 +134,7 @@ def enclosing_activations() -> list[Any]:
     return list(interpreted_callers(Loop.turn.__code__))
 
 
-def _credit_callers(heat: int) -> None:
-    """Makes the functions around a loop warm, and hotter by `heat`: compiled whole, they know more."""
-    credited = 0
-    for caller in interpreted_callers(None):
-        assert isinstance(caller, DirectCall)
-        caller.target.heat = max(caller.target.heat, 0) + heat
-        credited += 1
-        if credited == _CALLERS_CREDITED:
-            return
+def _warm_callers() -> None:
+    """Makes the functions around a hot loop warm, so that they are profiled and may be split."""
+    for caller in islice(interpreted_callers(None), _CALLERS_WARMED):
+        caller.target.heat = max(caller.target.heat, 0)

@@ -50,6 +50,8 @@ class Compilation(NamedTuple):
     evaluation_seconds: float
     backend_seconds: float
     notes: tuple[str, ...]
+    """How the code falls short."""
+    is_cached: bool
 
     def __str__(self) -> str:
         calls, counts = list(self.calls.walk())[1:], self.residual.counts()
@@ -60,7 +62,7 @@ class Compilation(NamedTuple):
             f"{sum(counts[name] for name in ALLOCATIONS)} allocations, "
             f"{counts['call_python'] + counts['call_pure']} calls into Python; "
             f"{self.evaluation_seconds * 1000:.1f} + {self.backend_seconds * 1000:.1f} ms"
-        ) + "".join(f"; {note}" for note in self.notes)
+        ) + "".join(f"; {note}" for note in (*self.notes, *["its machine code was cached"] * self.is_cached))
 
 
 class Deoptimization(NamedTuple):
@@ -182,9 +184,7 @@ class Compiler:
             notes.append("too large to optimise")
         evaluated = perf_counter()
         object_file = self.kept.get(job.recipe()) if self.kept else None
-        if object_file is not None:
-            engine.stats["cached_compilations"] += 1
-            notes.append("its machine code was cached")
+        engine.stats["cached_compilations"] += (is_cached := object_file is not None)
         unit.code = machine.Code(object_file or self._assemble(job, unit, residual), backend.addresses())
         finished = perf_counter()
         unit.install(pack_kinds(parameter.kind for parameter in residual.parameters), finished - started)
@@ -201,10 +201,8 @@ class Compiler:
             needed = advice.Adviser(target).limits_needed({call.nodes(None) for call in refused})
             evaluator.call.advice = advice.as_flags(needed or {})
         engine.report("inlining", evaluator.call)
-        engine.report(
-            "compilation",
-            Compilation(unit.number, target.root.name, where, evaluator.call, residual, *sizes, *times, tuple(notes)),
-        )
+        what = (unit.number, target.root.name, where, evaluator.call, residual)
+        engine.report("compilation", Compilation(*what, *sizes, *times, tuple(notes), is_cached))
 
     def _assemble(self, job: machine.Job, unit: Unit, residual: Residual) -> bytes:
         options = self.engine.options

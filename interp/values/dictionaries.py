@@ -98,7 +98,22 @@ class Dictionary(Record):
 
 
 EMPTY = Dictionary(
-    Table(new_ints(1), NO_INTS, NO_OBJECTS, NO_INTS, NO_INTS, NO_FLOATS, NO_OBJECTS, NO_INTS, NO_INTS, 0, 0, FROZEN, 0, None),
+    Table(
+        new_ints(1),
+        NO_INTS,
+        NO_OBJECTS,
+        NO_INTS,
+        NO_INTS,
+        NO_FLOATS,
+        NO_OBJECTS,
+        NO_INTS,
+        NO_INTS,
+        0,
+        0,
+        FROZEN,
+        0,
+        None,
+    ),
     0,
     0,
     0,

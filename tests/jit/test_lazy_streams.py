@@ -128,9 +128,14 @@ class Holder(Record):
     held: "object"
 
 
+@record
+class Waiting(Record):
+    code = "some code"
+
+
 def test_a_shape_stops_at_what_something_else_holds():
-    holder = Holder(LazyField(1, None))
-    assert private_shape(holder) == (Holder, ((LazyField, (None, (type(None), None))),))
+    holder = Holder(LazyField(Waiting(), None))
+    assert private_shape(holder) == (Holder, ((LazyField, ((Waiting, None), (type(None), None))),))
     assert private_shape(Holder(holder)) is None
     assert private_shape(Holder(holder.held)) is None
 
@@ -139,5 +144,5 @@ def test_a_shape_stops_at_what_something_else_holds():
 def test_a_long_chain_is_left_whole(length, is_taken_apart):
     chain = Holder(None)
     for _ in range(length):
-        chain.held = LazyField(None, chain.held)
+        chain.held = LazyField(Waiting(), chain.held)
     assert (private_shape(chain) is not None) is is_taken_apart
