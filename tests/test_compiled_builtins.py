@@ -141,6 +141,42 @@ CASES = [
         "State.run Counter x [State.run Counter 0 (State.put Counter 7), State.get Counter]",
         "[7, 1]; [7, 0.5]; [7, a]",
     ),
+    (
+        "[packed [3, 1, 3, 2], packed [0.0, -0.0, 0.5], [2, 1.5], []]",
+        "[..Average, ..Minimum, ..Maximum, ..Dense, ..Ordinal].flat_map (method-> x.rank_data method)",
+        "[1.5, 4.0, 1.5, 3.0, 1, 4, 1, 3, 2, 4, 2, 3, 1, 3, 1, 2, 1, 4, 2, 3]; "
+        "[2.5, 2.5, 1.0, 2, 2, 1, 3, 3, 1, 2, 2, 1, 2, 3, 1]; [1.0, 2.0, 1, 2, 1, 2, 1, 2, 1, 2]; []",
+    ),
+    (
+        "[Vector.new 300 (i-> i.div 2), Vector.new 300 (i-> -0.5 * i)]",
+        "(x.rank_data ..Ordinal).take 3",
+        "[299, 300, 297]; [1, 2, 3]",
+    ),
+    (
+        '["2024-02-29", "2023-02-29", "-0045-12-03", "+12345-01-01", "2024-2-29", "2024-02-290", ""]',
+        'x.parse_date.catch Any (_-> "no")',
+        "2024-02-29; no; -0045-12-03; +12345-01-01; no; no; no",
+    ),
+    (
+        '["2021-10-31 02:30+01:00[Europe/Warsaw]", "1999-01-02T15:04:05.600-03:30", "2020-12-31 00:00:00Z"]',
+        "x.parse_date_time.to_text",
+        "2021-10-31 02:30:00+01:00[Europe/Warsaw]; 1999-01-02 15:04:05.6-03:30; 2020-12-31 00:00:00Z",
+    ),
+    (
+        '["yyyyMMdd", "ddd d MMM yy", "y-M-d", "dd.MM.yyyy", "HH", "yyyy["]',
+        '(Date.parse ((Date.new 2024 3 9).format x) x).day.catch Any (_-> "no")',
+        "9; 9; 9; 9; no; no",
+    ),
+    (
+        '["UTC", "+0130", "Asia/Tokyo", "Mars", "GMT+1"]',
+        'x.parse_time_zone.zone_id.catch Any (_-> "no")',
+        "UTC; +01:30; Asia/Tokyo; no; GMT+01:00",
+    ),
+    (
+        r"['K', '\u212a', 'K\0', '\0K', 'abcdefgh', 'abcdefghi', 'abcdefg', '']",
+        r"(Dictionary.from_vector [['\u212a', 1], ['\0K', 2], ['abcdefgh', 3], ['', 4]]).get x 0",
+        "1; 1; 0; 2; 3; 0; 0; 4",
+    ),
     ("[[10, 20]]", "Warning.get_all ((Warning.attach x.first 0) + (Warning.attach x.last 0)) . map .value", "[20, 10]"),
     ("[Integer, Text, Float]", "(one_and_two.first + one_and_two.last).has_warnings x", "True; True; False"),
 ]

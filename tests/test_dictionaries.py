@@ -22,6 +22,7 @@ KEYS = {
     "dense": list(range(40)),
     "same low bits": [n << 40 for n in range(-20, 20)],
     "mixed": [*range(20), *map(str, range(20)), 0.5, 2**70, None],
+    "texts near a word's length": ["", *[pad * n + "a" for pad in ("\0", "a") for n in range(1, 10)], "a", "é", 1],
 }
 VALUES = {"integers": [1, 2, 3], "floats": [0.5, 1.5], "mixed": [1] * 200 + [0.5, "a", 2**70]}
 

@@ -1,9 +1,11 @@
 """python enso.py [ENGINE OPTIONS] WORKLOAD SIZE WARM_SECONDS TIMED_SECONDS. bench/runtimes.py describes the output."""
 
 import argparse
+import gc
 import json
 import sys
 
+from interp.tools.cli import YOUNG_OBJECTS
 from interp.tools.flags import add_engine_flags, engine_options
 from interp.tools.measuring import Program, report_failure
 
@@ -33,6 +35,7 @@ def run_once(program):
 
 
 def main():
+    gc.set_threshold(YOUNG_OBJECTS)  # as the `interp` command does
     parser = argparse.ArgumentParser(allow_abbrev=False)
     for name, kind in ("workload", str), ("size", int), ("warm", float), ("timed", float):
         parser.add_argument(name, type=kind)

@@ -16,7 +16,7 @@ from interp.framework.arrays import (
     new_objects,
     peek,
 )
-from interp.framework.directives import INTERPRETING, assume_class, fits_word, inline, pure
+from interp.framework.directives import INTERPRETING, assume_class, boundary, fits_word, inline, pure
 from interp.framework.nodes import BranchProfile, ConditionProfile
 from interp.framework.records import Count, Record, kind_of, record
 from interp.nodes.primitives import Helper, Outlined, Raw, builtin
@@ -98,12 +98,11 @@ class Appender(Helper):
         self.is_warned = ConditionProfile()
         self.fits_boxed = ConditionProfile()
 
-    @pure
-    def only_kind(self) -> type | None:
-        """How all the items so far could be held, if they were alike. Compiled code leaves at any other."""
+    @boundary
+    def kinds_seen(self) -> list[type]:
+        """Compiled code leaves at an item of any other kind."""
         seen = {int: self.is_int.counts[True], float: self.is_float.counts[True], object: self.is_float.counts[False]}
-        kinds = [kind for kind, count in seen.items() if count]
-        return kinds[0] if len(kinds) == 1 else None
+        return [kind for kind, count in seen.items() if count]
 
     def append(self, storage: Storage, item: Any) -> None:
         length = storage.length
@@ -197,9 +196,14 @@ class Fill(Counted):
         """With its array made beforehand, the loop has no call to grow it, and the storage need not be allocated."""
         storage = state[4]
         assume_class(storage, Storage)
-        if not INTERPRETING and self.appender.only_kind() is not None and storage.length == 0:
-            _reserve(storage, self.appender.only_kind())
+        if not INTERPRETING and self._only_kind() is not None and storage.length == 0:
+            _reserve(storage, self._only_kind())
         return Counted.enter(self, state)
+
+    @pure
+    def _only_kind(self) -> type | None:
+        kinds = self.appender.kinds_seen()
+        return kinds[0] if len(kinds) == 1 else None
 
     def step(self, state: tuple[Any, ...]) -> tuple[bool, tuple[Any, ...]]:
         index, end, step, function, storage = state
@@ -211,7 +215,7 @@ class Fill(Counted):
             if storage.length == 0:
                 _reserve(storage, None)
             return False, state
-        if INTERPRETING and storage.length == 0:
+        if INTERPRETING and storage.length == 0 and len(self.appender.kinds_seen()) <= 1:
             _reserve(storage, kind_of(item))
         self.appender.append(storage, item)
         index += step

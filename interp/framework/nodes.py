@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from interp.framework.directives import Stable, assume_class, boundary, deoptimize
+from interp.framework.directives import INTERPRETING, Stable, assume_class, boundary, deoptimize
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -101,3 +101,43 @@ class ConditionProfile(Stable):
     def test(self, condition: bool) -> bool:
         self.counts[condition] += 1
         return condition
+
+
+class Memo(Node):
+    """A pure function of texts and integers, whose results for the first few arguments compiled code has as constants.
+
+    The classes of the arguments are known where it is called. `on_grown` is told when it has more than one entry.
+    """
+
+    def __init__(self, function: Callable[..., Any], limit: int, on_grown: Callable[[], None] | None = None) -> None:
+        self.function = function
+        self.limit = limit
+        self.on_grown = on_grown
+        self.entries: tuple[tuple[tuple[Any, ...], Any], ...] = ()
+        self.is_generic = False
+
+    def get(self, arguments: tuple[Any, ...]) -> Any:
+        for listed, result in self.entries:
+            if self._match(listed, arguments):
+                return result
+        if not self.is_generic:
+            deoptimize()
+            return self._add(arguments)
+        return self.function(*arguments)
+
+    def _match(self, listed: tuple[Any, ...], arguments: tuple[Any, ...]) -> bool:
+        if INTERPRETING:
+            return listed == arguments
+        for index in range(len(listed)):
+            if arguments[index] != listed[index]:
+                return False
+        return True
+
+    @boundary
+    def _add(self, arguments: tuple[Any, ...]) -> Any:
+        if self.entries and self.on_grown is not None:
+            self.on_grown()
+        result = self.function(*arguments)
+        self.is_generic = self.is_generic or len(self.entries) >= self.limit
+        self.entries = () if self.is_generic else (*self.entries, (arguments, result))
+        return result

@@ -159,6 +159,11 @@ class World(Stable):
 
     def atom(self, path: str, *fields: Any) -> Any:
         """An atom of the library, such as `atom("Errors.Common.Not_Invokable.Error", target)`."""
+        return self.atom_of(path, fields)
+
+    @inline
+    def atom_of(self, path: str, fields: tuple[Any, ...]) -> Any:
+        """`atom` in a form that compiles."""
         return self._allocator(path).make(fields)
 
     @pure
@@ -174,7 +179,7 @@ class World(Stable):
     @inline
     def error_of(self, path: str, fields: tuple[Any, ...]) -> DataflowError:
         """`error` in a form that compiles."""
-        return DataflowError(self._allocator(path).make(fields), ())
+        return DataflowError(self.atom_of(path, fields), ())
 
     def unavailable(self, language: str, name: str) -> Any:
         """The payload that says why something of Java, JavaScript or R cannot be used."""

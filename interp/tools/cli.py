@@ -9,7 +9,7 @@ import sys
 COMMANDS = ("run", "repl", "check", "test", "bench", "explain", "where", "lsp", "doc", "cache")
 
 _WRONG_USAGE, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
-_YOUNG_OBJECTS = 50_000
+YOUNG_OBJECTS = 50_000
 """Start-up makes fewer than this, and they all survive, so it runs without a collection."""
 
 
@@ -19,7 +19,7 @@ def main(argv: list[str] | None = None) -> int:
         return _dispatch(argv)
     if sys.getfilesystemencoding() != "utf-8":  # for paths and arguments; only a new start can change it
         os.execv(sys.executable, [sys.executable, "-X", "utf8", "-m", "interp", *sys.argv[1:]])
-    gc.set_threshold(_YOUNG_OBJECTS)
+    gc.set_threshold(YOUNG_OBJECTS)
     _prepare_streams()
     try:
         status = _dispatch(sys.argv[1:])

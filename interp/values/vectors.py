@@ -79,7 +79,11 @@ class Array(Vector):
 def vector_of(values: Iterable[Any]) -> Any:
     """A vector in the tightest storage. A list that is passed in becomes the vector's own."""
     items = values if type(values) is list else list(values)
-    classes = set(map(type, items))
+    return vector_with(items, set(map(type, items)))
+
+
+def vector_with(items: list[Any], classes: set[type]) -> Any:
+    """The same, for a caller that has the classes of the items."""
     if classes == {float}:
         return FloatVector(FloatArray("d", items), 0, len(items))
     if classes == {int}:

@@ -94,6 +94,11 @@ def test_other_findings(write_enso, source, flags, kind, line, advice):
     assert (finding.kind, finding.place.line, finding.flags) == (kind, line, advice)
 
 
+def test_cached_machine_code_is_no_finding(command):
+    command("run", CASCADE)
+    assert "compiled poorly" not in command("explain", CASCADE).out
+
+
 def test_failed_compilation_is_a_finding(write_enso, monkeypatch):
     def fail(*_):
         raise ValueError("planted")

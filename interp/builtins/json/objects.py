@@ -12,7 +12,7 @@ from interp.nodes.world import World
 from interp.values.errors import DataflowError, Warned
 from interp.values.text import Rope, flatten
 from interp.values.types import Atom, Type
-from interp.values.vectors import FloatVector, IntVector, Vector, vector_of
+from interp.values.vectors import FloatVector, IntVector, Vector, vector_of, vector_with
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def revive(world: World, data: Any, depth: int) -> Any:
         classes = set(map(type, data))
         if dict in classes or list in classes:
             return vector_of([revive(world, item, depth - 1) for item in data])
-        return vector_of(data.copy())
+        return vector_with(data.copy(), classes)
     if type(data) is not dict:
         return data
     value = _object_class(world)(Fields(data, depth))

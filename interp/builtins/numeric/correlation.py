@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 
+from interp.builtins.numeric.ranks import ranks
 from interp.builtins.numeric.statistics import (
     deviations,
     dot,
@@ -12,7 +13,6 @@ from interp.builtins.numeric.statistics import (
     mean,
     not_numeric,
     plain_values,
-    ranks,
 )
 from interp.framework.directives import ieee_divide
 from interp.nodes.primitives import builtin

@@ -6,7 +6,7 @@ import math
 import sys
 from array import array
 from functools import reduce
-from itertools import accumulate, groupby
+from itertools import accumulate
 from operator import add, mul
 
 from interp.builtins.arithmetic import to_float
@@ -230,31 +230,12 @@ def _extreme_number(data: Vector, greatest: bool) -> object:
 
 
 @builtin
+@inline
 def all_numbers(data: Vector) -> bool:
+    return type(data) is IntVector or _all_numbers(data)
+
+
+def _all_numbers(data: Vector) -> bool:
     return _is_complete(data) or all(
         type(value) is int or (type(value) is float and value == value) for value in plain_values(data)
     )
-
-
-def ranks(numbers: Sequence[Any], method: str) -> list[Any]:
-    """The place of each number, counted from the greatest. `method` says what equal numbers get."""
-    result: list[Any] = [0] * len(numbers)
-    order = sorted(range(len(numbers)), key=numbers.__getitem__, reverse=True)
-    if len(set(numbers)) == len(numbers):
-        for place, index in enumerate(order, 1):
-            result[index] = place
-        return floats(result) if method == "Average" else result
-    before = 0
-    for dense, (_, group) in enumerate(groupby(order, numbers.__getitem__), 1):
-        tied = list(group)
-        first, last = before + 1, before + len(tied)
-        shared = {"Average": (first + last) / 2, "Minimum": first, "Maximum": last, "Dense": dense}.get(method)
-        for ordinal, index in enumerate(tied, first):
-            result[index] = shared or ordinal
-        before = last
-    return result
-
-
-@builtin
-def rank_numbers(data: Vector, method: str) -> object:
-    return vector_of(ranks(plain_values(data), method))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from interp.builtins.time import zones
+from interp.framework.directives import inline
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,11 +11,13 @@ if TYPE_CHECKING:
 
     from interp.nodes.world import World
 
+DATE, TIME_OF_DAY, DATE_TIME, TIME_ZONE, DURATION, FORMATTER = (
+    f"Data.Time.{name}.{name}.Value"
+    for name in ("Date", "Time_Of_Day", "Date_Time", "Time_Zone", "Duration", "Date_Time_Formatter")
+)
 
-def make(world: World, name: str, *fields: object) -> Any:
-    return world.atom(f"Data.Time.{name}.{name}.Value", *fields)
 
-
-def date_time(world: World, epoch_second: int, nano: int, zone: str) -> Any:
-    is_fixed = zones.fixed_offset(zone) is not None
-    return make(world, "Date_Time", epoch_second, nano, zones.offset_at(zone, epoch_second), zone, is_fixed)
+@inline
+def date_time(world: World, epoch_second: int, nano: int, zone: str, fixed_offset: int | None) -> Any:
+    offset = zones.offset_at(zone, epoch_second) if fixed_offset is None else fixed_offset
+    return world.atom_of(DATE_TIME, (epoch_second, nano, offset, zone, fixed_offset is not None))

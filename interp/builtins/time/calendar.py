@@ -164,10 +164,15 @@ def iso_week(days: int) -> int:
     return (day_of_year(iso_thursday(days)) + 6) // 7
 
 
+@inline
+def is_date(year: int, month: int, day: int) -> bool:
+    return abs(year) <= MAX_YEAR and month >= 1 and month <= 12 and day >= 1 and day <= month_length(year, month)
+
+
 @builtin
 @inline
 def date(world: World, invalid: BranchProfile, year: int, month: int, day: int) -> object:
-    if abs(year) <= MAX_YEAR and month >= 1 and month <= 12 and day >= 1 and day <= month_length(year, month):
+    if is_date(year, month, day):
         return day_number(year, month, day)
     invalid.enter()
     return _first_invalid(world, ("Year", "MonthOfYear", "DayOfMonth"), (year, month, day))

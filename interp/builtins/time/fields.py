@@ -1,70 +1,136 @@
-"""The fields of a date or time: taking them from a value, and making a value of those that were parsed."""
+"""The fields of a date or time: taking them from a value, and making a value of those that were parsed.
+
+A *moment* is the tuple of a value's parts: its day, its nanoseconds since midnight, its offset and its zone, with None
+for those it lacks. What has been parsed is a tuple with a slot for each field, which holds None until it is found.
+"""
 
 from __future__ import annotations
 
 from interp.builtins.time import calendar, zones
-from interp.builtins.time.calendar import NANOS_PER_SECOND, RANGES, SECONDS_PER_DAY, TimeProblem, civil
+from interp.builtins.time.calendar import NANOS_PER_SECOND, RANGES, SECONDS_PER_DAY, TimeProblem
+from interp.framework.directives import inline
+from interp.framework.nodes import BranchProfile, Node
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    Fields = dict[str, Any]
+    Moment = tuple[Any, ...]
+    Found = tuple[Any, ...]
 
-OFFSET, ZONE, DAY = "OffsetSeconds", "ZoneId", "EpochDay"
+DAY, NANOS, OFFSET, ZONE = range(4)
+"""The parts of a moment."""
 
-_DERIVED: dict[str, tuple[str, Callable[[int], int]]] = {
-    "YearOfEra": ("Year", lambda year: year if year > 0 else 1 - year),
-    "Era": ("Year", lambda year: int(year > 0)),
-    "QuarterOfYear": ("MonthOfYear", lambda month: (month + 2) // 3),
-    "DayOfYear": (DAY, calendar.day_of_year),
-    "DayOfWeek": (DAY, lambda day: calendar.weekday(day) + 1),
-    "WeekBasedYear": (DAY, lambda day: calendar.year_of(calendar.iso_thursday(day))),
-    "WeekOfWeekBasedYear": (DAY, calendar.iso_week),
-    "AmPmOfDay": ("HourOfDay", lambda hour: hour // 12),
-    "HourOfAmPm": ("HourOfDay", lambda hour: hour % 12),
-    "ClockHourOfAmPm": ("HourOfDay", lambda hour: hour % 12 or 12),
-    "ClockHourOfDay": ("HourOfDay", lambda hour: hour or 24),
-}
+FIELDS: dict[str, Field] = {}
 
 
-class Unsupported(TimeProblem):
-    """The value has no such field. An optional section of a pattern is then left out."""
+class Field(Node):
+    """It is `number(part) // unit % modulus`, of one part of a moment, with `zero` in place of 0."""
+
+    def __init__(
+        self,
+        name: str,
+        part: int,
+        number: Callable[[int], int] | None = None,
+        unit: int = 1,
+        modulus: int = 0,
+        zero: int = 0,
+    ) -> None:
+        self.name, self.part, self.slot = name, part, len(FIELDS)
+        self.number, self.unit, self.modulus, self.zero = number, unit, modulus, zero
+        self.range = RANGES.get(name)
+        FIELDS[name] = self
+
+    def of(self, part: Any) -> Any:
+        if self.number is not None:
+            return self.number(part)
+        if self.modulus == 0:
+            return part
+        value = part // self.unit % self.modulus
+        return self.zero if self.zero and value == 0 else value
+
+    def get(self, found: Found, default: Any = None) -> Any:
+        value = found[self.slot]
+        return default if value is None else value
+
+    def put(self, found: Found, value: Any) -> Found:
+        return found[: self.slot] + (value,) + found[self.slot + 1 :]
+
+    def check_range(self, found: Found, invalid: BranchProfile) -> None:
+        value = found[self.slot]
+        if value is not None and self.range is not None and not self.range[0] <= value <= self.range[1]:
+            invalid.enter()
+            calendar.check_field(self.name, value)
+
+    def check_agreement(self, found: Found, part: int, invalid: BranchProfile) -> None:
+        """A redundant field, such as a weekday beside a full date, must be that of the result."""
+        value = found[self.slot]
+        if value is not None and self.of(part) != value:
+            invalid.enter()
+            _conflict(self.name, self.of(part), value)
 
 
-class Moment(dict):  # type: ignore[type-arg]
-    """The fields of one value, by name. The rarer ones are worked out when asked for."""
-
-    def __missing__(self, field: str) -> int:
-        source, derive = _DERIVED.get(field, ("", int))
-        if source not in self:
-            raise Unsupported(f"Unsupported field: {field}")
-        return derive(self[source])
-
-    def on(self, day: int) -> Moment:
-        self[DAY] = day
-        self["Year"], self["MonthOfYear"], self["DayOfMonth"] = civil(day)
-        return self
-
-    def at(self, nanos: int) -> Moment:
-        seconds, self["NanoOfSecond"] = divmod(nanos, NANOS_PER_SECOND)
-        minutes, self["SecondOfMinute"] = divmod(seconds, 60)
-        self["HourOfDay"], self["MinuteOfHour"] = divmod(minutes, 60)
-        return self
+def _conflict(name: str, right: int, value: int) -> None:
+    raise TimeProblem(f"Conflict found: Field {name} {right} differs from {name} {value}")
 
 
-def check_ranges(parsed: Fields) -> None:
-    for field, value in parsed.items():
-        if (valid := RANGES.get(field)) and not valid[0] <= value <= valid[1]:
-            calendar.check_field(field, value)
+def _lacks(what: str) -> int:
+    raise TimeProblem(f"the format does not give {what}")
 
 
-def _check_agreement(parsed: Fields, moment: Moment) -> None:
-    """Redundant fields, such as a weekday beside a full date, must be those of the result."""
-    for field, value in parsed.items():
-        if field in _DERIVED and _DERIVED[field][0] in moment and moment[field] != value:
-            raise TimeProblem(f"Conflict found: Field {field} {moment[field]} differs from {field} {value}")
+@inline
+def _year_of_era(day: int) -> int:
+    year = calendar.year_of(day)
+    return year if year > 0 else 1 - year
+
+
+@inline
+def _era(day: int) -> int:
+    return 1 if calendar.year_of(day) > 0 else 0
+
+
+@inline
+def _quarter(day: int) -> int:
+    return (calendar.month_of(day) + 2) // 3
+
+
+@inline
+def _day_of_week(day: int) -> int:
+    return calendar.weekday(day) + 1
+
+
+@inline
+def _week_based_year(day: int) -> int:
+    return calendar.year_of(calendar.iso_thursday(day))
+
+
+_MINUTE, _HOUR = 60 * NANOS_PER_SECOND, 3600 * NANOS_PER_SECOND
+
+YEAR = Field("Year", DAY, calendar.year_of)
+MONTH = Field("MonthOfYear", DAY, calendar.month_of)
+DAY_OF_MONTH = Field("DayOfMonth", DAY, calendar.day_of)
+YEAR_OF_ERA = Field("YearOfEra", DAY, _year_of_era)
+ERA = Field("Era", DAY, _era)
+QUARTER = Field("QuarterOfYear", DAY, _quarter)
+DAY_OF_YEAR = Field("DayOfYear", DAY, calendar.day_of_year)
+DAY_OF_WEEK = Field("DayOfWeek", DAY, _day_of_week)
+WEEK_YEAR = Field("WeekBasedYear", DAY, _week_based_year)
+WEEK = Field("WeekOfWeekBasedYear", DAY, calendar.iso_week)
+HOUR = Field("HourOfDay", NANOS, None, _HOUR, 24)
+MINUTE = Field("MinuteOfHour", NANOS, None, _MINUTE, 60)
+SECOND = Field("SecondOfMinute", NANOS, None, NANOS_PER_SECOND, 60)
+NANO = Field("NanoOfSecond", NANOS, None, 1, NANOS_PER_SECOND)
+HALF = Field("AmPmOfDay", NANOS, None, 12 * _HOUR, 2)
+HOUR_OF_HALF = Field("HourOfAmPm", NANOS, None, _HOUR, 12)
+CLOCK_HOUR_OF_HALF = Field("ClockHourOfAmPm", NANOS, None, _HOUR, 12, 12)
+CLOCK_HOUR = Field("ClockHourOfDay", NANOS, None, _HOUR, 24, 24)
+OFFSET_SECONDS = Field("OffsetSeconds", OFFSET)
+ZONE_ID = Field("ZoneId", ZONE)
+
+NOTHING_FOUND: Found = (None,) * len(FIELDS)
+_FOLLOW_FROM_DAY = (DAY_OF_YEAR, WEEK, DAY_OF_WEEK, QUARTER, YEAR_OF_ERA, WEEK_YEAR, ERA)
+_FOLLOW_FROM_HOUR = (HALF, HOUR_OF_HALF, CLOCK_HOUR_OF_HALF, CLOCK_HOUR)
 
 
 def _this_year() -> int:
@@ -72,44 +138,53 @@ def _this_year() -> int:
     return calendar.year_of((now + zones.offset_at(zones.system(), now)) // SECONDS_PER_DAY)
 
 
-def resolve_date(parsed: Fields, strict: bool, fills_in: bool) -> int:
+@inline
+def _date(year: int, month: int, day: int, invalid: BranchProfile) -> int:
+    if calendar.is_date(year, month, day):
+        return calendar.day_number(year, month, day)
+    invalid.enter()
+    return calendar.check_date(year, month, day)
+
+
+@inline
+def resolve_date(found: Found, strict: bool, fills_in: bool, invalid: BranchProfile) -> int:
     """Unless `strict`, a day past the month's end is its last. `fills_in` supplies a missing day or year."""
-    year, month, day = parsed.get("Year"), parsed.get("MonthOfYear"), parsed.get("DayOfMonth")
-    if year is None and "YearOfEra" in parsed:
-        year = parsed["YearOfEra"] if parsed.get("Era", 1) else 1 - parsed["YearOfEra"]
-    if fills_in and year is None and month and day:
+    year, month, day, of_year = YEAR.get(found), MONTH.get(found), DAY_OF_MONTH.get(found), DAY_OF_YEAR.get(found)
+    if year is None and YEAR_OF_ERA.get(found) is not None:
+        year = YEAR_OF_ERA.get(found) if ERA.get(found, 1) == 1 else 1 - YEAR_OF_ERA.get(found)
+    if fills_in and year is None and month is not None and day is not None:
         year = _this_year()
-    if fills_in and day is None and "DayOfYear" not in parsed:
-        month, day = month or parsed.get("QuarterOfYear", 0) * 3 - 2, 1
-    if year is not None and day and month and month > 0:
-        result = calendar.check_date(year, month, day if strict else min(day, calendar.month_length(year, month)))
-    elif year is not None and "DayOfYear" in parsed:
-        result = calendar.check_date(year, 1, 1) + parsed["DayOfYear"] - 1
-    elif "WeekBasedYear" in parsed and "WeekOfWeekBasedYear" in parsed:
-        first_monday = calendar.iso_thursday(calendar.day_number(parsed["WeekBasedYear"], 1, 4)) - 3
-        result = first_monday + (parsed["WeekOfWeekBasedYear"] - 1) * 7 + parsed.get("DayOfWeek", 1) - 1
+    if fills_in and day is None and of_year is None:
+        day = 1
+        if month is None and QUARTER.get(found) is not None:
+            month = QUARTER.get(found) * 3 - 2
+    if year is not None and month is not None and day is not None:
+        result = _date(year, month, day if strict else min(day, calendar.month_length(year, month)), invalid)
+    elif year is not None and of_year is not None:
+        result = _date(year, 1, 1, invalid) + of_year - 1
+    elif WEEK_YEAR.get(found) is not None and WEEK.get(found) is not None:
+        first_monday = calendar.iso_thursday(calendar.day_number(WEEK_YEAR.get(found), 1, 4)) - 3
+        result = first_monday + (WEEK.get(found) - 1) * 7 + DAY_OF_WEEK.get(found, 1) - 1
     else:
-        raise TimeProblem("the format does not give a whole date")
-    if not _DERIVED.keys().isdisjoint(parsed):
-        _check_agreement(parsed, Moment().on(result))
+        invalid.enter()
+        return _lacks("a whole date")
+    for field in _FOLLOW_FROM_DAY:
+        field.check_agreement(found, result, invalid)
     return result
 
 
-def resolve_time(parsed: Fields) -> int:
+@inline
+def resolve_time(found: Found, invalid: BranchProfile) -> int:
     """Nanoseconds since midnight. A 12-hour time that does not say otherwise is in the morning."""
-    if (hour := parsed.get("HourOfDay", parsed.get("ClockHourOfDay"))) is None:
-        if (hour := parsed.get("HourOfAmPm", parsed.get("ClockHourOfAmPm"))) is None:
-            raise TimeProblem("the format does not give a time of day")
-        hour = hour % 12 + 12 * parsed.get("AmPmOfDay", 0)
-    seconds = (hour % 24 * 60 + parsed.get("MinuteOfHour", 0)) * 60 + parsed.get("SecondOfMinute", 0)
-    if "AmPmOfDay" in parsed:
-        _check_agreement(parsed, Moment(HourOfDay=hour % 24))
-    return seconds * NANOS_PER_SECOND + parsed.get("NanoOfSecond", 0)
-
-
-def resolve_instant(parsed: Fields, local_second: int) -> tuple[int, str]:
-    """The epoch second and the zone. An offset fixes the instant even when a zone is named too."""
-    if OFFSET in parsed:
-        return local_second - parsed[OFFSET], parsed.get(ZONE) or zones.offset_id(parsed[OFFSET])
-    zone = parsed.get(ZONE) or zones.system()
-    return zones.instant(zone, local_second, None), zone
+    hour = HOUR.get(found, CLOCK_HOUR.get(found))
+    if hour is None:
+        hour = HOUR_OF_HALF.get(found, CLOCK_HOUR_OF_HALF.get(found))
+        if hour is None:
+            invalid.enter()
+            return _lacks("a time of day")
+        hour = hour % 12 + 12 * HALF.get(found, 0)
+    nanos = hour % 24 * _HOUR + MINUTE.get(found, 0) * _MINUTE + SECOND.get(found, 0) * NANOS_PER_SECOND
+    if HALF.get(found) is not None:
+        for field in _FOLLOW_FROM_HOUR:
+            field.check_agreement(found, nanos, invalid)
+    return nanos + NANO.get(found, 0)

@@ -7,35 +7,42 @@ from functools import lru_cache
 from interp.builtins.time import elements, patterns
 from interp.builtins.time.calendar import TimeProblem
 from interp.builtins.time.elements import Element, Literal, Number, Optional, Sequence
-from interp.builtins.time.fields import check_ranges
+from interp.builtins.time.fields import NOTHING_FOUND
+from interp.framework.nodes import BranchProfile, Node
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from interp.builtins.time.fields import Fields
+    from interp.builtins.time.fields import Found
 
 _LANGUAGES = {"simple": patterns.Simple, "iso_week": patterns.IsoWeek, "java": patterns.Java}
+_LARGEST_COMPILED = 100
 _DATE_FIELDS = {"Year", "DayOfMonth"}
 _TIME_FIELDS = {"HourOfDay", "ClockHourOfAmPm", "SecondOfMinute"}
 
 
-class Format:
+class Format(Node):
     def __init__(self, root: Element, strict: bool = True, fields: list[str] | None = None) -> None:
         """`fields` are those of a pattern in Enso's own languages, the only ones that fill in what is missing."""
         self.root, self.strict, self.fills_in = root, strict, fields is not None
-        self.doubts = list(_doubts(fields or []))
-        self.assumptions = list(_assumptions(set(fields or ())))
+        self.is_short = root.size <= _LARGEST_COMPILED
+        self.fields = tuple(dict.fromkeys(root.fields()))
+        self.doubts = tuple(_doubts(fields or []))
+        self.assumptions = tuple(_assumptions(set(fields or ())))
 
-    def read(self, text: str) -> Fields:
-        found: Fields = {}
-        end = self.root.parse(text, 0, found)
-        if end < 0:
-            raise Mismatch(f" at index {~end}")
-        if end < len(text):
-            raise Mismatch(f", unparsed text found at index {end}")
-        check_ranges(found)
+    def read(self, text: str, invalid: BranchProfile) -> Found:
+        end, found = self.root.parse(text, 0, NOTHING_FOUND)
+        if end != len(text):
+            invalid.enter()
+            raise _mismatch(end)
+        for field in self.fields:
+            field.check_range(found, invalid)
         return found
+
+
+def _mismatch(end: int) -> Mismatch:
+    return Mismatch(f" at index {~end}" if end < 0 else f", unparsed text found at index {end}")
 
 
 class Mismatch(TimeProblem):
@@ -90,6 +97,5 @@ def compiled(kind: str, pattern: str, locale: str) -> Format:
     """`kind` is a pattern language, or the name of a standard format, whose pattern only describes it."""
     if kind not in _LANGUAGES:
         return Format(_standard(kind))
-    language = _LANGUAGES[kind](locale)
-    root = language.compile(pattern)
-    return Format(root, strict=False, fields=None if kind == "java" else language.fields)
+    root = _LANGUAGES[kind](locale).compile(pattern)
+    return Format(root, strict=False, fields=None if kind == "java" else [field.name for field in root.fields()])

@@ -64,11 +64,10 @@ class Run:
 
 
 class Language:
-    """Compiles one pattern. Afterwards `fields` lists the fields that it holds, in order."""
+    """Compiles patterns, with the names of one locale."""
 
     def __init__(self, locale: str) -> None:
         self.locale = locale
-        self.fields: list[str] = []
 
     def element(self, run: Run) -> Element:
         raise NotImplementedError
@@ -99,7 +98,6 @@ class Language:
         element = self.element(run)
         if run.argument is not None:
             raise PatternProblem(f"The pattern `{run.text}` takes nothing in braces.")
-        self.fields.append(getattr(element, "field", "Zone"))
         return element
 
     def _literal(self, token: re.Match[str]) -> str:

@@ -43,7 +43,7 @@ def _date_time(world: World, value: datetime) -> Any:
     offset = value.utcoffset()
     local = day_number(value.year, value.month, value.day) * SECONDS_PER_DAY + _second_of_day(value)
     epoch_second = zones.instant(zone, local, None) if offset is None else local - offset // _SECOND
-    return atoms.date_time(world, epoch_second, value.microsecond * 1000, zone)
+    return atoms.date_time(world, epoch_second, value.microsecond * 1000, zone, zones.constant_offset(zone))
 
 
 def from_python(world: World, value: Any) -> Any:
@@ -52,15 +52,15 @@ def from_python(world: World, value: Any) -> Any:
         if isinstance(value, datetime):
             return _date_time(world, value)
         if isinstance(value, tzinfo) and (zone := _zone_id(value, None)):
-            return atoms.make(world, "Time_Zone", zone, zones.fixed_offset(zone))
+            return world.atom(atoms.TIME_ZONE, zone, zones.constant_offset(zone))
     except TimeProblem:
         return value
     if isinstance(value, date):
-        return atoms.make(world, "Date", day_number(value.year, value.month, value.day))
+        return world.atom(atoms.DATE, day_number(value.year, value.month, value.day))
     if isinstance(value, time):
-        return atoms.make(world, "Time_Of_Day", _second_of_day(value) * NANOS_PER_SECOND + value.microsecond * 1000)
+        return world.atom(atoms.TIME_OF_DAY, _second_of_day(value) * NANOS_PER_SECOND + value.microsecond * 1000)
     if isinstance(value, timedelta):
-        return atoms.make(world, "Duration", value // timedelta(microseconds=1) * 1000)
+        return world.atom(atoms.DURATION, value // timedelta(microseconds=1) * 1000)
     return value
 
 

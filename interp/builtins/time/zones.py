@@ -17,20 +17,24 @@ from interp.builtins.time.calendar import (
     day_number,
     time_error,
 )
-from interp.framework.directives import inline, pure
-from interp.nodes.primitives import builtin
+from interp.framework.directives import assume_class, code_point, inline, pure
+from interp.framework.nodes import Memo
+from interp.nodes.primitives import Helper, builtin
+from interp.nodes.sites import Place
 from interp.nodes.world import World
 from interp.values.vectors import vector_of
 
 _MAX_OFFSET = 18 * 3600
 _EPOCH, _MIDNIGHT, _SECOND = datetime(1970, 1, 1), datetime.min.time(), timedelta(seconds=1)
 _EARLIEST, _LATEST = day_number(2, 1, 1) * SECONDS_PER_DAY, day_number(9000, 1, 1) * SECONDS_PER_DAY
+_SIGNS, _ZONES_LISTED = tuple(b"+-"), 4
 _UNIVERSAL = ("Z", "UTC", "GMT", "UT", "Etc/UTC", "Etc/GMT")
 
 _rules: dict[str, tzinfo] = {name: timezone(timedelta(0), name) for name in _UNIVERSAL}
 _system: list[str] = []
 
 
+@pure
 def offset_id(offset: int, separator: str = ":") -> str:
     if offset == 0:
         return "Z"
@@ -39,8 +43,9 @@ def offset_id(offset: int, separator: str = ":") -> str:
     return f"{text}{separator}{size % 60:02}" if size % 60 else text
 
 
+@inline
 def is_offset_id(zone: str) -> bool:
-    return zone == "Z" or zone[0] in "+-"
+    return zone == "Z" or code_point(zone, 0) in _SIGNS
 
 
 def total_offset(hours: int, minutes: int, seconds: int) -> int:
@@ -124,25 +129,50 @@ def instant(zone: str, local_second: int, preferred_offset: object) -> int:
     return local_second - _seconds(rules(zone).utcoffset(_EPOCH + _SECOND * _representable(local_second)))
 
 
-@builtin
 @pure
-def fixed_offset(zone: str) -> object:
-    """`Nothing` for a zone whose offset changes."""
+def constant_offset(zone: str) -> int | None:
+    """None for a zone whose offset changes."""
     offset = rules(zone).utcoffset(None)
     return None if offset is None else _seconds(offset)
 
 
-@builtin
-@inline
-def parse(world: World, text: str) -> object:
-    return text if text in _rules else _parse(world, text)
-
-
-def _parse(world: World, text: str) -> object:
+@pure
+def _id_or_problem(text: str) -> str | TimeProblem:
     try:
         return canonical(text)
     except TimeProblem as problem:
-        return time_error(world, problem)
+        return problem.with_traceback(None)
+
+
+class Known(Helper):
+    """What is so of the few zones that one site meets."""
+
+    def __init__(self, place: Place) -> None:
+        self.ids = Memo(_id_or_problem, _ZONES_LISTED)
+        self.offset_ids = Memo(offset_id, _ZONES_LISTED)
+        self.offsets = Memo(constant_offset, _ZONES_LISTED)
+
+    def id_of_offset(self, offset: int) -> str:
+        return self.offset_ids.get((offset,))
+
+    def fixed_offset(self, zone: str) -> int | None:
+        offset = self.offsets.get((zone,))
+        if offset is not None:
+            assume_class(offset, int)
+        return offset
+
+
+@builtin
+@inline
+def fixed_offset(known: Known, zone: str) -> object:
+    return known.fixed_offset(zone)
+
+
+@builtin
+@inline
+def parse(world: World, known: Known, text: str) -> object:
+    zone = known.ids.get((text,))
+    return zone if type(zone) is str else time_error(world, zone)
 
 
 @builtin

@@ -1,0 +1,74 @@
+"""What is left of common library idioms in a hot loop."""
+
+import datetime
+
+import pytest
+
+from interp.framework.nodes import Memo
+
+PROGRAM = """
+from Standard.Base import all
+
+setup = {setup}
+
+run input = {run}
+"""
+WORDS = 'Vector.new 3000 i-> "w" + (i % 70).to_text'
+
+
+def allocated_in_loop(program):
+    return {op.info.__name__ for op in program.in_loop("allocate")}
+
+
+def test_a_look_up_and_the_insertion_after_it_share_a_probe(settled):
+    counting = "(input.fold Dictionary.empty (counts-> word-> counts.insert word (counts.get word 0)+1)).at 'w5'"
+    program = settled(PROGRAM.format(setup=WORDS, run=counting), len(range(5, 3000, 70)))
+    assert [op.info.name for op in program.in_loop("load")].count("hash") == 1
+
+
+def test_a_look_up_after_an_insertion_probes_again(settled):
+    step = "counts-> key-> counts.insert key 1 |> (added-> added.insert key (added.get key 0)+1)"
+    run = f"(0.up_to input . fold Dictionary.empty ({step})).fold 0 (+)"
+    assert settled(PROGRAM.format(setup="3000", run=run), 6000).compilations
+
+
+def test_short_text_keys_are_not_fetched(settled):
+    setup = f"({WORDS}) |> words-> [words, Dictionary.from_vector (words.distinct.map (word-> [word+'', 1]))]"
+    program = settled(
+        PROGRAM.format(setup=setup, run="input.first.fold 0 (sum-> word-> sum + input.last.at word)"), 3000
+    )
+    assert [op.info.name for op in program.in_loop("load")].count("first characters") == 1
+
+
+def test_a_short_map_makes_its_array_and_nothing_else(settled):
+    run = "0.up_to 1000 . fold 0 sum-> i-> sum + (input.map (x-> x + i)).last"
+    program = settled(PROGRAM.format(setup="Vector.new 5 (i-> i)", run=run), sum(4 + i for i in range(1000)))
+    assert (program.calls, allocated_in_loop(program)) == (0, set())
+
+
+def test_a_map_whose_results_change_kind_settles(settled):
+    run = "0.up_to 1000 . fold 0 sum-> i-> sum + (input.map (x-> if i % 2 == 0 then x else x + 0.5)).last"
+    assert settled(PROGRAM.format(setup="Vector.new 5 (i-> i)", run=run), 4250.0).compilations
+
+
+def test_mapping_a_list_allocates_only_its_cells(settled):
+    run = "0.up_to 1000 . fold 0 sum-> i-> sum + (input.map (x-> x + i)).first"
+    program = settled(PROGRAM.format(setup="[1, 2, 3].to_list", run=run), sum(1 + i for i in range(1000)))
+    assert allocated_in_loop(program) == {"Cons"}
+
+
+def test_dates_are_written_and_read_with_no_call_into_python(settled):
+    run = (
+        "0.up_to 3000 . fold 0 sum-> i-> sum + (Date.parse ((Date.new 2001).date_add i ..Day . format input) input).day"
+    )
+    days = sum((datetime.date(2001, 1, 1) + datetime.timedelta(i)).day for i in range(3000))
+    assert settled(PROGRAM.format(setup='Date_Time_Formatter.from "dd/MM/yyyy"', run=run), days).calls == 0
+
+
+@pytest.mark.parametrize(("distinct", "calls"), [(2, 2), (3, 9)])
+def test_a_memo_lists_results_up_to_its_limit(distinct, calls):
+    asked = []
+    memo = Memo(lambda number: asked.append(number) or -number, 2)
+    numbers = list(range(distinct)) * 3
+    assert [memo.get((number,)) for number in numbers] == [-number for number in numbers]
+    assert len(asked) == calls
