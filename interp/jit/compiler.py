@@ -82,10 +82,11 @@ class Unit:
 
     code: machine.Code
 
-    def __init__(self, compiler: Compiler, target: CallTarget, number: int) -> None:
+    def __init__(self, compiler: Compiler, target: CallTarget, number: int, size: int) -> None:
         self.compiler = compiler
         self.target = target
         self.number = number
+        self.size = size
         self.constants: dict[int, Any] = {}
         self.failures: Counter[Guard] = Counter()
         self.cost = 0.0
@@ -175,7 +176,7 @@ class Compiler:
             residual, evaluator = residualize(target, budget=0)
         if options.verify:
             cleanup.verify(residual)
-        unit = Unit(self, target, engine.stats["compilations"] + 1)
+        unit = Unit(self, target, engine.stats["compilations"] + 1, residual.counts().total())
         stress = None if self.stress is None else ctypes.addressof(self.stress)
         backend = Backend(residual, Counts(residual), unit, self.runtime, stress)
         job = machine.Job(str(backend.module), _PASSES, 2)

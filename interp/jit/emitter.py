@@ -285,20 +285,19 @@ class Emitter:
         self.emit("guard", (condition,), info=truth).exit = self.new_guard(reason, lesson)
         self.assume(condition, truth)
 
-    def guard_early(self, condition: Any, reason: str, key: Any, lesson: Any = None, is_certain: bool = False) -> None:
-        """A guard that is checked before the loops in which its condition is invariant, unless that has failed.
+    def guard_early(self, condition: Any, reason: str, if_early: Any, lesson: Any = None) -> None:
+        """A guard that is checked before the loops in which its condition is invariant, unless `if_early` is None.
 
-        `is_certain` says that a failure there teaches `lesson` even if the loop would not have got here.
+        That is what a failure there teaches besides `lesson`, since the loop might never have got here.
         """
         inner = self.path
-        if type(condition) is Op and ("hoisted", key) not in self.lessons:
+        if type(condition) is Op and if_early is not None:
             self.path = outermost_path(inner, condition.block.depth)
         if self.path is inner or self.simplify(condition) is False:
             self.path = inner
             self.guard(condition, reason, lesson)
         else:
-            hoisted = (self.lessons, ("hoisted", key))
-            self.guard(condition, reason + ", before the loop", hoisted + (lesson or ()) * is_certain)
+            self.guard(condition, reason + ", before the loop", if_early + (lesson or ()))
             self.path = inner
             self.assume(condition, True)
 

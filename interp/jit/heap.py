@@ -307,9 +307,8 @@ class Heap(Emitter):
             return self.simplify(self.path.facts["unboxed", value])
         if kind is int:
             fits, scalar = self.try_word(value)
-            self.guard_early(
-                fits, "a big integer", "big integers", (lesson or ()) + (self.general_lesson() or ()), True
-            )
+            if_early = None if "early big integer" in self.lessons else (self.lessons, "early big integer")
+            self.guard_early(fits, "a big integer", if_early, (lesson or ()) + (self.general_lesson() or ()))
         else:
             scalar = self.invariant("unbox_" + kind.__name__, value, kind, safe=kind)
         if type(scalar) is Op:

@@ -165,7 +165,11 @@ class Aggressive(Policy):
 
     def refusals(self, call: InlinedCall, spent: int) -> list[Refusal]:
         recursion = self.recursion(call)
-        found = self.hard_limits(call, spent, recursion)
+        found, unit = self.hard_limits(call, spent, recursion), call.root.target.unit
+        if not found and call.root.has_loop and not call.closures and unit is not None and unit.size > self.budget / 16:
+            return [
+                Refusal("benefit", f"it is a loop of {unit.size} operations, and compiled already", "--inline-budget")
+            ]
         if found or call.root.is_builtin or call.root.owner is not call.root and not recursion:
             return found
         if not recursion and (call.closures or _is_trivial(call)):

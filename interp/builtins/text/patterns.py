@@ -10,7 +10,10 @@ from interp.builtins.text.graphemes import characters_of, is_plain
 from interp.builtins.text.indexing import texts
 from interp.builtins.text.searching import span_of
 from interp.builtins.text.units import units_before
-from interp.nodes.primitives import builtin
+from interp.framework.directives import Stable, assume_class, inline
+from interp.framework.nodes import ConditionProfile, Memo
+from interp.nodes.primitives import Helper, builtin
+from interp.nodes.sites import Place
 from interp.nodes.world import World
 from interp.values.errors import DataflowError
 from interp.values.text import flatten
@@ -21,20 +24,24 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+_EXPRESSIONS_LISTED = 4
 _SUBSTITUTION = re.compile(r"\$(?:([0-9]+)|<([^>]+)>|([$&]))|\\")
 
 
-class _Program:
+class _Program(Stable):
     def __init__(self, source: str, ignore_case: bool) -> None:
         translation = ecmascript.Translation(source)
         self.names = translation.names
         self.outermost = translation.outermost
         self.engine = _compile(translation.pattern, re.DOTALL | (re.IGNORECASE if ignore_case else 0))
+        self.groups: int = self.engine.groups
+        self.search, self.fullmatch = self.engine.search, self.engine.fullmatch
 
+    @inline
     def number(self, group: object) -> int | None:
         """The number of a group that is given by number or by name, if there is such a group."""
         if type(group) is int:
-            return group if 0 <= group <= self.engine.groups else None
+            return group if 0 <= group <= self.groups else None
         return self.names.get(group)  # type: ignore[call-overload]
 
 
@@ -57,6 +64,20 @@ _program = lru_cache(maxsize=512)(_Program)
 def _of(regex: Any) -> _Program:
     source = regex.f0
     return _program(source if type(source) is str else flatten(source), regex.f1)
+
+
+class Programs(Helper):
+    """For the builtins that a loop calls for each line. Compiled code has their expressions as constants."""
+
+    def __init__(self, place: Place) -> None:
+        self.memo = Memo(_program, _EXPRESSIONS_LISTED)
+        self.is_rope = ConditionProfile()
+
+    def of(self, regex: Any) -> _Program:
+        source = regex.f0
+        if self.is_rope.test(type(source) is not str):
+            return _of(regex)
+        return self.memo.get((source, regex.f1 is True))
 
 
 def _no_such_group(world: World, group: object) -> DataflowError:
@@ -91,19 +112,22 @@ def group_names(regex: Atom) -> object:
 
 
 @builtin
-def group_number(world: World, regex: Atom, group: int | str) -> object:
-    number = _of(regex).number(group)
+@inline
+def group_number(world: World, programs: Programs, regex: Atom, group: int | str) -> object:
+    number = programs.of(regex).number(group)
     return _no_such_group(world, group) if number is None else number
 
 
 @builtin
-def matches(regex: Atom, text: str) -> bool:
-    return _of(regex).engine.fullmatch(text) is not None
+@inline
+def matches(programs: Programs, regex: Atom, text: str) -> bool:
+    return programs.of(regex).fullmatch(text) is not None
 
 
 @builtin
-def search(regex: Atom, text: str) -> object:
-    return _of(regex).engine.search(text)
+@inline
+def search(programs: Programs, regex: Atom, text: str) -> object:
+    return programs.of(regex).search(text)
 
 
 @builtin
@@ -158,11 +182,16 @@ def _template(program: _Program, replacement: str) -> str:
 
 
 @builtin
+@inline
 def group_text(found: object, number: int) -> object:
     """What a group matched, widened to whole characters. This and the like are None if it took no part."""
     match: Any = found
-    if match[number] is None or is_plain(match.string):
-        return match[number]
+    text, whole = match[number], match.string
+    assume_class(whole, str)
+    return text if text is None or is_plain(whole) else _widened(match, number)
+
+
+def _widened(match: Any, number: int) -> str:
     characters = characters_of(match.string)
     return characters.between(*characters.covering(*match.span(number)))
 

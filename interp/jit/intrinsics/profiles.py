@@ -6,6 +6,7 @@ from typing import Any
 
 from interp.framework.nodes import BranchProfile, ConditionProfile, InlineCache
 from interp.jit.emitter import UNKNOWN, Split
+from interp.jit.evaluator import lessons_of
 from interp.jit.operations import Operations, intrinsic
 from interp.jit.ssa import SELECTOR, Op
 from interp.jit.values import Choice, Derived
@@ -52,6 +53,21 @@ class Lookup:
         return ev.path.facts[key]
 
 
+class EarlyFailure:
+    """A cache's guard has failed before a loop. If the cache has not grown since, the loop would not have met it."""
+
+    def __init__(self, cache: InlineCache) -> None:
+        self.cache = cache
+        self.size = len(cache)
+
+
+def _if_early(ev: Operations, cache: InlineCache) -> Any:
+    """A function's guards stay where they are once two have been moved in vain, whichever unit it is part of."""
+    lessons = lessons_of(ev.call.root.profiled.target)
+    in_vain = {id(one.cache) for one in lessons if type(one) is EarlyFailure and one.size == len(one.cache)}
+    return None if id(cache) in in_vain or len(in_vain) > 1 else (lessons, EarlyFailure(cache))
+
+
 def cached_entry(ev: Operations, cache: InlineCache, key: Any) -> Any:
     if type(key) is Choice:
         return Split(ev.cases(key, lambda option: cached_entry(ev, cache, option)))
@@ -79,7 +95,7 @@ def _entry_for(ev: Operations, cache: InlineCache, value: Any) -> Any:
         reason = "a class not seen here before"
         if not seen or type(value) is not Op:
             ev.deoptimize(reason)
-        ev.guard_early(ev.has_key(value, seen), reason, (id(cache), len(entries)))
+        ev.guard_early(ev.has_key(value, seen), reason, _if_early(ev, cache))
         ev.narrow(value, ev.lattice.make(seen))
         return ev.by_class(value, entries.__getitem__)
     distinct = list({id(entry): entry for entry in entries.values()}.values())
