@@ -12,13 +12,12 @@ from interp.jit.emitter import UNKNOWN, Emitter, Outcomes
 from interp.jit.paths import Path, outermost_path
 from interp.jit.ssa import PAIR, UNDEFINED, Conditions, Dynamic, Op
 from interp.jit.stamps import Stamp
-from interp.jit.values import Choice, Derived, Virtual, is_constant, parts_of
+from interp.jit.values import Choice, Derived, Virtual, is_constant
 
 SCALARS = (int, float, bool)
 LONGEST = 1 << 48
 """No array or text is longer."""
 
-_STRUCTURES = (tuple, Virtual, Choice, Derived)
 _DECLARED_CLASSES: dict[Any, Any] = {"ObjectArray": list, "str": str, "tuple": tuple}
 
 
@@ -35,11 +34,6 @@ def scalar_kind(value: Any) -> Any:
     if type(value) is Op:
         return value.kind
     return object if isinstance(value, Dynamic) else kind_of(value)
-
-
-def _agree(one: dict[Op, frozenset[Any]], other: dict[Op, frozenset[Any]]) -> bool:
-    """Whether two sets of conditions can hold together."""
-    return not any(keys.isdisjoint(other.get(subject, keys)) for subject, keys in one.items())
 
 
 def guest_error(cls: type[GuestError], value: Any, crossed: Any) -> GuestError:
@@ -95,51 +89,6 @@ class Heap(Emitter):
         """This is no side effect: an earlier snapshot has the object as it was."""
         fields = self.fields_of(virtual)
         self.path.stored = {**self.path.stored, virtual: (*fields[:index], value, *fields[index + 1 :])}
-
-    def held_by(self, value: Any) -> tuple[Any, ...]:
-        """What a value refers to on this path. An object that has been allocated holds only real ones."""
-        cls = type(value)
-        if cls is Virtual:
-            identity = self.identity_of(value)
-            return (identity,) if type(identity) is Op else (*self.fields_of(value), identity)
-        if cls is Choice:
-            return tuple([option for _, option in self.options_of(value)])
-        return parts_of(value) if cls is tuple or cls is Derived else ()
-
-    def reachable(self, value: Any) -> dict[Virtual, None]:
-        """The virtual objects that a value is or leads to, as an ordered set."""
-        pending, seen, found = [value], set(), dict[Virtual, None]()
-        while pending:
-            if type(value := pending.pop()) in _STRUCTURES and id(value) not in seen:
-                seen.add(id(value))
-                pending += self.held_by(value)
-                if type(value) is Virtual:
-                    found[value] = None
-        return found
-
-    def shared_within(self, values: tuple[Any, ...], depth: int = -1) -> list[Virtual]:
-        """The objects with an identity, made deeper than `depth`, that the values may reach in two ways at once."""
-        ways: dict[Virtual, list[dict[Op, frozenset[Any]]]] = {}
-        pending: list[tuple[Any, dict[Op, frozenset[Any]], bool]] = [(value, {}, False) for value in values]
-        shared = []
-        while pending:
-            value, given, is_alias = pending.pop()
-            cls = type(value)
-            if cls is tuple or cls is Derived:
-                pending += [(part, given, False) for part in parts_of(value)]
-            elif cls is Choice and value.block.depth > depth:
-                for keys, option in self.options_of(value):
-                    if keys := keys & given.get(value.subject, keys):
-                        pending.append((option, {**given, value.subject: keys}, is_alias))
-            elif cls is Virtual and value.block.depth > depth and type(identity := self.identity_of(value)) is not Op:
-                if has_identity(value.cls) and any(_agree(given, other) for other in ways.get(value, ())):
-                    shared.append(value)
-                    continue
-                ways.setdefault(value, []).append(given)
-                pending.append((identity, given, True))
-                if not is_alias:  # or else its fields have been met, as those of the merged object
-                    pending += [(field, given, False) for field in self.fields_of(value)]
-        return shared
 
     def field_stamp(self, owner: type[Record], field: Field) -> Stamp | None:
         lattice, declared = self.lattice, field.declared

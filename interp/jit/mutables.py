@@ -13,12 +13,13 @@ from typing import Any
 from interp.framework.sharing import MOST_PRIVATE
 from interp.jit.heap import Heap
 from interp.jit.paths import Path
+from interp.jit.reach import reachable, shared_within
 from interp.jit.ssa import Op
 from interp.jit.values import NOT_OLD, Choice, Derived, Virtual, is_mutable
 
 
 def _unsettled(heap: Heap, value: Any) -> list[Virtual]:
-    return [one for one in heap.reachable(value) if is_mutable(one) and type(heap.identity_of(one)) is not Op]
+    return [one for one in reachable(heap, value) if is_mutable(one) and type(heap.identity_of(one)) is not Op]
 
 
 def holds_mutable(heap: Heap, path: Path, value: Any) -> bool:
@@ -28,7 +29,7 @@ def holds_mutable(heap: Heap, path: Path, value: Any) -> bool:
 
 def code_awaiting(heap: Heap, values: tuple[Any, ...]) -> tuple[Any, ...]:
     """The code of the closures that mutable objects within the values hold, such as the stages of a stream."""
-    held = heap.reachable(tuple(_unsettled(heap, values))) if heap.has_mutables else ()
+    held = reachable(heap, tuple(_unsettled(heap, values))) if heap.has_mutables else ()
     return tuple([one.cls.code for one in held if getattr(one.cls, "code", None) is not None])
 
 
@@ -42,7 +43,7 @@ def disputed(heap: Heap, paths: list[Path], values: list[Any], is_old: Callable[
     live: set[Virtual] = set()
     callers = heap.values_of_callers() if differing else []
     for heap.path, value in zip(paths, values, strict=True) if differing else ():  # noqa: B020
-        live.update(heap.reachable((value, *callers)))
+        live.update(reachable(heap, (value, *callers)))
     return {one: one in live for one in differing}
 
 
@@ -50,8 +51,8 @@ def into_loop(heap: Heap, start: tuple[Any, ...]) -> tuple[Any, ...]:
     """A loop's variables, with copies of the mutable objects that they alone reach. The others are allocated."""
     if not heap.has_mutables or not _unsettled(heap, start):
         return start
-    inside = heap.reachable(start)
-    kept = {*heap.reachable(tuple(heap.values_of_callers())), *heap.shared_within(start)}
+    inside = reachable(heap, start)
+    kept = {*reachable(heap, tuple(heap.values_of_callers())), *shared_within(heap, start)}
     pinned = [one for one in inside if any(type(name) is Op or name in kept for name in _names_of(heap, one))]
     for one in _unsettled(heap, tuple(pinned) if len(inside) <= 4 * MOST_PRIVATE else start):
         heap.make_real_if_it_exists(one, one.exists_if)

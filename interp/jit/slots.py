@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from interp.framework.records import Record
+from interp.jit import opacity, reach
 from interp.jit.emitter import Outcomes
 from interp.jit.heap import LONGEST, SCALARS, Heap, has_identity, is_record, scalar_kind
 from interp.jit.mutables import holds_mutable
@@ -25,21 +26,15 @@ from interp.jit.values import (
     Choice,
     Derived,
     Virtual,
-    all_options,
     is_constant,
     is_mutable,
     key_of,
     parts_of,
-    reaches_any,
     same,
     within,
 )
 
 _UNSET: Any = object()
-_MOST_SHAPES = 8
-_MOST_SPINES = 3
-_DEEPEST = 4
-_DEEPEST_IN_LOOPS = 2
 
 
 class Slot:
@@ -74,6 +69,9 @@ class Slot:
         """The slot for one item of a tuple, which will not be the same each time."""
         self.varies = True
         return self.cases.setdefault((tuple, length), [Slot() for _ in range(length)])[index]
+
+    def has_been_seen(self) -> bool:
+        return self.seen is not _UNSET
 
     def is_planned(self) -> bool:
         for key, case in list(self.cases.items()):
@@ -115,7 +113,7 @@ class Merge:
     def separate_shared(self, path: Path, values: Any) -> Path:
         """Allocates each new object that the values reach twice, since copying it into two slots would split it."""
         self.heap.path = path
-        for value in self.heap.shared_within(values, self.depth):
+        for value in reach.shared_within(self.heap, values, self.depth):
             self._make_real_within(value, values)
         return self.heap.path
 
@@ -125,9 +123,9 @@ class Merge:
         if value is wanted:
             heap.reference(value)
         elif cls is not Choice:
-            for part in heap.held_by(value):
+            for part in reach.held_by(heap, value):
                 self._make_real_within(wanted, part)
-        elif wanted in heap.reachable(value):
+        elif wanted in reach.reachable(heap, value):
             heap.join(heap.cases(value, lambda option: self._make_real_within(wanted, option)))
 
     # Planning
@@ -143,7 +141,8 @@ class Merge:
             slot.varies = self.changed = True
         leaves = [(path, leaf, leaf is value) for path, value in samples for leaf in self._leaves(slot, path, value)]
         is_spine = self.heap.has_mutables and any(holds_mutable(self.heap, path, leaf) for path, leaf, _ in leaves)
-        self._decide_opacity(slot, leaves, level, is_spine)
+        if not (slot.opaque or slot.is_identity) and opacity.is_better_real(self, slot, leaves, level, is_spine):
+            self._make_opaque(slot)
         if self.entry is not None and not slot.is_identity and leaves:
             leaves = self._fit_entry(slot, leaves)
         shapes: dict[Any, Outcomes] = {}
@@ -213,40 +212,11 @@ class Merge:
         fields = tuple([heap.read_field(leaf, cls, index) for index in range(len(cls.layout))])
         return Virtual(cls, fields, NOT_OLD, leaf)
 
-    def _decide_opacity(self, slot: Slot, leaves: list[Any], level: int, is_spine: bool) -> None:
-        """The *spine* of a value is what leads to its mutable objects. It may be deep, if its shape is steady."""
-        records = [leaf for _, leaf, _ in leaves if type(leaf) is Virtual and issubclass(leaf.cls, Record)]
-        if slot.opaque or slot.is_identity or not records:
-            return
-        kept = [leaf for leaf in records if has_identity(leaf.cls)]
-        opaque = len({leaf.cls for leaf in records} | slot.cases.keys()) > 2 * _MOST_SHAPES
-        opaque |= level >= (_DEEPEST if self.entry is None else _DEEPEST_IN_LOOPS + (not kept))
-        opaque |= bool(kept) and not self.heap.options.virtual_merges
-        meets_real = any(type(leaf) is Op and leaf.kind is object for _, leaf, _ in leaves)
-        if self.entry is None and (meets_real or (self.heap.is_in_recursion() and not is_spine)):
-            # Then a record of references is most likely a node of a structure, and bound for the heap.
-            opaque |= any(_links_to_real(record) for record in kept)
-        if self.entry is not None and slot.seen is not _UNSET:
-            # A structure that grows round the loop, or is only sometimes rebuilt, has to be real anyway.
-            earlier = [leaf for leaf in all_options(slot.seen) if scalar_kind(leaf) is object]
-            earlier = [leaf for leaf in earlier if not (is_spine and is_constant(leaf))]
-            for self.heap.path, leaf, _ in leaves:  # noqa: B020
-                if type(leaf) is Virtual and issubclass(leaf.cls, Record):
-                    opaque |= reaches_any(self.heap.fields_of(leaf), earlier)
-            reals = [
-                leaf for at, leaf, _ in leaves if at is not self.entry and type(leaf) is Op and leaf.kind is object
-            ]
-            opaque |= bool(kept) and any(not _comes_from(leaf, earlier) for leaf in reals)
-        if self.entry is not None and is_spine:
-            known = {key[1] for key in slot.cases if type(key) is tuple and key[0] is Virtual}
-            opaque |= meets_real or len(known | {leaf.cls for leaf in records}) > (
-                _MOST_SPINES if self.may_grow else len(known)
-            )
-        if opaque:
-            slot.opaque = self.changed = True
-            for key in [key for key in slot.cases if type(key) is tuple and key[0] is Virtual]:
-                if issubclass(key[1], Record):
-                    del slot.cases[key]
+    def _make_opaque(self, slot: Slot) -> None:
+        slot.opaque = self.changed = True
+        for key in [key for key in slot.cases if type(key) is tuple and key[0] is Virtual]:
+            if issubclass(key[1], Record):
+                del slot.cases[key]
 
     def _key(self, slot: Slot, leaf: Any) -> Any:
         cls = type(leaf)
@@ -268,7 +238,7 @@ class Merge:
         known = {key: case.value for key, case in slot.cases.items() if type(case) is Fixed}
         known.update({key: group[0][1] for key, group in shapes.items() if type(key) is tuple and key[0] is Fixed})
         data = [key for key, value in known.items() if value is None or isinstance(value, Record | str | int | list)]
-        if object in shapes or object in slot.cases or len(data) > _MOST_SHAPES:
+        if object in shapes or object in slot.cases or len(data) > opacity.MOST_SHAPES:
             for key in data:
                 self.changed |= slot.cases.pop(key, None) is not None
                 shapes.setdefault(object, []).extend(shapes.pop(key, []) or [(self.heap.path, known[key])])
@@ -433,18 +403,3 @@ def _slot_of(key: Any, case: Any) -> Slot:
     slot = Slot()
     slot.varies, slot.cases = True, {key: case}
     return slot
-
-
-def _comes_from(op: Any, sources: list[Any], depth: int = 4) -> bool:
-    """Whether a reference is one of these, passed on by phis if need be."""
-    if op is UNDEFINED or any(op is source for source in sources):
-        return True
-    is_phi = type(op) is Op and op.name == "phi" and bool(op.arguments) and depth > 0
-    return is_phi and all(_comes_from(operand, sources, depth - 1) for operand in op.arguments)
-
-
-def _links_to_real(record: Virtual) -> bool:
-    parts = [leaf for field in record.fields for leaf in all_options(field)]
-    return any(
-        _links_to_real(part) if type(part) is Virtual else type(part) is Op and part.kind is object for part in parts
-    )

@@ -120,19 +120,6 @@ def all_options(value: Any) -> list[Any]:
     return [value]
 
 
-def reaches_any(value: Any, wanted: list[Any]) -> bool:
-    """Goes by how objects were made, whatever has become of them since."""
-    pending, seen = [value], set()
-    while pending:
-        if id(value := pending.pop()) not in seen:
-            seen.add(id(value))
-            if type(value) is Choice:
-                pending += [option for _, option in value.options]
-            elif type(value) in (tuple, Virtual, Derived):
-                pending += (*value.fields, value.identity) if type(value) is Virtual else parts_of(value)
-    return any(id(one) in seen for one in wanted)
-
-
 def is_mutable(value: Any) -> bool:
     return type(value) is Virtual and getattr(value.cls, "may_stay_virtual", False)
 

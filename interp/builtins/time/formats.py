@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from interp.builtins.time import elements, patterns
+from interp.builtins.time import elements, patterns, worded
 from interp.builtins.time.calendar import TimeProblem
 from interp.builtins.time.elements import Element, Literal, Number, Optional, Sequence
 from interp.builtins.time.fields import NOTHING_FOUND
@@ -77,8 +77,8 @@ def _standard(name: str) -> Element:
     date = (elements.Year("Year", 4, 10), *two_digits("-", "MonthOfYear"), *two_digits("-", "DayOfMonth"))
     seconds = Optional(*two_digits(":", "SecondOfMinute"), elements.OptionalFraction())
     time = (Number("HourOfDay", 2, 2), *two_digits(":", "MinuteOfHour"), seconds)
-    offset = elements.Offset(":", 3, "Z")
-    region = Optional(Literal("["), elements.Region(), Literal("]"))
+    offset = worded.Offset(":", 3, "Z")
+    region = Optional(Literal("["), worded.Region(), Literal("]"))
     local = (*date, Literal("T", " "), *time)
     return Sequence(
         *{

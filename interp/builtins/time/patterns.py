@@ -10,19 +10,15 @@ import re
 from interp.builtins.time.elements import (
     Element,
     Fraction,
-    GmtOffset,
     Literal,
-    Name,
     Number,
-    Offset,
     Optional,
     Sequence,
     ShortYear,
     Year,
-    ZoneId,
-    ZoneName,
 )
 from interp.builtins.time.locales import FULL, NARROW, SHORT
+from interp.builtins.time.worded import GmtOffset, Name, Offset, ZoneId, ZoneName
 
 _TOKEN = re.compile(
     r"(?P<run>(?P<letter>[A-Za-z])(?P=letter)*)(?:\{(?P<argument>[^}]*)\})?"
