@@ -101,3 +101,12 @@ def test_random_expression(seed, monkeypatch):
     """Constants and conditions give ranges, from which the compiler drops checks."""
     form = random_form(random.Random(seed), 3)
     check(form, Language(jit=False).define("f", "a b", form), [INTEGERS[::2], INTEGERS[::3]], monkeypatch)
+
+
+@pytest.mark.parametrize("quotient", [0, 1, 7, 2**64, 3**1000, 3**4000], ids=int.bit_length)
+@pytest.mark.parametrize("divisor", [2**5000, 2**5000 - 1, 7**2000], ids=["power", "all ones", "mixed"])
+def test_long_division_is_exact_at_and_between_multiples(divisor, quotient):
+    for remainder in 0, 1, divisor // 3, divisor - 1:
+        dividend = quotient * divisor + remainder
+        assert directives.truncated_quotient(dividend, divisor) == quotient
+        assert directives.truncated_quotient(-dividend, divisor) == -quotient
