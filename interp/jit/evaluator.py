@@ -427,6 +427,8 @@ class Evaluator(Heap):
         for path, value in [*edges[1:], edges[0]]:
             fed = self.attempt(path if path is not plan.entry else path.fork(path.block), plan.operands, slot, value)
             rows += [(operands, end.block) for end, operands in fed]
+            if path is plan.entry and fed:
+                path.made = fed[0][0].made  # what has been allocated to enter the loop is still that object after it
         for operands, block in rows[::-1]:
             block.jump_to(header)
             for phi, operand in zip(phis, operands, strict=True):

@@ -91,6 +91,13 @@ class Graph:
         ]
         """Where paths that meet are merged. Elsewhere they go on apart, which threads a test of a call's result."""
 
+    def always_raises(self, position: int) -> bool:
+        """Whether the function surely ends in an exception from here."""
+        kind, _, _, b = self.code[position]
+        if kind in (RETURN, BACK, NEXT) or self.handlers[position]:
+            return False
+        return all(self.always_raises(following) for following in _following(position, kind, b))
+
     def registers(self, arguments: list[Any]) -> list[Any] | None:
         """The registers at the start of a call, unless the number of arguments is wrong."""
         lacking = self.arity - len(arguments)
@@ -391,15 +398,19 @@ class _Lowering:
         return self.emit(CALL, self.temporary(), function, arguments)[1]
 
 
+def _following(at: int, kind: int, b: Any) -> tuple[int, ...]:
+    if kind in (RETURN, RAISE):
+        return ()
+    return (b,) if kind in (JUMP, BACK) else (at + 1, b) if kind in (BRANCH, NEXT) else (at + 1,)
+
+
 def _liveness(code: list[Any], handlers: list[Any], constants: set[int]) -> list[tuple[int, ...]]:
     """The registers, other than constants, whose values matter before each instruction."""
     effects = []
     for at, (kind, destination, a, b) in enumerate(code):
         read = b if kind == APPLY else (a, *b) if kind == CALL else (a, b) if kind == CALL_SPREAD else a
         used = sum({1 << register for register in (read if type(read) is tuple else () if read is None else (read,))})
-        following: tuple[int, ...] = () if kind in (RETURN, RAISE) else (b,) if kind in (JUMP, BACK) else (at + 1,)
-        following += (b,) if kind in (BRANCH, NEXT) else ()
-        effects.append((used, 0 if destination == NOWHERE else 1 << destination, following))
+        effects.append((used, 0 if destination == NOWHERE else 1 << destination, _following(at, kind, b)))
     masks = [0] * len(code)
     repeats = any(kind in (NEXT, BACK) for kind, *_ in code)
     while True:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from typing import Any
 
 from interp.jit import mutables
@@ -68,15 +69,34 @@ def merge(heap: Heap, outcomes: Outcomes) -> Any:
 
 
 def _cross(heap: Heap, flat: Outcomes, values: list[Any], layout: list[Any]) -> tuple[Any, list[Any]]:
-    slot, plan = Slot(), Merge(heap, common_dominator([path.block for path, _ in flat]).depth)
+    """Merges the values and the operands, and with them the paths' views of older mutable objects."""
     paths = [path for path, _ in flat]
+    plan = Merge(heap, common_dominator([path.block for path in paths]).depth)
     disputed = mutables.disputed(heap, paths, values, plan.is_old)
-    live = [one for one in disputed if disputed[one]]
-    if live:
-        values = [
-            (value, *[_view_of(heap, one, path) for one in live]) for path, value in zip(paths, values, strict=True)
-        ]
-    paths = [plan.separate_shared(path, (value,)) for path, value in zip(paths, values, strict=True)]
+    if not disputed:
+        return _cross_as_planned(plan, flat, values, layout)
+    real, viewed = mutables.settle(heap, paths, [one for one in disputed if disputed[one]], plan.is_old)
+    flat = [(path, [*given, *[path.made[one] for one in real]]) for path, (_, given) in zip(paths, flat, strict=True)]
+    views = [[_where_it_exists(one, heap.fields_of(one, path)) for one in viewed] for path in paths]
+    (value, *merged), phis = _cross_as_planned(
+        plan,
+        flat,
+        [(value, *view) for value, view in zip(values, views, strict=True)],
+        layout + [(object, heap.lattice.exactly(one.cls), True) for one in real],
+        real,
+    )
+    heap.path.made = {**heap.path.made, **dict(zip(real, phis[len(layout) :], strict=True))}
+    heap.path.stored = {**heap.path.stored, **dict.fromkeys(disputed)}
+    for one, view in zip(viewed, merged, strict=True):
+        heap.path.stored[one] = next((option for option in all_options(view) if type(option) is tuple), None)
+    return value, phis[: len(layout)]
+
+
+def _cross_as_planned(
+    plan: Merge, flat: Outcomes, values: list[Any], layout: list[Any], settled: Container[Virtual] = ()
+) -> tuple[Any, list[Any]]:
+    heap, slot = plan.heap, Slot()
+    paths = [plan.separate_shared(path, (value,)) for (path, _), value in zip(flat, values, strict=True)]
     plan.plan(slot, list(zip(paths, values, strict=True)))
     rows: list[Any] = [list(given) for _, given in flat]
     count, layout = len(layout), layout + list(plan.layout(slot))
@@ -84,6 +104,7 @@ def _cross(heap: Heap, flat: Outcomes, values: list[Any], layout: list[Any]) -> 
 
     # An older object that only some paths have allocated stays virtual, and knows where to look.
     unsettled = [one for one in dict.fromkeys(one for path in paths for one in path.made) if plan.is_old(one)]
+    unsettled = [one for one in unsettled if one not in settled]
     unsettled = [one for one in unsettled if any(path.made.get(one) is not paths[0].made.get(one) for path in paths)]
     identities = [Slot(True) for _ in unsettled]
     for one, identity in zip(unsettled, identities, strict=True):
@@ -111,23 +132,10 @@ def _cross(heap: Heap, flat: Outcomes, values: list[Any], layout: list[Any]) -> 
             phis.append(make_phi(block, operands, kind, stamp, nullable))
     rest = iter(phis[count:])
     value = plan.build(slot, rest, block)
-    if disputed:
-        heap.path.stored = {**heap.path.stored, **dict.fromkeys(disputed)}
-    if live:
-        value, *views = value
-        for one, view in zip(live, views, strict=True):
-            known = [option for option in all_options(view) if type(option) is tuple]
-            heap.path.stored[one] = known[0] if known else (None,) * len(one.fields)
     if unsettled:
         built = {one: plan.build(identity, rest, block) for one, identity in zip(unsettled, identities, strict=True)}
         heap.path.made = {**heap.path.made, **built}
     return value, phis[:count]
-
-
-def _view_of(heap: Heap, virtual: Virtual, path: Path) -> Any:
-    """The fields of a mutable object, on the paths where they stand for it."""
-    is_real = type(heap.identity_of(virtual, path)) is Op
-    return None if is_real else _where_it_exists(virtual, heap.fields_of(virtual, path))
 
 
 def _where_it_exists(virtual: Virtual, value: Any) -> Any:

@@ -14,7 +14,7 @@ from interp.framework.sharing import MOST_PRIVATE
 from interp.jit.heap import Heap
 from interp.jit.paths import Path
 from interp.jit.reach import reachable, shared_within
-from interp.jit.ssa import Op
+from interp.jit.ssa import UNDEFINED, Op
 from interp.jit.values import NOT_OLD, Choice, Derived, Virtual, is_mutable
 
 
@@ -45,6 +45,30 @@ def disputed(heap: Heap, paths: list[Path], values: list[Any], is_old: Callable[
     for heap.path, value in zip(paths, values, strict=True) if differing else ():  # noqa: B020
         live.update(reachable(heap, (value, *callers)))
     return {one: one in live for one in differing}
+
+
+def settle(
+    heap: Heap, paths: list[Path], live: list[Virtual], is_old: Callable[[Any], bool]
+) -> tuple[list[Virtual], list[Virtual]]:
+    """Allocates the objects whose views cannot be merged, and updates `paths`. Gives those, and the others."""
+
+    def has_no_common_view(one: Virtual) -> bool:
+        """A merged view must be defined wherever the object exists: even where it is real, or dead."""
+        if any(heap.identity_of(one, path) is not None for path in paths):
+            return True
+        views = [view for path in paths if (view := heap.fields_of(one, path)) is not None]
+        return len(views) < len(paths) and not all(view is views[0] and is_old(view) for view in views)
+
+    real: list[Virtual] = []
+    while more := [one for one in live if has_no_common_view(one)]:
+        for index, heap.path in enumerate(paths):  # noqa: B020
+            for one in more:
+                is_dead = heap.fields_of(one) is None and type(heap.identity_of(one)) is not Op
+                made = UNDEFINED if is_dead else heap.make_real_if_it_exists(one, one.exists_if)
+                heap.path.made = {**heap.path.made, one: made}
+            paths[index] = heap.path
+        real, live = real + more, [one for one in live if one not in more]
+    return real, live
 
 
 def into_loop(heap: Heap, start: tuple[Any, ...]) -> tuple[Any, ...]:

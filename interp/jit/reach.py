@@ -16,7 +16,7 @@ def held_by(heap: Heap, value: Any) -> tuple[Any, ...]:
     cls = type(value)
     if cls is Virtual:
         identity = heap.identity_of(value)
-        return (identity,) if type(identity) is Op else (*heap.fields_of(value), identity)
+        return (identity,) if type(identity) is Op else (*(heap.fields_of(value) or ()), identity)
     if cls is Choice:
         return tuple([option for _, option in heap.options_of(value)])
     return parts_of(value) if cls is tuple or cls is Derived else ()

@@ -286,6 +286,8 @@ EXPRESSIONS = {
         *["({Int} % 2 == 0)", "({U} == {U})", "({Any} == {Any})", "({Text} < {Text})", "({Text}.contains {Text})"],
         *["({Bool} && {Bool})", "({Bool} || {Bool})", "{Bool}.not", "(even {Count})", "{Late}"],
         *["(Meta.is_same_object {U} {U})", "(($a-> Meta.is_same_object $a (if {Bool} then $a else {U a:U})) {U})"] * 2,
+        *["(($a-> Meta.is_same_object $a (repeat {Count} $a ($b-> {U a:U b:U}))) {U})"],
+        *["(($a-> Meta.is_same_object $a (dropped $a {Count})) {Flow})"],
         *["{U}.is_error", "{Any}.is_nothing", "({Any}.is_a Integer)", "({Vec}.any ($a-> {Bool a:Int}))"],
         *["({Vec}.contains {Int})", "({Dict}.contains_key {Any})", "{U}.has_warnings"],
         *["((Key.Of {Int} {U}) < (Key.Of {Num} k))", "((Key.Of {Int} {U}) == (Key.Of {Int} k))"],
@@ -337,6 +339,7 @@ EXPRESSIONS = {
         *["(mapped {Flow} {Fn})", "(sifted {Flow} ($a-> {Bool a:Int}))", "(taken {Flow} 7)", "(zipped {Flow} {Flow})"],
         *["(woven {Flow} {Flow})", "(dropped {Flow} {Count})", "(Flow.Cell {Int} {Flow})", "{Flow}.tail"],
         *["(($a-> zipped $a {Flow a:Flow}) {Flow})", "(mapped (sifted {Flow} (> 2)) ($a-> {Int a:Int}))"],
+        *["(($a-> if {Bool} then $a else dropped $a {Count}) {Flow})", "(0.up_to {Count} . fold {Flow} ($a-> _-> $a))"],
     ],
 }
 

@@ -34,6 +34,8 @@ type Stream
         Stream.Nil -> total
         Stream.Cons h t -> @Tail_Call t.fold (f total h) f
 
+    drop self n = if n <= 0 then self else @Tail_Call self.tail.drop n-1
+
     at self n = if n == 0 then self.head else @Tail_Call self.tail.at n-1
 
     retry self n total = if n == 0 then total else
@@ -121,6 +123,67 @@ def test_each_cell_is_computed_once(watch, name, options):
         watched.time()
         assert watched.result == expected
     assert watched.compilations
+
+
+SHORT_LIVED = {
+    "dropped on some paths": (
+        [
+            "s = (0.up_to i%9 . fold (iterate i (+1)) (same-> _-> same)).tail.map (*2)",
+            "rest = if i == 13 then s else if i % 17 == 0 then s.drop i%6 else s.drop i%6",
+            "rest.tail.tail.head",
+        ],
+        lambda i: 2 * (i + 3 + (0 if i == 13 else i % 6)),
+    ),
+    "moved into a loop on one path": (
+        [
+            "s = 0.up_to i%3 . fold (if i % 5 == 0 then iterate i (+1) else range i 900) (old-> _-> old.zip old (+))",
+            "(s.zip (Panic.catch Integer (if i % 3 == 0 then Panic.throw 1 else s) (_-> s)) (+)).tail.head",
+        ],
+        lambda i: 2 * (i + 1) * 2 ** (i % 3),
+    ),
+    "the same before and after a loop": (
+        ["s = iterate i (+1)", "if Meta.is_same_object s (s.drop i%2) then 1 else 0"],
+        lambda i: 1 - i % 2,
+    ),
+    "the same as what an earlier turn kept": (
+        [
+            "s = Pair.new i i",
+            "kept = Ref.new (Pair.new 0 0)",
+            "0.up_to 4 . fold 0 count-> _->",
+            "    next = if Meta.is_same_object s kept.get then count+1 else count",
+            "    kept.put s",
+            "    next",
+        ],
+        lambda i: 3,
+    ),
+}
+
+
+@pytest.mark.parametrize("threshold", [5, 15, 45])
+@pytest.mark.parametrize("name", SHORT_LIVED)
+def test_cells_that_cross_merges_and_loops(watch, name, threshold):
+    lines, expected = SHORT_LIVED[name]
+    source = program("(0.up_to 200 . map step).to_text") + "\nstep i =\n" + "".join(f"    {line}\n" for line in lines)
+    watched = watch(source, str([expected(i) for i in range(200)]), jit_threshold=threshold)
+    watched.set_up()
+    watched.time()
+    assert watched.compilations
+
+
+@pytest.mark.slow
+def test_a_field_is_forced_again_after_an_overflow_is_caught(watch):
+    source = program("0.up_to 300 . map attempt . distinct . to_text") + (
+        "\ndeep n = if n == 0 then 0 else 1 + deep n-1\n"
+        "attempt i =\n"
+        "    depth = Ref.new (if i % 100 == 99 then -1 else 3)\n"
+        "    s = Stream.Cons 0 (deep depth.get)\n"
+        "    first = Panic.catch Any s.tail (_-> -1)\n"
+        "    depth.put 5\n"
+        "    [first, s.tail]\n"
+    )
+    watched = watch(source, "[[3, 3], [-1, 5]]", jit_threshold=20)
+    watched.set_up()
+    watched.time()
 
 
 @record

@@ -13,6 +13,7 @@ from interp.jit import flow
 from interp.jit.emitter import UNKNOWN, Split
 from interp.jit.heap import is_record, scalar_kind
 from interp.jit.operations import CFunction, Operations, intrinsic
+from interp.jit.paths import outermost_path
 from interp.jit.ssa import Dynamic, Op
 from interp.jit.stamps import MIN
 from interp.jit.values import Binder, Choice, Derived, Virtual
@@ -127,10 +128,8 @@ def identical(ev: Operations, function: Any, a: Any, b: Any) -> Any:
         if type(value) is Virtual:
             # A virtual object is itself alone, unless a merge or an allocation has given it another name.
             other, identity = (b, a)[index], ev.simplify(ev.identity_of(value))
-            if identity is not None:
+            if type(other) is not Choice:
                 return Split(ev.cases(identity, lambda one: _same_as(ev, value, one, other)))  # noqa: B023
-    if Virtual in (type(a), type(b)):
-        return False
     if type(b) is bool and scalar_kind(a) is bool:
         return a if b else ev.negate(a)
     if b is None or (not isinstance(b, Dynamic) and type(b).__dict__.get("sole") is b):
@@ -144,6 +143,8 @@ def _same_as(ev: Operations, virtual: Virtual, identity: Any, other: Any) -> Any
         return ev.apply(operator.is_, [identity, other])
     if type(other) is Choice:
         return Split(ev.cases(other, lambda option: _same_as(ev, virtual, None, option)))
+    if type(other) is Op and outermost_path(ev.path, virtual.block.depth) is not ev.path:
+        return ev.apply(operator.is_, [ev.reference(virtual), other])  # an earlier turn may have let it escape
     if other is virtual or type(other) is not Virtual:
         return other is virtual
     alias = ev.simplify(ev.identity_of(other))

@@ -11,6 +11,7 @@ from interp.jit.emitter import Split
 from interp.jit.heap import SCALARS, scalar_kind
 from interp.jit.intrinsics.objects import assume_class, field_index
 from interp.jit.operations import Operations, intrinsic
+from interp.jit.paths import values_in
 from interp.jit.reach import reachable
 from interp.jit.ssa import Dynamic, Op
 from interp.jit.values import Choice, Virtual
@@ -54,13 +55,16 @@ def will_assign(ev: Operations, function: Any, owner: Any, name: str) -> Any:
 
 
 def _readers(ev: Operations, owner: Virtual) -> Iterator[Any]:
-    """What the current function may pass on, besides the record; and what its callers' handlers need."""
+    """What the current function may pass on, besides the record; and what is needed if a handler takes over."""
     activation = ev.activation
     needed = [activation.registers[at] for at in activation.graph.live[activation.position + 1]]
     yield from (value for value in needed if ev.simplify(value) is not owner)
     while (activation := activation.catcher) is not None:
         position, register = activation.graph.handlers[activation.position]
         yield from (activation.registers[at] for at in activation.graph.live[position] if at != register)
+        if not activation.graph.always_raises(position):
+            yield from values_in(activation.saved_caller())
+            return
 
 
 @intrinsic(sharing.take_apart)
