@@ -199,7 +199,7 @@ class Trampoline(Loop):
     def _look_for_stream(self, request: TailCall) -> None:
         if self.root.engine.options.jit and private_shape(request) is not None:
             self.owns_stream = True
-            if any(node.target.compiled for node in self.call_nodes.values()):
+            if any(type(node) is DirectCall and node.target.compiled for node in self.call_nodes.values()):
                 self.heat = DUE  # it will see few of the callee's turns
 
     @boundary

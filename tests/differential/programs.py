@@ -48,7 +48,7 @@ def source_of(program):
     while more := [
         index
         for index, (name, _) in enumerate(definitions)
-        if index not in chosen and re.search(rf"\b{name}\b", text + "".join(definitions[at][1] for at in chosen))
+        if index not in chosen and re.search(rf"\b{name}\b", " ".join([text, *(definitions[at][1] for at in chosen)]))
     ]:
         chosen.update(more)
     parts = [grammar.IMPORTS, *(definitions[index][1] + "\n" for index in sorted(chosen)), text + "\n"]

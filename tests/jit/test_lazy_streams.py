@@ -83,6 +83,7 @@ SHARED = {
         ],
         3 * N,
     ),
+    "meets a warning": (["Warning.clear ((Warning.attach 1 (iterate 0 counted)).at n) + calls.get"], 2 * N),
     "overflows midway": (["(iterate 9223372036854773000 counted . at n) + calls.get"], 9223372036854773000 + 2 * N),
     "panics now and then": (
         ["(iterate 0 (x-> if x == n-20 then Panic.throw x else x+1)).retry n 0"],
