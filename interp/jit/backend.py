@@ -194,7 +194,8 @@ class Backend(Lowering):
         return self.f.load(I64, self.pointer(self.runtime.limit), volatile=True)
 
     def op_poll(self, op: Op) -> None:
-        self._poll(self.f.compare("ne", self._limit(), integer(STACK_RESERVE)), op.info, lambda: self._exit_from(op))
+        leave = self._exit_from if op.exit else self._unwinding
+        self._poll(self.f.compare("ne", self._limit(), integer(STACK_RESERVE)), op.info, lambda: leave(op))
 
     def op_check_stack(self, op: Op) -> None:
         self.f.store(self.f.parameters[0], self.link)

@@ -414,8 +414,10 @@ class Evaluator(Heap):
         self.path = path = Path(block, entry.facts.copy(), entry.made, entry.stored, None, scope)
         path.resume = Snapshot(SavedFrame(activation, header + 1, graph.live[header]), path)
         self.forget_contents()
-        self.emit("poll", (), info=self.call.nodes(None)).exit = guard = self.new_guard("interrupted")
-        guard.throws = True
+        poll = self.emit("poll", (), info=self.call.nodes(None))
+        if activation.catcher is not None or graph.handlers[header]:
+            poll.exit = self.new_guard("interrupted")
+            poll.exit.throws = True
         activation.end = end
         self.follow(activation, path, registers, header + 1)
         self.resume_waiting(activation)

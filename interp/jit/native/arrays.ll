@@ -1,5 +1,5 @@
 ; Arrays. CPython takes longer to make and free a short one than a program takes to fill it, so a few dead ones of
-; each capacity are kept as spares. A row of spares is a count, then the arrays, which are empty and untracked.
+; each capacity are kept as spares. A row of spares is a count, then the arrays, which are empty.
 
 define internal ptr @spares(i64 %capacity, i64 %holds_objects) alwaysinline {
   %pair = shl i64 %capacity, 1
@@ -67,7 +67,6 @@ fill:
   %is.full = icmp eq i64 %index, 0
   br i1 %is.full, label %done, label %fill
 done:
-  call void @PyObject_GC_Track(ptr %spare)
   ret ptr %spare
 make:
   %made = tail call ptr @PySequence_Repeat(ptr %seed, i64 %length)
@@ -75,7 +74,7 @@ make:
 }
 
 ; Frees what is not a record, or makes it a spare. Items that die with it join those that wait: see `deallocate`.
-define internal ptr @free_foreign(ptr %object, ptr %class, ptr %waiting) nounwind noinline {
+define internal ptr @free_foreign(ptr %object, ptr %class, ptr %waiting) nounwind alwaysinline {
 entry:
   %is.list = icmp eq ptr %class, ${list_class}
   %is.array = icmp eq ptr %class, ${array_class}
@@ -127,7 +126,6 @@ defer:
 keep:
   %waiting.after = phi ptr [%waiting, %numbers], [%waiting.now, %empty]
   store i64 1, ptr %object
-  call void @PyObject_GC_UnTrack(ptr %object)
   store i64 0, ptr %length.at
   store i64 %place, ptr %row
   %spare.at = getelementptr ptr, ptr %row, i64 %place
