@@ -15,6 +15,7 @@ from interp.framework.arrays import (
     new_ints,
     new_objects,
     peek,
+    recycled_objects,
 )
 from interp.framework.directives import INTERPRETING, assume_class, boundary, fits_word, inline, pure
 from interp.framework.nodes import BranchProfile, ConditionProfile
@@ -181,7 +182,7 @@ def _copy_boxed(storage: Storage, vector: Vector, capacity: int) -> None:
 def _reserve(storage: Storage, kind: type | None) -> None:
     storage.ints = new_ints(storage.expected) if kind is int else NO_INTS
     storage.floats = new_floats(storage.expected) if kind is float else NO_FLOATS
-    storage.objects = new_objects(storage.expected) if kind is object or kind is bool else NO_OBJECTS
+    storage.objects = recycled_objects(storage.expected) if kind is object or kind is bool else NO_OBJECTS
 
 
 class Fill(Counted):

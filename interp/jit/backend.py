@@ -21,6 +21,12 @@ _BALLAST_WORDS = 384
 """Pads a frame with a handler. An overflow may deoptimise each, so the stack should hold a few seconds' worth."""
 
 
+def _recycles(residual: Residual) -> bool:
+    """A call might notice, or take long, while a dropped array keeps its elements alive."""
+    counts = residual.counts()
+    return not (counts["call"] or counts["call_python"]) and residual.counts(in_loops=True)["recycle"] > 0
+
+
 class Backend(Lowering):
     def __init__(self, residual: Residual, counts: Counts, unit: Any, runtime: Runtime, stress: int | None) -> None:
         self.module = llvm.Module()
@@ -37,6 +43,9 @@ class Backend(Lowering):
         self.link = function.stack_words(2)
         ballast = _BALLAST_WORDS * any(op.name == "call" and op.is_caught for op in residual)
         self.buffer = function.stack_words(max(ballast, *map(self._words_needed, residual)) + 1)
+        if _recycles(residual):
+            self.husk = function.stack_words(1)
+            function.store(NULL, self.husk)
         self._write_body()
         self._write_adapter()
 
@@ -116,6 +125,7 @@ class Backend(Lowering):
         self.f.trap()
 
     def op_return(self, op: Op, operand: Any) -> None:
+        self.drop_husk()
         self.f.leave(self.f.pair(RESULT, self.as_word(self.value(operand, op.info)), integer(TAGS[op.info])))
 
     # Deoptimisation
@@ -131,6 +141,7 @@ class Backend(Lowering):
             incoming: list[Any] = []
             self.exits[key] = (f.block, incoming)
             guard = f.phi(f.block, POINTER, incoming)
+            self.drop_husk()
             self._spill([result if one.kind is PAIR else self.values[one] for one in saved], 1)  # type: ignore[misc]
             exit, throws = self.value(Exit(self.unit, state.frames, owned)), integer(op.exit.throws, I1)
             f.leave(
@@ -166,6 +177,7 @@ class Backend(Lowering):
         if held not in self.exits:
             origin, f.block = f.block, f.new_block()
             self.exits[held] = (f.block, [])
+            self.drop_husk()
             for reference in held:
                 self.call("release", VOID, self.values[reference])
             f.leave(self.call("unwind", RESULT, self.link, NULL, attributes="cold"))
@@ -178,6 +190,7 @@ class Backend(Lowering):
         return self.f.compare("eq", self.values[call], NULL)
 
     def op_throw(self, op: Op, error: Any) -> None:
+        self.drop_husk()
         self.f.leave(self.call("unwind", RESULT, self._stand_at(op.info), self.value(error), attributes="cold"))
 
     def op_catch(self, op: Op, *error: Any) -> Value:
@@ -186,6 +199,7 @@ class Backend(Lowering):
 
     def _poll(self, is_due: Value, calls: tuple[Any, ...], on_error: Any) -> None:
         after = self.when(is_due, UNLIKELY)
+        self.drop_husk()
         raised = self.call("poll", I1, self._stand_at(calls), attributes="cold", convention="preserve_allcc")
         self.f.branch(raised, on_error(), after, UNLIKELY)
         self.f.block = after

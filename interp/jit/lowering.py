@@ -72,6 +72,8 @@ class Lowering:
         self.functions: dict[str, int] = {}
         self.values: dict[Op, Value] = {}
         self.is_cold = False
+        self.husk: Value | None = None
+        """In a unit that recycles arrays, the place of the last one that it dropped. See native/arrays.ll."""
 
     def value(self, operand: Any, kind: Any = object) -> Value:
         if type(operand) is Op:
@@ -260,11 +262,14 @@ class Lowering:
     def retain(self, reference: Value) -> None:
         self.f.store(self.f.binary("add", self.f.load(I64, reference), integer(1)), reference)
 
-    def release(self, reference: Value) -> None:
+    def release(self, reference: Value, husk: Value | None = None) -> None:
         count = self.f.binary("add", self.f.load(I64, reference), integer(-1))
         self.f.store(count, reference)
         after = self.when(self.f.compare("eq", count, integer(0)), (1, 3))
-        self.call("deallocate", VOID, reference)
+        if husk is None:
+            self.call("deallocate", VOID, reference)
+        else:
+            self.call("replace_husk", VOID, husk, reference)
         self.rejoin(after)
 
     def _count(self, operand: Any, change: Any) -> None:
@@ -283,7 +288,8 @@ class Lowering:
         if self.is_cold:
             self.call("release", VOID, self.values[operand])
         else:
-            self._count(operand, self.release)
+            husk = self.husk if operand.stamp.classes == {list} else None
+            self._count(operand, lambda reference: self.release(reference, husk))
 
     # Tuples, arrays and text
 
@@ -292,6 +298,16 @@ class Lowering:
         for index, item in enumerate(items):
             self.f.store(self.value(item), made, cpython.TUPLE_ITEMS + 8 * index)
         return made
+
+    def op_recycle(self, op: Op, seed: Any, length: Any) -> Value:
+        operands = (self.value(seed), self.value(length, int))
+        if self.husk is None:
+            return self.call("new_objects", POINTER, *operands)
+        return self.call("recycle", POINTER, *operands, self.husk)
+
+    def drop_husk(self) -> None:
+        if self.husk is not None:
+            self.call("replace_husk", VOID, self.husk, NULL)
 
     def op_length(self, op: Op, items: Any) -> Value:
         return self.f.load(I64, self.value(items), cpython.SIZE)

@@ -17,7 +17,7 @@ from interp.jit.flow import members
 from interp.jit.ssa import ALLOCATIONS, UNDEFINED, Block, Op, Residual
 from interp.jit.states import state_of
 
-_NEW_REFERENCES = ALLOCATIONS | {"join_texts", "call_c", "call_python", "call_pure", "result", "catch"}
+_NEW_REFERENCES = ALLOCATIONS | {"join_texts", "recycle", "call_c", "call_python", "call_pure", "result", "catch"}
 _BORROWING = frozenset(("load", "peek", "element", "items_of", "class_of"))
 _RUNS_ANYTHING = frozenset(("call", "call_python", "call_pure", "poll", "lookup"))
 _MAY_RAISE = frozenset(("call_python", "result", "check_stack", "poll"))

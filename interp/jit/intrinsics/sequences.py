@@ -129,11 +129,14 @@ def set_item(ev: Operations, function: Any, items: Any, index: Any, value: Any) 
     return None
 
 
-@intrinsic(arrays.new_ints, arrays.new_floats, arrays.new_objects)
+@intrinsic(arrays.new_ints, arrays.new_floats, arrays.new_objects, arrays.recycled_objects)
 def new_array(ev: Operations, function: Any, count: Any) -> Any:
     seed = {arrays.new_ints: arrays.ZERO_INT, arrays.new_floats: arrays.ZERO_FLOAT}.get(function, _ONE_NONE)
     count = ev.word(count)
-    made = ev.call_c(_NEW_OBJECTS if seed is _ONE_NONE else _NEW_NUMBERS, (seed, count), ev.stamp_of(seed))
+    if function is arrays.recycled_objects:
+        ev.guard_success(made := ev.emit("recycle", (seed, count), object, ev.stamp_of(seed)))
+    else:
+        made = ev.call_c(_NEW_OBJECTS if seed is _ONE_NONE else _NEW_NUMBERS, (seed, count), ev.stamp_of(seed))
     if ev.range_of(count)[0] >= 0:
         ev.path.facts["length", None, made] = count
     return made
