@@ -1,5 +1,5 @@
 ; Arrays. CPython takes longer to make and free a short one than a program takes to fill it, so a few dead ones of
-; each capacity are kept as spares. A row of spares is a count, then the arrays, which are empty.
+; each capacity are kept as spares. A row of spares is a count, then the arrays, which are empty and untracked.
 
 define internal ptr @spares(i64 %capacity, i64 %holds_objects) alwaysinline {
   %pair = shl i64 %capacity, 1
@@ -67,6 +67,7 @@ fill:
   %is.full = icmp eq i64 %index, 0
   br i1 %is.full, label %done, label %fill
 done:
+  call void @PyObject_GC_Track(ptr %spare)
   ret ptr %spare
 make:
   %made = tail call ptr @PySequence_Repeat(ptr %seed, i64 %length)
@@ -161,6 +162,7 @@ defer:
 keep:
   %waiting.after = phi ptr [%waiting, %numbers], [%waiting.now, %empty]
   store i64 1, ptr %object
+  call void @PyObject_GC_UnTrack(ptr %object)  ; a collection under way would go on to clear it
   store i64 0, ptr %length.at
   store i64 %place, ptr %row
   %spare.at = getelementptr ptr, ptr %row, i64 %place
