@@ -95,6 +95,8 @@ def indirect_call(ev: Operations, function: Any, node: IndirectCall, entry: Any,
 
 def _native_call(ev: Operations, entry: Any, signature: Signature, arguments: Any, calls: tuple[Any, ...]) -> Any:
     kinds = signature.arguments or [scalar_kind(argument) for argument in arguments]
+    if len(kinds) != len(arguments):
+        ev.deoptimize("impossible")  # after merges, one callee may seem to meet the arguments of another
     lesson = (ev.lessons, ("arguments", signature))
     operands = [
         _passed(ev, argument, kind if index < MOST_UNBOXED else object, lesson)
