@@ -24,7 +24,7 @@ from interp.nodes.primitives import Helper, Outlined, Raw, builtin
 from interp.nodes.sites import Place
 from interp.nodes.world import World
 from interp.values.errors import DataflowError, Warned, gather_warnings
-from interp.values.vectors import FloatVector, IntVector, ObjectVector, TupleVector, Vector
+from interp.values.vectors import FloatVector, IntVector, ObjectVector, Vector
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -133,7 +133,7 @@ class Extender(Appender):
         self.is_full = ConditionProfile()
 
     def extend(self, storage: Storage, vector: Any) -> None:
-        if type(vector) is TupleVector:
+        if type(vector.items) is tuple:
             index = 0
             while index < vector.length:
                 self.append(storage, peek(vector.items, vector.start + index))

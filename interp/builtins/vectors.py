@@ -9,7 +9,7 @@ from interp.framework.nodes import BranchProfile, ConditionProfile
 from interp.nodes.primitives import Raw, builtin
 from interp.nodes.world import World
 from interp.values.errors import DataflowError, Panic, Warned
-from interp.values.vectors import Array, FloatVector, IntVector, Vector
+from interp.values.vectors import Array, FloatVector, IntVector, TupleVector, Vector
 
 
 @builtin
@@ -35,7 +35,8 @@ def at(world: World, from_end: BranchProfile, outside: BranchProfile, vector: Ve
 def slice(vector: Vector, start: int, end: int) -> object:
     """The elements from `start` up to `end`, both clamped. Nothing is copied."""
     start = min(max(start, 0), vector.length)
-    return type(vector)(vector.items, vector.start + start, min(max(end, start), vector.length) - start)
+    window = (vector.items, vector.start + start, min(max(end, start), vector.length) - start)
+    return TupleVector(*window) if type(vector.items) is tuple else type(vector)(*window)
 
 
 @builtin

@@ -224,7 +224,7 @@ class Builder:
     def _VectorLiteral(self, literal: tree.VectorLiteral, tail: bool) -> Any:
         from interp.nodes.literals import MakeVector
 
-        return MakeVector(basics.Values(tuple(map(self.build, literal.items))))
+        return MakeVector(self.place, basics.Values(tuple(map(self.build, literal.items))))
 
     def _site(self, call: Any, callee: Any, method: str | None, tail: bool) -> Site:
         def argument(given: tree.Argument) -> Argument:

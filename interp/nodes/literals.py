@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 from interp.framework.nodes import BranchProfile, Node
+from interp.framework.records import Allocator
 from interp.values.errors import Warned
-from interp.values.vectors import TupleVector, vector_of
+from interp.values.vectors import TupleVector, pair_family, vector_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from interp.nodes.basics import Env, Values
+    from interp.nodes.sites import Place
 
 _LONGEST_TUPLE = 16
 
 
 class MakeVector(Node):
-    def __init__(self, items: Values) -> None:
+    def __init__(self, place: Place, items: Values) -> None:
         self.items = items
+        self.pairs = Allocator(place.world.shared(pair_family, pair_family), place.root.report_polymorphism)
         self.saw_warnings = BranchProfile()
 
     def execute(self, env: Env) -> Any:
@@ -28,4 +31,4 @@ class MakeVector(Node):
             if type(item) is Warned:
                 self.saw_warnings.enter()
                 return vector_of(items)
-        return TupleVector(items, 0, len(items))
+        return self.pairs.make(items) if len(items) == 2 else TupleVector(items, 0, len(items))

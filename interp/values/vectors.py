@@ -8,7 +8,8 @@ A vector with an element that has warnings is always wrapped in a `Warned` that 
 from __future__ import annotations
 
 from interp.framework.arrays import FloatArray, IntArray, ObjectArray
-from interp.framework.records import Count, Record, record
+from interp.framework.directives import inline
+from interp.framework.records import Count, Family, Record, record
 from interp.values.errors import Warned, join_warnings
 
 TYPE_CHECKING = False
@@ -62,6 +63,16 @@ class TupleVector(Vector):
     items: tuple  # type: ignore[type-arg]
     start: Count
     length: Count
+
+
+@inline
+def _both(pair: Any) -> tuple[Any, Any]:
+    return pair.f0, pair.f1
+
+
+def pair_family() -> Family:
+    """Literals of two elements. Each is one record, laid out as an atom is, which reads as a `TupleVector` does."""
+    return Family("PairVector", Vector, 2, items=property(_both), start=0, length=2)
 
 
 @record

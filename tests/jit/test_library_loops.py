@@ -88,3 +88,8 @@ def test_a_memo_lists_results_up_to_its_limit(distinct, calls):
     numbers = list(range(distinct)) * 3
     assert [memo.get((number,)) for number in numbers] == [-number for number in numbers]
     assert len(asked) == calls
+
+
+def test_a_pair_of_numbers_is_one_allocation(settled):
+    program = settled(PROGRAM.format(setup="Vector.new 3000 (* 1000)", run="(input.zip input).last.first"), 2999000)
+    assert (program.allocations, allocated_in_loop(program)) == (1, {"PairVector"})
