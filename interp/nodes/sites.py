@@ -118,6 +118,8 @@ class Site(Node):
         link = self.links[type(callee)]
         if INTERPRETING or known(link):
             result = link.call(callee, link.arguments.execute(env))
+            if INTERPRETING and self.generic is not None:
+                self.generic.note_result(link, result)
             if not link.may_return_tail_call:
                 return result
         else:
@@ -256,6 +258,11 @@ class GenericCall(Node):
                 return self._call_for(plan).call(route.entry, (callee,) + plan.execute(env))
         deoptimize()
         return self._call_for(route.arguments).call(route.entry, (callee,) + route.arguments.execute(env))
+
+    @boundary
+    def note_result(self, link: Link, result: object) -> None:
+        """The interpreter calls links itself, and yet is the one to learn what they give."""
+        self._call_for(link.arguments).signature.note_result(result)
 
     @boundary
     def _route(self, cls: type) -> Route:

@@ -128,3 +128,14 @@ def test_a_generic_site_tells_apart_more_classes_than_any_hash_does(settled):
     source += "run all = 0.up_to 3000 . fold 0 total-> i-> total + (all.at i%all.length).x"
     program = settled(source, 20 * sum(range(0, count, 2)))
     assert program.in_loop("lookup"), str(program.unit.residual)
+
+
+def test_a_generic_site_is_first_compiled_with_its_results_unboxed(watch):
+    source = "".join(f"type T{number}\n    V\n    size self = {1000 + number}\n\n" for number in range(12))
+    source += f"setup = [{', '.join(f'T{number}.V' for number in range(12))}]\n"
+    source += "run all = 0.up_to 2400 . fold 0 total-> i-> total + (all.at i%12).size"
+    program = watch(source, 200 * sum(range(1000, 1012)))
+    program.set_up()
+    program.time(1)
+    first = next(unit.residual for unit in program.compilations if unit.residual.loop_blocks())
+    assert [op.kind for block in first.loop_blocks() for op in block.ops if op.name == "result"] == [int]
