@@ -224,7 +224,9 @@ class Builder:
     def _VectorLiteral(self, literal: tree.VectorLiteral, tail: bool) -> Any:
         from interp.nodes.literals import MakeVector
 
-        return MakeVector(self.place, basics.Values(tuple(map(self.build, literal.items))))
+        items = tuple(map(self.build, literal.items))
+        node = MakeVector(self.place, basics.Values(items))
+        return Constant(node.execute(())) if all(type(item) is Constant for item in items) else node
 
     def _site(self, call: Any, callee: Any, method: str | None, tail: bool) -> Site:
         def argument(given: tree.Argument) -> Argument:

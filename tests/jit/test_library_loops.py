@@ -93,3 +93,9 @@ def test_a_memo_lists_results_up_to_its_limit(distinct, calls):
 def test_a_pair_of_numbers_is_one_allocation(settled):
     program = settled(PROGRAM.format(setup="Vector.new 3000 (* 1000)", run="(input.zip input).last.first"), 2999000)
     assert (program.allocations, allocated_in_loop(program)) == (1, {"PairVector"})
+
+
+def test_a_literal_of_constants_is_made_once(settled):
+    table = "[" + ", ".join(f"[{-n}, [{n * n}], 'w', Nothing, True]" for n in range(12)) + "]"
+    run = f"0.up_to input . fold 0 total-> i-> total + ({table}.find (row-> row.first == -(i % 12))).second.first"
+    settled(PROGRAM.format(setup="2400", run=run), 200 * sum(n * n for n in range(12))).assert_loop_is_bare()
