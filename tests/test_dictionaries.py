@@ -3,13 +3,14 @@
 import random
 import sys
 import threading
+from collections import Counter
 
 import pytest
 
 from interp.builtins.dictionaries import ABSENT, Writer, dictionary_of, look_up
 from interp.framework.options import Options
 from interp.session import Session
-from interp.values.dictionaries import EMPTY
+from interp.values.dictionaries import EMPTY, Binding, Table
 from interp.values.errors import DataflowError
 
 
@@ -49,6 +50,27 @@ def test_every_version_stays_what_it_was(world, keys, values, branching):
             assert look_up(world, dictionary, key) == model.get(key, ABSENT)
 
 
+@pytest.mark.parametrize("values", VALUES)
+@pytest.mark.parametrize("keys", KEYS)
+def test_small_dictionaries_are_chains_until_they_outgrow_them(world, keys, values):
+    chance, forms = random.Random(2), Counter()
+    for _ in range(60):
+        writer, dictionary, model = Writer(world.host), EMPTY, {}
+        few = chance.sample(KEYS[keys], 7)
+        for turn in range(11):
+            key, value, replace = chance.choice(few), chance.choice(VALUES[values]), chance.random() < 0.8
+            if turn > 4 and key in model and chance.random() < 0.2:
+                dictionary = writer.remove(dictionary, key)
+                del model[key]
+            else:
+                dictionary = writer.insert(dictionary, key, value, replace)
+                model[key] = value if replace else model.get(key, value)
+            forms[type(dictionary.table)] += 1
+            assert (list(dictionary.entries()), dictionary.size) == (list(model.items()), len(model))
+            assert [look_up(world, dictionary, key) for key in few] == [model.get(key, ABSENT) for key in few]
+    assert forms[Binding] > 300 and forms[Table] > 100
+
+
 def test_versions_stay_what_they_were_when_copies_are_compiled():
     world = Session(Options(jit_threshold=20, verify=True), embedded=True).world
     test_every_version_stays_what_it_was(world, "mixed", "mixed", 0.3)
@@ -65,7 +87,7 @@ def test_a_line_of_changes_copies_a_constant_for_each(world, size):
         dictionary = writer.insert(dictionary, key, turn, True)
         if turn % 7 == 0:
             dictionary = writer.remove(dictionary, key)
-        copied += len(dictionary.table.ints) if dictionary.table is not table else 0
+        copied += len(getattr(dictionary.table, "ints", "")) if dictionary.table is not table else 0
     assert copied < 12 * changes
 
 

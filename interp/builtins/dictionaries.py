@@ -3,14 +3,23 @@
 from __future__ import annotations
 
 from interp.builtins.table_copies import BOXED_KEYS, EDITS, OMIT, REMOVALS, Copy, kind_of
-from interp.builtins.tables import Prober, Values, claim, is_word, tag_of, word_of
+from interp.builtins.tables import Form, Prober, Values, claim, is_word, tag_of, word_of
 from interp.framework.arrays import NO_FLOATS, NO_INTS, NO_OBJECTS, copy_items, new_floats, new_ints, new_objects, peek
-from interp.framework.directives import assume_class, inline
+from interp.framework.directives import assume_class, inline, pure
 from interp.framework.loops import Loop
 from interp.framework.nodes import BranchProfile, ClassProfile, ConditionProfile
 from interp.nodes.primitives import Helper, Raw, Suspended, TailForcer, builtin
 from interp.nodes.sites import Place
-from interp.values.dictionaries import EMPTY, FROZEN, VACATED, Dictionary, Table
+from interp.values.dictionaries import (
+    EMPTY,
+    LONGEST_CHAIN,
+    VACATED,
+    Binding,
+    Dictionary,
+    Table,
+    column_of,
+    frozen_table,
+)
 from interp.values.functions import Marker
 from interp.values.text import Rope, flatten
 from interp.values.vectors import FloatVector, IntVector, ObjectVector, vector_of
@@ -33,18 +42,25 @@ class Reader(Prober):
         super().__init__(place)
         self.values = Values()
         self.is_present = ConditionProfile()
+        self.is_bound = ConditionProfile()
         self.was_displaced = ConditionProfile()
 
     def read(self, dictionary: Dictionary, key: Any, fallback: Any) -> Any:
         table = dictionary.table
+        if self.form.is_chain(table):
+            binding = self.search(table, key)[1]
+            if not self.is_bound.test(binding is not None):
+                return self.missing(dictionary, key, fallback)
+            assume_class(binding, Binding)
+            return binding.value
         code, _, entry = self.probe(table, key)
         if self.is_present.test(0 <= entry < dictionary.count):
             value = self.values.read(table, entry)
-            edit = self.later_edit(dictionary, key, code)
+            edit = self.later_edit(table, dictionary, key, code)
             if not self.was_displaced.test(edit >= 0):
                 return value
         else:
-            edit = self.later_edit(dictionary, key, code)
+            edit = self.later_edit(table, dictionary, key, code)
             if not self.was_displaced.test(edit >= 0):
                 return self.missing(dictionary, key, fallback)
         return self.values.read(table, len(table.hashes) + edit)
@@ -83,6 +99,7 @@ class Writer(Prober):
         self.values = Values()
         self.copy = Copy(place)
         self.is_present = ConditionProfile()
+        self.is_first = ConditionProfile()
         self.is_rope = BranchProfile()
         self.boxes_keys = ConditionProfile()
 
@@ -91,25 +108,36 @@ class Writer(Prober):
             self.is_rope.enter()
             key = flatten(key)
         table, count, edits, size = dictionary.table, dictionary.count, dictionary.edits, dictionary.size
-        code, slot, entry = self.probe(table, key)
-        if self.is_present.test(0 <= entry < count):
-            if not replace:
-                return dictionary
-            if edits < len(table.log) and self.values.fits(table, value) and claim(table, count + edits):
-                self.values.log(table, entry, edits)
-                self.values.write(table, entry, value)
-                return Dictionary(table, count, edits + 1, size)
+        if self.is_first.test(size == 0) and self._starts_chains():
+            return Dictionary(Binding(key, value, None, self.hasher.hash(key), 0), 1, 0, 1)
+        if self.form.is_chain(table):
+            code, entry = self._bound(table, key)
+            if count < LONGEST_CHAIN and (replace or entry < 0):
+                chain = Binding(key, value, table, code, size if entry < 0 else entry)
+                return Dictionary(chain, count + 1, 0, max(size, chain.entry + 1))
         else:
-            has_room = count < (len(table.hashes) if is_word(key) else len(table.keys))
-            if has_room and self.values.fits(table, value) and claim(table, count + edits):
-                table.hashes[count] = code
-                self._write_key(table, count, key)
-                self.values.write(table, count, value)
-                table.slots[slot] = tag_of(code) | count
-                return Dictionary(table, count + 1, edits, size + 1)
-            entry = self._removed_later(dictionary, key, code)
-            if entry >= 0 and not replace:
-                return dictionary
+            code, slot, entry = self.probe(table, key)
+            if self.is_present.test(0 <= entry < count):
+                if (
+                    replace
+                    and edits < len(table.log)
+                    and self.values.fits(table, value)
+                    and claim(table, count + edits)
+                ):
+                    self.values.log(table, entry, edits)
+                    self.values.write(table, entry, value)
+                    return Dictionary(table, count, edits + 1, size)
+            else:
+                has_room = count < (len(table.hashes) if is_word(key) else len(table.keys))
+                if has_room and self.values.fits(table, value) and claim(table, count + edits):
+                    table.hashes[count] = code
+                    self._write_key(table, count, key)
+                    self.values.write(table, count, value)
+                    table.slots[slot] = tag_of(code) | count
+                    return Dictionary(table, count + 1, edits, size + 1)
+                entry = self._removed_later(table, dictionary, key, code)
+        if entry >= 0 and not replace:
+            return dictionary
         needs = EDITS if entry >= 0 else 0 if is_word(key) else BOXED_KEYS
         table = self.copy.table_for(dictionary, entry, code, needs | kind_of(value))
         if entry < 0:
@@ -118,29 +146,45 @@ class Writer(Prober):
         size = table.changes
         return Dictionary(table, size, 0, size)
 
+    @pure
+    def _starts_chains(self) -> bool:
+        """Whether the dictionaries that this site fills have tended to stay small."""
+        later, first = self.is_first.counts
+        return later <= 2 * LONGEST_CHAIN * first
+
+    def _bound(self, chain: Binding, key: Any) -> tuple[int, int]:
+        """The key's hash, and its entry or -1."""
+        code, binding = self.search(chain, key)
+        if binding is None:
+            return code, -1
+        assume_class(binding, Binding)
+        return code, binding.entry
+
     def _write_key(self, table: Table, entry: int, key: Any) -> None:
         if self.boxes_keys.test(len(table.keys) > 0):
             table.keys[entry] = key
             table.words[entry] = word_of(key)
 
-    def _removed_later(self, dictionary: Dictionary, key: Any, code: int) -> int:
+    def _removed_later(self, table: Table, dictionary: Dictionary, key: Any, code: int) -> int:
         """The entry of a key that this version has although the newest does not, or -1."""
-        edit = self.later_edit(dictionary, key, code)
-        return dictionary.table.log[edit] if edit >= 0 else -1
+        edit = self.later_edit(table, dictionary, key, code)
+        return table.log[edit] if edit >= 0 else -1
 
     def remove(self, dictionary: Dictionary, key: Any) -> Any:
         table, count, edits, size = dictionary.table, dictionary.count, dictionary.edits, dictionary.size
-        code, slot, entry = self.probe(table, key)
-        if self.is_present.test(0 <= entry < count):
-            if edits < len(table.log) and len(table.removed) > 0 and claim(table, count + edits):
+        if self.form.is_chain(table):
+            code, entry = self._bound(table, key)
+        else:
+            code, slot, entry = self.probe(table, key)
+            if not self.is_present.test(0 <= entry < count):
+                entry = self._removed_later(table, dictionary, key, code)
+            elif edits < len(table.log) and len(table.removed) > 0 and claim(table, count + edits):
                 self.values.log(table, entry, edits)
                 table.removed[entry] = edits + 1
                 table.slots[slot] = VACATED
                 return Dictionary(table, count, edits + 1, size - 1)
-        else:
-            entry = self._removed_later(dictionary, key, code)
-            if entry < 0:
-                return _no_such_key(self.place.world, dictionary, key)
+        if entry < 0:
+            return _no_such_key(self.place.world, dictionary, key)
         return Dictionary(self.copy.table_for(dictionary, entry, code, EDITS | REMOVALS | OMIT), size - 1, 0, size - 1)
 
 
@@ -148,6 +192,7 @@ class Columns(Helper):
     """The keys and the values as vectors."""
 
     def __init__(self, place: Place) -> None:
+        self.form = Form()
         self.has_gaps = ConditionProfile()
         self.is_old = ConditionProfile()
         self.boxes_keys = ConditionProfile()
@@ -157,6 +202,8 @@ class Columns(Helper):
     def keys(self, dictionary: Dictionary) -> Any:
         """Keys are only ever appended, so a vector can be a window on them."""
         table = dictionary.table
+        if self.form.is_chain(table):
+            return ObjectVector(column_of(table, dictionary.size, True), 0, dictionary.size)
         if self.has_gaps.test(dictionary.size < dictionary.count):
             return _vector(dictionary.keys())
         if self.boxes_keys.test(len(table.keys) > 0):
@@ -164,9 +211,12 @@ class Columns(Helper):
         return IntVector(table.hashes, 0, dictionary.size)
 
     def values(self, dictionary: Dictionary) -> Any:
+        table = dictionary.table
+        if self.form.is_chain(table):
+            return ObjectVector(column_of(table, dictionary.size, False), 0, dictionary.size)
         if not self.has_gaps.test(dictionary.size < dictionary.count):
-            newest = self._newest_values(dictionary.table, dictionary.size)
-            if not self.is_old.test(dictionary.table.edits != dictionary.edits):
+            newest = self._newest_values(table, dictionary.size)
+            if not self.is_old.test(table.edits != dictionary.edits):
                 return newest
         return _vector(dictionary.values())
 
@@ -243,8 +293,11 @@ def get(reader: DefaultingReader, dictionary: Dictionary, key: object, if_missin
 @builtin
 @inline
 def contains_key(prober: Prober, dictionary: Dictionary, key: object) -> bool:
-    code, _, entry = prober.probe(dictionary.table, key)
-    return 0 <= entry < dictionary.count or prober.later_edit(dictionary, key, code) >= 0
+    table = dictionary.table
+    if prober.form.is_chain(table):
+        return prober.search(table, key)[1] is not None
+    code, _, entry = prober.probe(table, key)
+    return 0 <= entry < dictionary.count or prober.later_edit(table, dictionary, key, code) >= 0
 
 
 @builtin
@@ -283,28 +336,15 @@ def values(columns: Columns, dictionary: Dictionary) -> object:
 def with_values(possible: ConditionProfile, dictionary: Dictionary, values: Raw) -> object:
     """The same keys with a value each, or Nothing unless both can be shared as they are."""
     table, size = dictionary.table, dictionary.size
+    if type(table) is not Table:
+        return None
     is_plain = type(values) is IntVector or type(values) is FloatVector or type(values) is ObjectVector
     if not possible.test(is_plain and values.start == 0 and values.length == size and len(table.removed) == 0):
         return None
     ints = values.items if type(values) is IntVector else NO_INTS
     floats = values.items if type(values) is FloatVector else NO_FLOATS
     objects = values.items if type(values) is ObjectVector else NO_OBJECTS
-    shared = Table(
-        table.slots,
-        table.hashes,
-        table.keys,
-        table.words,
-        ints,
-        floats,
-        objects,
-        NO_INTS,
-        NO_INTS,
-        table.mask,
-        0,
-        FROZEN,
-        0,
-        None,
-    )
+    shared = frozen_table((table.slots, table.hashes, table.keys, table.words), (ints, floats, objects))
     return Dictionary(shared, size, 0, size)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from interp.builtins.tables import ENTRY, claim, is_word, next_slot, tag_of
+from interp.builtins.tables import ENTRY, claim, is_word, next_slot, tag_of, word_of
 from interp.framework.arrays import (
     NO_FLOATS,
     NO_INTS,
@@ -15,7 +15,7 @@ from interp.framework.arrays import (
 )
 from interp.framework.directives import INTERPRETING, assume_class, boundary, inline
 from interp.nodes.primitives import Outlined
-from interp.values.dictionaries import FREE, FROZEN, Dictionary, Table
+from interp.values.dictionaries import FREE, FROZEN, NO_TABLE, Binding, Dictionary, Table, column_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,12 +60,37 @@ class Rearrange(_Work):
         return places[entry] if entry >= 0 else -1
 
 
+class Tabulate(_Work):
+    """Gives a table that has what a chain has."""
+
+    def execute(self, arguments: tuple[Any, ...]) -> Any:
+        chain, size = arguments
+        keys, values = column_of(chain, size, True), column_of(chain, size, False)
+        entry = needs = 0
+        while entry < size:
+            needs |= kind_of(values[entry]) | (0 if is_word(keys[entry]) else BOXED_KEYS)
+            entry += 1
+        table = _new_table(NO_TABLE, False, _room(size, 0, needs), size, 0, needs)
+        while chain is not None:
+            assume_class(chain, Binding)
+            entry = chain.entry
+            table.hashes[entry] = chain.hash
+            if needs & BOXED_KEYS != 0:
+                table.keys[entry], table.words[entry] = keys[entry], word_of(keys[entry])
+            _write_value(table, entry, values[entry])
+            chain = chain.earlier
+        _fill_slots(table, 0, size)
+        table.changes = size
+        return table
+
+
 class Copy(_Work):
     """Gives a table in which `entry` can be changed, or is left out; or if that is -1, has been added for `code`."""
 
     @boundary
     def prepare(self) -> None:
         self.rearrange = Rearrange(self.place)
+        self.tabulate = Tabulate(self.place)
 
     def table_for(self, version: Dictionary, entry: int, code: int, needs: int) -> Table:
         copy = self.call((version.table, version.count, version.edits, version.size, entry, code, needs))
@@ -74,6 +99,8 @@ class Copy(_Work):
 
     def execute(self, arguments: tuple[Any, ...]) -> Any:
         source, count, edits, size, entry, code, needs = arguments
+        if type(source) is Binding:
+            source, count = self.tabulate.call((source, size)), size
         assume_class(source, Table)
         has = _abilities(source) if size > 0 else needs & _STORAGE
         needs |= has | (EDITS if edits > 0 and size > 0 else 0) | (REMOVALS if size < count else 0)
@@ -186,6 +213,18 @@ def _move_entries(source: Table, target: Table, count: int, edits: int, omitted:
             place += 1
         entry += 1
     return places
+
+
+@inline
+def _write_value(table: Table, entry: int, value: Any) -> None:
+    if len(table.ints) > 0:
+        assume_class(value, int)
+        table.ints[entry] = value
+    elif len(table.floats) > 0:
+        assume_class(value, float)
+        table.floats[entry] = value
+    else:
+        table.objects[entry] = value
 
 
 @inline

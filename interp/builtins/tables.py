@@ -5,11 +5,21 @@ from __future__ import annotations
 from interp.builtins.equality import Comparison, Rules
 from interp.builtins.hashing import GOLDEN, Hasher
 from interp.framework.arrays import peek
-from interp.framework.directives import assume_class, fits_word, inline, packed, repeatable, wrapping_multiply
+from interp.framework.directives import (
+    INTERPRETING,
+    assume_class,
+    deoptimize,
+    fits_word,
+    inline,
+    packed,
+    pure,
+    repeatable,
+    wrapping_multiply,
+)
 from interp.framework.nodes import BranchProfile, ConditionProfile, Node
 from interp.nodes.primitives import Helper
 from interp.nodes.sites import Place
-from interp.values.dictionaries import FREE, Dictionary, Table
+from interp.values.dictionaries import FREE, LONGEST_CHAIN, Binding, Dictionary, Table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,11 +47,32 @@ def next_slot(slot: int, tag: int, mask: int) -> int:
     return (slot + (tag >> 32)) & mask
 
 
+class Form(Node):
+    """Tells a chain from a table. The few uses of a chain with which a large dictionary starts are not compiled."""
+
+    def __init__(self) -> None:
+        self.chained = ConditionProfile()
+
+    def is_chain(self, table: Any) -> bool:
+        if self.chained.test(type(table) is Binding):
+            if not INTERPRETING and self._were_outgrown():
+                deoptimize()
+            return True
+        assume_class(table, Table)
+        return False
+
+    @pure
+    def _were_outgrown(self) -> bool:
+        tables, chains = self.chained.counts
+        return chains <= LONGEST_CHAIN < tables // 4
+
+
 class Prober(Helper):
     """Finds keys, for one call site."""
 
     def __init__(self, place: Place) -> None:
         super().__init__(place)
+        self.form = Form()
         self.hasher = Hasher(place)
         self.integer_keys = Comparison(Rules(place, as_keys=True))
         self.boxed_keys = Comparison(Rules(place, as_keys=True))
@@ -50,6 +81,17 @@ class Prober(Helper):
         self.has_word = ConditionProfile()
         self.is_old = ConditionProfile()
         self.met_vacancy = BranchProfile()
+
+    @repeatable
+    def search(self, chain: Any, key: Any) -> tuple[int, Any]:
+        """The key's hash, and its newest binding or None."""
+        code = self.hasher.hash(key)
+        while chain is not None:
+            assume_class(chain, Binding)
+            if chain.hash == code and self.boxed_keys.same(chain.key, key, 0):
+                break
+            chain = chain.earlier
+        return code, chain
 
     @repeatable
     def probe(self, table: Table, key: Any) -> tuple[int, int, int]:
@@ -77,9 +119,8 @@ class Prober(Helper):
             return True
         return self.boxed_keys.same(peek(table.keys, entry), key, 0)
 
-    def later_edit(self, dictionary: Dictionary, key: Any, code: int) -> int:
+    def later_edit(self, table: Table, dictionary: Dictionary, key: Any, code: int) -> int:
         """The first edit after this version that displaced the key's value, or -1."""
-        table = dictionary.table
         if not self.is_old.test(table.edits != dictionary.edits):
             return -1
         edit = dictionary.edits - 1

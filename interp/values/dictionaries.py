@@ -11,6 +11,9 @@ compiled code allocates nothing.
   and the log cannot outgrow the data.
 * Tables with the same keys may share the arrays that find them, unless keys can be removed. Only one may add keys.
 
+A dictionary that few insertions have made may have a *chain* of `Binding`s in place of a table, the newest first.
+That takes a fraction of the memory, and any version of it is changed at the same cost.
+
 Tables need no lock. A writer claims the right to make the next change by testing and counting `changes` with no
 call or loop in between, where no other thread can run. It publishes an edit before carrying it out, and a reader
 looks for edits after it has read.
@@ -26,7 +29,9 @@ from interp.framework.arrays import (
     IntArray,
     ObjectArray,
     new_ints,
+    new_objects,
 )
+from interp.framework.directives import assume_class, inline
 from interp.framework.records import Count, Record, record
 
 TYPE_CHECKING = False
@@ -39,6 +44,8 @@ FREE, VACATED = 0, -1
 """A slot is one of these, or has an entry in its lower half and bits of the entry's hash in its upper."""
 
 FROZEN = -1
+
+LONGEST_CHAIN = 8
 
 
 @record
@@ -62,9 +69,35 @@ class Table(Record):
 
 
 @record
+class Binding(Record):
+    key: object
+    value: object  # hides that of an earlier binding of the same entry
+    earlier: object
+    hash: int
+    entry: Count
+
+    has_identity = False
+
+
+@inline
+def column_of(chain: Any, size: int, of_keys: bool) -> ObjectArray:
+    """The first key of each entry, or its last value."""
+    column, written = new_objects(size), 0
+    while chain is not None:
+        assume_class(chain, Binding)
+        if of_keys:
+            column[chain.entry] = chain.key
+        elif written >> chain.entry & 1 == 0:
+            column[chain.entry] = chain.value
+            written |= 1 << chain.entry
+        chain = chain.earlier
+    return column
+
+
+@record
 class Dictionary(Record):
-    table: Table
-    count: Count
+    table: Any  # or a chain
+    count: Count  # of entries in the table, or of bindings in the chain
     edits: Count
     size: Count
 
@@ -73,10 +106,14 @@ class Dictionary(Record):
 
     def keys(self) -> Any:
         """A new array or list, in order of insertion."""
+        if type(self.table) is Binding:
+            return column_of(self.table, self.size, True)
         return self._present((self.table.keys or self.table.hashes)[: self.count])
 
     def values(self) -> Any:
         """A new array or list, in the order of `keys`."""
+        if type(self.table) is Binding:
+            return column_of(self.table, self.size, False)
         table = self.table
         stored: Any = table.ints or table.floats or table.objects
         values = stored[: self.count]
@@ -97,24 +134,11 @@ class Dictionary(Record):
         return kept
 
 
-EMPTY = Dictionary(
-    Table(
-        new_ints(1),
-        NO_INTS,
-        NO_OBJECTS,
-        NO_INTS,
-        NO_INTS,
-        NO_FLOATS,
-        NO_OBJECTS,
-        NO_INTS,
-        NO_INTS,
-        0,
-        0,
-        FROZEN,
-        0,
-        None,
-    ),
-    0,
-    0,
-    0,
-)
+@inline
+def frozen_table(index: tuple[Any, ...], values: tuple[Any, ...]) -> Table:
+    """A table that cannot be changed, given its first four arrays and its next three."""
+    return Table(*(index + values + (NO_INTS, NO_INTS, len(index[0]) - 1, 0, FROZEN, 0, None)))
+
+
+NO_TABLE = frozen_table((new_ints(1), NO_INTS, NO_OBJECTS, NO_INTS), (NO_INTS, NO_FLOATS, NO_OBJECTS))
+EMPTY = Dictionary(NO_TABLE, 0, 0, 0)

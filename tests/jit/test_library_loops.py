@@ -99,3 +99,21 @@ def test_a_literal_of_constants_is_made_once(settled):
     table = "[" + ", ".join(f"[{-n}, [{n * n}], 'w', Nothing, True]" for n in range(12)) + "]"
     run = f"0.up_to input . fold 0 total-> i-> total + ({table}.find (row-> row.first == -(i % 12))).second.first"
     settled(PROGRAM.format(setup="2400", run=run), 200 * sum(n * n for n in range(12))).assert_loop_is_bare()
+
+
+def test_a_small_dictionary_needs_no_table(settled):
+    rows = "Vector.new input i-> Dictionary.empty.insert 'id' i . insert 'name' 'n' . insert 'id' i+1"
+    program = settled(PROGRAM.format(setup="3000", run=f"({rows}).last.at 'id'"), 3000)
+    assert (program.calls, allocated_in_loop(program)) == (0, {"Binding", "Dictionary"})
+
+
+def test_a_large_dictionary_is_not_compiled_for_its_first_few_entries(settled):
+    run = "(0.up_to input . fold Dictionary.empty (counts-> i-> counts.insert i (counts.get i 0)+1)).size"
+    program = settled(PROGRAM.format(setup="3000", run=run), 3000)
+    assert "Binding" not in allocated_in_loop(program) and program.engine.stats["deoptimizations"] == 0
+
+
+def test_a_site_with_chains_and_tables_stays_native(settled):
+    step = "all-> i-> all.insert i%40 ((all.get i%40 Dictionary.empty).insert i%13 i)"
+    run = f"0.up_to 20 . fold 0 sum-> _-> sum + (0.up_to input . fold Dictionary.empty ({step}) . at 7).size"
+    assert not settled(PROGRAM.format(setup="600", run=run), 20 * 13).in_loop("call_python", "call_pure")
