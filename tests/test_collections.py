@@ -8,6 +8,8 @@ import pytest
 
 from interp.builtins import like, vector_bulk
 from interp.builtins.sorting import radix
+from interp.framework.options import Options
+from interp.session import Session
 from interp.values.vectors import FloatVector, IntVector, vector_of
 
 
@@ -83,3 +85,14 @@ def test_list_methods_need_no_deep_stack(run_enso):
             IO.println [kept.length, kept.last, kept.contains 0, list.to_text.length > 120000]
     """
     assert run_enso(source).lines == ["[119998, 119999, False, True]"]
+
+
+@pytest.mark.parametrize("item", ["i", "i/2", "i.to_text", "Pair.new i [i.to_text, 0, 0]"])
+def test_a_fold_of_additions_copies_a_constant_for_each(write_enso, item):
+    session = Session(Options(jit=False), embedded=True)
+    session.check(name := session.loader.open(str(write_enso(f"add all i = all.drop i%2 + [{item}]"))))
+    module, vector, copied = session.world.module(name), vector_of([]), 0
+    for turn in range(3000):
+        items, vector = vector.items, session.world.invoke(module, "add", vector, turn)
+        copied += 0 if vector.items is items else vector.length
+    assert vector.length == 1500 and copied < 8 * 3000 and len(vector.items) <= 1500 * 1.25

@@ -89,6 +89,19 @@ def test_cycles_are_collected_unasked(watch, cycle):
     assert (run.status, run.err) == (0, "") and run.megabytes < 400
 
 
+@pytest.mark.parametrize("item", ["all", "Pair.new 1 all", "[0, 1, all.drop 3]", "(_-> all)", "List.Cons all List.Nil"])
+def test_adding_a_vector_to_itself_makes_no_cycle(write_enso, item, tier):
+    source = f"knot k = (Vector.fill 40 k) + [k] |> (all-> all + [{item}]) |> .length"
+    module, token = interp.Context(**tier).load(write_enso(source)), object()
+    before = sys.getrefcount(token)
+    gc.disable()
+    try:
+        assert [module.knot(token) for _ in range(5)] == [42] * 5
+        assert sys.getrefcount(token) == before
+    finally:
+        gc.enable()
+
+
 def machine_codes():
     while gc.collect():
         pass

@@ -136,7 +136,7 @@ def _stays_below(ev: Operations, counter: Any, length: Op) -> bool:
     (end,) = counter.stamp.below
     if max(end.block.depth, length.block.depth) > scope.entry.block.depth or lesson in ev.lessons:
         return False
-    if end.exists_if or length.exists_if:
+    if end.exists_if or length.exists_if or ev.range_of(length)[1] <= ev.range_of(end)[0]:
         return False
     inner, ev.path = ev.path, scope.entry
     too_short = compare(ev, "<", length, end)
