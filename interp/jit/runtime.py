@@ -39,7 +39,7 @@ STACK_RESERVE = 1 << 23
 
 _PARTS = ("common", "records", "arrays", "boxes", "text", "calls", "tracking")
 _DATA = "interp.data."
-_LONGEST_SPARE, _SPARES_WORDS = 64, 16
+_LONGEST_SPARE, _SPARES_WORDS, _SPARE_ELEMENTS = 512, 16, 1024
 _POLL_MICROSECONDS = 20_000
 _MEMORY_RESERVE = 1 << 24
 _RECYCLED = 31 << 20
@@ -167,6 +167,7 @@ class Runtime:
             **{name: lines * cpython.WATCHES_STACK for name, lines in _STACK_PROTECTION.items()},
             longest_spare=_LONGEST_SPARE,
             spares_words=_SPARES_WORDS,
+            spare_elements=_SPARE_ELEMENTS,
             page_size=pages.PAGE,
             page_room=pages.ROOM,
             first_cell=pages.FIRST_CELL,

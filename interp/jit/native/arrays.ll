@@ -127,7 +127,10 @@ look:
   %row = call ptr @spares(i64 %capacity, i64 %holds_objects)
   %count = load i64, ptr %row
   %place = add i64 %count, 1
-  %has.room = icmp ult i64 %place, ${spares_words}
+  %has.place = icmp ult i64 %place, ${spares_words}
+  %elements = mul i64 %place, %capacity
+  %is.little = icmp ule i64 %elements, ${spare_elements}
+  %has.room = and i1 %has.place, %is.little
   br i1 %has.room, label %sort, label %free
 sort:
   %length.at = getelementptr i8, ptr %object, i64 16
