@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from interp.builtins.table_columns import Columns
 from interp.builtins.table_copies import BOXED_KEYS, EDITS, OMIT, REMOVALS, Copy, kind_of
-from interp.builtins.tables import Form, Prober, Values, claim, is_word, tag_of, word_of
-from interp.framework.arrays import NO_FLOATS, NO_INTS, NO_OBJECTS, copy_items, new_floats, new_ints, new_objects, peek
-from interp.framework.directives import assume_class, inline, pure
+from interp.builtins.tables import Prober, Values, claim, is_word, tag_of, word_of
+from interp.framework.arrays import NO_FLOATS, NO_INTS, NO_OBJECTS, peek
+from interp.framework.directives import allocated, assume_class, inline, pure
 from interp.framework.loops import Loop
 from interp.framework.nodes import BranchProfile, ClassProfile, ConditionProfile
-from interp.nodes.primitives import Helper, Raw, Suspended, TailForcer, builtin
+from interp.nodes.primitives import Raw, Suspended, TailForcer, builtin
 from interp.nodes.sites import Place
 from interp.values.dictionaries import (
     EMPTY,
@@ -17,12 +18,11 @@ from interp.values.dictionaries import (
     Binding,
     Dictionary,
     Table,
-    column_of,
     frozen_table,
 )
 from interp.values.functions import Marker
 from interp.values.text import Rope, flatten
-from interp.values.vectors import FloatVector, IntVector, ObjectVector, vector_of
+from interp.values.vectors import FloatVector, IntVector, ObjectVector
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -109,12 +109,12 @@ class Writer(Prober):
             key = flatten(key)
         table, count, edits, size = dictionary.table, dictionary.count, dictionary.edits, dictionary.size
         if self.is_first.test(size == 0) and self._starts_chains():
-            return Dictionary(Binding(key, value, None, self.hasher.hash(key), 0), 1, 0, 1)
+            return Dictionary(allocated(Binding(key, value, None, self.hasher.hash(key), 0)), 1, 0, 1)
         if self.form.is_chain(table):
             code, entry = self._bound(table, key)
             if count < LONGEST_CHAIN and (replace or entry < 0):
                 chain = Binding(key, value, table, code, size if entry < 0 else entry)
-                return Dictionary(chain, count + 1, 0, max(size, chain.entry + 1))
+                return Dictionary(allocated(chain), count + 1, 0, max(size, chain.entry + 1))
         else:
             code, slot, entry = self.probe(table, key)
             if self.is_present.test(0 <= entry < count):
@@ -188,46 +188,6 @@ class Writer(Prober):
         return Dictionary(self.copy.table_for(dictionary, entry, code, EDITS | REMOVALS | OMIT), size - 1, 0, size - 1)
 
 
-class Columns(Helper):
-    """The keys and the values as vectors."""
-
-    def __init__(self, place: Place) -> None:
-        self.form = Form()
-        self.has_gaps = ConditionProfile()
-        self.is_old = ConditionProfile()
-        self.boxes_keys = ConditionProfile()
-        self.are_ints = ConditionProfile()
-        self.are_floats = ConditionProfile()
-
-    def keys(self, dictionary: Dictionary) -> Any:
-        """Keys are only ever appended, so a vector can be a window on them."""
-        table = dictionary.table
-        if self.form.is_chain(table):
-            return ObjectVector(column_of(table, dictionary.size, True), 0, dictionary.size)
-        if self.has_gaps.test(dictionary.size < dictionary.count):
-            return _vector(dictionary.keys())
-        if self.boxes_keys.test(len(table.keys) > 0):
-            return ObjectVector(table.keys, 0, dictionary.size)
-        return IntVector(table.hashes, 0, dictionary.size)
-
-    def values(self, dictionary: Dictionary) -> Any:
-        table = dictionary.table
-        if self.form.is_chain(table):
-            return ObjectVector(column_of(table, dictionary.size, False), 0, dictionary.size)
-        if not self.has_gaps.test(dictionary.size < dictionary.count):
-            newest = self._newest_values(table, dictionary.size)
-            if not self.is_old.test(table.edits != dictionary.edits):
-                return newest
-        return _vector(dictionary.values())
-
-    def _newest_values(self, table: Table, count: int) -> Any:
-        if self.are_ints.test(len(table.ints) > 0):
-            return IntVector(_prefix(table.ints, new_ints(count)), 0, count)
-        if self.are_floats.test(len(table.floats) > 0):
-            return FloatVector(_prefix(table.floats, new_floats(count)), 0, count)
-        return ObjectVector(_prefix(table.objects, new_objects(count)), 0, count)
-
-
 class Entries(Loop):
     """The rule of equality for two dictionaries, whatever their order."""
 
@@ -258,12 +218,6 @@ class Entries(Loop):
     def _element(self, vector: Any, index: int) -> Any:
         self.classes.note(vector)
         return peek(vector.items, index)
-
-
-@inline
-def _prefix(source: Any, target: Any) -> Any:
-    copy_items(source, 0, target, 0, len(target))
-    return target
 
 
 @builtin
@@ -346,12 +300,6 @@ def with_values(possible: ConditionProfile, dictionary: Dictionary, values: Raw)
     objects = values.items if type(values) is ObjectVector else NO_OBJECTS
     shared = frozen_table((table.slots, table.hashes, table.keys, table.words), (ints, floats, objects))
     return Dictionary(shared, size, 0, size)
-
-
-def _vector(column: Any) -> Any:
-    if type(column) is list or not column:
-        return vector_of(column)
-    return (IntVector if column.typecode == "q" else FloatVector)(column, 0, len(column))
 
 
 def look_up(world: World, dictionary: Dictionary, key: Any) -> Any:

@@ -15,7 +15,7 @@ from interp.framework.arrays import (
 )
 from interp.framework.directives import INTERPRETING, assume_class, boundary, inline
 from interp.nodes.primitives import Outlined
-from interp.values.dictionaries import FREE, FROZEN, NO_TABLE, Binding, Dictionary, Table, column_of
+from interp.values.dictionaries import FREE, NO_TABLE, Binding, Dictionary, Table, frozen_table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,27 +60,28 @@ class Rearrange(_Work):
         return places[entry] if entry >= 0 else -1
 
 
-class Tabulate(_Work):
-    """Gives a table that has what a chain has."""
+class Compact(_Work):
+    """Gives a table with just the entries of one version, and no slots."""
+
+    @boundary
+    def prepare(self) -> None:
+        self.rearrange = Rearrange(self.place)
+
+    def table_for(self, source: Any, count: int, edits: int, size: int) -> Table:
+        table = self.call((source, count, edits, size))
+        assume_class(table, Table)
+        return table
 
     def execute(self, arguments: tuple[Any, ...]) -> Any:
-        chain, size = arguments
-        keys, values = column_of(chain, size, True), column_of(chain, size, False)
-        entry = needs = 0
-        while entry < size:
-            needs |= kind_of(values[entry]) | (0 if is_word(keys[entry]) else BOXED_KEYS)
-            entry += 1
-        table = _new_table(NO_TABLE, False, _room(size, 0, needs), size, 0, needs)
-        while chain is not None:
-            assume_class(chain, Binding)
-            entry = chain.entry
-            table.hashes[entry] = chain.hash
-            if needs & BOXED_KEYS != 0:
-                table.keys[entry], table.words[entry] = keys[entry], word_of(keys[entry])
-            _write_value(table, entry, values[entry])
-            chain = chain.earlier
-        _fill_slots(table, 0, size)
-        table.changes = size
+        source, count, edits, size = arguments
+        if type(source) is not Binding:
+            assume_class(source, Table)
+        needs = _needs_of_chain(source) if type(source) is Binding else _abilities(source)
+        table = frozen_table((NO_TABLE.slots,) + _new_keys(size, needs), _new_values(size, needs))
+        if type(source) is Binding:
+            _move_bindings(source, table)
+        else:
+            self.rearrange.call((source, table, count, edits, -1, -1))
         return table
 
 
@@ -90,7 +91,7 @@ class Copy(_Work):
     @boundary
     def prepare(self) -> None:
         self.rearrange = Rearrange(self.place)
-        self.tabulate = Tabulate(self.place)
+        self.compact = Compact(self.place)
 
     def table_for(self, version: Dictionary, entry: int, code: int, needs: int) -> Table:
         copy = self.call((version.table, version.count, version.edits, version.size, entry, code, needs))
@@ -100,7 +101,7 @@ class Copy(_Work):
     def execute(self, arguments: tuple[Any, ...]) -> Any:
         source, count, edits, size, entry, code, needs = arguments
         if type(source) is Binding:
-            source, count = self.tabulate.call((source, size)), size
+            source, count = self.compact.table_for(source, count, 0, size), size
         assume_class(source, Table)
         has = _abilities(source) if size > 0 else needs & _STORAGE
         needs |= has | (EDITS if edits > 0 and size > 0 else 0) | (REMOVALS if size < count else 0)
@@ -146,6 +147,16 @@ def _abilities(table: Table) -> int:
 
 
 @inline
+def _needs_of_chain(chain: Any) -> int:
+    needs = 0
+    while chain is not None:
+        assume_class(chain, Binding)
+        needs |= kind_of(chain.value) | (0 if is_word(chain.key) else BOXED_KEYS)
+        chain = chain.earlier
+    return needs
+
+
+@inline
 def _room(size: int, edits: int, needs: int) -> int:
     room = _LEAST_ROOM_WITH_REMOVALS if needs & REMOVALS != 0 and edits > 0 else _LEAST_ROOM
     while room <= size + (size >> 1):
@@ -162,21 +173,24 @@ def _new_table(source: Table, shares: bool, room: int, size: int, edits: int, ne
         log = max(max(size, _LEAST_ROOM), min(4 * edits, _LOG_OF_OBJECTS if boxed else _LOG_OF_NUMBERS))
     is_sparse = needs & BOXED_KEYS != 0 and room <= _MOST_SPARSE
     slots = source.slots if shares else new_ints((4 if is_sparse else 2) * room)
-    return Table(
-        slots,
-        source.hashes if shares else new_ints(room),
-        source.keys if shares else new_objects(room) if needs & BOXED_KEYS != 0 else NO_OBJECTS,
-        source.words if shares else new_ints(room) if needs & BOXED_KEYS != 0 else NO_INTS,
-        new_ints(room + log) if kind == INTS else NO_INTS,
-        new_floats(room + log) if kind == FLOATS else NO_FLOATS,
-        new_objects(room + log) if boxed else NO_OBJECTS,
-        new_ints(log) if log > 0 else NO_INTS,
-        new_ints(room) if needs & REMOVALS != 0 else NO_INTS,
-        len(slots) - 1,
-        0,
-        FROZEN,
-        0,
-        None,
+    keys = (source.hashes, source.keys, source.words) if shares else _new_keys(room, needs)
+    changes = (new_ints(log) if log > 0 else NO_INTS, new_ints(room) if needs & REMOVALS != 0 else NO_INTS)
+    return frozen_table((slots,) + keys, _new_values(room + log, needs), changes)
+
+
+@inline
+def _new_keys(room: int, needs: int) -> tuple[Any, ...]:
+    boxed = needs & BOXED_KEYS != 0
+    return new_ints(room), new_objects(room) if boxed else NO_OBJECTS, new_ints(room) if boxed else NO_INTS
+
+
+@inline
+def _new_values(room: int, needs: int) -> tuple[Any, ...]:
+    kind = needs & (INTS | FLOATS | OBJECTS)
+    return (
+        new_ints(room) if kind == INTS else NO_INTS,
+        new_floats(room) if kind == FLOATS else NO_FLOATS,
+        new_objects(room) if kind != INTS and kind != FLOATS else NO_OBJECTS,
     )
 
 
@@ -213,6 +227,22 @@ def _move_entries(source: Table, target: Table, count: int, edits: int, omitted:
             place += 1
         entry += 1
     return places
+
+
+@inline
+def _move_bindings(chain: Any, table: Table) -> None:
+    """An entry gets its first key and its last value."""
+    written = 0
+    while chain is not None:
+        assume_class(chain, Binding)
+        entry = chain.entry
+        table.hashes[entry] = chain.hash
+        if len(table.keys) > 0:
+            table.keys[entry], table.words[entry] = chain.key, word_of(chain.key)
+        if written >> entry & 1 == 0:
+            _write_value(table, entry, chain.value)
+            written |= 1 << entry
+        chain = chain.earlier
 
 
 @inline

@@ -5,7 +5,7 @@ Each keeps a general site for receivers that need one. That site finds the recei
 
 from __future__ import annotations
 
-from interp.framework.directives import boundary
+from interp.framework.directives import INTERPRETING, boundary
 from interp.framework.nodes import ConditionProfile, InlineCache, Node, Uninitialized
 from interp.nodes.primitives import BuiltinCode, Run, Use
 from interp.values.errors import DataflowError, Warned
@@ -59,14 +59,16 @@ class Operator(Node):
         if by_right is None:
             return self.general.execute(env + (left,))
         right = self.right.execute(env)
-        return by_right[type(right)](left, right)
+        if INTERPRETING:
+            return by_right.functions[type(right)](left, right)
+        return by_right.apply(left, right)
 
     @boundary
     def source_location(self) -> Any:
         return self.place.location
 
     @boundary
-    def _operations(self, left: type) -> InlineCache | None:
+    def _operations(self, left: type) -> ByRight | None:
         if self.by_left and not hasattr(left, "constructor"):
             self.place.root.report_polymorphism()
         code = None if left in (DataflowError, Warned) or issubclass(left, Type | MultiValue) else self._method(left)
@@ -84,13 +86,23 @@ class Operator(Node):
                 return node.function
             return Pair(node).call
 
-        return InlineCache(operation)
+        return ByRight(operation)
 
     @boundary
     def _method(self, cls: type) -> Any:
         world = self.place.world
         found = (world.find_method(owner, self.name, self.place.module) for owner in world.chain(cls))
         return next(filter(None, found), None)
+
+
+class ByRight(Node):
+    """An operator's functions for one class of left operand. Applying one here keeps the two classes known."""
+
+    def __init__(self, operation: Callable[[type], Any]) -> None:
+        self.functions = InlineCache(operation)
+
+    def apply(self, left: Any, right: Any) -> Any:
+        return self.functions[type(right)](left, right)
 
 
 class Pair(Node):

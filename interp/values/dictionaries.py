@@ -29,9 +29,8 @@ from interp.framework.arrays import (
     IntArray,
     ObjectArray,
     new_ints,
-    new_objects,
 )
-from interp.framework.directives import assume_class, inline
+from interp.framework.directives import inline
 from interp.framework.records import Count, Record, record
 
 TYPE_CHECKING = False
@@ -39,6 +38,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
+    Arrays = tuple[Any, ...]
 
 FREE, VACATED = 0, -1
 """A slot is one of these, or has an entry in its lower half and bits of the entry's hash in its upper."""
@@ -72,26 +72,14 @@ class Table(Record):
 class Binding(Record):
     key: object
     value: object  # hides that of an earlier binding of the same entry
-    earlier: object
+    earlier: Any
     hash: int
     entry: Count
 
     has_identity = False
 
-
-@inline
-def column_of(chain: Any, size: int, of_keys: bool) -> ObjectArray:
-    """The first key of each entry, or its last value."""
-    column, written = new_objects(size), 0
-    while chain is not None:
-        assume_class(chain, Binding)
-        if of_keys:
-            column[chain.entry] = chain.key
-        elif written >> chain.entry & 1 == 0:
-            column[chain.entry] = chain.value
-            written |= 1 << chain.entry
-        chain = chain.earlier
-    return column
+    def history(self) -> list[Binding]:
+        return [*(self.earlier.history() if self.earlier else ()), self]
 
 
 @record
@@ -107,13 +95,16 @@ class Dictionary(Record):
     def keys(self) -> Any:
         """A new array or list, in order of insertion."""
         if type(self.table) is Binding:
-            return column_of(self.table, self.size, True)
+            keys: dict[int, Any] = {}
+            for binding in self.table.history():
+                keys.setdefault(binding.entry, binding.key)
+            return list(keys.values())
         return self._present((self.table.keys or self.table.hashes)[: self.count])
 
     def values(self) -> Any:
         """A new array or list, in the order of `keys`."""
         if type(self.table) is Binding:
-            return column_of(self.table, self.size, False)
+            return list({binding.entry: binding.value for binding in self.table.history()}.values())
         table = self.table
         stored: Any = table.ints or table.floats or table.objects
         values = stored[: self.count]
@@ -135,9 +126,11 @@ class Dictionary(Record):
 
 
 @inline
-def frozen_table(index: tuple[Any, ...], values: tuple[Any, ...]) -> Table:
-    """A table that cannot be changed, given its first four arrays and its next three."""
-    return Table(*(index + values + (NO_INTS, NO_INTS, len(index[0]) - 1, 0, FROZEN, 0, None)))
+def frozen_table(
+    index: Arrays, values: Arrays, changes: Arrays = (NO_INTS, NO_INTS)
+) -> Table:
+    """A table that nobody may change yet, given its arrays in three groups."""
+    return Table(*(index + values + changes + (len(index[0]) - 1, 0, FROZEN, 0, None)))
 
 
 NO_TABLE = frozen_table((new_ints(1), NO_INTS, NO_OBJECTS, NO_INTS), (NO_INTS, NO_FLOATS, NO_OBJECTS))

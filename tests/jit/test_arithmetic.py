@@ -110,3 +110,10 @@ def test_long_division_is_exact_at_and_between_multiples(divisor, quotient):
         dividend = quotient * divisor + remainder
         assert directives.truncated_quotient(dividend, divisor) == quotient
         assert directives.truncated_quotient(-dividend, divisor) == -quotient
+
+
+def test_an_operator_on_mixed_integers_and_floats_stays_native(settled):
+    source = "setup = Vector.new 3000 i-> if i%3 == 0 then 0.5 else i%5\n"
+    source += "run all = 0.up_to 2998 . fold 0.0 sum-> i-> sum + (all.at i + all.at i+(i%2)*2)"
+    values = [0.5 if i % 3 == 0 else i % 5 for i in range(3000)]
+    settled(source, sum(values[i] + values[i + i % 2 * 2] for i in range(2998))).assert_loop_is_bare()

@@ -117,3 +117,10 @@ def test_a_site_with_chains_and_tables_stays_native(settled):
     step = "all-> i-> all.insert i%40 ((all.get i%40 Dictionary.empty).insert i%13 i)"
     run = f"0.up_to 20 . fold 0 sum-> _-> sum + (0.up_to input . fold Dictionary.empty ({step}) . at 7).size"
     assert not settled(PROGRAM.format(setup="600", run=run), 20 * 13).in_loop("call_python", "call_pure")
+
+
+def test_the_keys_of_a_dictionary_with_gaps_are_found_natively(settled):
+    step = "queue-> i-> queue.remove queue.keys.first . insert i+50 i"
+    run = f"(0.up_to 3000 . fold input ({step})).values.first"
+    setup = "Dictionary.from_vector (Vector.new 50 i-> [i, i])"
+    assert not settled(PROGRAM.format(setup=setup, run=run), 2950).in_loop("call_python", "call_pure")

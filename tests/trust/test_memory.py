@@ -113,6 +113,7 @@ def test_discarded_code_is_freed():
     context.eval("pick n = case n of\n" + "".join(f"    {n} -> {n * n}\n" for n in range(12)))
     pick, collect = context.eval("pick"), context.eval("_-> Runtime.gc")
     assert [pick(0) for _ in range(10)] == [0] * 10
+    collect(0)  # what other tests have left
     before, first = machine_codes(), context.stats
     assert [pick(n) for n in range(12) for _ in range(10)] == [n * n for n in range(12) for _ in range(10)]
     collect(0)
