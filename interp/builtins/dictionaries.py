@@ -150,7 +150,7 @@ class Writer(Prober):
     def _starts_chains(self) -> bool:
         """Whether the dictionaries that this site fills have tended to stay small."""
         later, first = self.is_first.counts
-        return later <= 2 * LONGEST_CHAIN * first
+        return later < LONGEST_CHAIN * first
 
     def _bound(self, chain: Binding, key: Any) -> tuple[int, int]:
         """The key's hash, and its entry or -1."""

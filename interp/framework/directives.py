@@ -166,9 +166,12 @@ def code_point(text: str, index: int) -> int:
     return ord(text[index])
 
 
+TOP_BITS = 0x8080808080808080 - (1 << 64)
+
+
 def packed(text: str) -> int:
     """A word that no other text gives, for 1 to 8 characters of ASCII. Otherwise 0."""
     if len(text) > 8 or not text.isascii():
         return 0
-    word = int.from_bytes(text.encode(), "little") | 0x8080808080808080
+    word = int.from_bytes(text.encode(), "little") | TOP_BITS
     return wrapping_multiply(word, 1 << 64 - 8 * len(text))

@@ -23,7 +23,6 @@ _TEXT_HASH = CFunction("text_hash", int, (object,))
 _CHARACTER = CFunction("character", object, (int,))
 _SUBSTRING = CFunction("PyUnicode_Substring", object, (object, int, int))
 _LONGEST_DECIMAL = 20
-_TOP_BITS = 0x8080808080808080 - (1 << 64)
 _FIND = CFunction("PyUnicode_Find", int, (object, object, int, int, int))
 _FIND_CHARACTER = CFunction("PyUnicode_FindChar", int, (object, int, int, int, int))
 _SPLIT = CFunction("PyUnicode_Split", object, (object, object, int))
@@ -84,7 +83,7 @@ def _packed(ev: Operations, text: Any, size: Any) -> Any:
     """The top bit of each byte marks it as a character, and what lies beyond the text is shifted out."""
     if type(text) is str:
         return directives.packed(text)
-    marked = ev.pure("or", (ev.pure("load", (text,), int, info=_FIRST_WORD), _TOP_BITS), int)
+    marked = ev.pure("or", (ev.pure("load", (text,), int, info=_FIRST_WORD), directives.TOP_BITS), int)
     beyond = ev.compute(operator.sub, 64, ev.compute(operator.mul, size, 8))
     return ev.pure("shift_left", (marked, beyond), int, ev.lattice.integer(MIN, -1))
 
