@@ -37,7 +37,7 @@ STACK_SIZE = _stack_size()
 STACK_RESERVE = 1 << 23
 """Left for Python, and for the compiler itself, below the deepest compiled frame."""
 
-_PARTS = ("common", "records", "arrays", "boxes", "text", "calls", "tracking")
+_PARTS = ("common", "records", "arrays", "boxes", "integers", "text", "calls", "tracking")
 _DATA = "interp.data."
 _LONGEST_SPARE, _SPARES_WORDS, _SPARE_ELEMENTS = 512, 16, 1024
 _POLL_MICROSECONDS = 20_000
@@ -173,6 +173,8 @@ class Runtime:
             first_cell=pages.FIRST_CELL,
             chunk_link=pages.CHUNK,
             chunk_size=pages.CHUNK + pages.PAGE,
+            int_has_tag=int(cpython.INT_HAS_TAG),
+            int_digits=cpython.INT_DIGITS,
             text_state=cpython.TEXT_STATE,
             text_is_ascii=cpython.TEXT_IS_ASCII,
             stack_size=STACK_SIZE,
@@ -199,7 +201,7 @@ class Runtime:
     def symbols(self) -> dict[str, int]:
         assert self.object_file is not None
         needed = {_DATA + name: address for name, address in self.addresses.items()}
-        for name in re.findall(r"^declare [^@]*@(Py\w+)", self.text, re.MULTILINE):
+        for name in re.findall(r"^declare [^@]*@(_?Py\w+)", self.text, re.MULTILINE):
             needed[name] = cpython.address_of(name)
         self.code = machine.Code(self.object_file(), needed)
         defined = re.findall(r"^define (?!internal)[^@]*@(\w+)", self.text, re.MULTILINE)

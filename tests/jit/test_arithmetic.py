@@ -117,3 +117,17 @@ def test_an_operator_on_mixed_integers_and_floats_stays_native(settled):
     source += "run all = 0.up_to 2998 . fold 0.0 sum-> i-> sum + (all.at i + all.at i+(i%2)*2)"
     values = [0.5 if i % 3 == 0 else i % 5 for i in range(3000)]
     settled(source, sum(values[i] + values[i + i % 2 * 2] for i in range(2998))).assert_loop_is_bare()
+
+
+@pytest.mark.parametrize("divisor", [1, 10, 2**30, 10**9 + 7, 2**53 + 1, 3**39, 2**62 - 1, 2**62, -(10**15)])
+def test_the_remainder_of_a_big_integer_is_exact_at_and_between_multiples(divisor, monkeypatch):
+    multiples = [quotient * divisor for quotient in (2**30 - 1, 2**64, 2**90 - 1, -(2**120), 7**300)]
+    dividends = [multiple + rest for multiple in multiples for rest in (-1, 0, 1, divisor // 2)]
+    remainder = directives.truncated_remainder
+    check((remainder, "a", divisor), lambda a, _: remainder(a, divisor), [dividends, [0]], monkeypatch)
+
+
+def test_a_product_of_words_is_reduced_without_python(settled):
+    source = "setup = 10^15 + 37\nrun modulus = 0.up_to 3000 . fold 2 power-> _-> power * 123456789012 % modulus"
+    program = settled(source, 2 * pow(123456789012, 3000, 10**15 + 37) % (10**15 + 37))
+    assert {"product_of_words", "remainder_by_word"} <= {op.info.name for op in program.in_loop("call_c")}

@@ -43,6 +43,8 @@ _C_OPERATIONS = {
     operator.lshift: "PyNumber_Lshift",
     operator.rshift: "PyNumber_Rshift",
 }
+_PRODUCT_OF_WORDS = CFunction("product_of_words", object, (int, int))
+_REMAINDER_BY_WORD = CFunction("remainder_by_word", int, (object, int))
 
 Rule = Callable[..., Any]
 _ON_INTS: dict[Any, tuple[Rule, type]] = {}
@@ -174,8 +176,20 @@ def _numeric(ev: Operations, function: Any, *arguments: Any) -> Any:
     if work.slow:
         ev.join(work.slow)
         ev.path.block.cold = bool(outcomes)
-        outcomes += ev.attempt(ev.path, _in_python, ev, function, arguments, result)
+        outcomes += ev.attempt(ev.path, _beyond_words, ev, function, arguments, result)
     return Split(outcomes)
+
+
+def _beyond_words(ev: Operations, function: Any, arguments: tuple[Any, ...], result: type) -> Any:
+    def in_python() -> Any:
+        return _in_python(ev, function, arguments, result)
+
+    if function is operator.mul and all([scalar_kind(value) is int for value in arguments]):
+        return ev.call_c(_PRODUCT_OF_WORDS, arguments, ev.lattice.exactly(int))
+    if function is directives.truncated_remainder and scalar_kind(divisor := arguments[1]) is int:
+        is_usual = ev.compute(operator.and_, compare(ev, "<", 0, divisor), compare(ev, "<", divisor, 1 << 62))
+        return Split(ev.either(is_usual, lambda: ev.call_c(_REMAINDER_BY_WORD, arguments), in_python))
+    return in_python()
 
 
 def _in_python(ev: Operations, function: Any, arguments: tuple[Any, ...], result: type) -> Any:
