@@ -250,6 +250,7 @@ LOOPS = [
 EXPRESSIONS = {
     "Int": [
         *["({Int} + {Int})", "({Int} - {Int})", "({Int} * ({Int} % 1000))", "({Int} * 3037000500)"] * 2,
+        *["({Int} * 6364136223846793005 % 1000000000039)"],
         *[
             "({Int} % {Int})",
             "({Int}.div {Int})",
@@ -309,6 +310,8 @@ EXPRESSIONS = {
         *["({Vec}.filter ($a-> {Bool a:Int}))", "(Vector.new {Count} ($a-> {Int a:Int}))", "{Vec}.sort"],
         *["(0.up_to {Count} . map ($a-> {Int a:Int}))", "({Vec}.drop 1)", "{List}.to_vector", "{Vec}.distinct"],
         *["({Vec}.zip {Vec} (+))", "(Vector.build ($a-> 0.up_to {Count} . each ($b-> $a.append {Int b:Int})))"],
+        *["({Vec}.pad 16 {Int} + [{Int}] + {Vec})", "({Vec}.zip {Vec} . flatten)", "{Dict}.values"],
+        *["(($a-> $a + [{Int}] + ($a + [{Num}]).drop 15) ({Vec}.pad 16 {Int} + [1]))"],
     ],
     "Shape": [
         *["(Shape.Line {Int})", "(Shape.Line {Num})", "(Shape.Box {Int})", "(Shape.Box h={Num} w={Int})"],
@@ -330,6 +333,7 @@ EXPRESSIONS = {
     "Dict": [
         *["({Dict}.insert {Int} {Int})", "({Dict}.insert {Text} {Int})", "({Dict}.insert {Rec} {Int})"],
         *["({Dict}.insert (Key.Of {Count} k) {Int})", "({Dict}.remove {Any})"],
+        *["(0.up_to 3*{Count} . fold {Dict} ($a-> $b-> $a.insert $b%7 {Int b:Int}))"],
     ],
     "List": [
         *["(List.Cons {Int} {List})", "({List}.map {Fn})", "{List}.reverse", "{Vec}.to_list"],

@@ -184,8 +184,10 @@ def _beyond_words(ev: Operations, function: Any, arguments: tuple[Any, ...], res
     def in_python() -> Any:
         return _in_python(ev, function, arguments, result)
 
-    if function is operator.mul and all([scalar_kind(value) is int for value in arguments]):
-        return ev.call_c(_PRODUCT_OF_WORDS, arguments, ev.lattice.exactly(int))
+    if function is operator.mul and all([int in map(scalar_kind, ev.leaves(value)) for value in arguments]):
+        (left_fits, left), (right_fits, right) = map(ev.try_word, arguments)
+        both_fit, stamp = ev.compute(operator.and_, left_fits, right_fits), ev.lattice.exactly(int)
+        return Split(ev.either(both_fit, lambda: ev.call_c(_PRODUCT_OF_WORDS, (left, right), stamp), in_python))
     if function is directives.truncated_remainder and scalar_kind(divisor := arguments[1]) is int:
         is_usual = ev.compute(operator.and_, compare(ev, "<", 0, divisor), compare(ev, "<", divisor, 1 << 62))
         return Split(ev.either(is_usual, lambda: ev.call_c(_REMAINDER_BY_WORD, arguments), in_python))
