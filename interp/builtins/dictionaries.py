@@ -11,15 +11,7 @@ from interp.framework.loops import Loop
 from interp.framework.nodes import BranchProfile, ClassProfile, ConditionProfile
 from interp.nodes.primitives import Raw, Suspended, TailForcer, builtin
 from interp.nodes.sites import Place
-from interp.values.dictionaries import (
-    EMPTY,
-    LONGEST_CHAIN,
-    VACATED,
-    Binding,
-    Dictionary,
-    Table,
-    frozen_table,
-)
+from interp.values.dictionaries import EMPTY, LONGEST_CHAIN, VACATED, Binding, Dictionary, Table, frozen_table
 from interp.values.functions import Marker
 from interp.values.text import Rope, flatten
 from interp.values.vectors import FloatVector, IntVector, ObjectVector
@@ -92,7 +84,7 @@ def _no_such_key(world: World, dictionary: Dictionary, key: Any) -> Any:
 
 
 class Writer(Prober):
-    """Makes the next version: in place if it can, or else in a copy of the table."""
+    """Makes the next version: with one more binding, or in place, or else in a table of its own."""
 
     def __init__(self, place: Place) -> None:
         super().__init__(place)
@@ -118,18 +110,13 @@ class Writer(Prober):
         else:
             code, slot, entry = self.probe(table, key)
             if self.is_present.test(0 <= entry < count):
-                if (
-                    replace
-                    and edits < len(table.log)
-                    and self.values.fits(table, value)
-                    and claim(table, count + edits)
-                ):
+                if replace and edits < len(table.log) and self._may_write(table, count + edits, value):
                     self.values.log(table, entry, edits)
                     self.values.write(table, entry, value)
                     return Dictionary(table, count, edits + 1, size)
             else:
                 has_room = count < (len(table.hashes) if is_word(key) else len(table.keys))
-                if has_room and self.values.fits(table, value) and claim(table, count + edits):
+                if has_room and self._may_write(table, count + edits, value):
                     table.hashes[count] = code
                     self._write_key(table, count, key)
                     self.values.write(table, count, value)
@@ -159,6 +146,9 @@ class Writer(Prober):
             return code, -1
         assume_class(binding, Binding)
         return code, binding.entry
+
+    def _may_write(self, table: Table, changes: int, value: Any) -> bool:
+        return self.values.fits(table, value) and claim(table, changes)
 
     def _write_key(self, table: Table, entry: int, key: Any) -> None:
         if self.boxes_keys.test(len(table.keys) > 0):

@@ -126,9 +126,7 @@ class Dictionary(Record):
 
 
 @inline
-def frozen_table(
-    index: Arrays, values: Arrays, changes: Arrays = (NO_INTS, NO_INTS)
-) -> Table:
+def frozen_table(index: Arrays, values: Arrays, changes: Arrays = (NO_INTS, NO_INTS)) -> Table:
     """A table that nobody may change yet, given its arrays in three groups."""
     return Table(*(index + values + changes + (len(index[0]) - 1, 0, FROZEN, 0, None)))
 

@@ -58,7 +58,7 @@ class ObjectVector(Vector):
 
 @record
 class TupleVector(Vector):
-    """A short literal. Tuples are values to the compiler, so one that does not escape is never made."""
+    """A short literal that is no pair. Tuples are values to the compiler, so one that does not escape is never made."""
 
     items: tuple  # type: ignore[type-arg]
     start: Count

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 ROOT = pathlib.Path(__file__).parents[2]
-QUICK = 80
+QUICK = 120
 
 
 def campaign(module, *words):
