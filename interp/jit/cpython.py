@@ -33,6 +33,10 @@ ARRAY_ITEMS = 24
 TUPLE_ITEMS = tuple.__basicsize__
 TEXT_HASH, TEXT_STATE, TEXT_IS_ASCII = 24, 32, 1 << 6
 ASCII_DATA = sys.getsizeof("") - 1
+TEXT_HAS_WIDE_COPY = sys.version_info < (3, 12)
+"""A pointer after the state may lead to one."""
+PLAIN_TEXT_STATE = 0b1100100 | TEXT_HAS_WIDE_COPY << 7
+"""The first byte of the state of a text in ASCII that is one block of the heap, and is not interned."""
 
 WATCHES_STACK = sys.version_info >= (3, 14)
 """CPython limits recursion in C by the address of the stack, and no longer by counting calls."""
@@ -94,7 +98,7 @@ def mismatch() -> str | None:
         "tuples": word_at(id(holder) + TUPLE_ITEMS + 8) == id(text),
         "texts": ctypes.string_at(id(text) + ASCII_DATA, 2) == b"ab"
         and word_at(id(text) + TEXT_HASH) == hashed
-        and bool(word_at(id(text) + TEXT_STATE) & TEXT_IS_ASCII)
+        and word_at(id(text) + TEXT_STATE) & 0xFF == PLAIN_TEXT_STATE != word_at(id("__name__") + TEXT_STATE) & 0xFF
         and not word_at(id("é") + TEXT_STATE) & TEXT_IS_ASCII,
     }
     wrong = [name for name, holds in facts.items() if not holds]

@@ -37,9 +37,10 @@ STACK_SIZE = _stack_size()
 STACK_RESERVE = 1 << 23
 """Left for Python, and for the compiler itself, below the deepest compiled frame."""
 
-_PARTS = ("common", "records", "arrays", "boxes", "integers", "text", "calls", "tracking")
+_PARTS = ("common", "records", "arrays", "boxes", "integers", "text", "pieces", "calls", "tracking")
 _DATA = "interp.data."
 _LONGEST_SPARE, _SPARES_WORDS, _SPARE_ELEMENTS = 512, 16, 1024
+_LONGEST_SPARE_TEXT, _MOST_SPARE_TEXTS = 48, 512
 _POLL_MICROSECONDS = 20_000
 _MEMORY_RESERVE = 1 << 24
 _RECYCLED = 31 << 20
@@ -120,6 +121,7 @@ class Runtime:
         _c_function("PyThread_tss_create", ctypes.c_int, ctypes.c_void_p)(self.stack_key)
         self.held: list[Any] = []
         self.spare_arrays = (ctypes.c_int64 * (2 * (_LONGEST_SPARE + 1) * _SPARES_WORDS))()
+        self.spare_texts = (ctypes.c_int64 * (_LONGEST_SPARE_TEXT + 1))()
         self.addresses = self._addresses()
         self.text = self._text()
         self.object_file: Callable[[], bytes] | None = None
@@ -143,9 +145,11 @@ class Runtime:
             "bool_class": bool,
             "shortages": (RecursionError, MemoryError),
             "interruptions": (KeyboardInterrupt, SystemExit),
+            "text_class": str,
             "list_class": list,
             "tuple_class": tuple,
             "array_class": array,
+            "one_none": [None],
             "zero_int": ZERO_INT,
             "zero_float": ZERO_FLOAT,
         }
@@ -157,6 +161,7 @@ class Runtime:
         }
         addresses["ascii_characters"] = self._address(tuple(map(chr, range(128)))) + cpython.TUPLE_ITEMS
         addresses["spare_arrays"] = ctypes.addressof(self.spare_arrays)
+        addresses["spare_texts"] = ctypes.addressof(self.spare_texts)
         return addresses
 
     def _text(self) -> str:
@@ -168,6 +173,9 @@ class Runtime:
             longest_spare=_LONGEST_SPARE,
             spares_words=_SPARES_WORDS,
             spare_elements=_SPARE_ELEMENTS,
+            longest_spare_text=_LONGEST_SPARE_TEXT,
+            most_spare_texts=_MOST_SPARE_TEXTS,
+            spare_characters=_LONGEST_SPARE_TEXT * _MOST_SPARE_TEXTS,
             page_size=pages.PAGE,
             page_room=pages.ROOM,
             first_cell=pages.FIRST_CELL,
@@ -177,6 +185,8 @@ class Runtime:
             int_digits=cpython.INT_DIGITS,
             text_state=cpython.TEXT_STATE,
             text_is_ascii=cpython.TEXT_IS_ASCII,
+            plain_text_state=cpython.PLAIN_TEXT_STATE,
+            text_has_wide_copy=int(cpython.TEXT_HAS_WIDE_COPY),
             stack_size=STACK_SIZE,
             stack_mask=STACK_SIZE - 1,
             stack_start=STACK_SIZE - 256,

@@ -21,11 +21,11 @@ _SAME_TEXT = CFunction("same_text", bool, (object, object))
 _ORDER_OF_TEXTS = CFunction("order_of_texts", int, (object, object))
 _TEXT_HASH = CFunction("text_hash", int, (object,))
 _CHARACTER = CFunction("character", object, (int,))
-_SUBSTRING = CFunction("PyUnicode_Substring", object, (object, int, int))
+_SUBSTRING = CFunction("substring", object, (object, int, int))
 _LONGEST_DECIMAL = 20
 _FIND = CFunction("PyUnicode_Find", int, (object, object, int, int, int))
 _FIND_CHARACTER = CFunction("PyUnicode_FindChar", int, (object, int, int, int, int))
-_SPLIT = CFunction("PyUnicode_Split", object, (object, object, int))
+_SPLIT = CFunction("split_text", object, (object, object))
 _COMPARISONS = (operator.lt, operator.le, operator.gt, operator.ge, operator.eq, operator.ne)
 _FIRST_WORD, _KEPT_HASH = Field("first characters", int, mutable=True), Field("hash", int, mutable=True)
 _FIRST_WORD.offset, _KEPT_HASH.offset = cpython.ASCII_DATA, cpython.TEXT_HASH
@@ -147,7 +147,7 @@ def find(ev: Operations, function: Any, text: Any, term: Any, start: Any = 0, en
 def split_text(ev: Operations, _: Any, text: Any, *rest: Any) -> Any:
     if len(rest) != 1 or ev.class_of(text) is not str or ev.class_of(rest[0]) is not str:
         return NotImplemented
-    return ev.call_c(_SPLIT, (text, *rest, -1), ev.lattice.exactly(list))
+    return ev.call_c(_SPLIT, (text, *rest), ev.lattice.exactly(list))
 
 
 @intrinsic(hash)

@@ -115,7 +115,15 @@ entry:
   %is.list = icmp eq ptr %class, ${list_class}
   %is.array = icmp eq ptr %class, ${array_class}
   %is.either = or i1 %is.list, %is.array
-  br i1 %is.either, label %measure, label %free
+  br i1 %is.either, label %measure, label %other
+other:
+  %is.text = icmp eq ptr %class, ${text_class}
+  br i1 %is.text, label %text, label %free
+text:
+  %is.spared = call i1 @spare_text(ptr %object)
+  br i1 %is.spared, label %spared, label %free
+spared:
+  ret ptr %waiting
 measure:
   %capacity.at = getelementptr i8, ptr %object, i64 32
   %capacity = load i64, ptr %capacity.at

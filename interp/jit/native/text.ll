@@ -92,7 +92,7 @@ other:
 
 define ptr @text_of(ptr %array, i64 %start, i64 %count) nounwind {
 entry:
-  %made = call ptr @PyUnicode_New(i64 %count, i32 127)
+  %made = call ptr @new_ascii(i64 %count)
   %items = call ptr @at(ptr %array, i64 24)
   %codes = getelementptr i64, ptr %items, i64 %start
   %data = getelementptr i8, ptr %made, i64 ${ascii_data}
@@ -167,7 +167,7 @@ measured:
   %all.measured = icmp eq i64 %i.next, %count
   br i1 %all.measured, label %make, label %measure
 make:
-  %made = call ptr @PyUnicode_New(i64 %length, i32 127)
+  %made = call ptr @new_ascii(i64 %length)
   %data = getelementptr i8, ptr %made, i64 ${ascii_data}
   %limit = getelementptr i8, ptr %data, i64 %length
   %failed = icmp eq ptr %made, null

@@ -1,0 +1,68 @@
+"""Native slices, splits and joins give what Python's do, although they write on texts that have died."""
+
+import random
+import sys
+
+import pytest
+from tiny_language import Language
+
+from interp.framework.directives import assume_class, inline
+
+generator = random.Random(5)
+TEXTS = ["", ",", ",,", "a", "\0,\0", "é,b", "a," * 20_000]
+TEXTS += ["".join(generator.choices("ab,\0", k=generator.randrange(60))) for _ in range(150)]
+
+
+@inline
+def split(text, delimiter):
+    assume_class(text, str)
+    assume_class(delimiter, str)
+    hash(text[1:] + "dies with its hash")
+    return (text + delimiter[:0]).split(delimiter)
+
+
+@inline
+def cut(text, start):
+    assume_class(text, str)
+    assume_class(start, int)
+    return text[start : 2 * start], hash(text[start:]) - hash(text[: start + 3] + str(start))
+
+
+@inline
+def intern_and_drop(text, number):
+    assume_class(text, str)
+    assume_class(number, int)
+    sys.intern(text + str(number))
+    return text + str(number + 1)
+
+
+def compiled(function, *samples):
+    """The function, and the names of the native ones that it calls."""
+    language = Language(jit_threshold=3)
+    native = language.define("f", "a b", (function, "a", "b"))
+    for _ in range(4):
+        native(*samples)
+    return native, str(language.units[-1].residual)
+
+
+@pytest.mark.parametrize("delimiter", [",", "\0", "a,", "é"])
+def test_split(delimiter):
+    native, residual = compiled(split, "x,y", delimiter)
+    assert "split_text" in residual
+    for text in TEXTS:
+        pieces = native(text, delimiter)
+        assert pieces == text.split(delimiter) and set(pieces) == set(text.split(delimiter))
+
+
+def test_slices():
+    native, residual = compiled(cut, "x,y", 1)
+    assert "substring" in residual
+    for text in TEXTS:
+        for start in 0, 1, 2, 9, 48, 49, 70:
+            assert native(text, start) == cut(text, start)
+
+
+def test_an_interned_text_is_not_used_again():
+    native, _ = compiled(intern_and_drop, "name", 0)
+    for number in range(10, 90):
+        assert native("name", number) == f"name{number + 1}" and sys.intern(f"name{number}") == f"name{number}"
