@@ -25,7 +25,7 @@ def split(text, delimiter):
 def cut(text, start):
     assume_class(text, str)
     assume_class(start, int)
-    return text[start : 2 * start], hash(text[start:]) - hash(text[: start + 3] + str(start))
+    return text[start : 2 * start], hash(text[start:]) ^ hash(text[: start + 3] + str(start))
 
 
 @inline
@@ -37,10 +37,10 @@ def intern_and_drop(text, number):
 
 
 def compiled(function, *samples):
-    """The function, and the names of the native ones that it calls."""
+    """The function as machine code, and its residual IR."""
     language = Language(jit_threshold=3)
     native = language.define("f", "a b", (function, "a", "b"))
-    for _ in range(4):
+    for _ in range(8):
         native(*samples)
     return native, str(language.units[-1].residual)
 
@@ -60,6 +60,20 @@ def test_slices():
     for text in TEXTS:
         for start in 0, 1, 2, 9, 48, 49, 70:
             assert native(text, start) == cut(text, start)
+
+
+@inline
+def cut_and_overflow(text, start):
+    assume_class(text, str)
+    assume_class(start, int)
+    return text[start:], (start + 9) * 2**62
+
+
+def test_slices_stay_native_beside_big_integers_until_a_bound_is_negative():
+    native, residual = compiled(cut_and_overflow, "x,y", 1)
+    assert "substring" in residual and "product_of_words" in residual
+    assert [native("x,y", -1)[0] for _ in range(20)] == ["y"] * 20
+    assert native.language.engine.stats["deoptimizations"] <= 2
 
 
 def test_an_interned_text_is_not_used_again():

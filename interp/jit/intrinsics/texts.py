@@ -106,12 +106,12 @@ def part_of_text(ev: Operations, text: Any, index: Any) -> Any:
     if type(index) is slice or (type(index) is Derived and index.function is slice_of):
         start, end, step = (index.start, index.stop, index.step) if type(index) is slice else index.subject
         bounds = [0 if start is None else start, LONGEST if end is None else end]
-        lesson = ev.general_lesson()
-        if step is None and lesson is not None and all([ev.class_of(bound) is int for bound in bounds]):
+        kind_of, lesson = ev.class_of if ev.general_lesson() else scalar_kind, (ev.lessons, "a negative index")
+        if step is None and lesson[1] not in ev.lessons and all([kind_of(bound) is int for bound in bounds]):
             if not any(type(bound) is int and bound < 0 for bound in bounds):
                 bounds = [ev.word(bound) for bound in bounds]
                 for bound in bounds:
-                    ev.guard(ev.compute(operator.ge, bound, 0), "a negative index", lesson)
+                    ev.guard(ev.compute(operator.ge, bound, 0), lesson[1], lesson)
                 return ev.call_c(_SUBSTRING, (text, *bounds), stamp)
     elif (at := checked_index(ev, text, index)) is not None:
         return ev.call_c(_CHARACTER, (code_point(ev, directives.code_point, text, at),), stamp)
