@@ -36,6 +36,16 @@ CASES = [
     (VECTORS, "x.sort", "[1, 1, 2, 3]; [-0.5, 0.0, 0.5]; [a, a, ab, b]; [1.5, 2]; []"),
     ("[packed [1.0, nan, 0.0], packed [0.0, -0.0]]", "x.sort", "[0.0, 1.0, NaN]; [0.0, -0.0]"),
     ('[packed ["b1", "a2", "b0", "a1"]]', "x.sort on=.first", "[a2, a1, b1, b0]"),
+    (
+        r"['', ' ', ' a b\t\r\n', '\x1c\x08a\x0e ', ' é ']",
+        "[x.trim, x.trim ..Left, x.trim ..Right].map .length",
+        "[0, 0, 0]; [0, 0, 0]; [3, 5, 4]; [4, 5, 4]; [1, 2, 2]",
+    ),
+    (
+        '["", "ab-c", "ab-" * 500]',
+        '[(x.find_all "[a-c]+").length, (x.tokenize "(a)(b)").length]',
+        "[0, 0]; [2, 1]; [500, 500]",
+    ),
     (VECTORS, "x.distinct", "[3, 1, 2]; [0.5, -0.5, 0.0]; [b, a, ab]; [2, 1.5]; []"),
     (VECTORS, "(x.drop 1).reverse", "[1, 2, 1]; [0.0, -0.5]; [a, ab, a]; [1.5]; []"),
     (VECTORS, "x.take (..Every 2 1)", "[1, 1]; [-0.5]; [a, a]; [1.5]; []"),

@@ -9,8 +9,8 @@ from interp.ir.expressions import Expressions
 from interp.ir.names import Names, Report, kind_of, parts_of, path_of, path_span, spelling, ungrouped
 from interp.ir.record import Lazy, LazyTable
 from interp.ir.variables import ARGUMENT
+from interp.pauses import CollectorPause
 from interp.syntax import tree as syntax
-from interp.syntax.collector import CollectorPause
 from interp.syntax.limits import MAX_DIAGNOSTICS, TOO_DEEP
 
 TYPE_CHECKING = False

@@ -7,7 +7,6 @@ parses or lowers is imported until something is stale.
 
 from __future__ import annotations
 
-import gc
 import sys
 
 from interp.ir import tree
@@ -16,6 +15,7 @@ from interp.modules.decoding import Corrupt
 from interp.modules.entries import Code, Interface, Receipt, Witness
 from interp.modules.files import Files, digest
 from interp.modules.projects import Catalogue, Source
+from interp.pauses import CollectorPause
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,18 +33,6 @@ _COUNTERS = (
     "cache_entries_damaged",
     "cache_files_written",
 )
-
-
-class _CollectorPaused:
-    """Compiling builds large trees that all survive. Collecting meanwhile frees nothing, and doubles the time."""
-
-    def __enter__(self) -> None:
-        self._was_enabled = gc.isenabled()
-        gc.disable()
-
-    def __exit__(self, *exception: object) -> None:
-        if self._was_enabled:
-            gc.enable()
 
 
 class Workspace:
@@ -83,13 +71,13 @@ class Workspace:
 
     def interface(self, source: Source) -> Interface:
         if source.interface is None:
-            with _CollectorPaused():
+            with CollectorPause():
                 source.interface = self._current_interface(source)
         return source.interface
 
     def code(self, source: Source) -> Code:
         if source.code is None:
-            with _CollectorPaused():
+            with CollectorPause():
                 source.code = self._stored_code(source) or self._new_code(source)
         return source.code
 

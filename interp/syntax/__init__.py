@@ -12,8 +12,8 @@ the line above has been understood.
 
 from __future__ import annotations
 
+from interp.pauses import CollectorPause
 from interp.syntax import tree
-from interp.syntax.collector import CollectorPause
 from interp.syntax.layout import split_lines
 from interp.syntax.limits import MAX_SOURCE_LENGTH
 from interp.syntax.problems import Problem

@@ -175,9 +175,19 @@ def trim(text: str, left: bool, right: bool) -> object:
     """Removes whitespace. A space that carries an accent is none."""
     if not text.isascii():
         return _trim_clusters(text, left, right)
-    if len(text) == 0 or (code_point(text, 0) > 32 and code_point(text, len(text) - 1) > 32):
-        return text
-    return _stripped(text, WHITESPACE, left, right)
+    if INTERPRETING:
+        return _stripped(text, WHITESPACE, left, right)
+    start, end = 0, len(text)
+    while left and start < end and _is_ascii_space(code_point(text, start)):
+        start += 1
+    while right and start < end and _is_ascii_space(code_point(text, end - 1)):
+        end -= 1
+    return text if end - start == len(text) else text[start:end]
+
+
+@inline
+def _is_ascii_space(code: int) -> bool:
+    return code == 32 or 9 <= code <= 13
 
 
 @builtin

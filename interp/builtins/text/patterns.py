@@ -6,19 +6,20 @@ import re
 from functools import lru_cache
 
 from interp.builtins.text import ecmascript
-from interp.builtins.text.graphemes import characters_of, is_plain
+from interp.builtins.text.graphemes import characters_of, is_plain, is_short
 from interp.builtins.text.indexing import texts
 from interp.builtins.text.searching import span_of
 from interp.builtins.text.units import units_before
-from interp.framework.directives import Stable, assume_class, inline
+from interp.framework.directives import Stable, assume_class, inline, pure
 from interp.framework.nodes import ConditionProfile, Memo
 from interp.nodes.primitives import Helper, builtin
 from interp.nodes.sites import Place
 from interp.nodes.world import World
+from interp.pauses import CollectorPause
 from interp.values.errors import DataflowError
 from interp.values.text import flatten
 from interp.values.types import Atom
-from interp.values.vectors import vector_of
+from interp.values.vectors import ObjectVector
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ class _Program(Stable):
         self.engine = _compile(translation.pattern, re.DOTALL | (re.IGNORECASE if ignore_case else 0))
         self.groups: int = self.engine.groups
         self.search, self.fullmatch = self.engine.search, self.engine.fullmatch
+        self.finditer, self.findall = self.engine.finditer, self.engine.findall
 
     @inline
     def number(self, group: object) -> int | None:
@@ -85,14 +87,21 @@ def _no_such_group(world: World, group: object) -> DataflowError:
 
 
 @builtin
+@inline
 def check(world: World, source: str, ignore_case: bool) -> object:
     """The error in an expression, if it has one."""
     if not source:
         return world.illegal_argument("Regex cannot be the empty string.")
+    problem = _problem_in(source, ignore_case)
+    return None if problem is None else world.error("Data.Text.Regex.Regex_Syntax_Error.Error", problem)
+
+
+@pure
+def _problem_in(source: str, ignore_case: bool) -> object:
     try:
         _program(source, ignore_case)
     except ecmascript.PatternError as error:
-        return world.error("Data.Text.Regex.Regex_Syntax_Error.Error", str(error))
+        return str(error)
     return None
 
 
@@ -131,8 +140,17 @@ def search(programs: Programs, regex: Atom, text: str) -> object:
 
 
 @builtin
-def search_all(regex: Atom, text: str) -> object:
-    return vector_of(_of(regex).engine.finditer(text))
+@inline
+def search_all(programs: Programs, regex: Atom, text: str) -> object:
+    matches = programs.of(regex).finditer(text)
+    found = list(matches) if is_short(text) else _list_of_many(matches)
+    assume_class(found, list)
+    return ObjectVector(found, 0, len(found))
+
+
+def _list_of_many(matches: Any) -> list[Any]:
+    with CollectorPause():
+        return list(matches)
 
 
 @builtin
@@ -151,12 +169,15 @@ def split(regex: Atom, text: str, only_first: bool) -> object:
 
 
 @builtin
-def tokenize(regex: Atom, text: str) -> object:
-    program = _of(regex)
-    found = program.engine.findall(text)
-    if program.engine.groups > 1:
-        found = ["".join([groups[number - 1] for number in program.outermost]) for groups in found]
-    return texts(found)
+@inline
+def tokenize(programs: Programs, regex: Atom, text: str) -> object:
+    program = programs.of(regex)
+    found = program.findall(text)
+    return texts(_join_outermost(program, found) if program.groups > 1 else found)
+
+
+def _join_outermost(program: _Program, found: list[Any]) -> list[Any]:
+    return ["".join([groups[number - 1] for number in program.outermost]) for groups in found]
 
 
 @builtin

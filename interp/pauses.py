@@ -1,6 +1,6 @@
-"""Holds off Python's cycle collector while a tree is built.
+"""Holds off Python's cycle collector while a tree or a long list is built.
 
-Nearly everything allocated then stays alive, so collections find nothing. On a large module they would
+Nearly everything allocated then stays alive, so collections find nothing. On a large input they would
 take twice as long as the work itself.
 """
 
