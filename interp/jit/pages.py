@@ -3,6 +3,7 @@
 A page holds cells of one size. Freeing a cell only marks it. Once enough of a page's cells have died the page
 is *ripe*, and sweeping it threads its free cells in address order. So a structure lies in memory in the order it
 was built, however its predecessors died: a single free list is soon shuffled, and then each step misses the cache.
+Neighbouring pages are used in address order too, without which a long list is walked six times as slowly.
 native/records.ll does the allocating; this is the state that it works on, and the giving back of memory.
 """
 
@@ -12,7 +13,7 @@ import ctypes
 import mmap
 from collections.abc import Iterator
 
-from interp.framework.memory import WORD, set_word, word_at
+from interp.framework.memory import WORD, Word, set_word, word_at
 from interp.framework.records import LARGEST_WORDS
 from interp.jit.cpython import COLLECTOR_HEAD
 
@@ -50,20 +51,33 @@ class Pages:
 
     def retire_empty(self) -> None:
         """Makes the pages with no live cell available for any size, and gives most of their memory back."""
+        idle = _take_all(self.idle_pages)
         for size in range(WORD, WORD * _SIZES, WORD):
-            cells, page = ROOM // size, word_at(self.ripe_pages + size)
-            set_word(self.ripe_pages + size, 0)
-            while page:
-                following = word_at(page + _NEXT)
+            cells, in_use = ROOM // size, []
+            for page in _take_all(self.ripe_pages + size):
                 if word_at(page + _WANTED) == cells * 3 // 8 - cells:
                     set_word(page + _SIZE, 0)
                     if PAGE > mmap.PAGESIZE:
                         _advise(page + mmap.PAGESIZE, PAGE - mmap.PAGESIZE, mmap.MADV_DONTNEED)
-                    self._push(self.idle_pages, page)
+                    idle.append(page)
                 else:
-                    self._push(self.ripe_pages + size, page)
-                page = following
+                    in_use.append(page)
+            _put_in_order(self.ripe_pages + size, in_use)
+        _put_in_order(self.idle_pages, idle)
 
-    def _push(self, pages: int, page: int) -> None:
-        set_word(page + _NEXT, word_at(pages))
-        set_word(pages, page)
+
+def _take_all(address: int) -> list[int]:
+    """This and the next change a list with no call in between, at which another thread could allocate."""
+    pages, head = [], Word.from_address(address)
+    page, head.value = head.value, 0
+    while page:
+        pages.append(page)
+        page = word_at(page + _NEXT)
+    return pages
+
+
+def _put_in_order(address: int, pages: list[int]) -> None:
+    head = Word.from_address(address)
+    for page in sorted(pages, reverse=True):
+        link = Word.from_address(page + _NEXT)
+        link.value, head.value = head.value, page

@@ -72,3 +72,33 @@ def test_texts_and_integers_are_joined_in_one_step(settled, word):
     """
     program = settled(source, ";".join(f"{numbers[i % 8]}{word},{i}{word}" for i in range(800)))
     assert max(len(op.arguments) for op in program.in_loop("join_texts")) >= 4
+
+
+PAGE_ORDER = """
+import itertools, sys
+from interp.framework.options import Options
+from interp.session import Session
+
+session = Session(Options(jit_threshold=20))
+session.check(name := session.loader.open(sys.argv[1]))
+module = session.world.module(name)
+for earlier in "map", "collect":
+    cell, places = session.world.invoke(module, earlier, 100000), []
+    while cell.layout:
+        places.append(id(cell))
+        cell = cell.f1
+    print(sum(not 0 < one - following < 1000 for one, following in itertools.pairwise(places[:-1000])))
+"""
+
+
+def test_a_long_list_runs_one_way_through_pages_that_others_have_left(write_enso):
+    source = """
+        build n = 0.up_to n . fold List.Nil rest-> i-> List.Cons i rest
+        map n = build n . map (+ 1) . length |> build
+        collect n =
+            length = build n . length
+            Runtime.gc
+            build length
+    """
+    done = subprocess.run([sys.executable, "-c", PAGE_ORDER, write_enso(source)], capture_output=True, text=True)
+    assert [int(jumps) < 30 for jumps in done.stdout.split()] == [True, True], done.stdout + done.stderr

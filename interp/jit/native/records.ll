@@ -229,8 +229,7 @@ judge:
   %passed.next = add i64 %passed, 1
   br i1 %will.do, label %take, label %look
 take:
-  %others = call ptr @at(ptr %ripe, i64 8)
-  store ptr %others, ptr %link
+  %lowest = call ptr @take_lowest(ptr %link, ptr %ripe)
   br label %start
 grow:
   %fresh = call ptr @new_page()
@@ -239,7 +238,7 @@ grow:
   store i64 %size, ptr %size.at
   br label %start
 start:
-  %page = phi ptr [%ripe, %take], [%fresh, %grow]
+  %page = phi ptr [%lowest, %take], [%fresh, %grow]
   %is.fresh = phi i1 [false, %take], [true, %grow]
   %countdown = load i64, ptr %page
   %is.empty = icmp eq i64 %countdown, %all.dead
@@ -281,6 +280,29 @@ scan:
   br i1 %finished, label %done, label %scan
 done:
   ret ptr %free.now
+}
+
+; Takes a page from a list. If it starts a row of neighbours that go down, they are reversed first.
+define internal ptr @take_lowest(ptr %list, ptr %highest) alwaysinline {
+entry:
+  %rest.at = getelementptr i8, ptr %highest, i64 8
+  br label %look
+look:
+  %first = phi ptr [%highest, %entry], [%next, %move]
+  %next = load ptr, ptr %rest.at
+  %below = getelementptr i8, ptr %first, i64 -${page_size}
+  %is.below = icmp eq ptr %next, %below
+  br i1 %is.below, label %move, label %take
+move:
+  %link.at = getelementptr i8, ptr %next, i64 8
+  %rest = load ptr, ptr %link.at
+  store ptr %rest, ptr %rest.at
+  store ptr %first, ptr %link.at
+  br label %look
+take:
+  %others = call ptr @at(ptr %first, i64 8)
+  store ptr %others, ptr %list
+  ret ptr %first
 }
 
 ; An idle page. A new chunk is cut into those; the word after its last page links the chunks.
