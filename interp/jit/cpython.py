@@ -33,6 +33,9 @@ ARRAY_ITEMS = 24
 TUPLE_ITEMS = tuple.__basicsize__
 TEXT_HASH, TEXT_STATE, TEXT_IS_ASCII = 24, 32, 1 << 6
 ASCII_DATA = sys.getsizeof("") - 1
+TEXT_FORM, TEXT_IS_LATIN = 0b1111100, 0b0100100
+"""Bits of the state, and what they are in a text of one block and one byte a character that is not ASCII."""
+LATIN_DATA = sys.getsizeof(chr(0xE9) * 2) - 3
 TEXT_HAS_WIDE_COPY = sys.version_info < (3, 12)
 """A pointer after the state may lead to one."""
 PLAIN_TEXT_STATE = 0b1100100 | TEXT_HAS_WIDE_COPY << 7
@@ -99,7 +102,8 @@ def mismatch() -> str | None:
         "texts": ctypes.string_at(id(text) + ASCII_DATA, 2) == b"ab"
         and word_at(id(text) + TEXT_HASH) == hashed
         and word_at(id(text) + TEXT_STATE) & 0xFF == PLAIN_TEXT_STATE != word_at(id("__name__") + TEXT_STATE) & 0xFF
-        and not word_at(id("é") + TEXT_STATE) & TEXT_IS_ASCII,
+        and word_at(id(latin := text + "é") + TEXT_STATE) & TEXT_FORM == TEXT_IS_LATIN
+        and ctypes.string_at(id(latin) + LATIN_DATA, 3) == b"ab\xe9",
     }
     wrong = [name for name, holds in facts.items() if not holds]
     return f"its layout of {', '.join(wrong)} is unknown" if wrong else None

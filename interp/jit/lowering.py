@@ -351,5 +351,13 @@ class Lowering:
         byte = f.cast("zext", f.load(I8, f.offset(string, at), cpython.ASCII_DATA), I64)
         f.jump(after)
         f.block = wide
-        other = f.cast("zext", self.call("PyUnicode_ReadChar", I32, string, at), I64)
-        return self.rejoin(after, (byte, narrow), (other, wide))
+        state = f.cast("zext", f.load(I8, string, cpython.TEXT_STATE), I64)
+        latin, other = f.new_block(), f.new_block()
+        form = f.binary("and", state, integer(cpython.TEXT_FORM))
+        f.branch(f.compare("eq", form, integer(cpython.TEXT_IS_LATIN)), latin, other)
+        f.block = latin
+        accented = f.cast("zext", f.load(I8, f.offset(string, at), cpython.LATIN_DATA), I64)
+        f.jump(after)
+        f.block = other
+        read = f.cast("zext", self.call("PyUnicode_ReadChar", I32, string, at), I64)
+        return self.rejoin(after, (byte, narrow), (accented, latin), (read, other))

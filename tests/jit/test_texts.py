@@ -76,6 +76,21 @@ def test_slices_stay_native_beside_big_integers_until_a_bound_is_negative():
     assert native.language.engine.stats["deoptimizations"] <= 2
 
 
+@inline
+def read(text, index):
+    assume_class(text, str)
+    assume_class(index, int)
+    return ord(text[index])
+
+
+def test_code_points_of_every_width():
+    native, residual = compiled(read, "x,y", 1)
+    assert "code_point" in residual
+    for text in "ab\x7f", "a\x80é\xff", "aéž\uffff", "aéž😀":
+        assert [native(text, index) for index in range(len(text))] == list(map(ord, text))
+    assert native.language.engine.stats["deoptimizations"] == 0
+
+
 def test_an_interned_text_is_not_used_again():
     native, _ = compiled(intern_and_drop, "name", 0)
     for number in range(10, 90):
