@@ -127,9 +127,9 @@ class Grower(Helper):
 
 @inline
 def _mark_for(vector: Vector) -> Any:
-    return (
-        _INT_MARK[0] if type(vector) is IntVector else _FLOAT_MARK[0] if type(vector) is FloatVector else _OBJECT_MARK
-    )
+    if type(vector) is ObjectVector:
+        return _OBJECT_MARK
+    return _INT_MARK[0] if type(vector) is IntVector else _FLOAT_MARK[0]
 
 
 @inline
