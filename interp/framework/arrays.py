@@ -20,6 +20,7 @@ else:
 
 ZERO_INT = array("q", (0,))
 ZERO_FLOAT = array("d", (0.0,))
+ONE_NONE = [None]
 
 
 def new_ints(length: int) -> IntArray:

@@ -18,7 +18,7 @@ from string import Template
 from typing import Any
 
 from interp.framework import memory
-from interp.framework.arrays import ZERO_FLOAT, ZERO_INT
+from interp.framework.arrays import ONE_NONE, ZERO_FLOAT, ZERO_INT
 from interp.framework.calls import Entry
 from interp.framework.memory import word_at
 from interp.framework.stack import note_crossing
@@ -149,7 +149,7 @@ class Runtime:
             "list_class": list,
             "tuple_class": tuple,
             "array_class": array,
-            "one_none": [None],
+            "one_none": ONE_NONE,
             "zero_int": ZERO_INT,
             "zero_float": ZERO_FLOAT,
         }

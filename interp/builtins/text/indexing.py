@@ -34,7 +34,7 @@ _SURELY_FITS = 1 << 24
 
 @inline
 def texts(items: list[Any]) -> ObjectVector:
-    """A vector that takes over a list of strings."""
+    """A vector that takes over a list of strings, or of matches in one."""
     assume_class(items, list)
     return ObjectVector(items, 0, len(items))
 
@@ -224,7 +224,7 @@ def is_whitespace(text: str) -> bool:
     offset = 0
     while offset < len(text):
         point = code_point(text, offset)
-        if point != 32 and not 9 <= point <= 13:
+        if not _is_ascii_space(point):
             return False
         offset += 1
     return True

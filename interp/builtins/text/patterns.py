@@ -19,7 +19,6 @@ from interp.pauses import CollectorPause
 from interp.values.errors import DataflowError
 from interp.values.text import flatten
 from interp.values.types import Atom
-from interp.values.vectors import ObjectVector
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -143,9 +142,7 @@ def search(programs: Programs, regex: Atom, text: str) -> object:
 @inline
 def search_all(programs: Programs, regex: Atom, text: str) -> object:
     matches = programs.of(regex).finditer(text)
-    found = list(matches) if is_short(text) else _list_of_many(matches)
-    assume_class(found, list)
-    return ObjectVector(found, 0, len(found))
+    return texts(list(matches) if is_short(text) else _list_of_many(matches))
 
 
 def _list_of_many(matches: Any) -> list[Any]:

@@ -21,7 +21,6 @@ _NEW_NUMBERS = CFunction("new_numbers", object, (object, int))
 _NEW_OBJECTS = CFunction("new_objects", object, (object, int))
 _TEXT_OF = CFunction("text_of", object, (object, int, int))
 _MOST_SELECTED, _MOST_BRANCHED = 8, 4
-_ONE_NONE = [None]
 
 
 def on_sequences(ev: Operations, function: Any, arguments: tuple[Any, ...]) -> Any:
@@ -131,12 +130,12 @@ def set_item(ev: Operations, function: Any, items: Any, index: Any, value: Any) 
 
 @intrinsic(arrays.new_ints, arrays.new_floats, arrays.new_objects, arrays.recycled_objects)
 def new_array(ev: Operations, function: Any, count: Any) -> Any:
-    seed = {arrays.new_ints: arrays.ZERO_INT, arrays.new_floats: arrays.ZERO_FLOAT}.get(function, _ONE_NONE)
+    seed = {arrays.new_ints: arrays.ZERO_INT, arrays.new_floats: arrays.ZERO_FLOAT}.get(function, arrays.ONE_NONE)
     count = ev.word(count)
     if function is arrays.recycled_objects:
         ev.guard_success(made := ev.emit("recycle", (seed, count), object, ev.stamp_of(seed)))
     else:
-        made = ev.call_c(_NEW_OBJECTS if seed is _ONE_NONE else _NEW_NUMBERS, (seed, count), ev.stamp_of(seed))
+        made = ev.call_c(_NEW_OBJECTS if seed is arrays.ONE_NONE else _NEW_NUMBERS, (seed, count), ev.stamp_of(seed))
     if ev.range_of(count)[0] >= 0:
         ev.path.facts["length", None, made] = count
     return made
