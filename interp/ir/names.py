@@ -124,7 +124,10 @@ class Names:
         own = self.own_type
         if isinstance(own, tree.TypeRef) and name in self._constructors_of(own.module, own.name):
             return f"Did you mean `{own.name}.{name}`?"
-        return self._suggest(name, lambda: {*variables, *self.scope.names()})
+        suggestion = self._suggest(name, lambda: {*variables, *self.scope.names()})
+        if (absent := self.scope.absent_libraries()) and (name[0].isupper() or not suggestion):
+            return f"{suggestion} It may be from a library that interp does not have: {', '.join(absent)}.".lstrip()
+        return suggestion
 
     def _suggest(self, name: str, known: Callable[[], Iterable[str]]) -> str:
         if self._suggestions >= _MOST_SUGGESTIONS or len(name) > _LONGEST_MISSPELLING:

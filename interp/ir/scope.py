@@ -23,7 +23,7 @@ if TYPE_CHECKING:
             polyglot imports and name; `import` lines; `from` lines.
             """
 
-        def qualified(self, path: Sequence[str]) -> tuple[tree.ModuleRef, int] | None:
+        def qualified(self, path: Sequence[str]) -> tuple[tree.ModuleRef | tree.HostRef, int] | None:
             """The module named by the longest prefix of a full path, and the length of that prefix.
 
             Asked when `lookup` does not know the first name, as in `Standard.Base.Data.Vector.Vector.new`
@@ -41,3 +41,6 @@ if TYPE_CHECKING:
 
         def names(self) -> Iterable[str]:
             """Every name that `lookup` knows. Asked only to suggest a spelling in an error."""
+
+        def absent_libraries(self) -> Sequence[str]:
+            """Those that interp does not have, and that the module imports `all` from. Asked only for an error."""

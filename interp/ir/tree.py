@@ -47,7 +47,7 @@ class ConstructorRef(Global):
 
 
 class HostRef(Global):
-    """The class named by a `polyglot java import`."""
+    """The class named by a `polyglot java import`, or a name from a library that interp does not have."""
 
     name: str
 

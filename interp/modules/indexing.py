@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 
+from interp.ir import tree
 from interp.modules import shapes
 from interp.modules.errors import LoadError
 from interp.modules.interfaces import bindings
@@ -52,7 +53,7 @@ def conversion_candidates(resolver: Resolver, source: Source) -> Iterator[tuple[
 
 def _target_name(resolver: Resolver, scope: ModuleScope, path: list[str]) -> str:
     found, length = scope.definitions(path[0]), 1
-    if not found and (qualified := scope.qualified(path)):
+    if not found and (qualified := scope.qualified(path)) and isinstance(qualified[0], tree.ModuleRef):
         found, length = [shapes.module_definition(qualified[0].module)], qualified[1]
     for part in path[length:]:
         found = [member for module in found for member in resolver.members(module.module, part)]

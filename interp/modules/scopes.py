@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from interp.ir import tree
+from interp.ir.absent import absent_library
 from interp.ir.diagnostics import ERROR, WARNING, Diagnostic
 from interp.ir.outline import ConstructorOutline, TypeOutline
 from interp.modules import shapes
@@ -36,7 +37,12 @@ class ModuleScope:
         self._imported: dict[str, list[Shape]] = {}  # by `import` lines
         self._listed: dict[str, list[Shape]] = {}  # by `from` lines
         self._opened: list[tuple[Import, Unit]] = []  # `import all` lines
-        for line in self._header.imports:
+        self._imports = [line for line in self._header.imports if not absent_library(line.path)]
+        self._absent = [line for line in self._header.imports if absent_library(line.path)]
+        for line in self._absent:
+            for name, _, _ in bindings(source, line):
+                self._hosts.setdefault(name, tree.HostRef(".".join((*line.path, name) if line.names else line.path)))
+        for line in self._imports:
             if line.everything:
                 self._opened.append((line, self._unit(line)))
             for name, shape, _ in bindings(source, line):
@@ -67,7 +73,9 @@ class ModuleScope:
             self._unknown.append(name)
         return found
 
-    def qualified(self, path: Sequence[str]) -> tuple[tree.ModuleRef, int] | None:
+    def qualified(self, path: Sequence[str]) -> tuple[tree.ModuleRef | tree.HostRef, int] | None:
+        if library := absent_library(path):
+            return tree.HostRef(library), 2
         absolute = self._source.absolute(path)
         found = self._resolver.locate(absolute)
         if found is None or self._is_hidden(found[0]):
@@ -96,10 +104,13 @@ class ModuleScope:
             known.update(set(self._names_in(unit)) - {name.text for name in line.hiding})
         return sorted(known)
 
+    def absent_libraries(self) -> list[str]:
+        return list(dict.fromkeys(".".join(line.path[:2]) for line in self._absent if line.everything))
+
     def visible(self) -> tuple[tuple[str, str | None], ...]:
         """In import order, the modules whose extensions are seen here: all of them, or those of one name."""
         seen: dict[tuple[str, str | None], None] = {}
-        for line in self._header.imports:
+        for line in self._imports:
             for shape in [self._unit(line)] if line.everything else [s for _, s, _ in bindings(self._source, line)]:
                 for found in self._resolver.definitions(shape):
                     if found.kind == shapes.MODULE and not line.names:
@@ -110,7 +121,7 @@ class ModuleScope:
 
     def uses(self) -> tuple[str, ...]:
         """The modules that this one imports or exports from, and those that its names have led to."""
-        lines: list[Import | Export] = [*self._header.imports, *self._header.exports]
+        lines: list[Import | Export] = [*self._imports, *self._header.exports]
         named = [source.name for line in lines if (source := self._module_in(self._source, line))]
         children = [f"{self._source.name}.{name}" for name in self._resolver.submodules(self._source)]
         return tuple(dict.fromkeys([*named, *children, *self._mentioned]))
@@ -155,7 +166,7 @@ class ModuleScope:
 
     def _import_problems(self) -> Iterator[Diagnostic]:
         first_lines: dict[tuple[object, ...], Import] = {}
-        for line in self._header.imports:
+        for line in self._imports:
             module = self._module_in(self._source, line)
             if module is not None and self._is_hidden(module):
                 yield Diagnostic(ERROR, f"Cannot import private module '{module.name}'", line.span)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from interp.framework.directives import boundary
 from interp.framework.nodes import Node
+from interp.ir.absent import absent_library
 from interp.nodes.primitives import find_builtin
 from interp.nodes.sites import STRICT, Link, Place, Site
 from interp.values.errors import DataflowError, Panic, Warned, with_warnings
@@ -110,6 +111,11 @@ class UseJava(ForeignLink):
     @boundary
     def run(self, callee: Any, arguments: list[Any]) -> Any:
         name = callee.name if self.method is None else f"{callee.name}.{self.method}"
+        if library := absent_library(name.split(".")):
+            message = f"interp does not have the library {library}, so `{name}` cannot be used."
+            return DataflowError(
+                self.place.world.atom("Errors.Unimplemented.Unimplemented.Error", message), (self.place,)
+            )
         return DataflowError(self.place.world.unavailable("Java", name), (self.place,))
 
 

@@ -49,6 +49,9 @@ class SmallScope:
     def same_project(self, module):
         return module != "ns.Lib.Other"
 
+    def absent_libraries(self):
+        return []
+
     def names(self):
         return [each.name for module in self.outlines.values() for each in module.types + module.methods]
 

@@ -1,2 +1,0 @@
-name: Visualization
-namespace: Standard
