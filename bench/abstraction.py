@@ -18,10 +18,9 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any, NamedTuple
 
-from cascade import enso_source, nested_if
-from tables import figure, markdown, some_of
-
 from interp.framework.options import Options
+from interp.tools.bench.cascade_programs import enso_source, nested_if
+from interp.tools.bench.tables import figure, markdown, some_of
 from interp.tools.flags import add_engine_flags, engine_options
 from interp.tools.measuring import BenchmarkFailed, Program, report_failure
 

@@ -21,13 +21,12 @@ from statistics import geometric_mean
 from time import process_time
 from typing import Any, NamedTuple
 
-from tables import figure, markdown
-
 from interp.api.failures import FAILURES
 from interp.builtins.vector_bulk import plain
 from interp.framework.options import Options
 from interp.session import Session
 from interp.syntax import parse
+from interp.tools.bench.tables import figure, markdown
 from interp.tools.reference import entries, flattened
 from interp.values.dictionaries import Dictionary
 from interp.values.errors import DataflowError

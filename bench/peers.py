@@ -18,10 +18,10 @@ from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
-from charts import ratio_chart
 from runtimes import AGAIN, OURS, PEERS, WORKLOADS, Failed, Interp, Measurement, Runtime, find_peer, hardware
-from tables import figure, markdown, some_of
 
+from interp.tools.bench.charts import ratio_chart
+from interp.tools.bench.tables import figure, markdown, some_of
 from interp.tools.flags import add_engine_flags, engine_options
 
 MODES = {

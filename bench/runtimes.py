@@ -20,6 +20,8 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+from interp.tools.bench.timings import seconds_before_peak
+
 HERE = Path(__file__).resolve().parent
 WORKLOADS, DRIVERS = HERE / "workloads", HERE / "drivers"
 OURS, AGAIN = "interp", "interp, run again"
@@ -32,9 +34,6 @@ PEERS = {
     "c": ("gcc", "c"),
 }
 """The program to look for, and the extension of its sources."""
-
-NEAR_PEAK = 1.2
-"""A repetition is at peak speed if it takes at most this many times the steady median."""
 
 
 class Failed(Exception):
@@ -54,9 +53,7 @@ class Measurement:
 
     @property
     def time_to_peak(self) -> float:
-        """The time spent in repetitions before the first one at peak speed."""
-        times = self.warm_up + self.seconds
-        return sum(times[: next(at for at, time in enumerate(times) if time <= NEAR_PEAK * self.median)])
+        return seconds_before_peak(self.warm_up, self.seconds)
 
     @property
     def compile_seconds(self) -> float:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -63,6 +64,8 @@ def test_comparing_policies_times_four_cells(command, write_enso, tmp_path):
         ("setup = nope\nrun n = n", "`nope` could not be found"),
         ("setup = 1\nrun _ = Panic.throw 'broken'", "broken"),
         ("setup = 1\nrun _ = Error.throw 'refused'", "refused"),
+        ("from Standard.Test import all\nmain = 1", "gives no `Bench`"),
+        ("from Standard.Test import all\ncollect_benches = Bench.build (_-> 0)", "holds no benchmark"),
     ],
 )
 def test_a_file_that_cannot_be_timed_is_explained(command, write_enso, source, message):
@@ -71,11 +74,34 @@ def test_a_file_that_cannot_be_timed_is_explained(command, write_enso, source, m
     assert message in outcome.err
 
 
-def test_the_cascade_suite_checks_every_style_and_plots(tmp_path):
+def test_each_benchmark_of_a_bench_is_timed(command, write_enso, tmp_path):
+    source = """
+        from Standard.Test import Bench
+        main =
+            numbers = 0.up_to 20 . to_vector
+            benches = Bench.build builder-> builder.group "Sums" Bench.options group->
+                group.specify "fold" (numbers.fold 0 (+))
+                group.specify "fold" (IO.print_err "second")
+            benches.run_main
+    """
+    outcome = command("bench", write_enso(source), "--no-jit", "-o", "out.json", *BRIEFLY)
+    assert outcome.status == 0, outcome.err
+    assert pyperf.BenchmarkSuite.load(str(tmp_path / "out.json")).get_benchmark_names() == ["Sums.fold", "Sums.fold #2"]
+    assert outcome.err.count("second") == 4, "once to settle, once as pyperf's warm-up, and once for each value"
+
+
+@pytest.mark.parametrize("words", [("--depths", "0"), ("--styles", "loop"), ("--plot", "nowhere/plot.svg")])
+def test_a_wrong_selection_from_the_cascade_suite_is_refused(command, words):
+    outcome = command("bench", "--cascade", *words)
+    assert outcome.status == 2 and f"argument {words[0]}" in outcome.err
+
+
+def test_the_cascade_suite_checks_every_style_and_plots(command, tmp_path):
     results, plot = tmp_path / "out.json", tmp_path / "plot.svg"
     selection = ("--quick", "--depths", "2,6", "--records", 40, "--no-jit")
-    done = script(BENCH / "cascade.py", *selection, *BRIEFLY, "-o", results, "--plot", plot)
-    assert done.returncode == 0, done.stderr
+    done = command("bench", "--cascade", *selection, *BRIEFLY, "-o", results, "--plot", plot)
+    assert done.status == 0, done.err
+    assert re.search(r"\| pipe_left, depth 6, random \| [\d.,]+ ±\d+% \([\d.]+×\)", done.out)
     names = pyperf.BenchmarkSuite.load(str(results)).get_benchmark_names()
     styles = {"if", "case", "pipe_left", "pipe_right", "compose_right", "compose_left"}
     assert {name.split()[0] for name in names} == styles

@@ -36,5 +36,12 @@ def engine_options(parser: argparse.ArgumentParser, parsed: argparse.Namespace) 
         parser.error(f"argument {flag_of(name)}: {reason}")
 
 
+def positive(word: str) -> int:
+    """An argparse type."""
+    if not word.isdecimal() or int(word) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, but got {word!r}")
+    return int(word)
+
+
 def _given(parsed: argparse.Namespace) -> dict[str, object]:
     return {name: value for name in DECLARED if (value := getattr(parsed, name)) is not None}

@@ -1,4 +1,4 @@
-"""Timing Enso programs that define `setup` and `run input`, alone or under pyperf."""
+"""Timing Enso programs, alone or under pyperf."""
 
 from __future__ import annotations
 
@@ -26,6 +26,7 @@ CELLS: dict[str, dict[str, Any]] = {
 _QUIET_SECONDS = 0.2
 _QUIET_RUNS = 2
 _LONGEST_WARM_UP = 30.0
+_WHAT_A_BENCHMARK_IS = "A benchmark defines `setup` and `run input`, or imports `Bench` from `Standard.Test`."
 _RETAKES = 3
 _INHERITED = ("INTERP_", "ENSO_", "XDG_CACHE_HOME")
 
@@ -34,40 +35,38 @@ class BenchmarkFailed(Exception):
     """The program could not be measured. The message is for the user."""
 
 
-class Program:
-    """One file in a session of its own. If `expected` is given, every run must give it."""
+class Subject:
+    """One file in a session of its own, and a call to time in it. If `expected` is given, every run must give it."""
+
+    call: tuple[Any, str, Any]
+    """The receiver, the method's name and the argument."""
 
     def __init__(self, options: Options, path: str, expected: object = None) -> None:
         self.session = Session(options)
         self.expected = expected
-        self.input: Any = None
         self.result: Any = None
         name = self._guarded(self.session.loader.open, path)
         self.warnings = self._guarded(self.session.check, name)
         self.module = self.session.world.module(name)
-        for method, count in ("setup", 0), ("run", 1):
-            code = self.session.world.find_method(self.module, method, self.module)
-            if code is None:
-                raise BenchmarkFailed(f"{path} has no `{method}`. A benchmark defines `setup` and `run input`.")
-            parameters = code.parameters[1:]
-            if len(parameters) < count or any(parameter.default is None for parameter in parameters[count:]):
-                wanted = "one argument" if count else "no argument"
-                raise BenchmarkFailed(f"{path}: `{method}` must be callable with {wanted}.")
 
-    def set_up(self, *arguments: Any) -> None:
-        self.input = self._guarded(self.session.world.invoke, self.module, "setup", *arguments)
-        self._check(self.input)
+    def method(self, name: str) -> Any:
+        return self.session.world.find_method(self.module, name, self.module)
+
+    def invoke(self, receiver: Any, method: str, *arguments: Any) -> Any:
+        value = self._guarded(self.session.world.invoke, receiver, method, *arguments)
+        self._check(value)
+        return value
 
     def time(self, runs: int = 1) -> float:
         """The seconds that this many runs take."""
         return self._guarded(self._time, runs)
 
     def _time(self, runs: int) -> float:
-        invoke, module, data = self.session.world.invoke, self.module, self.input
+        invoke, (receiver, method, argument) = self.session.world.invoke, self.call
         taken = 0.0
         for _ in range(runs):
             start = perf_counter()
-            self.result = invoke(module, "run", data)
+            self.result = invoke(receiver, method, argument)
             taken += perf_counter() - start
             self._check(self.result)
             if self.expected is not None and self.result != self.expected:
@@ -113,6 +112,26 @@ class Program:
         return taken
 
 
+class Program(Subject):
+    """A file that defines `setup` and `run input`."""
+
+    def __init__(self, options: Options, path: str, expected: object = None) -> None:
+        super().__init__(options, path, expected)
+        self.input: Any = None
+        for method, count in ("setup", 0), ("run", 1):
+            code = self.method(method)
+            if code is None:
+                raise BenchmarkFailed(f"{path} has no `{method}`. {_WHAT_A_BENCHMARK_IS}")
+            parameters = code.parameters[1:]
+            if len(parameters) < count or any(parameter.default is None for parameter in parameters[count:]):
+                wanted = "one argument" if count else "no argument"
+                raise BenchmarkFailed(f"{path}: `{method}` must be callable with {wanted}.")
+
+    def set_up(self, *arguments: Any) -> None:
+        self.input = self.invoke(self.module, "setup", *arguments)
+        self.call = self.module, "run", self.input
+
+
 def new_parser(**settings: Any) -> argparse.ArgumentParser:
     """For a `Harness`. pyperf takes over `--stats` and `--dump`, which leaves the engine's to INTERP_OPTIONS."""
     parser = argparse.ArgumentParser(allow_abbrev=False, conflict_handler="resolve", **settings)
@@ -129,7 +148,6 @@ class Harness:
     def __init__(
         self,
         parser: argparse.ArgumentParser,
-        command: Sequence[str],
         argv: Sequence[str],
         own_words: Callable[[argparse.Namespace], list[str]],
         **defaults: Any,
@@ -139,16 +157,16 @@ class Harness:
         def add_words(words: list[str], parsed: argparse.Namespace) -> None:
             words += self.options.changed({"stats": None, "dump": None}).as_flags() + own_words(parsed)
 
-        description = parser.description
+        command, description = ("-m", "interp", "bench"), parser.description
         self.runner = pyperf.Runner(program_args=command, add_cmdline_args=add_words, _argparser=parser, **defaults)
         parser.description = description
         self.parsed = parsed = self.runner.parse_args(list(argv))
         self.options = engine_options(parser, argparse.Namespace(**{**vars(parsed), "stats": None, "dump": None}))
         parsed.inherit_environ = [*(parsed.inherit_environ or ()), *(n for n in os.environ if n.startswith(_INHERITED))]
 
-    def measure(self, name: str, options: Options, prepare: Callable[[Options], Program]) -> Any:
+    def measure(self, name: str, options: Options, prepare: Callable[[Options], Subject]) -> Any:
         """Times the program that `prepare` sets up in each worker. In the manager, gives pyperf's `Benchmark`."""
-        programs: list[Program] = []
+        programs: list[Subject] = []
 
         def time(runs: int) -> float:
             if not programs:

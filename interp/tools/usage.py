@@ -23,7 +23,7 @@ commands:
   repl                      read, evaluate and print; also `interp` alone on a terminal
   check PATH                report errors and warnings without running
   test PATH [FILTER]        run every *_Spec.enso under a path
-  bench FILE                benchmark a file that defines `setup` and `run input`
+  bench FILE                benchmark a file; `bench --cascade` times the `<|` suite
   explain FILE              run a file, and report what the compiler did and why
   where FILE:LINE:COL       print where a name is defined
   doc [NAME]                show the library reference

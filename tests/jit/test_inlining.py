@@ -4,10 +4,10 @@ import re
 
 import pytest
 from abstraction import SCALING, flag_chain, lazy_operator_chain, numbers, over_numbers, sites, time_site
-from cascade import STYLES, nested_if, pipe_cascade
 
 from interp.jit import compiler
 from interp.jit.evaluator import Evaluator
+from interp.tools.bench.cascade_programs import STYLES, nested_if, pipe_cascade
 from interp.tools.measuring import CELLS
 
 SIZE = 1200

@@ -1,8 +1,7 @@
-"""`bench/cascade.py --peak`."""
-
-from cascade import Case, main, prepare_enso
+"""`interp bench --cascade --peak`."""
 
 from interp.framework.options import Options
+from interp.tools.bench.cascade import Case, main, prepare_enso
 
 
 def test_cold_records_leave_the_compiler_to_the_first_run(tmp_path):

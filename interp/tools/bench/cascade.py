@@ -1,11 +1,4 @@
-"""Times cascades of conditions and chains of functions under each inlining policy, with and without cloning.
-
-    python bench/cascade.py [--quick] [--plot FILE.svg] [SELECTION] [ENGINE OPTIONS] [PYPERF OPTIONS]
-    python bench/cascade.py --peak [ENGINE OPTIONS]
-
-Each program folds over records that have a flag for each level. A cascade counts the records whose flags are all
-set, and leaves at the first that is not. A chain has no way to leave, and counts the flags that are set.
-"""
+"""`interp bench --cascade`: cascades of conditions and chains of functions, under each inlining policy."""
 
 from __future__ import annotations
 
@@ -15,19 +8,20 @@ import functools
 import random
 import shutil
 import subprocess
-import sys
 import tempfile
 from array import array
 from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 from time import perf_counter
 from typing import NamedTuple
 
-from charts import line_chart
-from runtimes import Measurement
-from tables import figure, markdown, some_of
-
 from interp.framework.options import Options
+from interp.tools.bench.cascade_programs import CASCADES, CHAINS, STYLES, c_source, enso_source
+from interp.tools.bench.charts import line_chart
+from interp.tools.bench.tables import figure, markdown, some_of
+from interp.tools.bench.timings import Timing, seconds_before_peak
+from interp.tools.flags import positive
 from interp.tools.measuring import CELLS, BenchmarkFailed, Harness, Program, new_parser, report_failure
 from interp.values.vectors import IntVector
 
@@ -39,69 +33,6 @@ DEFAULT_CELL = next(iter(CELLS))
 C = "gcc -O2"
 SET_BELOW = 230
 """A random byte sets its flag if it is below this, which nine in ten are."""
-
-
-def nested_if(depth: int) -> str:
-    return "".join(f"if r.f{level}.not then acc else " for level in range(depth)) + "acc + 1"
-
-
-def nested_case(depth: int) -> str:
-    text = ""
-    for level in range(depth):
-        indent = "\n" + "    " * (level + 2)
-        text += f"case r.f{level} of{indent}False -> acc{indent}True -> "
-    return text + "acc + 1"
-
-
-def pipe_cascade(depth: int) -> str:
-    return "".join(f"r.f{level}.not.if_then_else acc <| " for level in range(depth)) + "acc + 1"
-
-
-def stages(depth: int, operator: str) -> str:
-    return f" {operator} ".join(f"(n-> if r.f{level} then n + 1 else n)" for level in range(depth))
-
-
-CASCADES: dict[str, Callable[[int], str]] = {"if": nested_if, "case": nested_case, "pipe_left": pipe_cascade}
-CHAINS: dict[str, Callable[[int], str]] = {
-    "pipe_right": lambda depth: "acc |> " + stages(depth, "|>"),
-    "compose_right": lambda depth: f"({stages(depth, '>>')}) acc",
-    "compose_left": lambda depth: f"({stages(depth, '<<')}) acc",
-}
-STYLES = {**CASCADES, **CHAINS}
-
-
-def enso_source(style: str, depth: int) -> str:
-    """`setup` takes the flags of one record after another, as ones and zeros."""
-    levels = range(depth)
-    return f"""from Standard.Base import all
-
-type Record
-    Value {" ".join(f"f{level}" for level in levels)}
-
-setup flags=[] =
-    Vector.new (flags.length.div {depth}) index->
-        at = index * {depth}
-        Record.Value {" ".join(f"(flags.at at+{level} == 1)" for level in levels)}
-
-step acc r =
-    {STYLES[style](depth)}
-
-run records = records.fold 0 step
-"""
-
-
-def c_source(depth: int) -> str:
-    tests = "".join(f"        if (!r->f[{level}]) continue;\n" for level in range(depth))
-    return f"""typedef struct {{ _Bool f[{depth}]; }} Record;
-
-long run(const Record *records, long count) {{
-    long acc = 0;
-    for (const Record *r = records; r < records + count; r++) {{
-{tests}        acc += 1;
-    }}
-    return acc;
-}}
-"""
 
 
 class Case(NamedTuple):
@@ -146,9 +77,9 @@ def time_to_peak(harness: Harness, folder: Path) -> None:
     case = Case("random", "pipe_left", REFERENCE_DEPTH, " ".join(harness.options.as_flags()) or DEFAULT_CELL)
     program = prepare_enso(case, harness.parsed.records, folder, harness.options, cold=True)
     times = program.warm_up()
-    found = Measurement([program.time() for _ in range(9)], 0, times)
-    loading = program.session.stats["load_seconds"]
-    print(f"{case.name}: {figure(found.median * 1000)} ms a run, reached after {found.time_to_peak * 1000:.0f} ms")
+    steady = [program.time() for _ in range(9)]
+    reached, loading = seconds_before_peak(times, steady), program.session.stats["load_seconds"]
+    print(f"{case.name}: {figure(median(steady) * 1000)} ms a run, reached after {reached * 1000:.0f} ms")
     print(f"Loading the compiler took {loading * 1000:.0f} ms of that.")
 
 
@@ -189,20 +120,26 @@ def selected_cases(parsed: argparse.Namespace) -> list[Case]:
     return cases
 
 
-def table(milliseconds: dict[Case, float]) -> str:
-    cells = list(dict.fromkeys(case.cell for case in milliseconds))
+def table(timings: dict[Case, Timing]) -> str:
+    cells = list(dict.fromkeys(case.cell for case in timings))
     rows = []
-    for row in dict.fromkeys(case._replace(cell="") for case in milliseconds):
-        plain = milliseconds.get(row._replace(style="if", cell=DEFAULT_CELL)) if row.style in CASCADES else None
-        times = [milliseconds.get(row._replace(cell=cell)) for cell in cells]
-        shown = [f"{figure(time)}{f' ({figure(time / plain)}×)' if plain else ''}" if time else "" for time in times]
+    for row in dict.fromkeys(case._replace(cell="") for case in timings):
+        plain = timings.get(row._replace(style="if", cell=DEFAULT_CELL)) if row.style in CASCADES else None
+        shown = [_entry(timings.get(row._replace(cell=cell)), plain) for cell in cells]
         rows.append([f"{row.style}, depth {row.depth}, {row.flags}", *shown])
-    return "Milliseconds, and the ratio to nested `if` with the default options.\n\n" + markdown(
-        ["Program", *cells], rows
-    )
+    caption = "Milliseconds ± the standard deviation, and the ratio to nested `if` with the default options."
+    return f"{caption}\n\n{markdown(['Program', *cells], rows)}"
 
 
-def plot(milliseconds: dict[Case, float], records: int) -> str:
+def _entry(timing: Timing | None, plain: Timing | None) -> str:
+    if timing is None:
+        return ""
+    ratio = f"({figure(timing.mean / plain.mean)}×)" if plain else ""
+    return " ".join(filter(None, [figure(timing.mean * 1000), timing.spread, ratio]))
+
+
+def plot(timings: dict[Case, Timing], records: int) -> str:
+    milliseconds = {case: timing.mean * 1000 for case, timing in timings.items()}
     flags = list(milliseconds)[-1].flags
     lines = {**{cell: ("pipe_left", cell) for cell in CELLS}, "nested if": ("if", DEFAULT_CELL), "C": ("if", C)}
     series = {
@@ -215,7 +152,7 @@ def plot(milliseconds: dict[Case, float], records: int) -> str:
 
 def measure(harness: Harness, folder: Path) -> None:
     parsed = harness.parsed
-    cases, milliseconds = selected_cases(parsed), {}
+    cases, timings = selected_cases(parsed), {}
     if not parsed.worker and not shutil.which("gcc"):
         print("Skipped the C loop: gcc is not on PATH.")
     for done, case in enumerate(cases):
@@ -226,27 +163,26 @@ def measure(harness: Harness, folder: Path) -> None:
             prepare = functools.partial(prepare_enso, case, parsed.records, folder)
             result = harness.measure(case.name, harness.options.changed(CELLS[case.cell]), prepare)
         if result is not None and not parsed.worker:
-            milliseconds[case] = result.mean() * 1000
-    if milliseconds:
-        print("\n" + table(milliseconds), end="")
+            timings[case] = Timing.of(result)
+    if timings:
+        print("\n" + table(timings), end="")
         if parsed.plot:
-            parsed.plot.write_text(plot(milliseconds, parsed.records), encoding="utf-8")
-
-
-def positive(word: str) -> int:
-    if not word.isdecimal() or int(word) < 1:
-        raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, but got {word!r}")
-    return int(word)
+            parsed.plot.write_text(plot(timings, parsed.records), encoding="utf-8")
 
 
 def own_words(parsed: argparse.Namespace) -> list[str]:
     lists = {name: getattr(parsed, name) for name in ("styles", "depths", "flags")}
     selection = [f"--{name}={','.join(map(str, values))}" for name, values in lists.items() if values]
-    return [*selection, f"--records={parsed.records}", *["--quick"] * parsed.quick]
+    return ["--cascade", *selection, f"--records={parsed.records}", *["--quick"] * parsed.quick]
 
 
 def main(argv: list[str]) -> int:
-    parser = new_parser(description=__doc__.splitlines()[0])
+    parser = new_parser(
+        prog="interp bench",
+        usage="%(prog)s --cascade [--quick | --peak] [SELECTION] [--plot FILE] [ENGINE OPTIONS] [PYPERF OPTIONS]",
+        description="Time cascades of conditions and chains of functions under each inlining policy.",
+    )
+    parser.add_argument("--cascade", action="store_true", help=argparse.SUPPRESS)
     parser.add_argument("--quick", action="store_true", help="a selection, with one process for each benchmark")
     parser.add_argument("--peak", action="store_true", help="only how soon the six-deep cascade reaches peak speed")
     parser.add_argument("--styles", type=some_of(STYLES), help=f"any of {','.join(STYLES)}")
@@ -255,10 +191,8 @@ def main(argv: list[str]) -> int:
     parser.add_argument("--records", type=positive, default=100_000, help="how many to fold over (default 100,000)")
     parser.add_argument("--plot", type=Path, metavar="FILE", help="draw time against depth, as SVG")
     defaults = {"processes": 1, "values": 5, "loops": 10} if "--quick" in argv else {"processes": 3, "min_time": 0.05}
-    harness = Harness(parser, (__file__,), argv, own_words, **defaults)
+    harness = Harness(parser, argv, own_words, **defaults)
+    if (chart := harness.parsed.plot) and (chart.is_dir() or not chart.parent.is_dir()):
+        parser.error(f"argument --plot: no file can be written at {chart}")
     with tempfile.TemporaryDirectory() as folder:
         return report_failure(lambda: (time_to_peak if harness.parsed.peak else measure)(harness, Path(folder)))
-
-
-if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
