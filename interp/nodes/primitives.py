@@ -154,7 +154,8 @@ class BuiltinCode(Code):
     def __init__(self, place: Place, name: str, function: tree.Lambda, is_static: bool) -> None:
         super().__init__(name, place.module, function.parameters, place.location)
         self.function = find_builtin(place.world, function.body.key)  # type: ignore[attr-defined]
-        code, scope = self.function.__code__, self.function.__globals__
+        declared = getattr(self.function, "__wrapped__", self.function)
+        code, scope = declared.__code__, declared.__globals__
         annotations = [self.function.__annotations__[name] for name in code.co_varnames[: code.co_argcount]]
         wanted = [scope.get(annotation) or eval(annotation, scope) for annotation in annotations]
         self.skipped = int(is_static)
