@@ -1,0 +1,2 @@
+name: Table
+namespace: Standard
