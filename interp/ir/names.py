@@ -124,6 +124,8 @@ class Names:
         own = self.own_type
         if isinstance(own, tree.TypeRef) and name in self._constructors_of(own.module, own.name):
             return f"Did you mean `{own.name}.{name}`?"
+        if name[0].isupper() and (line := self.scope.import_of(name)):
+            return f"Is `{line}` missing?"
         suggestion = self._suggest(name, lambda: {*variables, *self.scope.names()})
         if (absent := self.scope.absent_libraries()) and (name[0].isupper() or not suggestion):
             return f"{suggestion} It may be from a library that interp does not have: {', '.join(absent)}.".lstrip()

@@ -42,5 +42,8 @@ if TYPE_CHECKING:
         def names(self) -> Iterable[str]:
             """Every name that `lookup` knows. Asked only to suggest a spelling in an error."""
 
+        def import_of(self, name: str) -> str | None:
+            """A line that would bind a type or module that `lookup` does not know. Asked only for an error."""
+
         def absent_libraries(self) -> Sequence[str]:
             """Those that interp does not have, and that the module imports `all` from. Asked only for an error."""

@@ -31,12 +31,12 @@ def read_manifest(path: str, stamp: str) -> Manifest:
         return value
 
     word = r"[^\W\d]\w*", "one word of letters, digits and underscores"
-    name = setting("normalized-name", _normalised(setting("name", "", ".+", "a line of text")), *word)
+    name = setting("normalized-name", name_in_code(setting("name", "", ".+", "a line of text")), *word)
     prefer_local = setting("prefer-local-libraries", "false", "(?i)true|false", "true or false")
     return Manifest(stamp, f"{setting('namespace', 'local', *word)}.{name}", prefer_local.lower() == "true")
 
 
-def _normalised(name: str) -> str:
+def name_in_code(name: str) -> str:
     """The name as code must spell it: `my project` is `MyProject`."""
     joined = "".join(word[0].upper() + word[1:] for word in re.findall(r"\w+", name))
     return joined if joined[:1].isalpha() else f"Project_{joined}"

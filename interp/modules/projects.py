@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 MANIFEST = "package.yaml"
 MAIN = "Main"
+TESTS = "test"
 BUNDLED_NAMESPACE = "Standard"
 
 
@@ -81,15 +82,22 @@ class Project:
         self._files = files
         self._src = os.path.join(root, "src")
         self._sources: dict[str, Source] = {}
+        self._tests = os.path.join(root, TESTS)
         store.is_current = self._has_module_of
+
+    @property
+    def manifest_path(self) -> str:
+        return os.path.join(self.root, MANIFEST)
 
     def find(self, path: Sequence[str], listed: set[str]) -> tuple[Source, int] | None:
         """The module named by the longest prefix of `path`, and that prefix's length. `Main` needs none.
 
         Adds the folders that decided this to `listed`.
         """
-        folder, name, found = self._src, self.name, None
-        for length, part in enumerate(path, 1):
+        folder, name, found, start = self._src, self.name, None, 0
+        if len(path) > 1 and path[0] == TESTS and self._has_tests(listed):
+            folder, name, start = self._tests, f"{name}.{TESTS}", 1
+        for length, part in enumerate(path[start:], start + 1):
             listed.add(folder)
             listing = self._files.listing(folder)
             if part not in listing.files and part not in listing.folders:
@@ -111,16 +119,29 @@ class Project:
         found = self.find(path, set())
         return found[0] if found and found[1] == len(path) else None
 
-    def modules(self, path: tuple[str, ...] = (), above: tuple[str, ...] = ()) -> Iterator[Source]:
-        """Every module, synthetic ones included."""
-        folder = os.path.join(self._src, *path)
+    def modules(self) -> Iterator[Source]:
+        """Every module under `src`, synthetic ones included."""
+        return self._modules_in(self._src, (), ())
+
+    def tests(self) -> Iterator[Source]:
+        """Every module under `test`. A project that is kept there, as a fixture, is not looked into."""
+        return self._modules_in(self._tests, (TESTS,), ()) if self._has_tests(set()) else iter(())
+
+    def _has_tests(self, listed: set[str]) -> bool:
+        """`project.test.A` is `test/A.enso`, unless `src` has taken that name."""
+        listed.add(self._src)
+        return TESTS not in self._files.listing(self._src).names()
+
+    def _modules_in(self, folder: str, path: tuple[str, ...], above: tuple[str, ...]) -> Iterator[Source]:
+        if not folder.startswith(self._src) and os.path.isfile(os.path.join(folder, MANIFEST)):
+            return
         if (real := os.path.realpath(folder)) in above:  # a link to a folder that contains it
             return
         for name in self._files.listing(folder).names():
             if source := self.module((*path, name)):
                 yield source
                 if source.folder:
-                    yield from self.modules((*path, name), (*above, real))
+                    yield from self._modules_in(source.folder, (*path, name), (*above, real))
 
     def _has_module_of(self, key: str) -> bool:
         _, _, name = key.partition("/")
@@ -150,14 +171,17 @@ class Catalogue:
         folder, file_name = os.path.split(path)
         folder = os.path.realpath(folder)
         path = os.path.join(folder, file_name)
-        root = project_root(folder)
-        if root is None:
+        root = enclosing_project(folder)
+        top, *parts = os.path.relpath(path, root).removesuffix(SUFFIX).split(os.sep) if root else [""]
+        if root is None or top not in ("src", TESTS) or not parts:
             return self._open_script(path)
-        parts = os.path.relpath(path, root).removesuffix(SUFFIX).split(os.sep)[1:]
-        source = self.open_project(root).module(parts) if all(map(is_module_name, parts)) else None
-        if source is None or source.path != path:
-            raise LoadError(f"{path} cannot be a module of its project: the only dot must be that of `{SUFFIX}`.")
-        return source
+        names = parts if top == "src" else [TESTS, *parts]
+        source = self.open_project(root).module(names) if all(map(is_module_name, parts)) else None
+        if source is not None and source.path == path:
+            return source
+        if top == TESTS:
+            return self._open_script(path)
+        raise LoadError(f"{path} cannot be a module of its project: the only dot must be that of `{SUFFIX}`.")
 
     def open_all(self, path: str) -> list[Source]:
         if not os.path.isdir(path):
@@ -166,7 +190,8 @@ class Catalogue:
         for folder, folders, files in os.walk(path):
             folders[:] = sorted(name for name in folders if not name.startswith("."))
             if MANIFEST in files:
-                sources += self.open_project(folder).modules()
+                project = self.open_project(folder)
+                sources += [*project.modules(), *project.tests()]
                 folders.clear()
             else:
                 names = [name for name in sorted(files) if name.endswith(SUFFIX) and not name.startswith(".")]
@@ -188,7 +213,7 @@ class Catalogue:
             raise LoadError(f"{folder} is not a project: it has no {MANIFEST}.")
         if os.path.dirname(root) == self._bundled:
             return self._add(f"{BUNDLED_NAMESPACE}.{os.path.basename(root)}", root)
-        manifest = self._manifest(root)
+        manifest = self.manifest(root)
         project = self._add(manifest.name, root)
         if manifest.prefer_local_libraries:
             given = os.environ.get("ENSO_LIBRARY_PATH")
@@ -253,11 +278,11 @@ class Catalogue:
     def _name_of(self, root: str) -> str | None:
         """Of the project in a folder. A neighbour that is no valid project is not this program's concern."""
         try:
-            return self._manifest(root).name if os.path.isfile(os.path.join(root, MANIFEST)) else None
+            return self.manifest(root).name if os.path.isfile(os.path.join(root, MANIFEST)) else None
         except LoadError:
             return None
 
-    def _manifest(self, root: str) -> Manifest:
+    def manifest(self, root: str) -> Manifest:
         path, store = os.path.join(root, MANIFEST), self._store(root)
         stamp = self._files.stamp(path)
         manifest = store.get("manifest", Manifest)
@@ -268,10 +293,9 @@ class Catalogue:
         return manifest
 
 
-def project_root(folder: str) -> str | None:
-    """The innermost project whose `src` contains the folder, or is it."""
-    while (parent := os.path.dirname(folder)) != folder:
-        if os.path.basename(folder) == "src" and os.path.isfile(os.path.join(parent, MANIFEST)):
-            return parent
-        folder = parent
-    return None
+def enclosing_project(folder: str) -> str | None:
+    """The innermost project that contains the folder, or is it."""
+    while not os.path.isfile(os.path.join(folder, MANIFEST)):
+        if folder == (folder := os.path.dirname(folder)):
+            return None
+    return folder

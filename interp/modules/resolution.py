@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     from interp.ir.scope import Entity
     from interp.modules.entries import Interface
-    from interp.modules.projects import Source
+    from interp.modules.projects import Project, Source
     from interp.modules.workspace import Workspace
 
 _ENTITIES: dict[str, Callable[..., Entity]] = {
@@ -87,6 +87,10 @@ class Resolver:
     def depend_on(self, source: Source) -> None:
         if source.path is not None:
             self._paths.add(source.path)
+
+    def prefers_local_libraries(self, project: Project) -> bool:
+        self._paths.add(project.manifest_path)
+        return self.workspace.catalogue.manifest(project.root).prefer_local_libraries
 
     def submodules(self, source: Source) -> list[str]:
         """Their unqualified names."""

@@ -17,10 +17,10 @@ if TYPE_CHECKING:
 
     from interp.ir.outline import Export, Import
     from interp.ir.scope import Entity
+    from interp.modules.hints import Hints
     from interp.modules.projects import Source
 
 _NOWHERE = (1, 1, 1, 1)
-_NO_SYMBOL = "The symbol {} (module, type, method, or constructor) does not exist in {}."
 
 
 class ModuleScope:
@@ -49,6 +49,7 @@ class ModuleScope:
                 (self._listed if line.names else self._imported).setdefault(name, []).append(shape)
         self._mentioned: dict[str, None] = {}
         self._unknown: list[str] = []
+        self._known_hints: Hints | None = None
 
     def definitions(self, name: str) -> list[Definition]:
         """Those of the first step that knows the name. Host classes have none."""
@@ -103,6 +104,9 @@ class ModuleScope:
         for line, unit in self._opened:
             known.update(set(self._names_in(unit)) - {name.text for name in line.hiding})
         return sorted(known)
+
+    def import_of(self, name: str) -> str | None:
+        return self._hints().import_of(name)
 
     def absent_libraries(self) -> list[str]:
         return list(dict.fromkeys(".".join(line.path[:2]) for line in self._absent if line.everything))
@@ -230,22 +234,16 @@ class ModuleScope:
         else:
             for name in line.names:
                 if not self._resolver.definitions(Proj(unit, name.text)):
-                    yield Diagnostic(ERROR, _NO_SYMBOL.format(name.text, unit.name), name.span)
+                    yield Diagnostic(ERROR, self._hints().no_symbol(name.text, unit.name), name.span)
 
     def _why_missing(self, name: str) -> str:
-        parent, _, last = name.rpartition(".")
-        if name.partition(".")[0] == "project":
-            return (
-                "The keyword `project` was used in an import or export statement, but the module is not in a project."
-            )
-        module = self._resolver.find(parent)
-        is_folder = parent.count(".") == 1 or (module is not None and module.is_synthetic)
-        if not (is_folder and last[0].isupper()) and self._resolver.definitions(Unit(parent)):
-            return _NO_SYMBOL.format(last, parent)
-        library = ".".join(name.split(".")[:2])
-        if parent and self._resolver.workspace.catalogue.library(library) is None:
-            return f"The module {name} does not exist. No library is called {library}."
-        return f"The module {name} does not exist."
+        return self._hints().why_missing(name)
+
+    def _hints(self) -> Hints:
+        from interp.modules.hints import Hints
+
+        self._known_hints = self._known_hints or Hints(self._resolver, self._source)
+        return self._known_hints
 
     def _broken_exports_used(self) -> Iterator[Diagnostic]:
         """Explains a name that is unknown only because a module exports it from where it is not."""

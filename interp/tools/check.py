@@ -7,6 +7,7 @@ import sys
 
 from interp.ir.diagnostics import wants_colour
 from interp.modules import Loader, LoadError
+from interp.tools.flags import current_project
 
 
 def main(argv: list[str]) -> int:
@@ -14,13 +15,14 @@ def main(argv: list[str]) -> int:
         prog="interp check",
         description="Report the errors and warnings of files and what they import, or of every module in a folder.",
     )
-    parser.add_argument("paths", nargs="+", metavar="PATH", help="a file, a project, or a folder of either")
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="a file, project or folder (default: this project)")
     parser.add_argument("--no-ir-caches", action="store_true", help="neither read nor write the IR cache")
     parser.add_argument("--trace", choices=["cache"], help="say what is read and what is compiled")
     options = parser.parse_args(argv)
+    paths = options.paths or [current_project(parser)]
     loader = Loader(not options.no_ir_caches, trace_to_stderr if options.trace else None)
     try:
-        problems = loader.diagnostics(*(module for path in options.paths for module in loader.open_all(path)))
+        problems = loader.diagnostics(*(module for path in paths for module in loader.open_all(path)))
     except LoadError as error:
         print(error, file=sys.stderr)
         return 1

@@ -6,7 +6,7 @@ import gc
 import os
 import sys
 
-COMMANDS = ("run", "repl", "check", "test", "bench", "explain", "where", "lsp", "doc", "cache")
+COMMANDS = ("run", "new", "repl", "check", "test", "bench", "explain", "where", "lsp", "doc", "cache")
 
 _WRONG_USAGE, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 YOUNG_OBJECTS = 50_000

@@ -36,6 +36,16 @@ def engine_options(parser: argparse.ArgumentParser, parsed: argparse.Namespace) 
         parser.error(f"argument {flag_of(name)}: {reason}")
 
 
+def current_project(parser: argparse.ArgumentParser) -> str:
+    """For a command that was given no path."""
+    from interp.modules.projects import MANIFEST, enclosing_project
+
+    root = enclosing_project(os.getcwd())
+    if root is None:
+        parser.error(f"name a file or a project, as there is no {MANIFEST} in this folder or above it")
+    return os.path.relpath(root)
+
+
 def positive(word: str) -> int:
     """An argparse type."""
     if not word.isdecimal() or int(word) < 1:

@@ -27,11 +27,11 @@ def main(argv: list[str]) -> int:
         return run(Options(), words[0], words[1:])  # argparse would take a third of start-up
     import argparse
 
-    from interp.tools.flags import add_engine_flags, engine_options
+    from interp.tools.flags import add_engine_flags, current_project, engine_options
 
     parser = argparse.ArgumentParser(
         prog="interp run",
-        usage="%(prog)s [OPTIONS] (FILE | PROJECT | - | -e EXPR) [ARGS]",
+        usage="%(prog)s [OPTIONS] [FILE | PROJECT | - | -e EXPR] [ARGS]",
         description="Run the `main` method of a file, of a project's src/Main.enso, or of standard input.",
         allow_abbrev=False,
     )
@@ -51,7 +51,7 @@ def main(argv: list[str]) -> int:
     if parsed.expression is not None:
         return execute(options, lambda session: _evaluate(session, parsed.expression))
     if not words:
-        parser.error("name a file or a project to run")
+        words = [current_project(parser)]
     return run(options, words[0], words[1:])
 
 

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from interp.tools import specs
-from interp.tools.flags import add_engine_flags, engine_options
+from interp.tools.flags import add_engine_flags, current_project, engine_options
 from interp.tools.run import complain
 
 
@@ -20,11 +20,12 @@ def main(argv: list[str]) -> int:
         description="Run every *_Spec.enso under a path, each in a process of its own, and print the totals.",
         allow_abbrev=False,
     )
-    parser.add_argument("path", type=Path, metavar="PATH", help="a folder, or one file")
+    parser.add_argument("path", nargs="?", type=Path, metavar="PATH", help="a folder or file (default: this project)")
     parser.add_argument("pattern", nargs="?", metavar="FILTER", help="a regular expression for group and spec names")
     parser.add_argument("--timeout", type=float, metavar="SECONDS", help="stop a file that takes longer")
     add_engine_flags(parser)
-    parsed = parser.parse_args(argv)
+    parsed = parser.parse_intermixed_args(argv)
+    parsed.path = parsed.path or Path(current_project(parser))
     options = engine_options(parser, parsed)
     try:
         re.compile(parsed.pattern or "")

@@ -18,11 +18,12 @@ _COMMANDS = """\
 Runs Enso programs, and compiles their hot parts to machine code.
 
 commands:
-  run FILE|PROJECT [ARGS]   run `main`; also `interp FILE`, and `interp -` for standard input
+  run [FILE|PROJECT] [ARGS] run `main`; also `interp FILE`, and `interp -` for standard input
   -e EXPR                   print the value of an expression
   repl                      read, evaluate and print; also `interp` alone on a terminal
-  check PATH                report errors and warnings without running
-  test PATH [FILTER]        run every *_Spec.enso under a path
+  new DIR                   make a project; inside one, run, check and test need no path
+  check [PATH]              report errors and warnings without running
+  test [PATH [FILTER]]      run every *_Spec.enso under a path
   bench FILE                benchmark a file; `bench --cascade` times the `<|` suite
   explain FILE              run a file, and report what the compiler did and why
   where FILE:LINE:COL       print where a name is defined

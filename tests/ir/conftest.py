@@ -49,6 +49,9 @@ class SmallScope:
     def same_project(self, module):
         return module != "ns.Lib.Other"
 
+    def import_of(self, name):
+        return None
+
     def absent_libraries(self):
         return []
 
