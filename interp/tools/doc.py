@@ -8,6 +8,8 @@ import textwrap
 from pathlib import Path
 
 from interp.modules import Loader, LoadError
+from interp.modules.projects import Source
+from interp.tools.doc_search import described
 from interp.tools.reference import Entry, entries, flattened
 from interp.tools.run import complain
 
@@ -15,10 +17,11 @@ from interp.tools.run import complain
 def main(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="interp doc",
-        description="Show the public declarations of the standard libraries, with their doc comments.",
-        epilog="examples: interp doc Vector; interp doc Text.split; interp doc fold; interp doc -o reference",
+        description="Show the public declarations of the standard libraries, with their doc comments. "
+        "Without a name, the modules are listed.",
+        epilog="examples: interp doc Vector; interp doc Text.split; interp doc sum; interp doc -o reference",
     )
-    parser.add_argument("name", nargs="?", help="a module, type or method; without one, the modules are listed")
+    parser.add_argument("words", nargs="*", metavar="NAME", help="a module, type or method, or words to search for")
     parser.add_argument("--project", metavar="PATH", help="document this project or file instead")
     parser.add_argument("-o", dest="folder", type=Path, metavar="DIR", help="write it all as Markdown pages")
     parsed = parser.parse_args(argv)
@@ -26,15 +29,19 @@ def main(argv: list[str]) -> int:
     loader.workspace.announces_first_build = False
     try:
         roots = [parsed.project] if parsed.project else [p.root for p in loader.workspace.catalogue.bundled_libraries()]
-        modules = [name for root in roots for name in loader.open_all(root) if not loader.find(name).is_synthetic]
+        modules = [name for root in roots for name in loader.open_all(root) if _is_documented(loader.find(name))]
         if parsed.folder:
             return _write(parsed.folder, _pages(loader, modules))
-        if parsed.name:
-            return _show(loader, modules, parsed.name)
+        if any(parsed.words):
+            return _show(loader, modules, " ".join(parsed.words))
         print(*_pages(loader, modules), sep="\n")
     except LoadError as error:
         return complain(str(error))
     return 0
+
+
+def _is_documented(source: Source) -> bool:
+    return not source.is_synthetic and not (source.project and source in source.project.tests())
 
 
 def _pages(loader: Loader, modules: list[str]) -> dict[str, list[Entry]]:
@@ -47,16 +54,21 @@ def _pages(loader: Loader, modules: list[str]) -> dict[str, list[Entry]]:
 
 
 def _show(loader: Loader, modules: list[str], wanted: str) -> int:
+    """What has this name. A plain word, or a name that nothing has, is also sought in the descriptions."""
     word = wanted.rpartition(".")[2]
     likely = [name for name in modules if name.endswith(word) or word in loader.source(name)]
-    shown = False
+    shown: list[Entry] = []
     for module, page in _pages(loader, likely).items():
         found = [entry for entry in page if _is_named(module, entry, wanted)]
         if found:
             print(module)
         for entry in found:
             print(textwrap.indent(f"{entry.heading}\n{textwrap.indent(entry.doc, '    ')}".rstrip(), "  "), end="\n\n")
-            shown = True
+        shown += found
+    is_searched = "." not in wanted and (wanted.islower() or not shown)
+    if is_searched and (lines := list(described(_pages(loader, modules), wanted, shown))):
+        print(f"{'Also found' if shown else 'Found'} by searching for {wanted}:", *lines, sep="\n")
+        return 0
     if shown:
         return 0
     names = {name for page in _pages(loader, modules).values() for e in page for name in (e.name, e.node.name.text)}

@@ -6,23 +6,27 @@ from collections.abc import Iterator
 
 from interp.syntax.lexer import scan
 
-KEYWORDS = frozenset("all as case else foreign from hiding if import of polyglot private self then type".split())
+KEYWORDS = frozenset("all as case else export foreign from hiding if import of polyglot private self then type".split())
 _ROLES = {"NUMBER": "number", "TEXT": "text", "TEXT_BLOCK": "text", "ANNOTATION": "annotation", "AUTOSCOPE": "type"}
+_ROLES |= {"OPERATOR": "operator"}
 
 Pieces = list[tuple[str, str]]
-"""Each piece's role, which is empty for plain code, and its text."""
+"""Each piece's role, which is empty for space and punctuation, and its text."""
 
 
 def pieces_of_line(line: str) -> Pieces:
     pieces: Pieces = []
-    done = 0
+    done, is_member = 0, False
     for token in scan(line, 1):
         start, end = token.span[1] - 1, token.span[3]
         role = _ROLES.get(token.kind, "")
         if token.kind == "NAME":
-            role = "keyword" if token.text in KEYWORDS else "type" if token.text[0].isupper() else ""
+            is_keyword = token.text in KEYWORDS and not is_member
+            role = "keyword" if is_keyword else "type" if token.text[0].isupper() else "name"
+        elif token.kind == "INVALID" and token.text.startswith(('"', "'")):
+            role = "text"
         pieces += [("", line[done:start]), (role, line[start:end])]
-        done = end
+        done, is_member = end, token.text == "."
     return [*pieces, ("comment", line[done:])]
 
 
@@ -34,6 +38,7 @@ def pieces_of_lines(lines: list[str]) -> Iterator[Pieces]:
         if block_role and (not line.strip() or indent > block_indent):
             yield [(block_role, line)]
             continue
-        opens_text = line.rstrip().endswith(('"""', "'''"))
+        pieces = pieces_of_line(line)
+        opens_text = any(role == "text" and text.startswith(('"""', "'''")) for role, text in pieces[-2:])
         block_role, block_indent = "comment" if line.startswith("##", indent) else "text" * opens_text, indent
-        yield pieces_of_line(line)
+        yield pieces

@@ -23,6 +23,10 @@ class Entry:
         first, _, rest = self.node.doc.strip().partition("\n")
         return f"{first}\n{textwrap.dedent(rest)}".strip()
 
+    @property
+    def parameters(self) -> list[tree.Parameter]:
+        return self.node.parameters if isinstance(self.node, tree.Constructor | tree.Definition) else []
+
     def markdown(self) -> str:
         return f"```enso\n{self.heading}\n```\n\n{self.doc}".rstrip()
 

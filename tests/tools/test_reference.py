@@ -51,6 +51,18 @@ def test_public_types_and_methods_of_the_library_are_documented():
     ] == []
 
 
+def test_a_word_is_sought_in_descriptions(command):
+    outcome = command("doc", "sum")
+    assert outcome.status == 0 and "Vector.compute ..Sum" in outcome.out
+
+
+def test_every_word_must_be_found_and_none_is_a_pattern(write_enso, capsys):
+    project = ["--project", str(write_enso(SOURCE))]
+    assert doc.main([*project, "GROW", "(tally"]) == 0
+    assert capsys.readouterr().out.splitlines()[1:] == ["  Tally", "      A tally."]
+    assert [doc.main([*project, *words]) for words in (["grow", "more"], ["*"])] == [1, 1]
+
+
 def test_misspelt_name(write_enso, capsys):
     assert doc.main(["--project", str(write_enso(SOURCE)), "Tally.ad"]) == 1
     assert capsys.readouterr().err == "Nothing is called Tally.ad. Did you mean `Tally.add`?\n"

@@ -121,7 +121,7 @@ def _history() -> History:
 
 
 def highlight(line: str) -> StyleAndTextTuples:
-    return [(_COLOURS[role], text) for role, text in pieces_of_line(line)]
+    return [(_COLOURS.get(role, ""), text) for role, text in pieces_of_line(line)]
 
 
 class _Highlighter(Lexer):
