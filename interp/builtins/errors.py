@@ -36,6 +36,13 @@ def payload(error: Raw) -> object:
     return error.payload
 
 
+@builtin
+@inline
+def with_payload(error: Raw, payload: object) -> object:
+    assume_class(error, DataflowError)
+    return DataflowError(payload, error.origin)
+
+
 def _wraps(world: World, cls: type) -> bool:
     return world.find_conversion(cls, world.type(_WRAPPED_ERROR), world.host.module) is not None
 

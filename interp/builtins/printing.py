@@ -8,7 +8,7 @@ from interp.framework.directives import inline
 from interp.nodes.primitives import Raw, builtin, specializing
 from interp.nodes.world import ANY, World
 from interp.values.errors import DataflowError, Panic, Warned
-from interp.values.functions import Autoscoped, Callable, Function, Held, Symbol
+from interp.values.functions import Autoscoped, Callable, Function, Held, Ready, Symbol
 from interp.values.text import Rope, flatten
 from interp.values.types import Atom, Hole, LazyField, MultiValue, Type, Unavailable
 from interp.values.vectors import Vector
@@ -56,6 +56,8 @@ def _plain(value: Any) -> Any:
 
 class Printer:
     """Nested atoms and vectors are walked with a list, so that any depth prints, in linear time."""
+
+    caches_dispatch = True
 
     def __init__(self, world: World) -> None:
         self.world = world
@@ -218,7 +220,10 @@ def _function_parts(function: Function) -> list[tuple[int, Any]]:
             parts.append((_LITERAL, f" {parameter.name}=<suspended>"))
         else:
             parts += (_LITERAL, f" {parameter.name}="), (_FIELD, given[index])
-    return parts + [(_LITERAL, f" +{name or ''}=<suspended>") for name in function.left_over]
+    for name, thunk in zip(function.left_over, function.fields()[code.captured + len(given) :], strict=True):
+        known = (_FIELD, thunk.value) if type(thunk) is Ready else (_LITERAL, "<suspended>")
+        parts += (_LITERAL, f" +{name or ''}="), known
+    return parts
 
 
 _NUMBER_PRINTERS: dict[type, Any] = {}

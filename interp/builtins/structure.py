@@ -33,7 +33,8 @@ def has_comparator(world: World, cls: type, seen_from: Module | None = None) -> 
     if owner is None:
         return False
     module = seen_from or owner.module
-    if "Comparable" not in world.modules.module(module.qualified_name).conversions:
+    parts = world.parts_of(module, "Comparable")
+    if not any("Comparable" in world.modules.module(part.qualified_name).conversions for part in parts):
         return False
     comparable = world.type(COMPARABLE)
     return world.find_conversion(cls, comparable, module) is not world.find_conversion(object, comparable, module)

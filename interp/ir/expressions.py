@@ -118,6 +118,9 @@ class Expressions:
             self._binding(line) if isinstance(line, syntax.Definition) else self.lower(line, tail and line is last)
             for line in body.lines
         ]
+        for at, line in enumerate(lines):
+            if isinstance(line, tree.Bind) and line.name != "_" and not self.variables.all[line.variable].used:
+                lines[at] = tree.Bind(line.variable, line.name, line.value, line.suspended, False, True, line.span)
         return lines[0] if len(lines) == 1 and not isinstance(lines[0], tree.Bind) else tree.Block(tuple(lines))
 
     def _binding(self, definition: syntax.Definition) -> tree.Expr:
@@ -137,7 +140,7 @@ class Expressions:
                 suspended = isinstance(definition.body, syntax.Block) and name != "_"
                 if isinstance(value, tree.Lambda):
                     value = tree.Lambda(name, value.parameters, value.body, value.span)
-        return tree.Bind(variable.number, name, value, suspended, variable.used, definition.span)
+        return tree.Bind(variable.number, name, value, suspended, variable.used, False, definition.span)
 
     def _case(self, case: syntax.Case, tail: bool) -> tree.Expr:
         holes: Holes = []
@@ -245,7 +248,7 @@ class Expressions:
         value = self.lower(annotated.operand, tail)
         if annotated.name == "Tail_Call":
             if tail:
-                return _as_tail_call(value)
+                return _as_tail_call(value, annotated.span)
             self._report.warning("A @Tail_Call annotation was placed in a non-tail-call position.", annotated.span)
         elif annotated.name == "Builtin_Method":
             self._report.error("`@Builtin_Method` and a text must be the whole body of a method.", annotated.span)
@@ -335,7 +338,9 @@ _LOWERINGS: dict[type, Callable[[Expressions, Any, bool], tree.Expr]] = {
 }
 
 
-def _as_tail_call(value: tree.Expr) -> tree.Expr:
+def _as_tail_call(value: tree.Expr, span: tree.Span) -> tree.Expr:
+    if isinstance(value, tree.Local):  # reading it may force a thunk, or run a function on its defaults
+        return tree.Apply(value, (), False, True, span)
     if isinstance(value, tree.Invoke):
         return tree.Invoke(value.name, value.receiver, value.arguments, value.hold_defaults, True, value.span)
     if isinstance(value, tree.Apply):

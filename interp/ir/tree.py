@@ -74,7 +74,7 @@ class Argument(Record):
 
 
 class Apply(Expr):
-    """`function a b`. With no arguments it is `function ...`."""
+    """`function a b`. With no arguments it is `function ...`, or a variable under `@Tail_Call`."""
 
     function: Expr
     arguments: tuple[Argument, ...]
@@ -142,11 +142,19 @@ class Bind(Expr):
     value: Expr
     suspended: bool  # the value is a block, run at each use
     recursive: bool  # the value mentions the variable
+    is_dropped: bool  # it has a name, and yet no later line reads it
     span: Span
 
 
 class Block(Expr):
     lines: tuple[Expr, ...]  # never empty
+
+
+class Inspectable(Expr):
+    """Code compiled for `--debug`. If `body` panics, the panic takes the value of `scope` along."""
+
+    body: Expr
+    scope: Expr
 
 
 class Pattern(Record):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from interp.framework.directives import boundary
 from interp.framework.nodes import BranchProfile, Node, Uninitialized
+from interp.values.errors import DataflowError
 from interp.values.functions import MISSING, Cell, Held, Ready
 
 TYPE_CHECKING = False
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from interp.framework.records import Allocator
-    from interp.nodes.world import World
+    from interp.nodes.sites import Place
 
     Env = tuple[Any, ...]
 
@@ -64,8 +65,8 @@ class SuspendVariable(Node):
 
 
 class ReadCell(Node):
-    def __init__(self, world: World, index: int) -> None:
-        self.world = world
+    def __init__(self, place: Place, index: int) -> None:
+        self.place = place
         self.index = index
         self.unset = BranchProfile()
 
@@ -78,7 +79,7 @@ class ReadCell(Node):
 
     @boundary
     def _uninitialized(self) -> Any:
-        return self.world.error("Errors.Common.Uninitialized_Value.Error")
+        return DataflowError(self.place.world.atom("Errors.Common.Uninitialized_Value.Error"), (self.place,))
 
 
 class Values(Node):

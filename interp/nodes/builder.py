@@ -165,17 +165,20 @@ class Builder:
     def _Literal(self, literal: tree.Literal, tail: bool) -> Any:
         return Constant(literal.value)
 
-    def _Local(self, local: tree.Local, tail: bool) -> Any:
+    def _Local(self, local: tree.Local, tail: bool, marked: bool = False) -> Any:
         variable = self.variables[local.variable]
+        if variable.kind == VALUE and marked:
+            return Site(self.place, variable.stored(), None, tail=tail, marked=marked)
         if variable.kind == VALUE:
             return basics.Variable(variable.index, lambda: value_site(self.place, ()))
         if variable.kind == CELL:
-            return basics.ReadCell(self.world, variable.index)
+            return basics.ReadCell(self.place, variable.index)
         if variable.kind == DEFAULTED:
-            return Site(self.place, variable.stored(), None, tail=tail)
+            return Site(self.place, variable.stored(), None, tail=tail, marked=marked)
         if variable.kind == PLAIN:
             return variable.stored()
-        forced = Site(self.place, variable.stored(), FORCE, tail=tail and variable.check is None)
+        tail = tail and variable.check is None
+        forced = Site(self.place, variable.stored(), FORCE, tail=tail, marked=tail and marked)
         return forced if variable.check is None else self._checked(forced, *variable.check)
 
     def _callee(self, expression: tree.Expr) -> Any:
@@ -239,6 +242,8 @@ class Builder:
         return site
 
     def _Apply(self, call: tree.Apply, tail: bool) -> Any:
+        if isinstance(call.function, tree.Local) and not call.arguments and not call.hold_defaults:
+            return self._Local(call.function, tail, tail and call.tail)
         return self._site(call, self._callee(call.function), None, tail)
 
     def _Invoke(self, call: tree.Invoke, tail: bool) -> Any:
@@ -270,15 +275,25 @@ class Builder:
     def _Block(self, block: tree.Block, tail: bool) -> Any:
         builder, lines = self, []
         ends_in_binding = isinstance(block.lines[-1], tree.Bind)
+        watch = self.world.watch
+        is_watched = watch is not None and watch.code is getattr(self.place.root.owner, "code", None)
         for line in block.lines if ends_in_binding else block.lines[:-1]:
             if isinstance(line, tree.Bind):
-                lines.append(builder._binding(line))
+                lines.append(builder._binding(line, is_watched and line.is_dropped))
                 builder = builder._deeper(1)
             else:
-                lines.append(basics.Statement(builder.build(line)))
+                lines.append(basics.Statement(builder._value(line, line, is_watched)))
         return basics.Block(tuple(lines), Constant(None) if ends_in_binding else builder.build(block.lines[-1], tail))
 
-    def _binding(self, binding: tree.Bind) -> Any:
+    def _value(self, value: tree.Expr, line: tree.Expr, is_dropped: bool) -> Any:
+        if not is_dropped:
+            return self.build(value)
+        from interp.nodes.watching import Dropped
+
+        place = self._at(line.span) if hasattr(line, "span") else self.place
+        return Dropped(place, line.name if isinstance(line, tree.Bind) else None, self.build(value))
+
+    def _binding(self, binding: tree.Bind, is_dropped: bool) -> Any:
         value, itself = binding.value, binding.variable if binding.recursive else None
         if binding.suspended:
             kind, node = THUNK, self.suspend(value, itself)
@@ -288,9 +303,14 @@ class Builder:
             self.variables[binding.variable] = Variable(self.depth, CELL)
             return basics.BindCell(self._deeper(1).build(value))
         else:
-            kind, node = VALUE, self.build(value)
+            kind, node = VALUE, self._value(value, binding, is_dropped)
         self.variables[binding.variable] = Variable(self.depth, kind)
         return basics.Bind(node)
+
+    def _Inspectable(self, inspectable: tree.Inspectable, tail: bool) -> Any:
+        from interp.nodes.watching import KeepScope
+
+        return KeepScope(self.place, self.build(inspectable.body, tail), self.build(inspectable.scope))
 
     def _Case(self, case: tree.Case, tail: bool, scrutinee: Any = None) -> Any:
         from interp.nodes.patterns import Branch, Case

@@ -98,7 +98,9 @@ def _alternatives(check: tree.Check) -> abc.Iterator[Any]:
 def _describe(check: Any) -> str:
     if isinstance(check, tree.IsType):
         return getattr(check.type, "name", None) or check.type.module.rpartition(".")[2]  # type: ignore[attr-defined]
-    return (" & " if isinstance(check, tree.AllOf) else " | ").join(map(_describe, check.members))
+    if isinstance(check, tree.AnyOf):
+        return " | ".join(map(_describe, check.members))
+    return " & ".join([f"({_describe(m)})" if isinstance(m, tree.AnyOf) else _describe(m) for m in check.members])
 
 
 class CheckUnwarned(Node):

@@ -93,10 +93,13 @@ class GuestCode(Code):
         super().__init__(name, place.module, parameters, place.location)
         self.captured = captured
         self.build = build
+        self.owner = owner
         self.root = GuestRoot(place.world, self, owner)
         self.tail_calls = Allocator(Family(name, TailCall, captured + len(parameters), callee=self))
 
     def call_node(self, place: Place, receiver: type | None = None) -> Any:
+        if self.root.generation != place.world.generation:
+            self.root = GuestRoot(place.world, self, self.owner)
         return DirectCall(place.root, place.location, self.root.target)
 
 
@@ -107,6 +110,7 @@ class GuestRoot(RootNode):
         super().__init__(world.engine, code.name, code.location, owner)
         self.world = world
         self.code = code
+        self.generation = world.generation
 
     def execute(self, arguments: Env) -> Any:
         deoptimize()
@@ -233,6 +237,8 @@ class StaticForm(Code):
         self.definition = method.definition
         self.method = method
         self.may_return_tail_call = method.may_return_tail_call
+        if method.tail_calls is not None:
+            self.tail_calls = Allocator(Family(name, TailCall, len(self.parameters), callee=self))
 
     def call_node(self, place: Place, receiver: type | None = None) -> Any:
         from interp.nodes.builder import Builder

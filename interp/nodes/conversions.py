@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 
 class Convert(Link):
+    may_return_tail_call = True
+
     def __init__(self, site: Site, target: Type) -> None:
         self.target = target
         names = tuple([argument.name for argument in site.arguments])
@@ -34,7 +36,7 @@ class Convert(Link):
 
     @boundary
     def _site(self, outer: Site, names: tuple[str | None, ...]) -> Site:
-        site = value_site(outer.place, names, suspended=True, hold=outer.hold)
+        site = value_site(outer.place, names, suspended=True, tail=outer.tail, marked=outer.marked, hold=outer.hold)
         site.link_for = self._link
         return site
 

@@ -78,10 +78,10 @@ def _sees_warnings(site: Site, cls: Any) -> Link:
 def _application(site: Site, cls: Any) -> Link:
     if issubclass(cls, Function):
         return bind(site, cls, cls.code, cls.fields, cls.bound, cls.left_over)
-    if cls is DataflowError or not site.arguments:
-        return links.Propagate(site)
     if cls is Held:
         return links.Forward(site, links.Attribute("function").read)
+    if cls is DataflowError or not site.arguments:
+        return links.Propagate(site)
     if issubclass(cls, Symbol):
         return links.Send(site, cls)
     if issubclass(cls, Autoscoped):
@@ -108,6 +108,8 @@ def _on_instance(site: Site, cls: Any, name: str) -> Link | None:
 def _method(site: Site, cls: Any, owner: Type, code: Code) -> Link:
     if site.method == "to" and owner.qualified_name == ANY and site.arguments and not site.arguments[0].name:
         return links.ConvertWith(site, owner.module)
+    if site.marked and site.method in ("<|", "|>") and code.module.is_library and len(site.arguments) == 1:
+        return links.Pipe(site)
     return bind(site, cls, code, ITSELF, (0,))
 
 

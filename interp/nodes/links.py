@@ -167,7 +167,7 @@ def bind(
         kept = Rearranged(prefix, (*range(captured), *[source[at] for at in filled], *spare_at))
         link = Partial(kept, Allocator(code.functions(filled, spare_names)), complete)
     elif spare:
-        first = value_site(site.place, (None,) * len(order))
+        first = value_site(site.place, (None,) * len(order), hold=True)
         first.links[type(None)] = direct = Call(first, code, NOTHING, cls, False)
         direct.arguments = _all(first, STRICT)
         link = Oversaturated(
@@ -181,6 +181,8 @@ def bind(
     else:
         link = RearrangedCall(Rearranged(prefix, order, _fillers(lacking)), Call(site, code, NOTHING, cls, site.marked))
     link.arguments = site.plan(tuple(modes))
+    if code.is_builtin or code.module.is_library:
+        link.locator = site.place.locator()
     return link
 
 
@@ -315,6 +317,20 @@ class ConvertWith(Link):
 
     def call(self, callee: Any, arguments: Env) -> Any:
         return self.onward.execute((Ready(callee),) + arguments[1:] + arguments[:1])
+
+
+class Pipe(Link):
+    """`f <| x` or `x |> f` under `@Tail_Call`, which is meant for the call of `f`."""
+
+    may_return_tail_call = True
+
+    def __init__(self, site: Site) -> None:
+        self.is_backward = site.method == "<|"
+        self.arguments = _all(site, SUSPENDED if self.is_backward else STRICT)
+        self.onward = _onward(site, (None,))
+
+    def call(self, callee: Any, arguments: Env) -> Any:
+        return self.onward.execute(arguments + (callee,) if self.is_backward else (Ready(callee),) + arguments)
 
 
 class Send(Link):

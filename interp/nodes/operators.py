@@ -50,6 +50,7 @@ class Operator(Node):
         self.left = left
         self.right: Any = Uninitialized(self, "right", right)
         self.general: Any = Uninitialized(self, "general", general)
+        self.locator = place.locator()
         self.by_left = InlineCache(self._operations)
         place.root.size += 1
 
@@ -60,8 +61,12 @@ class Operator(Node):
             return self.general.execute(env + (left,))
         right = self.right.execute(env)
         if INTERPRETING:
-            return by_right.functions[type(right)](left, right)
-        return by_right.apply(left, right)
+            result = by_right.functions[type(right)](left, right)
+        else:
+            result = by_right.apply(left, right)
+        if self.locator is not None and type(result) is DataflowError:
+            return self.locator.locate(result)
+        return result
 
     @boundary
     def source_location(self) -> Any:

@@ -9,11 +9,12 @@ from __future__ import annotations
 from interp.framework.calls import DirectCall, IndirectCall, RootNode
 from interp.framework.directives import INTERPRETING, Stable, assume_class, boundary, deoptimize, known, pure
 from interp.framework.loops import DUE, Loop
-from interp.framework.nodes import InlineCache, Node
+from interp.framework.nodes import BranchProfile, InlineCache, Node
 from interp.framework.records import Record, record
 from interp.framework.sharing import private_shape
 from interp.nodes.basics import MakeReady, Slot, Values
-from interp.values.functions import TailCall
+from interp.values.errors import DataflowError, Located
+from interp.values.functions import Held, TailCall
 from interp.values.types import Atom
 
 TYPE_CHECKING = False
@@ -38,7 +39,7 @@ class Place(Stable):
 
     def __init__(self, world: World, module: Module, root: RootNode, location: Location | None = None) -> None:
         self.world = world
-        self.module = module
+        self.module = self.written_in = module
         self.root = root
         self.location = location
 
@@ -46,13 +47,35 @@ class Place(Stable):
         return Place(self.world, self.module, root, root.location)
 
     def seen_from(self, module: Module) -> Place:
-        return Place(self.world, module, self.root, self.location)
+        place = Place(self.world, module, self.root, self.location)
+        place.written_in = self.written_in
+        return place
+
+    def locator(self) -> Locator | None:
+        """None unless this place is in the user's code."""
+        return None if self.location is None or self.written_in.is_library else Locator(self)
 
     def panic(self, error: str, *fields: Any) -> Panic:
         """A panic with an error of `Errors.Common`, whose trace starts here."""
         panic = self.world.panic(f"Errors.Common.{error}.Error", *fields)
         panic.origin = (self,)
         return panic
+
+
+class Locator(Node):
+    """Tells an error that comes out of the library where the user's code called it. No stack is walked."""
+
+    def __init__(self, place: Place) -> None:
+        self.place = place
+        self.saw_error = BranchProfile()
+        self.saw_new_error = BranchProfile()
+
+    def locate(self, error: DataflowError) -> DataflowError:
+        self.saw_error.enter()
+        if type(error.origin) is Located:
+            return error
+        self.saw_new_error.enter()
+        return DataflowError(error.payload, Located(error.origin, self.place))
 
 
 class Argument:
@@ -76,6 +99,7 @@ class Link(Node):
     may_return_tail_call = False
     code: Any = None
     loops = False
+    locator: Locator | None = None
 
     def call(self, callee: Any, arguments: Env) -> Any:
         raise NotImplementedError
@@ -111,6 +135,7 @@ class Site(Node):
         self.plans: dict[tuple[int, ...], Values] = {}
         self.trampoline: Any = None
         self.generic: Any = None
+        self.run_held: Any = None
         place.root.size += 1
 
     def execute(self, env: Env) -> Any:
@@ -120,10 +145,14 @@ class Site(Node):
             result = link.call(callee, link.arguments.execute(env))
             if INTERPRETING and self.generic is not None:
                 self.generic.note_result(link, result)
+            if link.locator is not None and type(result) is DataflowError:
+                return link.locator.locate(result)
             if not link.may_return_tail_call:
                 return result
         else:
             result = self.generic.call(callee, env)
+        if type(result) is Held:
+            return self._run_held(result)
         if self.marked or not isinstance(result, TailCall):
             return result
         if self.trampoline is None:
@@ -139,7 +168,19 @@ class Site(Node):
         while True:
             again, state = self.trampoline.turn(state)
             if not again:
-                return state[0]
+                result = state[0]
+                if self.trampoline.locator is not None and type(result) is DataflowError:
+                    return self.trampoline.locator.locate(result)
+                return self._run_held(result) if type(result) is Held else result
+
+    def _run_held(self, held: Held) -> Any:
+        """A call that returns a function with nothing left to wait for goes on to run it."""
+        if self.hold or self.method is FORCE:
+            return held
+        if self.run_held is None:
+            deoptimize()
+            self.run_held = value_site(self.place, ())
+        return self.run_held.execute((held.function,))
 
     @boundary
     def source_location(self) -> Location | None:
@@ -182,6 +223,7 @@ class Trampoline(Loop):
     def __init__(self, site: Site) -> None:
         super().__init__(site.place.root, site.place.location)
         self.site = site
+        self.locator = site.place.locator()
         self.steps = InlineCache(self._step_for, limit=32)
         self.call_nodes: dict[Any, DirectCall] = {}
         self.turns = 0
@@ -288,7 +330,10 @@ class LinkRoot(RootNode):
 
     def execute(self, arguments: Env) -> Any:
         assume_class(arguments[0], self.cls)
-        return self.link.call(arguments[0], arguments[1:])
+        result = self.link.call(arguments[0], arguments[1:])
+        if self.link.locator is not None and type(result) is DataflowError:
+            return self.link.locator.locate(result)
+        return result
 
 
 def value_site(

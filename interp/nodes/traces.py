@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from interp.framework.calls import DirectCall
 from interp.framework.stack import MAX_FRAMES, current_calls, unwound_calls
-from interp.values.errors import Panic
+from interp.values.errors import Located, Panic
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def current_frames(place: Place) -> tuple[Any, ...]:
 def program_frames(place: Place) -> tuple[Any, ...]:
     """`current_frames`, without those of the standard library."""
     guest = [frame for frame in current_frames(place) if hasattr(frame.root, "code")]
-    return tuple([frame for frame in guest if not module_of(frame).qualified_name.startswith("Standard.")])
+    return tuple([frame for frame in guest if not module_of(frame).is_library])
 
 
 def module_of(frame: Any) -> Module:
@@ -67,6 +67,10 @@ def panic_frames(panic: BaseException) -> tuple[Any, ...]:
 
 def origin_frames(origin: Any) -> tuple[Any, ...]:
     """The frames that an error or a warning remembers."""
+    if type(origin) is Located:
+        place: Any = origin.place
+        frames = origin_frames(origin.origin)
+        return frames if any(frame.location == place.location for frame in frames) else (*frames, place)
     return panic_frames(origin) if isinstance(origin, Panic) else _visible(origin)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from interp.framework.calls import RootNode
 from interp.framework.directives import Stable, inline, pure
+from interp.framework.nodes import Node
 from interp.framework.records import Allocator, Family
 from interp.ir import tree
 from interp.nodes.code import ConstructorCode, method_code
@@ -33,6 +34,16 @@ _TYPE_NAMES: dict[type, str] = {
 }
 
 
+class Prompt:
+    """Modules that count as one, since they were typed one after another. The newest definition holds."""
+
+    def __init__(self) -> None:
+        self.definers: dict[str, list[Module]] = {}
+        """By the name of a method or of a conversion's target, the modules that define one, newest first."""
+        self.newest: Module | None = None
+        """Its imports serve them all."""
+
+
 class World(Stable):
     def __init__(self, engine: Engine, modules: Modules) -> None:
         self.engine = engine
@@ -47,6 +58,18 @@ class World(Stable):
         self.deep_origins = Cell(False)
         """Whether any thread has ever asked for errors and warnings to remember the whole stack."""
         self.at_exit: list[Callable[[], None]] = []
+        self.watch: Any = None
+        """Its method `dropped` is told of the errors and warnings that its `code` drops."""
+        self.prompts: dict[Module, Prompt] = {}
+        self.sought: set[str] = set()
+        """The methods, and the targets of conversions, that this generation has looked for."""
+        self.generation = 0
+
+    def forget_dispatch(self) -> None:
+        """Starts a generation: all code gets new trees as it is next called, and so looks its methods up again."""
+        self.generation += 1
+        self.sought.clear()
+        self._shared = {key: kept for key, kept in self._shared.items() if not _caches_dispatch(kept)}
 
     def close(self) -> None:
         """Ends the program: runs the finalizers that are still due."""
@@ -116,33 +139,54 @@ class World(Stable):
 
     def find_method(self, owner: Type, name: str, seen_from: Module) -> Code | None:
         """A method written for exactly this type, static or not."""
-        for module in self._homes((owner.module, seen_from), lambda: self._extenders(seen_from, name)):
+        for module in self._homes(name, (owner.module,), seen_from, self.modules.extenders):
             for method in self.modules.module(module.qualified_name).methods.get(name, ()):
-                if _names(method.owner, owner, module):
-                    return self.shared((module, owner, name), lambda: method_code(self, module, owner, method))  # noqa: B023
+                if self._names(method.owner, owner, module):
+                    own = module if method.owner is None else owner
+                    return self.shared((module, own, name), lambda: method_code(self, module, own, method))  # noqa: B023
         return None
 
     def definitions(self, owner: Type) -> list[tree.Method]:
         """The methods that a type's own module gives it."""
-        table = self.modules.module(owner.module.qualified_name).methods
-        return [method for name in table for method in table[name] if _names(method.owner, owner, owner.module)]
+        prompt, found = self.prompts.get(owner.module), {}
+        for name in prompt.definers if prompt else self.modules.module(owner.module.qualified_name).methods:
+            for module in reversed(self.parts_of(owner.module, name)):
+                for method in self.modules.module(module.qualified_name).methods.get(name, ()):
+                    if self._names(method.owner, owner, module):
+                        found[name] = method
+        return list(found.values())
 
-    def _extenders(self, module: Module, name: str) -> Any:
-        return self.modules.extenders(module.qualified_name, name)
+    def parts_of(self, module: Module, name: str) -> list[Module]:
+        """Where to look for what `module` defines under a name."""
+        self.sought.add(name)
+        return self.prompts[module].definers.get(name, []) if module in self.prompts else [module]
 
     def find_conversion(self, cls: Any, target: Type, seen_from: Module) -> Code | None:
         """How to turn a value of this Python class into a `target`."""
         for source in self.chain(cls):
-            nearest = (source.module, target.module, seen_from)
-            for module in self._homes(nearest, lambda: self.modules.converters(seen_from.qualified_name, target.name)):
+            for module in self._homes(target.name, (source.module, target.module), seen_from, self.modules.converters):
                 for found in self.modules.module(module.qualified_name).conversions.get(target.name, ()):
-                    if _names(found.target, target, module) and _names(found.source, source, module):
+                    if self._names(found.target, target, module) and self._names(found.source, source, module):
                         return self.shared((module, target, source), lambda: method_code(self, module, target, found))  # noqa: B023
         return None
 
-    def _homes(self, nearest: tuple[Module, ...], imported: Callable[[], Any]) -> Iterator[Module]:
-        yield from dict.fromkeys(nearest)
-        yield from map(self.module, imported())
+    def _homes(self, name: str, nearest: tuple[Module, ...], seen_from: Module, imported: Any) -> Iterator[Module]:
+        for module in dict.fromkeys((*nearest, seen_from)):
+            yield from self.parts_of(module, name)
+        importer = getattr(self.prompts.get(seen_from), "newest", None) or seen_from
+        yield from map(self.module, imported(importer.qualified_name, name))
+
+    def _names(self, reference: Any, owner: Type, written_in: Module) -> bool:
+        """Whether a reference stands for `owner`, decided without loading the module that it points into."""
+        if reference is None:
+            return self.prompts.get(owner, owner) is self.prompts.get(written_in, written_in)  # type: ignore[call-overload]
+        if isinstance(reference, tree.ModuleRef):
+            return isinstance(owner, Module) and reference.module == owner.qualified_name
+        return (
+            isinstance(reference, tree.TypeRef)
+            and not isinstance(owner, Module)
+            and (reference.module, reference.name) == (owner.module.qualified_name, owner.name)
+        )
 
     def constructor_code(self, constructor: Constructor) -> ConstructorCode:
         return self.shared(constructor, lambda: ConstructorCode(self, constructor))
@@ -208,14 +252,6 @@ class World(Stable):
         return site.execute((*arguments, *named.values(), callee))
 
 
-def _names(reference: Any, owner: Type, written_in: Module) -> bool:
-    """Whether a reference stands for `owner`, decided without loading the module that it points into."""
-    if reference is None:
-        return owner is written_in
-    if isinstance(reference, tree.ModuleRef):
-        return isinstance(owner, Module) and reference.module == owner.qualified_name
-    return (
-        isinstance(reference, tree.TypeRef)
-        and not isinstance(owner, Module)
-        and (reference.module, reference.name) == (owner.module.qualified_name, owner.name)
-    )
+def _caches_dispatch(kept: object) -> bool:
+    """A class of nodes that is made at run time may hold some."""
+    return issubclass(kept if isinstance(kept, type) else type(kept), Node) or hasattr(kept, "caches_dispatch")

@@ -26,15 +26,25 @@ class Panic(GuestError):
     """`origin` is the whole trace, as it stood when the panic was first caught."""
     hint = ""
     """What the thrower knew and the payload has no field for. It is shown if nothing catches the panic."""
+    scope: tuple[Any, ...] = ()
+    """Under `--debug`, the place in the user's code that it first left, and the variables there."""
 
 
 @record
 class DataflowError(Record):
     payload: object
-    origin: object  # a tuple of frames, innermost first; or the `Panic` that it was recovered from
+    origin: object  # a tuple of frames, innermost first; the `Panic` that it was recovered from; or `Located`
 
     is_rare = True
     type_name = "Standard.Base.Error.Error"
+
+
+@record
+class Located(Record):
+    """An error's origin, and the `Place` at which the error first reached the user's code."""
+
+    origin: object
+    place: object
 
 
 @record

@@ -42,6 +42,7 @@ class Module(Type):
         self.module = self
         self.definition = None
         self.qualified_name = qualified_name
+        self.is_library = qualified_name.startswith("Standard.")
         self.constructors = {}
         self.is_singleton = True
 

@@ -19,7 +19,7 @@ expressions = st.recursive(
     st.builds(tree.Literal, st.integers() | st.floats() | texts) | st.builds(tree.Local, st.integers(0, 2**32)),
     lambda inner: (
         st.builds(tree.Block, st.lists(inner, max_size=3).map(tuple))
-        | st.builds(tree.Bind, st.integers(0, 9), texts, inner, st.booleans(), st.booleans(), spans)
+        | st.builds(tree.Bind, st.integers(0, 9), texts, inner, st.booleans(), st.booleans(), st.booleans(), spans)
         | st.builds(tree.Argument, st.none() | texts, inner)
     ),
     max_leaves=12,
@@ -81,7 +81,7 @@ def test_a_segment_opens_only_under_its_key():
 
 
 def test_every_changed_byte_and_every_truncation_is_detected(plain):
-    body = tree.Bind(1, "x", tree.Block((tree.Literal(2.5), tree.Literal(-(2**70)))), False, True, (1, 2, 3, 4))
+    body = tree.Bind(1, "x", tree.Block((tree.Literal(2.5), tree.Literal(-(2**70)))), False, True, False, (1, 2, 3, 4))
     data, chance = encode("key", tree.Module("M", LazyTable({"f": Lazy(body)}), None, None)), random.Random(3)
     for at in range(len(data)):
         for damaged in data[:at], data[:at] + bytes([data[at] ^ chance.randrange(1, 256)]) + data[at + 1 :]:
