@@ -1,8 +1,4 @@
-"""Where CPython keeps what compiled code reads, and a check of each fact against live objects.
-
-Compiled code counts references to immortal objects like any others, on the whole first word. Extensions built for the
-stable ABI of 3.11 do the same, so later versions allow for it (PEP 683).
-"""
+"""Where CPython keeps what compiled code reads, and a check of each fact against live objects."""
 
 from __future__ import annotations
 
@@ -15,6 +11,10 @@ from interp.framework import memory
 from interp.framework.memory import word_at
 
 REFERENCE_COUNT, CLASS, SIZE = 0, 8, 16
+HAS_IMMORTALS = sys.version_info >= (3, 12)
+"""An object is immortal if the low half of its count is negative (PEP 683). CPython hands those out without counting,
+so compiled code must not count them either: it would take their counts to zero in the end."""
+
 COLLECTOR_HEAD = 16
 """Two words before an object. The first is zero unless the collector tracks it."""
 
@@ -58,13 +58,17 @@ def address_of(name: str) -> int:
     return ctypes.cast(getattr(library, name), ctypes.c_void_p).value or 0
 
 
+def is_immortal(value: object) -> bool:
+    return HAS_IMMORTALS and bool(word_at(id(value) + REFERENCE_COUNT) >> 31 & 1)
+
+
 def _slot_of(cls: type, number: int) -> int:
     return ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_int)(address_of("PyType_GetSlot"))(cls, number)
 
 
 def _counts_references() -> bool:
     holders = [_Slotted()] * 3
-    return word_at(id(holders[0]) + REFERENCE_COUNT) == len(holders)
+    return word_at(id(holders[0]) + REFERENCE_COUNT) == len(holders) and is_immortal(None) == HAS_IMMORTALS
 
 
 def mismatch() -> str | None:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from array import array
 from typing import Any
 
-from interp.framework.records import Field
+from interp.framework.records import Field, Record
 from interp.jit import cpython, llvm
 from interp.jit.convention import TAGS
 from interp.jit.emitter import has_one_instance, in_order
@@ -60,6 +61,12 @@ _CASTS = {
 }
 _INT_PREDICATES = {"<": "slt", "==": "eq"}
 _FLOAT_PREDICATES = {"<": "olt", "<=": "ole", ">": "ogt", ">=": "oge", "==": "oeq", "!=": "une"}
+
+
+def _is_mortal(operand: Any) -> bool:
+    """Whether it is of a class that has no immortal instances."""
+    classes = operand.stamp and operand.stamp.classes if type(operand) is Op else {type(operand)}
+    return bool(classes) and all(issubclass(cls, (Record, list, array)) for cls in classes)
 
 
 class Lowering:
@@ -254,17 +261,24 @@ class Lowering:
         f.store(f.offset(f.offset(cell, size), f.load(I64, cell)), free_list)
         f.store(integer(1), cell)
         f.store(self.value(cls), cell, cpython.CLASS)
-        self.retain(self.value(cls))
+        self.retain(self.value(cls), is_mortal=True)
         for field, operand in zip(cls.layout, operands, strict=True):
             self._write(cell, field, operand)
         return cell
 
-    def retain(self, reference: Value) -> None:
-        self.f.store(self.f.binary("add", self.f.load(I64, reference), integer(1)), reference)
+    def _change_count(self, reference: Value, operation: str, is_mortal: bool) -> Value:
+        f, weight = self.f, integer(1)
+        count = f.load(I64, reference)
+        if cpython.HAS_IMMORTALS and not is_mortal:
+            weight = f.cast("zext", f.compare("sge", f.cast("trunc", count, I32), integer(0, I32)), I64)
+        f.store(changed := f.binary(operation, count, weight), reference)
+        return changed
 
-    def release(self, reference: Value, husk: Value | None = None) -> None:
-        count = self.f.binary("add", self.f.load(I64, reference), integer(-1))
-        self.f.store(count, reference)
+    def retain(self, reference: Value, is_mortal: bool = False) -> None:
+        self._change_count(reference, "add", is_mortal)
+
+    def release(self, reference: Value, husk: Value | None = None, is_mortal: bool = False) -> None:
+        count = self._change_count(reference, "sub", is_mortal)
         after = self.when(self.f.compare("eq", count, integer(0)), (1, 3))
         if husk is None:
             self.call("deallocate", VOID, reference)
@@ -282,14 +296,15 @@ class Lowering:
             change(reference)
 
     def op_retain(self, op: Op, operand: Any) -> None:
-        self._count(operand, self.retain)
+        if type(operand) is Op or not cpython.is_immortal(operand):
+            self._count(operand, lambda reference: self.retain(reference, _is_mortal(operand)))
 
     def op_release(self, op: Op, operand: Op) -> None:
         if self.is_cold:
             self.call("release", VOID, self.values[operand])
         else:
             husk = self.husk if operand.stamp.classes == {list} else None
-            self._count(operand, lambda reference: self.release(reference, husk))
+            self._count(operand, lambda reference: self.release(reference, husk, _is_mortal(operand)))
 
     # Tuples, arrays and text
 

@@ -181,6 +181,7 @@ class Runtime:
             first_cell=pages.FIRST_CELL,
             chunk_link=pages.CHUNK,
             chunk_size=pages.CHUNK + pages.PAGE,
+            has_immortals=int(cpython.HAS_IMMORTALS),
             int_has_tag=int(cpython.INT_HAS_TAG),
             int_digits=cpython.INT_DIGITS,
             text_state=cpython.TEXT_STATE,

@@ -13,7 +13,9 @@ import tempfile
 import traceback
 from typing import NamedTuple
 
+from interp.framework.memory import word_at
 from interp.framework.options import Options
+from interp.jit.cpython import is_immortal
 from interp.modules import InvalidModule, Loader
 from interp.session import Session
 from interp.values.errors import Panic
@@ -23,6 +25,12 @@ _COMPILED_SECONDS = 30
 _SPARE_REFERENCES = 10_000
 _OPERATIONS_PER_UNIT = 12
 """What compiling an empty unit costs, in operations."""
+
+_IMMORTALS = [
+    (value, word_at(id(value)))
+    for value in (None, True, False, "", (), *range(-5, 257), *map(chr, range(256)))
+    if is_immortal(value)
+]
 
 _names = (f"Program_{number}" for number in itertools.count())
 
@@ -54,8 +62,12 @@ def _ration(engine, allowance):
     engine.listeners.append(charge)
 
 
+def _immortal_drift():
+    return sum(abs(word_at(id(value)) - count) for value, count in _IMMORTALS)
+
+
 def _observe(loader, name, options, allowance=float("inf")):
-    """What the program prints, the engine's counters, and how far the count of the text `k` ends from its start."""
+    """What the program prints, the engine's counters, and how far the counts of `k` and of immortals have moved."""
     key = "".join(["k", "ey"])
     spare = [key] * _SPARE_REFERENCES  # a count that is too low must not free it
     before = sys.getrefcount(key)
@@ -74,7 +86,7 @@ def _observe(loader, name, options, allowance=float("inf")):
     del session, collect
     while sys.getrefcount(key) > before and gc.collect():
         pass
-    drift = sys.getrefcount(key) - before
+    drift = sys.getrefcount(key) - before or _immortal_drift()
     del spare
     return out.getvalue().splitlines(), stats, drift
 

@@ -108,6 +108,32 @@ def test_a_cycle_through_the_frames_of_a_caught_panic_is_collected():
     assert verdict.fault is None and verdict.compilations > 0 and printed[-1] == "[key, 59]"
 
 
+SHARED_OBJECTS = """
+import sys
+import interp
+
+context = interp.Context(jit_threshold=20)
+context.eval("import Standard.Base.Runtime.Ref.Ref")
+work = context.eval('''n->
+    last = Ref.new Nothing
+    0.up_to n . each i->
+        small = i.bit_shift_r 40 + 77
+        last.put [small, "q,~".split ",", Vector.new 3 (_-> Nothing), i < 0, Pair.new small i>=0, "~q".at i%2]
+''')
+shared = [None, True, False, 77, "q", "~"]
+work(5000)
+before = list(map(sys.getrefcount, shared))
+work(500_000)
+print(context.stats["compilations"] > 0, max(abs(a - b) for a, b in zip(before, map(sys.getrefcount, shared))))
+"""
+
+
+def test_the_counts_of_the_objects_that_python_shares_do_not_drift(python):
+    """From 3.12 they are immortal. Before that, a few references come and go with Python's caches."""
+    is_compiled, drift = python(SHARED_OBJECTS).split()
+    assert is_compiled == "True" and int(drift) <= (0 if sys.version_info >= (3, 12) else 5000)
+
+
 @pytest.mark.parametrize("selection", ["not slow", pytest.param("slow", marks=pytest.mark.slow)])
 def test_under_the_debug_allocator(selection):
     done = subprocess.run(

@@ -19,7 +19,7 @@ look:
   %is.empty = icmp eq i64 %count, 0
   br i1 %is.empty, label %none, label %take
 take:
-  call i1 @drop(ptr %row)
+  call i1 @add_to(ptr %row, i64 -1)
   %spare.at = getelementptr ptr, ptr %row, i64 %count
   %spare = load ptr, ptr %spare.at
   %length.at = getelementptr i8, ptr %spare, i64 16
@@ -56,8 +56,9 @@ entry:
 start:
   %items = call ptr @at(ptr %spare, i64 24)
   %count = load i64, ptr ${none}
-  %more = add i64 %count, %length
-  store i64 %more, ptr ${none}
+  %weight = call i64 @weight(i64 %count)
+  %added = mul i64 %weight, %length
+  call i1 @add_to(ptr ${none}, i64 %added)
   br label %fill
 fill:
   %left = phi i64 [%length, %start], [%index, %fill]

@@ -49,7 +49,7 @@ look:
   %starts.again = and i1 %is.taken, %may.try
   br i1 %starts.again, label %rehash, label %fill
 rehash:
-  call i1 @drop(ptr %tries.at)
+  call i1 @add_to(ptr %tries.at, i64 -1)
   %multiplier = load i64, ptr %table
   %another = mul i64 %multiplier, 6364136223846793005
   store i64 %another, ptr %table

@@ -48,11 +48,40 @@ declare void @abort()
 declare ptr @llvm.stacksave.p0()
 declare void @llvm.stackrestore.p0(ptr)
 
+; What one reference adds to a count: nothing if the object is immortal (see cpython.py).
+define internal i64 @weight(i64 %count) alwaysinline {
+  %low = trunc i64 %count to i32
+  %is.mortal = icmp sge i32 %low, 0
+  %counts = select i1 ${has_immortals}, i1 %is.mortal, i1 true
+  %weight = zext i1 %counts to i64
+  ret i64 %weight
+}
+
 define internal void @retain(ptr %object) alwaysinline {
   %count = load i64, ptr %object
-  %more = add i64 %count, 1
+  %weight = call i64 @weight(i64 %count)
+  %more = add i64 %count, %weight
   store i64 %more, ptr %object
   ret void
+}
+
+; True if that was the last reference.
+define internal i1 @drop(ptr %object) alwaysinline {
+  %count = load i64, ptr %object
+  %weight = call i64 @weight(i64 %count)
+  %fewer = sub i64 %count, %weight
+  store i64 %fewer, ptr %object
+  %dead = icmp eq i64 %fewer, 0
+  ret i1 %dead
+}
+
+; Changes a counter, or the count of an object that cannot be immortal. True if that leaves zero.
+define internal i1 @add_to(ptr %counter, i64 %amount) alwaysinline {
+  %before = load i64, ptr %counter
+  %after = add i64 %before, %amount
+  store i64 %after, ptr %counter
+  %is.zero = icmp eq i64 %after, 0
+  ret i1 %is.zero
 }
 
 define internal ptr @at(ptr %base, i64 %offset) alwaysinline {

@@ -4,25 +4,13 @@ define void @release(ptr %object) nounwind {
   %absent = icmp eq ptr %object, null
   br i1 %absent, label %done, label %count
 count:
-  %old = load i64, ptr %object
-  %new = add i64 %old, -1
-  store i64 %new, ptr %object
-  %dead = icmp eq i64 %new, 0
+  %dead = call i1 @drop(ptr %object)
   br i1 %dead, label %free, label %done
 free:
   tail call void @deallocate(ptr %object)
   ret void
 done:
   ret void
-}
-
-; True if that was the last reference.
-define internal i1 @drop(ptr %object) alwaysinline {
-  %count = load i64, ptr %object
-  %fewer = add i64 %count, -1
-  store i64 %fewer, ptr %object
-  %dead = icmp eq i64 %fewer, 0
-  ret i1 %dead
 }
 
 ; Frees an object whose count is zero. It is also the deallocator of each class that compiled code allocates.
@@ -89,7 +77,7 @@ record:
   br i1 %is.plain, label %plain, label %other, !prof !1
 plain:
   %child.1 = call ptr @at(ptr %object, i64 16)  ; before any store, which a load may have to wait for
-  call i1 @drop(ptr %class)
+  call i1 @add_to(ptr %class, i64 -1)
   call void @vacate(ptr %object)
   %is.leaf = icmp eq i64 %references, 0
   br i1 %is.leaf, label %finished, label %fields
@@ -147,7 +135,7 @@ defer:
   br label %fields
 itself:
   %class = call ptr @at(ptr %object, i64 8)
-  call i1 @drop(ptr %class)
+  call i1 @add_to(ptr %class, i64 -1)
   %flags.at = getelementptr i8, ptr %object, i64 -8
   %flags = load i64, ptr %flags.at
   %is.paged = trunc i64 %flags to i1
@@ -170,7 +158,7 @@ define internal void @vacate(ptr %cell) alwaysinline {
   %address = ptrtoint ptr %cell to i64
   %start = and i64 %address, -${page_size}
   %page = inttoptr i64 %start to ptr
-  %is.ripe = call i1 @drop(ptr %page)
+  %is.ripe = call i1 @add_to(ptr %page, i64 -1)
   br i1 %is.ripe, label %ripe, label %done, !prof !0
 ripe:
   %size = call ptr @at(ptr %page, i64 16)
@@ -207,7 +195,7 @@ hopeless:
 ; The four pages that ripened last are likely to be still dying, and are passed over unless they have finished.
 define preserve_mostcc ptr @sweep(i64 %size) nounwind {
 entry:
-  call void @retain(ptr ${swept})
+  call i1 @add_to(ptr ${swept}, i64 1)
   %list = getelementptr i8, ptr ${ripe_pages}, i64 %size
   %cells = udiv i64 ${page_room}, %size
   %share = mul i64 %cells, 3
