@@ -4,14 +4,43 @@ Nearly everything allocated then stays alive, so collections find nothing. On a 
 take twice as long as the work itself.
 """
 
+from __future__ import annotations
+
 import gc
+import os
+from _thread import get_ident
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, TypeVar
+
+    T = TypeVar("T")
+
+_paused_by = 0
 
 
-class CollectorPause:
-    def __enter__(self) -> None:
-        self._was_enabled = gc.isenabled()
+def without_collector(action: Callable[..., T], *arguments: Any) -> T:
+    """Not a context manager, since an interrupt can strike at the start of `__exit__` and leave the collector off."""
+    global _paused_by
+    if not gc.isenabled():
+        return action(*arguments)
+    try:
+        _paused_by = get_ident()
         gc.disable()
+        return action(*arguments)
+    finally:
+        _paused_by = 0
+        gc.enable()
 
-    def __exit__(self, *_: object) -> None:
-        if self._was_enabled:
-            gc.enable()
+
+def _end_lost_pause() -> None:
+    """The thread that would have ended it is not in the child."""
+    global _paused_by
+    if _paused_by not in (0, get_ident()):
+        _paused_by = 0
+        gc.enable()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_end_lost_pause)

@@ -11,41 +11,16 @@ from interp.nodes.world import World
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
     from interp.modules import Problem
     from interp.values.types import Module
 
-PYTHON_FRAMES = 4_200_000
-"""The interpreter takes 5 to 40 Python frames for a level of recursion. They live on the heap, not on the C stack."""
-
-_COMPILER_ROOM = 320 << 20
-
-
-def with_room(action: Callable[[], Any]) -> Any:
-    """Calls `action` from a frame so large that CPython maps one block of 16 MB, half of it free for later frames.
-
-    Its usual blocks are 16 KB, and a call that straddles two of them maps and unmaps one each time it is made.
-    """
-    return action()
-
-
-with_room.__code__ = with_room.__code__.replace(co_stacksize=1 << 20)
-
 
 def _load_compiler(engine: Engine, loader: Loader) -> Any:
-    import mmap
-
     from interp.jit import load_compiler
 
-    try:
-        mmap.mmap(-1, _COMPILER_ROOM).close()  # LLVM aborts the process if it runs out of memory
-        return load_compiler(engine, loader.object_files() if engine.options.code_cache else None)
-    except OSError as error:
-        reason = error.__cause__ or error.__context__ or error
-        print(f"interp: nothing will be compiled, as LLVM cannot be loaded: {reason}", file=sys.stderr)
-        return None
+    return load_compiler(engine, loader.object_files() if engine.options.code_cache else None)
 
 
 class Session:
@@ -53,7 +28,6 @@ class Session:
 
     def __init__(self, options: Options, embedded: bool = False, loader: Loader | None = None) -> None:
         if not embedded:
-            sys.setrecursionlimit(max(sys.getrecursionlimit(), PYTHON_FRAMES))
             sys.set_int_max_str_digits(0)
         self.options = options
         self.engine = engine = Engine(options, lambda engine: _load_compiler(engine, shared))

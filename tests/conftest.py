@@ -32,6 +32,7 @@ class Outcome(NamedTuple):
 def pytest_configure():
     """A shell starts a background job with Ctrl-C ignored, and each process that a test starts would inherit that."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    sys.setrecursionlimit(20_000)  # for the tests that drive a `World` directly, without `Host.enter`
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,11 +1,11 @@
 """What the programs in `tests/enso/language` cannot show: several projects, threads, and the depth of the stack."""
 
-import sys
 import threading
 
 import pytest
 
 from interp import session
+from interp.framework import host
 from interp.framework.options import Options
 
 
@@ -54,11 +54,7 @@ def test_an_extension_passes_through_modules_that_are_exported_whole(write_enso,
 @pytest.fixture
 def shallow_stack(monkeypatch):
     """A limit that a test reaches quickly, but that is deeper than the C stack could go."""
-    before = sys.getrecursionlimit()
-    monkeypatch.setattr(session, "PYTHON_FRAMES", 300_000)
-    sys.setrecursionlimit(300_000)
-    yield
-    sys.setrecursionlimit(before)
+    monkeypatch.setattr(host, "PYTHON_FRAMES", 300_000)
 
 
 @pytest.mark.parametrize(

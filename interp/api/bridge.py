@@ -13,14 +13,13 @@ from typing import Any, NoReturn, TypeVar
 
 from interp.api import errors
 from interp.api.failures import FAILURES, explain
-from interp.api.recursion import ThisThread
 from interp.api.turns import Turns
 from interp.framework.calls import CallTarget, RootNode
 from interp.framework.directives import boundary
+from interp.framework.host import with_room
 from interp.framework.nodes import InlineCache, Node
 from interp.nodes.sites import Place, value_site
 from interp.nodes.world import World
-from interp.session import PYTHON_FRAMES
 from interp.values.types import Module
 
 T = TypeVar("T")
@@ -39,7 +38,7 @@ class Bridge:
         self.world = world
         self.scope = scope
         self._turns = Turns()
-        self._thread = ThisThread()
+        self._host = world.engine.host
         self._senders: dict[str, Callable[..., Any]] = {}
 
     def to_enso(self, value: Any) -> Any:
@@ -54,22 +53,28 @@ class Bridge:
 
     def run(self, action: Callable[..., T], *arguments: Any) -> T:
         """Runs any code that touches the world."""
-        turns, holder, frames_left, me = self._turns, self._turns.holder, self._thread.frames_left, get_ident()
-        before = frames_left[0]
-        holder[0] = (previous := holder[0]) or me
-        if previous and previous != me:
+        turns, holder, me = self._turns, self._turns.holder, get_ident()
+        holder[0] = holder[0] or me
+        if holder[0] != me:
             turns.wait(me)
-            previous = 0
+        holder[1] += 1
         try:
-            frames_left[0] = PYTHON_FRAMES
+            return self._host.enter(self._explained, action, arguments)
+        finally:
+            holder[1] -= 1
+            holder[0] = holder[1] and me
+            if turns.waiting:
+                turns.wake()
+
+    def run_long(self, action: Callable[..., T], *arguments: Any) -> T:
+        """`run`, for code that may interpret a whole program. Making room costs as much as a few interpreted calls."""
+        return self.run(action, *arguments) if self._turns.holder[1] else self.run(with_room, action, *arguments)
+
+    def _explained(self, action: Callable[..., T], arguments: tuple[Any, ...]) -> T:
+        try:
             return action(*arguments)
         except FAILURES as failure:
             self._report(failure)
-        finally:
-            frames_left[0] = before
-            holder[0] = previous
-            if turns.waiting:
-                turns.wake()
 
     def callable(self, callee: Any, method: str | None = None) -> Callable[..., Any]:
         """A Python function that applies `callee`, or calls a method of it.
@@ -88,7 +93,7 @@ class Bridge:
             if target.compiled is not None and shape not in gates:
                 from interp.api.gate import gate_to
 
-                gates[shape] = gate_to(target.compiled, turns)
+                gates[shape] = gate_to(target.compiled, turns, self._host)
             return (target.compiled or target.call)(arguments)
 
         def call(*arguments: Any, **named: Any) -> Any:
@@ -104,7 +109,7 @@ class Bridge:
                 finally:
                     if turns.waiting:
                         turns.wake()
-            return self.run(call_under_lock, shape, arguments)
+            return self.run_long(call_under_lock, shape, arguments)
 
         call.__name__ = call.__qualname__ = method or "enso_function"
         return call

@@ -31,7 +31,7 @@ class Context:
 
         What they define stays for later calls. `Standard.Base` is imported already.
         """
-        return self._bridge.run(lambda: self._bridge.to_python(self._interactive.evaluate(source)))
+        return self._bridge.run_long(lambda: self._bridge.to_python(self._interactive.evaluate(source)))
 
     def load(self, path: str | os.PathLike[str]) -> Any:
         """The module in a file, or the `Main` of a project. Its methods and types are attributes."""
@@ -41,7 +41,7 @@ class Context:
             self._session.check(name)
             return self._bridge.to_python(self._session.world.module(name))
 
-        return self._bridge.run(load)
+        return self._bridge.run_long(load)
 
     def bind(self, name: str, value: Any) -> None:
         """Makes a Python value a variable of later `eval` calls."""

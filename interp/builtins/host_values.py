@@ -7,9 +7,10 @@ are copied. Anything else crosses as a proxy, which turns back into the original
 from __future__ import annotations
 
 import sys
-from _thread import _local
+from _functools import partial
 
 from interp.builtins.vectors import to_array
+from interp.framework.host import is_guest_overflow
 from interp.nodes.primitives import builtin
 from interp.nodes.sites import Place
 from interp.nodes.world import BASE, World
@@ -32,10 +33,11 @@ _DECIMAL = BASE + "Data.Decimal.Decimal"
 class HostObject:
     """A Python object in Enso. A call of a method that `Any` lacks reads or calls its attribute."""
 
-    __slots__ = ("target",)
+    __slots__ = ("_host", "target")
     is_foreign = True
 
-    def __init__(self, target: Any) -> None:
+    def __init__(self, world: World, target: Any) -> None:
+        self._host = world.engine.host
         self.target = target
 
     def use(self, place: Place, name: str | None, arguments: list[Any], names: abc.Sequence[str | None] = ()) -> Any:
@@ -48,16 +50,18 @@ class HostObject:
         return place.world.call(member, *arguments)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, HostObject) and (self.target is other.target or (self.target == other.target) is True)
+        if not isinstance(other, HostObject):
+            return False
+        return self.target is other.target or self._host.call(lambda: self.target == other.target) is True
 
     def __hash__(self) -> int:
         try:
-            return hash(self.target)
+            return self._host.call(partial(hash, self.target))
         except TypeError:
             return 0
 
     def __repr__(self) -> str:
-        return repr(self.target)
+        return self._host.call(partial(repr, self.target))
 
 
 class HostFunction(HostObject):
@@ -91,9 +95,10 @@ class GuestObject:
     def __getattr__(self, name: str) -> Any:
         world, value = self._world, self._value
         if isinstance(value, Atom) and name in value.constructor.field_names:
-            return to_python(world, world.invoke(value, name))
+            return self._send(world.invoke, (value, name), (), {})
         owners = [*([value] if isinstance(value, Type) else []), *world.chain(type(value))]
-        if not any(name in owner.constructors or world.find_method(owner, name, owner.module) for owner in owners):
+        found = (name in owner.constructors or world.find_method(owner, name, owner.module) for owner in owners)
+        if not self._enter(any, found):
             raise AttributeError(f"{self!r} has no field or method named {name!r}")
         return lambda *arguments, **named: self._send(world.invoke, (value, name), arguments, named)
 
@@ -102,21 +107,29 @@ class GuestObject:
 
     def _send(self, send: abc.Callable[..., Any], callee: Any, arguments: Any, named: dict[str, Any]) -> Any:
         world = self._world
-        given = [to_enso(world, argument) for argument in arguments]
-        return to_python(world, send(*callee, *given, **{name: to_enso(world, named[name]) for name in named}))
+
+        def run() -> Any:
+            given = [to_enso(world, argument) for argument in arguments]
+            return to_python(world, send(*callee, *given, **{name: to_enso(world, named[name]) for name in named}))
+
+        return self._enter(run)
+
+    def _enter(self, action: abc.Callable[..., Any], *arguments: Any) -> Any:
+        return self._world.engine.host.enter(action, *arguments)
 
     def __eq__(self, other: object) -> bool:
         from interp.builtins.equality import equal
 
-        return isinstance(other, GuestObject) and equal(self._world, self._value, other._value)
+        return isinstance(other, GuestObject) and self._enter(equal, self._world, self._value, other._value)
 
     def __hash__(self) -> int:
-        return self._world.invoke(self._world.type(BASE + "Data.Ordering.Ordering"), "hash", self._value)
+        world = self._world
+        return self._enter(lambda: world.invoke(world.type(BASE + "Data.Ordering.Ordering"), "hash", self._value))
 
     def __repr__(self) -> str:
         from interp.builtins.printing import show
 
-        return show(self._world, self._value)
+        return self._enter(show, self._world, self._value)
 
 
 def to_enso(world: World, value: Any, sequence: type = Vector) -> Any:
@@ -144,7 +157,7 @@ def to_enso(world: World, value: Any, sequence: type = Vector) -> Any:
 
         if isinstance(value, python.CLASSES):
             return python.from_python(world, value)
-    return HostFunction(value) if callable(value) else HostObject(value)
+    return (HostFunction if callable(value) else HostObject)(world, value)
 
 
 def to_python(
@@ -184,40 +197,28 @@ def _as_key(key: Any) -> Any:
     return tuple([_as_key(item) for item in key]) if type(key) is list else key
 
 
-def host_panic(error: BaseException) -> Panic:
-    return Panic(HostObject(error))
-
-
-class _Nesting(_local):
-    """How many calls of Python this thread is inside. Each takes C stack, which the recursion limit does not guard."""
-
-    depth = 0
-
-
-_nesting = _Nesting()
-_MAX_NESTING = 500
+def host_panic(world: World, error: BaseException) -> Panic:
+    return Panic(HostObject(world, error))
 
 
 def call_host(world: World, function: Any, arguments: abc.Sequence[Any], names: abc.Sequence[str | None] = ()) -> Any:
     """Calls Python with Enso's values. An exception becomes a panic whose payload is that exception."""
-    if _nesting.depth >= _MAX_NESTING:
-        raise RecursionError("calls between Enso and Python are nested too deeply")
-    _nesting.depth += 1
     try:
         values = [to_python(world, item, mapping=ReadOnlyDict) for item in arguments]
         given = list(zip(names or [None] * len(values), values, strict=True))
-        result = function(*[item for name, item in given if not name], **{name: item for name, item in given if name})
-        return to_enso(world, result, Array)
-    except (Panic, RecursionError, BrokenPipeError):
+        named = {name: item for name, item in given if name}
+        call = partial(function, *[item for name, item in given if not name], **named)
+        return to_enso(world, world.engine.host.call(call), Array)
+    except (Panic, BrokenPipeError):
         raise
     except Exception as error:
-        raise host_panic(error) from None
-    finally:
-        _nesting.depth -= 1
+        if is_guest_overflow(error):
+            raise
+        raise host_panic(world, error) from None
 
 
 @builtin
-def define(name: str, parameters: list[str], body: str) -> HostFunction:
+def define(world: World, name: str, parameters: list[str], body: str) -> HostFunction:
     """Compiles a `foreign python` method."""
     import ast
 
@@ -228,8 +229,8 @@ def define(name: str, parameters: list[str], body: str) -> HostFunction:
         module.body[0].body = ast.parse(body, name).body or [ast.Pass()]
         exec(compile(ast.fix_missing_locations(module), name, "exec"), scope)
     except (SyntaxError, ValueError) as error:
-        raise host_panic(error) from None
-    return HostFunction(scope["foreign"])
+        raise host_panic(world, error) from None
+    return HostFunction(world, scope["foreign"])
 
 
 _ABSENT = object()

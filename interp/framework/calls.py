@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 
 from interp.framework.directives import Stable, boundary
+from interp.framework.garbage import POLL_MASK, collector
 from interp.framework.nodes import Node
 from interp.framework.records import Record, kind_of, record, widen_kinds
 
@@ -206,6 +207,8 @@ class DirectCall(CallNode):
     @boundary
     def call(self, arguments: tuple[Any, ...]) -> Any:
         self.count += 1
+        if not self.count & POLL_MASK:
+            collector.poll()
         target = self.target
         if self.count == 1 and self.may_split and target.leads_to_loop and _any_closure(arguments):
             self._split()  # this one call may run long enough to be compiled, so it cannot wait to be warm

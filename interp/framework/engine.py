@@ -6,8 +6,10 @@ import sys
 from itertools import islice
 from time import perf_counter
 
+from interp.framework import host
 from interp.framework.calls import CallTarget, DirectCall, RootNode
 from interp.framework.directives import Stable
+from interp.framework.garbage import collector
 from interp.framework.loops import DUE, LoopRoot, enclosing_activations
 from interp.framework.stack import current_calls
 
@@ -51,16 +53,10 @@ def at(location: Location | None) -> str:
     return "" if location is None else f" at {location[0]}:{location[1]}:{location[2]}"
 
 
-def _is_stack_half_full() -> bool:
-    try:
-        return bool(sys._getframe(sys.getrecursionlimit() // 2))
-    except ValueError:
-        return False
-
-
 class Engine(Stable):
     def __init__(self, options: Options, load_compiler: Callable[[Engine], Compiler | None]) -> None:
         self.options = options
+        self.host = host.Host()
         self.load_compiler: Callable[[Engine], Compiler | None] | None = load_compiler if options.jit else None
         self.compiler: Compiler | None = None
         threshold = options.jit_threshold or THRESHOLD
@@ -96,8 +92,8 @@ class Engine(Stable):
             return
         target.heat, target.waited = 0, False
         if self.load_compiler is not None:
-            load, self.load_compiler, start = self.load_compiler, None, perf_counter()
-            self.compiler = load(self)
+            start = perf_counter()
+            self.compiler, self.load_compiler = self.load_compiler(self), None  # if interrupted, it is tried again
             self.stats["load_seconds"] = perf_counter() - start
         if self.compiler is not None:
             self.compiler.compile(target)
@@ -107,7 +103,7 @@ class Engine(Stable):
             return True
         if target.signature.result is None and not target.root.has_loop and target.calls < _PATIENCE * THRESHOLD:
             # In a first descent, every compiled frame would deoptimise on its way back. That beats an overflow.
-            return target.calls % _STACK_CHECKED_EVERY > self.hot_after or not _is_stack_half_full()
+            return target.calls % _STACK_CHECKED_EVERY > self.hot_after or host.frames_left() > host.PYTHON_FRAMES // 2
         if target.waited:
             return False
         own = target.root.loop if isinstance(target.root, LoopRoot) else target
@@ -149,6 +145,4 @@ class Engine(Stable):
         if self.compiler is not None:
             self.compiler.collect_garbage()
         else:
-            import gc
-
-            gc.collect()
+            collector.collect()

@@ -6,6 +6,7 @@ from itertools import islice
 
 from interp.framework.calls import CallTarget, RootNode, interpreted_callers
 from interp.framework.directives import INTERPRETING, allocation_clock, boundary, expect_changes, inline
+from interp.framework.garbage import POLL_MASK, collector
 from interp.framework.nodes import Node
 from interp.framework.sharing import outline_of, take_apart
 
@@ -70,6 +71,8 @@ class Loop(Node):
         if INTERPRETING:
             self.calls += 1
             self.heat += 1
+            if not self.calls & POLL_MASK:
+                collector.poll()
             if self.heat >= 0 and (target := self._compiled_for(state)) is not None:
                 return target.run_compiled(state)
         return self.step(state)

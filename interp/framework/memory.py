@@ -5,6 +5,7 @@ Only `_ctypes` is imported: the `ctypes` package would cost a tenth of start-up.
 
 from __future__ import annotations
 
+import _ctypes
 import sys
 from _ctypes import _SimpleCData
 
@@ -22,8 +23,23 @@ class Word(_SimpleCData):  # type: ignore[type-arg]
     _type_ = "q"
 
 
-class _Half(_SimpleCData):  # type: ignore[type-arg]
+class Half(_SimpleCData):  # type: ignore[type-arg]
     _type_ = "i"
+
+
+class _CPython:
+    """As `ctypes.pythonapi`, to the little that `CFuncPtr` asks of a library."""
+
+    _handle = sys.dllhandle if sys.platform == "win32" else _ctypes.dlopen(None)  # type: ignore[attr-defined,arg-type]
+
+
+class _WordFunction(_ctypes.CFuncPtr):
+    _flags_ = _ctypes.FUNCFLAG_CDECL | _ctypes.FUNCFLAG_PYTHONAPI
+    _restype_ = Word
+
+
+def thread_state() -> int:
+    return _WordFunction(("PyThreadState_Get", _CPython))()  # type: ignore[arg-type]
 
 
 def word_at(address: int) -> int:
@@ -41,7 +57,7 @@ def _member(cls: type, name: str) -> int:
 def move_slot(cls: type, name: str, kind: type, offset: int) -> None:
     """Makes a slot of a class that has no instances yet hold a value of `kind` at `offset`."""
     member = _member(cls, name)
-    _Half.from_address(member + _MEMBER_TYPE).value = _MEMBER_CODES[kind]
+    Half.from_address(member + _MEMBER_TYPE).value = _MEMBER_CODES[kind]
     set_word(member + _MEMBER_OFFSET, offset)
 
 
@@ -56,7 +72,7 @@ def _is_known_build() -> bool:
         0 < TYPE_SPARE_WORD < type.__basicsize__
         and word_at(id(Probe) + TYPE_SPARE_WORD) == 0
         and word_at(id(Probe) + TYPE_BASIC_SIZE) == Probe.__basicsize__
-        and _Half.from_address(member + _MEMBER_TYPE).value == _MEMBER_OBJECT
+        and Half.from_address(member + _MEMBER_TYPE).value == _MEMBER_OBJECT
         and word_at(member + _MEMBER_OFFSET) == OBJECT_HEAD + WORD
     )
 

@@ -9,7 +9,7 @@ from interp.ir.expressions import Expressions
 from interp.ir.names import Names, Report, kind_of, parts_of, path_of, path_span, spelling, ungrouped
 from interp.ir.record import Lazy, LazyTable
 from interp.ir.variables import ARGUMENT
-from interp.pauses import CollectorPause
+from interp.pauses import without_collector
 from interp.syntax import tree as syntax
 from interp.syntax.limits import MAX_DIAGNOSTICS, TOO_DEEP
 
@@ -27,8 +27,7 @@ def lower(syntax_tree: syntax.Module, module_name: str, scope: Scope) -> tuple[t
     Import and export lines are the scope's to check. If there is an error, the IR must not be run.
     """
     report = Report()
-    with CollectorPause():
-        module = _ModuleLowering(module_name, scope, report).module(syntax_tree)
+    module = without_collector(_ModuleLowering(module_name, scope, report).module, syntax_tree)
     parsed = [Diagnostic(ERROR if each.is_error else WARNING, each.message, each.span) for each in syntax_tree.problems]
     return module, _first_of_each_severity(sorted(parsed + report.diagnostics, key=lambda each: each.span))
 

@@ -12,8 +12,9 @@ from interp.jit.heap import scalar_kind
 from interp.jit.llvm import I1, I64, NULL, POINTER, RESULT, VOID, Value, integer
 from interp.jit.lowering import LIKELY, TYPES, UNLIKELY, Lowering
 from interp.jit.refcounts import Counts
-from interp.jit.runtime import ENTRY_OFFSETS, STACK_RESERVE, STACK_SIZE, Position, Runtime
+from interp.jit.runtime import ENTRY_OFFSETS, Runtime
 from interp.jit.ssa import PAIR, Block, Op, Residual
+from interp.jit.stacks import STACK_RESERVE, STACK_SIZE, Position
 from interp.jit.states import state_of
 
 _TABLE_ROWS, _HASHES_TRIED = 64, 64
@@ -143,10 +144,8 @@ class Backend(Lowering):
             guard = f.phi(f.block, POINTER, incoming)
             self.drop_husk()
             self._spill([result if one.kind is PAIR else self.values[one] for one in saved], 1)  # type: ignore[misc]
-            exit, throws = self.value(Exit(self.unit, state.frames, owned)), integer(op.exit.throws, I1)
-            f.leave(
-                self.call("deoptimize", RESULT, self._stand_at(()), exit, guard, self.buffer, throws, attributes="cold")
-            )
+            exit = self.value(Exit(self.unit, state.frames, owned))
+            f.leave(self.call("deoptimize", RESULT, self._stand_at(()), exit, guard, self.buffer, attributes="cold"))
             f.block = origin
         block, incoming = self.exits[key]
         incoming.append((self.value(op.exit.detached()), f.block))

@@ -1,4 +1,4 @@
-"""Cycle collection for records that machine code allocates.
+"""Shows the cycle collector the records that machine code allocates.
 
 They start untracked, which is what makes them cheap. A cycle has to pass through something mutable, so before
 a collection it is enough to track the mutable records and all that they reach. Finished Python frames count as
@@ -9,42 +9,33 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Callable
-from itertools import compress
+from itertools import chain, compress
 from types import FrameType
 from typing import Any
 
-from interp.framework.memory import WORD, word_at
+from interp.framework.garbage import Untracked
+from interp.framework.memory import WORD
 from interp.framework.records import LARGEST_WORDS, Record
 from interp.jit.pages import Pages
 
-_FIRST_COLLECTION = 48 << 20
-"""Bytes of new pages."""
 
-
-class Collector:
+class PagedRecords(Untracked):
     def __init__(
         self, pages: Pages, track_mutable: Callable[[int, int], None], track_reachable: Callable[[list[Any]], None]
     ) -> None:
         self.pages = pages
         self.track_mutable = track_mutable
         self.track_reachable = track_reachable
-        self.due = self.step = _FIRST_COLLECTION
 
-    def collect_if_grown(self) -> None:
-        if word_at(self.pages.grown) >= self.due and gc.isenabled():
-            # A collection that finds little was wasted on live data, so the next one waits longer.
-            productive = self.collect(thorough=False) * 400 > self.step
-            self.step = _FIRST_COLLECTION if productive else self.step * 4
-            self.due = word_at(self.pages.grown) + self.step
-
-    def collect(self, thorough: bool = True) -> int:
-        """Unless it is thorough, it misses cycles whose only mutable part is a bare list or dictionary."""
+    def reveal(self, generations: range, thorough: bool) -> None:
+        """Unless it is thorough, it misses cycles whose only mutable part is an ordinary Python object."""
         for page, size in self.pages.in_use():
             self.track_mutable(page, size)
-        self.track_reachable(_roots((list, dict) if thorough else ()))
-        found = gc.collect()
+        tracked = list(chain.from_iterable(map(gc.get_objects, generations)))
+        self.track_reachable(tracked if thorough else _roots(tracked))
+
+    def tidy(self) -> None:
         self.pages.retire_empty()
-        return found
 
 
 def _starts_a_walk(cls: Any) -> bool:
@@ -54,7 +45,6 @@ def _starts_a_walk(cls: Any) -> bool:
     )
 
 
-def _roots(containers: tuple[type, ...]) -> list[Any]:
-    tracked = gc.get_objects()
-    classes = {FrameType, *containers, *filter(_starts_a_walk, set(map(type, tracked)))}
+def _roots(tracked: list[Any]) -> list[Any]:
+    classes = {FrameType, *filter(_starts_a_walk, set(map(type, tracked)))}
     return list(compress(tracked, map(classes.__contains__, map(type, tracked))))

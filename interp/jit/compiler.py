@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import ctypes
-import gc
 import os
 import re
-import threading
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -15,8 +13,10 @@ from typing import Any, NamedTuple
 
 from interp.framework.calls import CallTarget
 from interp.framework.engine import Engine, at
+from interp.framework.garbage import collector
+from interp.framework.host import is_interruption
 from interp.framework.loops import DUE
-from interp.jit import advice, cleanup, machine
+from interp.jit import advice, busy, cleanup, machine
 from interp.jit.backend import Backend
 from interp.jit.convention import pack_kinds
 from interp.jit.evaluator import Bailout
@@ -26,6 +26,7 @@ from interp.jit.refcounts import Counts
 from interp.jit.residualize import residualize
 from interp.jit.runtime import runtime
 from interp.jit.ssa import ALLOCATIONS, Residual
+from interp.pauses import without_collector
 
 _PASSES = ("simplify_cfg", "jump_threading", "instruction_combine", "simplify_cfg")
 _LARGEST_OPTIMISED = 2500
@@ -35,7 +36,6 @@ _MOST_BACK_OFF = 8
 _SECONDS_PER_FAILURE = 200e-6
 _MOST_FAILURES = 200
 _FRAMES_SWEPT = 5_000
-_lock = threading.RLock()
 
 
 class Compilation(NamedTuple):
@@ -95,8 +95,10 @@ class Unit:
     def install(self, kinds: int, cost: float) -> None:
         target, entry = self.target, self.target.entry
         self.cost, self.installed = cost, perf_counter()
-        entry.address, entry.adapter, entry.kinds = self.code.address_of("body"), self.code.address_of("adapter"), kinds
-        target.unit, target.compiled = self, runtime().entry_point(entry)
+        ways = self.code.address_of("body"), self.code.address_of("adapter"), runtime().entry_point(entry)
+        # No call comes between these, so no interrupt leaves an entry to code that nothing keeps.
+        entry.address, entry.adapter, target.compiled = ways
+        entry.kinds, target.unit = kinds, self
 
     def note_failure(self, guard: Guard) -> None:
         compiler = self.compiler
@@ -125,10 +127,10 @@ class Unit:
         """Activations that are under way stay right, as they still have their guards. No new one starts."""
         target, engine = self.target, self.compiler.engine
         target.entry.kinds, target.entry.adapter, target.unit, target.compiled = -1, 0, None, None
+        self.compiler.retired += [self]  # no call comes first, at which an interrupt could free code that is running
         target.heat = engine.hot_after - (max(engine.hot_after // 4, 1) << min(target.invalidations, _MOST_BACK_OFF))
         target.invalidations += 1
         engine.stats["invalidations"] += 1
-        self.compiler.retired.append(self)
         self._report(reason, location, True)
 
     def _report(self, reason: str, location: Any, invalidates: bool) -> None:
@@ -147,25 +149,19 @@ class Compiler:
         self.stress = None if period is None else (ctypes.c_int64 * 3)(period, period, 0)
 
     def compile(self, target: CallTarget) -> None:
-        if not _lock.acquire(blocking=False):
-            return  # another thread is compiling; this target will ask again
-        collecting = gc.isenabled()
-        gc.disable()
+        with busy:
+            without_collector(self._try_to_compile, target)
+
+    def _try_to_compile(self, target: CallTarget) -> None:
         try:
             self._free_retired()
             self._compile(target)
-        except (KeyboardInterrupt, RecursionError):
-            raise
         except Exception as error:
-            if self.engine.options.verify:
+            if self.engine.options.verify or isinstance(error, RecursionError) or is_interruption(error):
                 raise
             self.engine.stats["failed_compilations"] += 1
             target.heat = -DUE
             self.engine.report("compilation", f"{target.root.name} stays interpreted: {type(error).__name__}: {error}")
-        finally:
-            if collecting:
-                gc.enable()
-            _lock.release()
 
     def _compile(self, target: CallTarget) -> None:
         engine, options, started, notes = self.engine, self.engine.options, perf_counter(), []
@@ -230,20 +226,20 @@ class Compiler:
         """Lets go of the discarded units that no thread is inside."""
         if not self.retired:
             return
-        stretches = [stretch for stack in list(self.runtime.stacks) for stretch in stack.stretches()]
+        stretches = [stretch for stack in self.runtime.stacks for stretch in stack.stretches()]
         if None not in stretches:
             positions = list(islice(chain.from_iterable(stretches), _FRAMES_SWEPT))  # type: ignore[arg-type]
             if len(positions) < _FRAMES_SWEPT:
                 active = {position.unit for position in positions}
-                for unit in set(self.retired) - active:
+                unused, self.retired = set(self.retired) - active, [unit for unit in self.retired if unit in active]
+                for unit in unused:
                     del unit.code, unit.constants
-                self.retired = [unit for unit in self.retired if unit in active]
 
     def native_calls(self) -> Iterator[Iterator[Any]]:
-        stack = getattr(self.runtime.local, "stack", None)
-        for stretch in stack.stretches() if stack else ():
-            yield chain.from_iterable(stretch or ())
+        for stack in self.runtime.stacks.of_this_thread():
+            for stretch in stack.stretches():
+                yield chain.from_iterable(stretch or ())
 
     def collect_garbage(self) -> None:
         self._free_retired()
-        self.runtime.collector.collect()
+        collector.collect()

@@ -6,6 +6,8 @@ import ctypes
 import sys
 import sysconfig
 from array import array
+from collections.abc import Callable
+from typing import Any
 
 from interp.framework import memory
 from interp.framework.memory import word_at
@@ -44,8 +46,9 @@ PLAIN_TEXT_STATE = 0b1100100 | TEXT_HAS_WIDE_COPY << 7
 WATCHES_STACK = sys.version_info >= (3, 14)
 """CPython limits recursion in C by the address of the stack, and no longer by counting calls."""
 
-_NEWEST = (3, 14)
+_NEWEST = (3, 15)
 _TRAVERSE_SLOT = 71
+_METH_O = 8
 
 
 class _Slotted:
@@ -58,12 +61,33 @@ def address_of(name: str) -> int:
     return ctypes.cast(getattr(library, name), ctypes.c_void_p).value or 0
 
 
+def c_function(name: str, result: Any, *parameters: Any) -> Any:
+    return ctypes.PYFUNCTYPE(result, *parameters)((name, ctypes.pythonapi))
+
+
+release = c_function("Py_DecRef", None, ctypes.c_void_p)
+keep_for_good = c_function("Py_IncRef", None, ctypes.py_object)
+_new_builtin = c_function("PyCFunction_NewEx", ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p)
+
+
+def builtin_maker(name: bytes, address: int) -> Callable[[Any], Callable[[Any], Any]]:
+    """For machine code that takes `self` and one argument, a function from a `self` to a Python callable."""
+    definition = (ctypes.c_int64 * 4)(id(name) + sys.getsizeof(b"") - 1, address, _METH_O, 0)
+    keep_for_good((name, definition))  # a callable may be freed after every module is
+    return lambda owner: _new_builtin(definition, owner, None)
+
+
+def object_at(address: int) -> Any:
+    """The object that the word at an address refers to."""
+    return ctypes.py_object.from_address(address).value
+
+
 def is_immortal(value: object) -> bool:
     return HAS_IMMORTALS and bool(word_at(id(value) + REFERENCE_COUNT) >> 31 & 1)
 
 
 def _slot_of(cls: type, number: int) -> int:
-    return ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_int)(address_of("PyType_GetSlot"))(cls, number)
+    return c_function("PyType_GetSlot", ctypes.c_void_p, ctypes.py_object, ctypes.c_int)(cls, number)
 
 
 def _counts_references() -> bool:
@@ -74,13 +98,13 @@ def _counts_references() -> bool:
 def mismatch() -> str | None:
     """What about this build compiled code could not work with, if anything."""
     if not memory.KNOWN_BUILD or sys.platform == "win32" or sys.byteorder != "little":
-        return "it is not a 64-bit little-endian CPython on a POSIX system"
+        return "this is not a 64-bit little-endian CPython on a POSIX system"
     if sysconfig.get_config_var("Py_GIL_DISABLED") or hasattr(sys, "gettotalrefcount"):
-        return "it is a free-threaded or debug build"
+        return "this Python is a free-threaded or debug build"
     if sys.version_info[:2] > _NEWEST:
-        return "it is newer than {}.{}".format(*_NEWEST)
+        return "this Python is newer than {}.{}".format(*_NEWEST)
     if WATCHES_STACK and not hasattr(ctypes.pythonapi, "PyUnstable_ThreadState_SetStackProtection"):
-        return "it cannot change stacks, which later releases of 3.14 can"
+        return "this Python cannot change stacks, which later releases of 3.14 can"
     slotted, number, items, numbers, text = _Slotted(), -int("123456"), [len], array("q", [7]), "".join("ab")
     holder, hashed = (items, text), hash(text)
     facts = {
@@ -110,4 +134,4 @@ def mismatch() -> str | None:
         and ctypes.string_at(id(latin) + LATIN_DATA, 3) == b"ab\xe9",
     }
     wrong = [name for name, holds in facts.items() if not holds]
-    return f"its layout of {', '.join(wrong)} is unknown" if wrong else None
+    return f"this Python's layout of {', '.join(wrong)} is unknown" if wrong else None

@@ -5,11 +5,12 @@ from __future__ import annotations
 import ctypes
 from typing import Any
 
+from interp.framework.host import is_interruption
 from interp.framework.memory import WORD, word_at
 from interp.framework.stack import GuestError
 from interp.jit import blackhole
+from interp.jit.cpython import object_at, release
 from interp.jit.heap import guest_error
-from interp.jit.runtime import object_at, release
 from interp.jit.states import Described, Frame, Make, Pick, Word
 
 
@@ -22,7 +23,10 @@ class Exit:
         self.owned = owned
 
     def take(self, saved: int, error: BaseException | None) -> Any:
-        self.unit.note_failure(object_at(saved))
+        guard = object_at(saved)
+        if error is not None and not guard.throws and not is_interruption(error):
+            error.__traceback__ = error = None  # the interpreter repeats what failed; an interrupt would not come again
+        self.unit.note_failure(guard)
         return blackhole.resume(self._rebuild(saved + WORD), error)
 
     def _rebuild(self, saved: int) -> list[tuple[Frame, list[Any]]]:

@@ -37,9 +37,9 @@ class Pages:
     """Its attributes are the addresses of words. The last two are tables, indexed by a cell's size in bytes."""
 
     def __init__(self) -> None:
-        self._words = (ctypes.c_int64 * (4 + 2 * _SIZES))()
+        self._words = (ctypes.c_int64 * (3 + 2 * _SIZES))()
         start = ctypes.addressof(self._words)
-        self.grown, self.swept, self.chunks, self.idle_pages, self.free_cells = (start + WORD * at for at in range(5))
+        self.swept, self.chunks, self.idle_pages, self.free_cells = (start + WORD * at for at in range(4))
         self.ripe_pages = self.free_cells + WORD * _SIZES
 
     def in_use(self) -> Iterator[tuple[int, int]]:

@@ -15,7 +15,7 @@ from interp.modules.decoding import Corrupt
 from interp.modules.entries import Code, Interface, Receipt, Witness
 from interp.modules.files import Files, digest
 from interp.modules.projects import Catalogue, Source
-from interp.pauses import CollectorPause
+from interp.pauses import without_collector
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -71,14 +71,12 @@ class Workspace:
 
     def interface(self, source: Source) -> Interface:
         if source.interface is None:
-            with CollectorPause():
-                source.interface = self._current_interface(source)
+            source.interface = without_collector(self._current_interface, source)
         return source.interface
 
     def code(self, source: Source) -> Code:
         if source.code is None:
-            with CollectorPause():
-                source.code = self._stored_code(source) or self._new_code(source)
+            source.code = without_collector(lambda: self._stored_code(source) or self._new_code(source))
         return source.code
 
     def _current_interface(self, source: Source) -> Interface:

@@ -12,7 +12,7 @@ the line above has been understood.
 
 from __future__ import annotations
 
-from interp.pauses import CollectorPause
+from interp.pauses import without_collector
 from interp.syntax import tree
 from interp.syntax.layout import split_lines
 from interp.syntax.limits import MAX_SOURCE_LENGTH
@@ -31,8 +31,7 @@ def parse(source: str | bytes) -> tree.Module:
             return _refused(f"The source is not valid UTF-8 (byte 0x{byte:02X}).", len(before), len(before[-1]) + 1)
     if len(source) > MAX_SOURCE_LENGTH:
         return _refused(f"The source is longer than {MAX_SOURCE_LENGTH:,} characters.", 1, 1)
-    with CollectorPause():
-        return ModuleParser(split_lines(source)).parse()
+    return without_collector(lambda: ModuleParser(split_lines(source)).parse())
 
 
 def _refused(message: str, line: int, column: int) -> tree.Module:

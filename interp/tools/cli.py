@@ -6,6 +6,8 @@ import gc
 import os
 import sys
 
+from interp.framework.host import Host
+
 COMMANDS = ("run", "new", "repl", "check", "test", "bench", "explain", "where", "lsp", "doc", "cache")
 
 _WRONG_USAGE, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
@@ -57,7 +59,7 @@ def _dispatch(words: list[str]) -> int:
         hint = ": install `interp[lsp]`" if command == "lsp" else ""
         print(f"interp {command} needs the Python module {error.name}, which is missing{hint}.", file=sys.stderr)
         return _WRONG_USAGE
-    return sys.modules[module].main(rest)
+    return Host().enter(sys.modules[module].main, rest)
 
 
 def _is_unknown_word(word: str) -> bool:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import sys
 
+from interp.framework.host import with_room
 from interp.framework.options import Options
 from interp.ir.diagnostics import wants_colour
-from interp.session import Session, with_room
+from interp.session import Session
 from interp.values.errors import DataflowError, Warned
 from interp.values.types import Atom
 
@@ -75,7 +76,7 @@ def close(session: Session) -> int:
 
 def _attempt(session: Session, action: Callable[[], int | None]) -> int:
     try:
-        return with_room(action) or 0
+        return session.engine.host.enter(with_room, action) or 0
     except SystemExit as request:
         return request.code if isinstance(request.code, int) else int(request.code is not None)
     except KeyboardInterrupt:

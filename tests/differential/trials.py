@@ -13,6 +13,7 @@ import tempfile
 import traceback
 from typing import NamedTuple
 
+from interp.framework.host import Host, with_room
 from interp.framework.memory import word_at
 from interp.framework.options import Options
 from interp.jit.cpython import is_immortal
@@ -128,7 +129,7 @@ def _judge_in_turn(cases, notes):
 
     for case in cases:
         try:
-            verdict, _ = compare(case, loader, announce)
+            verdict, _ = Host().enter(with_room, compare, case, loader, announce)
             gc.collect()
         except Exception as error:
             verdict = _raised(error)

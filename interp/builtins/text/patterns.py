@@ -15,7 +15,7 @@ from interp.framework.nodes import ConditionProfile, Memo
 from interp.nodes.primitives import Helper, builtin
 from interp.nodes.sites import Place
 from interp.nodes.world import World
-from interp.pauses import CollectorPause
+from interp.pauses import without_collector
 from interp.values.errors import DataflowError
 from interp.values.text import flatten
 from interp.values.types import Atom
@@ -146,8 +146,7 @@ def search_all(programs: Programs, regex: Atom, text: str) -> object:
 
 
 def _list_of_many(matches: Any) -> list[Any]:
-    with CollectorPause():
-        return list(matches)
+    return without_collector(list, matches)
 
 
 @builtin

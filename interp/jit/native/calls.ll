@@ -143,18 +143,15 @@ define %pair @unwind(ptr %link, ptr %given) nounwind {
 }
 
 ; The guard goes in the first of the saved words.
-define %pair @deoptimize(ptr %link, ptr %exit, ptr %guard, ptr %words, i1 %throws) nounwind {
+define %pair @deoptimize(ptr %link, ptr %exit, ptr %guard, ptr %words) nounwind {
 entry:
-  ; The interpreter repeats an operation that failed, but an interruption would not come again.
-  %is.interrupted = call i32 @PyErr_ExceptionMatches(ptr ${interruptions})
-  %interrupted = icmp ne i32 %is.interrupted, 0
-  %raises = or i1 %throws, %interrupted
-  br i1 %raises, label %take, label %clear
+  %class = call ptr @PyErr_Occurred()
+  %has.error = icmp ne ptr %class, null
+  br i1 %has.error, label %take, label %clear
 take:
   %pending = call ptr @take_error()
   br label %resume
 clear:
-  call void @PyErr_Clear()
   call void @retain(ptr ${none})
   br label %resume
 resume:
@@ -187,7 +184,8 @@ define i1 @stress(ptr %counter) nounwind {
 ; ---- Polling. One word serves two checks: the room that a stack must have left, until a timer raises it.
 
 define internal void @timer(ptr %unused) nounwind {
-  call i32 @usleep(i32 ${poll_microseconds})
+  %wait = load volatile i32, ptr ${poll_microseconds}
+  call i32 @usleep(i32 %wait)
   store volatile i64 ${stack_size}, ptr ${limit}
   ret void
 }
@@ -369,69 +367,4 @@ run:
   call void @release(ptr %tuple)
   %pair = call %pair @as_result(ptr %answer)
   ret %pair %pair
-}
-
-define internal ptr @run_stretch(ptr %entry, ptr %arguments) nounwind noinline {
-  %link = alloca [4 x ptr]
-  %top = call ptr @stack_of(ptr %link)
-  %outer = load <2 x i64>, ptr %top, align 8
-  %outer.at = getelementptr ptr, ptr %link, i64 2
-  store <2 x i64> zeroinitializer, ptr %link, align 8
-  store <2 x i64> %outer, ptr %outer.at, align 8
-  store ptr null, ptr %top
-  %root = getelementptr ptr, ptr %top, i64 1
-  store ptr %link, ptr %root
-  %items = getelementptr i8, ptr %arguments, i64 ${tuple_items}
-  %count.at = getelementptr i8, ptr %arguments, i64 16
-  %count = load i64, ptr %count.at
-  %pair = call %pair @call_slowly(ptr %link, ptr %entry, i64 0, ptr %items, i64 %count)
-  store <2 x i64> %outer, ptr %top, align 8
-  %word = extractvalue %pair %pair, 0
-  %tag = extractvalue %pair %pair, 1
-  %boxed = call %pair @coerce(i64 %word, i64 %tag, i64 0)
-  %result.word = extractvalue %pair %boxed, 0
-  %result = inttoptr i64 %result.word to ptr
-  ret ptr %result
-}
-
-define internal ptr @run_on(ptr %end, ptr %entry, ptr %arguments) nounwind noinline "frame-pointer"="all" {
-  %old = call ptr @llvm.stacksave.p0()
-  call void @llvm.stackrestore.p0(ptr %end)
-  %result = notail call ptr @run_stretch(ptr %entry, ptr %arguments)
-  call void @llvm.stackrestore.p0(ptr %old)
-  ret ptr %result
-}
-
-; What Python calls, as a builtin bound to an entry, with a tuple of arguments. It moves to this thread's guest stack.
-define ptr @enter(ptr %entry, ptr %arguments) nounwind {
-start:
-  %here = alloca i8
-  br label %find
-find:
-  %stack = call ptr @PyThread_tss_get(ptr ${stack_key})
-  %has.stack = icmp ne ptr %stack, null
-  br i1 %has.stack, label %found, label %make
-make:
-  %made = call ptr @PyObject_Vectorcall(ptr ${on_new_thread}, ptr null, i64 0, ptr null)
-  call void @release(ptr %made)
-  %failed = icmp eq ptr %made, null
-  br i1 %failed, label %give.up, label %find
-give.up:
-  ret ptr null
-found:
-  %current = call ptr @stack_of(ptr %here)
-  %is.on = icmp eq ptr %current, %stack
-  br i1 %is.on, label %nested, label %switch
-switch:
-  %end = getelementptr i8, ptr %stack, i64 ${stack_start}
-${protect}
-  %result = call ptr @run_on(ptr %end, ptr %entry, ptr %arguments)
-${unprotect}
-  ret ptr %result
-nested:
-  ; CPython 3.12 and 3.13 count C calls against a small limit. This stack has its own, so they are given back.
-${credit}
-  %inner = call ptr @run_stretch(ptr %entry, ptr %arguments)
-${debit}
-  ret ptr %inner
 }

@@ -296,9 +296,6 @@ take:
 ; An idle page. A new chunk is cut into those; the word after its last page links the chunks.
 define internal ptr @new_page() nounwind noinline {
 entry:
-  %grown = load i64, ptr ${grown}
-  %grown.more = add i64 %grown, ${page_size}
-  store i64 %grown.more, ptr ${grown}
   br label %try
 try:
   %idle = load ptr, ptr ${idle_pages}

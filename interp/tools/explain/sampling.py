@@ -68,6 +68,6 @@ class Sampler:
 
 
 def _active_units() -> list[object]:
-    stack = getattr(runtime().local, "stack", None)
+    stack = next(runtime().stacks.of_this_thread(), None)
     positions = next(stack.stretches(), None) if stack else None
     return [position.unit for position in islice(positions or (), _NATIVE_FRAMES_READ)]
