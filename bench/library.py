@@ -23,6 +23,7 @@ from typing import Any, NamedTuple
 
 from interp.api.failures import FAILURES
 from interp.builtins.vector_bulk import plain
+from interp.framework.host import Host
 from interp.framework.options import Options
 from interp.session import Session
 from interp.syntax import parse
@@ -310,4 +311,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    Host().enter(main)

@@ -33,7 +33,8 @@ _LONGEST_SPARE_TEXT, _MOST_SPARE_TEXTS = 48, 512
 _POLL_MICROSECONDS, _HURRIED_MICROSECONDS = 20_000, 2_000
 """The second is for while the collector is finding cycles: 20 ms of them can be hundreds of megabytes."""
 
-_MEMORY_RESERVE = 1 << 24
+_MEMORY_RESERVE = 33 << 20
+"""So large that glibc maps it apart, and any thread can use the room once it is freed."""
 
 _C_CALLS_PER_ENTRY = 8 if (3, 12) <= sys.version_info < (3, 14) else 0
 _STACK_PROTECTION = {

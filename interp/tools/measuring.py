@@ -10,6 +10,7 @@ from time import perf_counter
 from typing import Any
 
 from interp.api.failures import FAILURES, explain, explain_result
+from interp.framework.host import Host
 from interp.framework.options import Options
 from interp.session import Session
 from interp.tools.flags import add_engine_flags, engine_options
@@ -195,7 +196,7 @@ class Harness:
 def report_failure(action: Callable[[], None]) -> int:
     """The exit code of a command that measures."""
     try:
-        action()
+        Host().enter(action)
     except BenchmarkFailed as failure:
         sys.stdout.flush()
         print(failure, file=sys.stderr)

@@ -45,4 +45,4 @@ assert [double(n) for n in range(9)][-1] == 16 and language.units
 print(*sorted({name.split(".")[1] for name in sys.modules if name.startswith("interp.")}))
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parent, capture_output=True, text=True)
-    assert (done.stdout, done.stderr) == ("framework jit\n", "")
+    assert (done.stdout, done.stderr) == ("framework jit pauses\n", "")
