@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from interp.framework.directives import inline
+from interp.framework.directives import assume_class, inline
 from interp.framework.loops import Loop
 from interp.framework.nodes import ConditionProfile
 from interp.nodes.primitives import Caller, Helper, Raw, builtin
 from interp.nodes.sites import Place
+from interp.values.errors import Warned, with_warnings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,13 +53,23 @@ class Fold(Counted):
 
 
 class Search(Counted):
+    """Goes on while the function gives Nothing. The result has the warnings of all that it gave."""
+
+    def __init__(self, place: Place) -> None:
+        super().__init__(place)
+        self.was_warned = ConditionProfile()
+        self.is_warned = ConditionProfile()
+
     def step(self, state: State) -> tuple[bool, State]:
-        index, end, step, function, _ = state
+        index, end, step, function, earlier = state
         result = self.caller.call(function, (index,))
-        if result is not None:
+        if self.was_warned.test(earlier is not None):
+            assume_class(earlier, Warned)
+            result = with_warnings(result, earlier.warnings)
+        if result is not None and not self.is_warned.test(type(result) is Warned and result.value is None):
             return False, (index, end, step, function, result)
         index += step
-        return self.is_before(index, end, step), (index, end, step, function, None)
+        return self.is_before(index, end, step), (index, end, step, function, result)
 
 
 @builtin

@@ -9,7 +9,7 @@ from interp.framework.nodes import BranchProfile
 from interp.framework.records import Record, record
 from interp.nodes.primitives import Caller, Helper, Raw, builtin
 from interp.nodes.sites import Place
-from interp.values.errors import DataflowError, Warned
+from interp.values.errors import DataflowError, Warned, gather_warnings, with_warnings
 from interp.values.vectors import IntVector, Vector
 
 TYPE_CHECKING = False
@@ -27,8 +27,9 @@ class Job(Record):
     order: IntArray
     count: int
     outcome: object
+    warnings: object  # of the comparator's answers
 
-    mutable = ("outcome",)
+    mutable = ("outcome", "warnings")
 
 
 class Merge(Loop, Helper):
@@ -53,6 +54,7 @@ class Merge(Loop, Helper):
         answer = self.caller.call(compare, (peek(job.keys, first), peek(job.keys, second)))
         if type(answer) is Warned:
             self.warned.enter()
+            job.warnings = gather_warnings(job.warnings, answer)
             answer = answer.value
         if answer is self.greater:
             job.order[out] = second
@@ -98,7 +100,7 @@ class Merge(Loop, Helper):
 
 def _new_job(keys: Vector) -> Job:
     indices = IntArray("q", range(keys.length)) * 2
-    return Job(list(keys.values()), indices, keys.length, IntVector(indices, 0, keys.length))
+    return Job(list(keys.values()), indices, keys.length, IntVector(indices, 0, keys.length), None)
 
 
 @builtin
@@ -108,4 +110,7 @@ def order(merge: Merge, keys: Vector, compare: Raw) -> object:
     assume_class(job, Job)
     if job.count > 1:
         merge.run((job, compare, 1, 0, 1, 1, 2, job.count))
-    return job.outcome
+    if job.warnings is None:
+        return job.outcome
+    merge.warned.enter()
+    return with_warnings(job.outcome, job.warnings)  # type: ignore[arg-type]
