@@ -1,6 +1,8 @@
 """What a program exchanges with its process: standard streams, the exit code and resource limits."""
 
+import io
 import resource
+import sys
 
 import pytest
 
@@ -8,6 +10,16 @@ import pytest
 def test_lines_are_read_whatever_ends_them(write_enso, command):
     program = write_enso("main = IO.println (0.up_to 5 . map _->IO.readln).pretty")
     assert command("run", program, stdin="\ufeffé\r\n\nlast").out == "['é', '', 'last', Nothing, Nothing]\n"
+
+
+def test_invalid_bytes_from_a_stream_carry_a_warning(run_enso, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"caf\xe9\nok\n")))
+    outcome = run_enso("""
+        main =
+            IO.println [IO.readln.has_warnings, IO.readln.has_warnings].to_text.remove_warnings
+            IO.println (Process.new_builder "printf" ["\\351"]).create.has_warnings.remove_warnings
+    """)
+    assert outcome.lines == ["[True, False]", "True"]
 
 
 def test_exit_passes_through_handlers_and_keeps_the_output(write_enso, command):
@@ -26,16 +38,17 @@ def test_text_that_the_terminal_cannot_show_is_replaced(write_enso, command):
 
 
 @pytest.mark.parametrize("behavior", ["Overwrite", "Backup", "Append"])
-def test_a_write_that_runs_out_of_room_leaves_the_old_content(behavior, write_enso, command, tmp_path):
+def test_a_write_that_runs_out_of_room_leaves_the_folder_as_it_was(behavior, write_enso, command, tmp_path):
     limit = 50_000_000
     folder = tmp_path / "data"
     folder.mkdir()
     (folder / "kept.txt").write_text("old")
     program = write_enso(f"""
-        main = IO.println (("x" * {limit + 1}).write "data/kept.txt" on_existing_file=..{behavior}).catch.message
+        main = ["data/kept.txt", "data/new.txt"].each path->
+            IO.println (("x" * {limit + 1}).write path on_existing_file=..{behavior}).catch.message
     """)
     outcome = command("run", program, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
-    assert outcome.out == "File too large\n"
+    assert outcome.out == "File too large\n" * 2
     assert {file.name: file.read_text() for file in folder.iterdir()} == {"kept.txt": "old"}
 
 

@@ -7,6 +7,7 @@ import sys
 from interp.builtins.showing import Showing
 from interp.framework.directives import inline
 from interp.nodes.primitives import Raw, builtin
+from interp.nodes.world import World
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,14 +33,34 @@ def print_error(showing: Showing, message: Raw) -> None:
     _write(sys.stderr, line)
 
 
+class _Input:
+    ready = 0
+    """How many whole lines are known to be in the buffer of standard input, and can be read without waiting."""
+
+
 @builtin
-def read_line() -> object:
-    sys.stdout.flush()  # shows a prompt
-    if sys.stdin is None:
+def read_line(world: World) -> object:
+    source = getattr(sys.stdin, "buffer", sys.stdin)
+    if source is None:
         return None
-    source = getattr(sys.stdin, "buffer", None)
-    line = sys.stdin.readline() if source is None else source.readline().decode("utf-8-sig", "replace")
-    return line.removesuffix("\n").removesuffix("\r") if line else None
+    if _Input.ready <= 0:
+        sys.stdout.flush()  # shows a prompt
+        _Input.ready = source.peek().count(b"\n") if hasattr(source, "peek") and not source.isatty() else 0
+    _Input.ready -= 1
+    line = source.readline()
+    if not line:
+        return None
+    try:
+        return _bare_line(line if type(line) is str else line.decode())
+    except UnicodeDecodeError:
+        from interp.builtins.text.encodings import decode_as, warned
+
+        text, problem = decode_as(line, "UTF-8")
+        return warned(world, _bare_line(text), problem)
+
+
+def _bare_line(line: str) -> str:
+    return line.removeprefix("\ufeff").removesuffix("\n").removesuffix("\r")
 
 
 @builtin

@@ -5,6 +5,7 @@ from __future__ import annotations
 import subprocess
 import sys
 
+from interp.builtins.text.encodings import decode_as, warned
 from interp.builtins.vector_bulk import plain_values
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
@@ -36,5 +37,5 @@ def run(
         reason = getattr(error, "strerror", None) or str(error)
         return world.illegal_argument(f"Cannot run `{command}`: {reason}.")
     code = done.returncode if done.returncode >= 0 else 128 - done.returncode  # as shells report a signal
-    output, errors = ((data or b"").decode("utf-8", "replace") for data in (done.stdout, done.stderr))
-    return world.atom("System.System_Process_Result.Result", code, output, errors)
+    (output, problem), (errors, other) = (decode_as(data or b"", "UTF-8") for data in (done.stdout, done.stderr))
+    return warned(world, world.atom("System.System_Process_Result.Result", code, output, errors), problem or other)

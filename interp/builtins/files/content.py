@@ -6,7 +6,6 @@ from array import array
 
 from interp.builtins.text import encodings
 from interp.builtins.text.units import integers
-from interp.builtins.vector_bulk import plain_values
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
 from interp.values.types import Atom
@@ -31,12 +30,3 @@ def decode(world: World, data: bytes, encoding: Atom, on_problems: Atom) -> obje
 @builtin
 def encode(world: World, text: str, encoding: Atom, on_problems: Atom) -> object:
     return encodings.reported(world, *encodings.encode(text, encoding), on_problems)
-
-
-@builtin
-def encode_pieces(world: World, pieces: Vector, encoding: Atom, on_problems: Atom) -> object:
-    """Encodes texts and UTF-16 code units as one text, so that a surrogate pair may come in two pieces."""
-    parts = [chr(piece & 0xFFFF) if type(piece) is int else piece for piece in plain_values(pieces)[0]]
-    text = "".join(parts).encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
-    data, problem = encodings.encode(text, encoding)
-    return encodings.reported(world, data, problem and problem.replace(" at ", " at codepoints "), on_problems)

@@ -36,6 +36,8 @@ def attempt(world: World, path: str | None, action: Callable[..., Any], *argumen
     try:
         return action(*arguments)
     except (OSError, ValueError) as error:  # the second for a closed stream, or a name that no file can have
+        if type(error) is UnicodeError:  # raised for content; a codec that refuses a name raises a subclass
+            return world.error("Errors.Encoding_Error.Encoding_Error.Error", str(error))
         named = getattr(error, "filename", None)
         path = named if type(named) is str else path
         file = None if path is None else file_at(world, path)

@@ -1,4 +1,4 @@
-"""Writing files so that a write which fails leaves the old content.
+"""Writing files so that a write which fails leaves the old content, or no file if there was none.
 
 A sink is committed once everything has been written to it, and abandoned in any case afterwards. Replacing
 goes through a new file beside the old one, and appending is undone by cutting the file back.
@@ -12,8 +12,12 @@ import stat
 from contextlib import suppress
 
 from interp.builtins.files.failures import attempt, refusal
+from interp.builtins.text import encodings
+from interp.builtins.vector_bulk import plain_values
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
+from interp.values.errors import DataflowError
+from interp.values.types import Atom
 from interp.values.vectors import Vector
 
 TYPE_CHECKING = False
@@ -34,15 +38,41 @@ class Sink:
     """An open output stream, written in place."""
 
     delete_on_close = False
+    keeps_part = False
+    """A new file stays if it is the program that gave up, and no write failed."""
 
     def __init__(self, file: Any, path: str) -> None:
         self.file = file
         self.path = path
-        self.failure: OSError | None = None
+        self.created: str | None = None
+        """The real path of a file that this sink made and has not committed."""
+        self.is_after_old_content = False
+        self.head = b""
+        """The first of the bytes that this sink has written."""
+        self.failure: Exception | None = None
         """Kept so that the commit fails too, even if the program has dropped the error."""
+
+    @classmethod
+    def in_place(cls, path: str, flags: int) -> Sink:
+        is_new = not os.path.exists(path)
+        flags |= os.O_WRONLY | getattr(os, "O_BINARY", 0)
+        sink = cls(open(os.open(path, flags, 0o666), "ab" if flags & os.O_APPEND else "wb"), path)
+        sink.created = os.path.realpath(path) if is_new else None
+        sink.is_after_old_content = bool(flags & os.O_APPEND) and not is_new and _is_ordinary(path)
+        return sink
 
     def write(self, data: bytes) -> None:
         self._noting_failure(self.file.write, data)
+        if len(self.head) < encodings.HEAD:
+            self.head += data[: encodings.HEAD - len(self.head)]
+
+    def encode(self, text: str, encoding: Atom) -> tuple[bytes, str | None]:
+        """The bytes that continue the file with a text, and what could not be encoded."""
+        old = b""
+        if self.is_after_old_content:
+            with suppress(PermissionError), open(self.path, "rb") as file:  # a log may be for writing only
+                old = file.read(encodings.HEAD)
+        return self._noting_failure(encodings.continuation, old or self.head, text, encoding)
 
     def close(self) -> None:
         self._noting_failure(self.file.close)
@@ -51,25 +81,26 @@ class Sink:
         self.close()
         if self.failure is not None:
             raise self.failure
+        self.created = None
 
     def abandon(self) -> None:
         with suppress(OSError):
-            self.file.close()
-        if self.delete_on_close:
+            self.close()
+        if self.delete_on_close or (self.created and (self.failure or not self.keeps_part)):
             with suppress(OSError):
-                os.remove(self.path)
+                os.remove(self.created or self.path)
 
-    def _noting_failure(self, action: Any, *arguments: bytes) -> None:
+    def _noting_failure(self, action: Any, *arguments: Any) -> Any:
         try:
-            action(*arguments)
-        except OSError as error:
+            return action(*arguments)
+        except (OSError, UnicodeError) as error:
             self.failure = error
             raise
 
 
 class Addition(Sink):
-    def __init__(self, path: str) -> None:
-        super().__init__(open(path, "ab"), path)
+    def __init__(self, file: Any, path: str) -> None:
+        super().__init__(file, path)
         self.old_size: int | None = self.file.tell()
 
     def commit(self) -> None:
@@ -108,7 +139,7 @@ class Replacement(Sink):
                 return Replacement(path, keep_backup)
             if keep_backup:
                 raise refusal(errno.EACCES, folder)
-        return Sink(open(path, "wb"), path)
+        return Sink.in_place(path, os.O_CREAT | os.O_TRUNC)
 
     def commit(self) -> None:
         super().commit()
@@ -148,9 +179,9 @@ def open_as(world: World, path: str, behavior: object) -> object:
     def open_sink() -> Sink:
         _require_parent(path)
         if name == "Error":
-            return Sink(open(path, "xb"), path)
+            return Sink.in_place(path, os.O_CREAT | os.O_EXCL)
         if name == "Append":
-            return Addition(path) if _is_ordinary(path) else Sink(open(path, "ab"), path)
+            return (Addition if _is_ordinary(path) else Sink).in_place(path, os.O_CREAT | os.O_APPEND)
         return Replacement.open(path, keep_backup=name == "Backup")
 
     return attempt(world, path, open_sink)
@@ -160,13 +191,13 @@ def open_as(world: World, path: str, behavior: object) -> object:
 def open_with(world: World, path: str, options: Vector) -> object:
     """Opens a file with `File_Access` options. With none, it is created or emptied."""
     names = {option.constructor.name for option in options.values()} or {"Create", "Truncate_Existing"}
-    flags = os.O_WRONLY | getattr(os, "O_BINARY", 0)
+    flags = 0
     for name in names:
         flags |= _FLAGS.get(name, 0)
 
     def open_sink() -> Sink:
         _require_parent(path)
-        sink = Sink(open(os.open(path, flags, 0o666), "wb"), path)
+        sink = Sink.in_place(path, flags)
         sink.delete_on_close = "Delete_On_Close" in names
         return sink
 
@@ -174,8 +205,35 @@ def open_with(world: World, path: str, options: Vector) -> object:
 
 
 @builtin
+def keeping_part(sink: Sink) -> object:
+    sink.keeps_part = True
+    return sink
+
+
+@builtin
 def write(world: World, sink: Sink, data: bytes) -> object:
     return attempt(world, sink.path, sink.write, data)
+
+
+@builtin
+def write_text(world: World, sink: Sink, content: str | Vector, encoding: Atom, on_problems: Atom) -> object:
+    """Writes a text, or a vector of texts and UTF-16 units in which a surrogate pair may come in two pieces."""
+
+    def encode_and_write() -> object:
+        data, problem = sink.encode(content if type(content) is str else _joined(content), encoding)
+        if problem and type(content) is not str:
+            problem = problem.replace(" at ", " at codepoints ")
+        outcome = encodings.reported(world, None, problem, on_problems)
+        if type(outcome) is not DataflowError:
+            sink.write(data)
+        return outcome
+
+    return attempt(world, sink.path, encode_and_write)
+
+
+def _joined(pieces: Any) -> str:
+    parts = [chr(piece & 0xFFFF) if type(piece) is int else piece for piece in plain_values(pieces)[0]]
+    return "".join(parts).encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
 
 
 @builtin

@@ -14,16 +14,21 @@ from interp.builtins.vector_bulk import plain_values
 from interp.framework.directives import inline
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
-from interp.values.errors import DataflowError, new_warning, with_warnings
+from interp.values.errors import new_warning, with_warnings
 from interp.values.types import Atom
 from interp.values.vectors import Vector
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any
 
 _MARKS = {"UTF-8": codecs.BOM_UTF8, "UTF-16LE": codecs.BOM_UTF16_LE, "UTF-16BE": codecs.BOM_UTF16_BE}
-_WIDE_MARKS = {"UTF-32LE": codecs.BOM_UTF32_LE, "UTF-32BE": codecs.BOM_UTF32_BE}
+_ALL_MARKS = {"UTF-32LE": codecs.BOM_UTF32_LE, "UTF-32BE": codecs.BOM_UTF32_BE, **_MARKS}
+ERROR = "Errors.Encoding_Error.Encoding_Error.Error"
+_LEGACY = "windows-1252"
+HEAD = 1 << 16
+"""How much of a file tells whether it is in the encoding of what is added."""
 _POSITIONS_SHOWN = 3
 _RECORDING = "interp.record"
 
@@ -75,10 +80,66 @@ class _Faults:
         return ", ".join(map(str, shown)) + (", ..." if len(self.positions) > len(shown) else "")
 
 
+def codec_for(head: bytes, name: str | None) -> tuple[str | None, int]:
+    """The codec that reads data which starts so, and the length of its byte-order mark.
+
+    The codec is None for the default encoding and no mark.
+    """
+    if name in ("UTF-16", "UTF-32"):
+        name += "LE" if head.startswith(_ALL_MARKS[name + "LE"]) else "BE"
+    name = name or _marked_as(head, _MARKS)
+    mark = _ALL_MARKS.get(name or "", b"")
+    return name, len(mark) if head.startswith(mark) else 0
+
+
+def _marked_as(head: bytes, marks: dict[str, bytes]) -> str | None:
+    return next((name for name, mark in marks.items() if head.startswith(mark)), None)
+
+
+def unmarked_codec(chunks: Iterable[bytes]) -> str:
+    """What the default encoding takes data with no mark to be in."""
+    try:
+        for _ in codecs.iterdecode(chunks, "UTF-8"):
+            pass
+    except UnicodeDecodeError:
+        return _LEGACY
+    return "UTF-8"
+
+
+def _as_read(head: bytes, name: str) -> str | None:
+    """The text at the start of some data, or None if it is invalid. A full head may end in mid-character."""
+    try:
+        return codecs.getincrementaldecoder(name)().decode(head, len(head) < HEAD)
+    except UnicodeDecodeError:
+        return None
+
+
+def continuation(head: bytes, text: str, encoding: Atom) -> tuple[bytes, str | None]:
+    """`encode`, for text that is added to data which starts with `head`.
+
+    A byte-order mark decides the encoding. Raises `UnicodeError` if there is none and the data is in another.
+    """
+    if not head or not text:
+        return encode(text, encoding)
+    name = name_of(encoding) or "UTF-8"
+    if marked := _marked_as(head, _MARKS if name.startswith("UTF-16") else _ALL_MARKS):
+        return _encode(text, marked)
+    data, problem = _encode(text, codec := codec_for(head, name)[0] or name)
+    if not (text.isascii() and data == text.encode()):
+        held, as_utf_8 = _as_read(head, codec), _as_read(head, "UTF-8")
+        if held is None:
+            raise UnicodeError(f"Cannot append {name} to a file whose content is not valid {name}.")
+        if as_utf_8 not in (None, held) and b"\0" not in head:  # wide encodings of ASCII are valid UTF-8 too
+            raise UnicodeError(f"Cannot append {name} to a file whose content is UTF-8.")
+    return data, problem
+
+
 def encode(text: str, encoding: Atom) -> tuple[bytes, str | None]:
     name = name_of(encoding) or "UTF-8"
-    if name in ("UTF-16", "UTF-32"):
-        name, text = name + "BE", "\ufeff" + text if text and name == "UTF-16" else text
+    return _encode("\ufeff" + text if text and name == "UTF-16" else text, codec_for(b"", name)[0] or name)
+
+
+def _encode(text: str, name: str) -> tuple[bytes, str | None]:
     try:
         return text.encode(name), None
     except UnicodeEncodeError:
@@ -89,28 +150,21 @@ def encode(text: str, encoding: Atom) -> tuple[bytes, str | None]:
 
 
 def decode(data: bytes, encoding: Atom) -> tuple[str, str | None]:
-    name = name_of(encoding)
-    marked = next((found for found, mark in _MARKS.items() if data.startswith(mark)), None)
-    if name is None and marked is None:
+    name, skipped = codec_for(data, name_of(encoding))
+    if name is None:
         try:
             return data.decode(), None
         except UnicodeDecodeError:
-            return _decode(data, "windows-1252", 0)
-    if name is None:
-        text, problem = _decode(data, marked, len(_MARKS[marked]))  # type: ignore[arg-type, index]
-        return text, problem and f"The input starts with the BOM of {marked}, but is not valid in it. {problem}"
-    marks = _MARKS | _WIDE_MARKS
-    if name in ("UTF-16", "UTF-32"):
-        name += "LE" if data.startswith(marks[name + "LE"]) else "BE"
-    if name in marks and data.startswith(marks[name]):
-        return _decode(data, name, len(marks[name]))
-    text, problem = _decode(data, name, 0)
-    if name in _MARKS and marked is not None and marked != "UTF-8":
+            return decode_as(data, _LEGACY)
+    text, problem = decode_as(data, name, skipped)
+    if name_of(encoding) is None:
+        return text, problem and f"The input starts with the BOM of {name}, but is not valid in it. {problem}"
+    if name in _MARKS and (marked := _marked_as(data, _MARKS)) not in (None, "UTF-8", name):
         return text, f"The input starts with the BOM of {marked}, but was read as {name}. {problem or ''}".strip()
     return text, problem
 
 
-def _decode(data: bytes, name: str, skipped: int) -> tuple[str, str | None]:
+def decode_as(data: bytes, name: str, skipped: int = 0) -> tuple[str, str | None]:
     data = data[skipped:]
     try:
         return data.decode(name), None
@@ -125,10 +179,13 @@ def reported(world: World, value: object, problem: str | None, on_problems: Atom
     """The value, or an `Encoding_Error`, or both, as a `Problem_Behavior` asks."""
     if problem is None or on_problems.constructor.name == "Ignore":
         return value
-    error = world.atom("Errors.Encoding_Error.Encoding_Error.Error", problem)
     if on_problems.constructor.name == "Report_Error":
-        return DataflowError(error, ())
-    return with_warnings(value, (new_warning(error),))
+        return world.error(ERROR, problem)
+    return warned(world, value, problem)
+
+
+def warned(world: World, value: object, problem: str | None) -> object:
+    return value if problem is None else with_warnings(value, (new_warning(world.atom(ERROR, problem)),))
 
 
 @inline

@@ -261,11 +261,15 @@ def lines(unusual: BranchProfile, text: str, keep_endings: bool) -> object:
 
 
 def _lines(text: str, keep_endings: bool) -> object:
+    return texts(split_lines(text, keep_endings))
+
+
+def split_lines(text: str, keep_endings: bool = False) -> list[str]:
     if "\r" in text:
         if keep_endings:
             import re
 
-            return texts(re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text))
+            return re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text)
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     found = text.split("\n")
     last = found.pop()
@@ -273,4 +277,4 @@ def _lines(text: str, keep_endings: bool) -> object:
         found = [line + "\n" for line in found]
     if last:
         found.append(last)
-    return texts(found)
+    return found
