@@ -1,4 +1,4 @@
-"""How soon `interp lsp` answers on a file of 500 lines: `python bench/language_server.py`."""
+"""How soon `interp lsp` answers in a project of 20,000 lines: `python bench/language_server.py`."""
 
 import json
 import statistics
@@ -6,9 +6,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
 
-KEYSTROKES = 15
 PART = """\
 ## Doc.
 type T{0}
@@ -21,16 +21,17 @@ f{0} xs =
     IO.println (ys.fold 0 (+) + f0 [])
 
 """
-SOURCE = "from Standard.Base import all\n\n" + "".join(map(PART.format, range(50)))
+PARTS = 2000
+TYPED = {"completion": ["xs.fo", "(T0.V 1).m", "f12", "IO.pr"], "signatureHelp": ["xs.fold 0 "]}
 
 
 class Client:
     """Starts a server, and speaks the protocol on its standard input and output."""
 
-    def __init__(self):
+    def __init__(self, **capabilities):
         self.process = subprocess.Popen([sys.executable, "-m", "interp", "lsp"], stdin=-1, stdout=-1)
         self.sent = 0
-        self.request("initialize", capabilities={}, processId=None, rootUri=None)
+        self.request("initialize", capabilities=capabilities, processId=None, rootUri=None)
         self.send("initialized", {})
 
     def send(self, method, params, **more):
@@ -63,44 +64,78 @@ class Client:
         )
         return self.diagnostics()
 
-    def change(self, uri, text):
-        self.send(
-            "textDocument/didChange", {"textDocument": {"uri": uri, "version": 1}, "contentChanges": [{"text": text}]}
-        )
+    def edit(self, uri, text, start=None, end=None):
+        """Replaces the whole text, or a range given by lines and characters. Does not wait for diagnostics."""
+        change = {"text": text}
+        if start:
+            change["range"] = {"start": _position(*start), "end": _position(*(end or start))}
+        self.send("textDocument/didChange", {"textDocument": {"uri": uri, "version": 1}, "contentChanges": [change]})
+
+    def change(self, uri, *edit):
+        self.edit(uri, *edit)
         return self.diagnostics()
 
-    def at(self, what, uri, line, character):
-        position = {"line": line, "character": character}
-        return self.request(f"textDocument/{what}", textDocument={"uri": uri}, position=position)
+    def at(self, what, uri, line, character, **more):
+        position = _position(line, character)
+        return self.request(f"textDocument/{what}", textDocument={"uri": uri}, position=position, **more)
 
 
-def medians(client, uri):
-    """In seconds, while a last line is typed."""
-    client.open(uri, SOURCE)
-    actions = {
-        "diagnostics": lambda typed: client.change(uri, SOURCE + "main = nope (1 + 2) * 3"[: 8 + typed]),
-        "definition": lambda _: client.at("definition", uri, 500, 8),
-    }
-    taken = {name: [] for name in actions}
-    for typed in range(KEYSTROKES):
-        for name, action in actions.items():
-            start = time.perf_counter()
-            if not action(typed):
-                raise SystemExit(f"The server gave no {name}.")
-            taken[name].append(time.perf_counter() - start)
-    return {name: statistics.median(times) for name, times in taken.items()}
+def _position(line, character):
+    return {"line": line, "character": character}
+
+
+def write_project(folder, modules):
+    """Gives the path of `Main`, which imports all from every other module."""
+    (folder / "src").mkdir()
+    (folder / "package.yaml").write_text("name: Big\n")
+    for number in reversed(range(modules)):
+        imports = ["project.Main import f0"] if number else [f"project.M{n} import all" for n in range(1, modules)]
+        text = "".join(f"from {line}\n" for line in ["Standard.Base import all", *imports])
+        path = folder / "src" / (f"M{number}.enso" if number else "Main.enso")
+        path.write_text(text + "".join(map(PART.format, range(number, PARTS, modules))), encoding="utf-8")
+    return path
+
+
+def measure(client, path):
+    """The seconds from each keystroke on a last line to each kind of answer."""
+    uri, text, taken = path.as_uri(), path.read_text(encoding="utf-8") + "main xs =\n    ", defaultdict(list)
+    line = text.count("\n")
+
+    def timed(name, action, *arguments, **more):
+        start = time.perf_counter()
+        answer = action(*arguments, **more)
+        taken[name].append(time.perf_counter() - start)
+        return answer
+
+    def type_and_ask(request, typed):
+        client.edit(uri, typed, (line, 4), (line, 99))
+        return client.at(request, uri, line, 4 + len(typed))
+
+    client.open(uri, text)
+    for request, lines in TYPED.items():
+        for whole in lines:
+            for length in range(1, len(whole) + 1):
+                answer = timed(request, type_and_ask, request, whole[:length])
+            if not answer or answer.get("items") == []:
+                raise SystemExit(f"The server gave no {request} for {whole}.")
+    for number in range(5):
+        timed("diagnostics", client.change, uri, f"f{number * 40} xs", (line, 4), (line, 99))
+        timed("definition", client.at, "definition", uri, line, 4)
+        timed("references", client.at, "references", uri, line, 4, context={"includeDeclaration": True})
+        timed("semantic tokens", client.request, "textDocument/semanticTokens/full", textDocument={"uri": uri})
+    return taken
 
 
 def main():
-    client = Client()
-    try:
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "Main.enso")
-            path.write_text(SOURCE, encoding="utf-8")
-            for name, seconds in medians(client, path.as_uri()).items():
-                print(f"{name:<12}{seconds * 1000:5.0f} ms")
-    finally:
-        client.process.kill()
+    for modules in 40, 1:
+        print(f"{modules} modules of {PARTS * len(PART.splitlines()) // modules:,} lines: median, longest")
+        client = Client()
+        try:
+            with tempfile.TemporaryDirectory() as folder:
+                for name, times in measure(client, write_project(Path(folder), modules)).items():
+                    print(f"  {name:<16}{statistics.median(times) * 1000:5.0f} ms {max(times) * 1000:5.0f} ms")
+        finally:
+            client.process.kill()
 
 
 if __name__ == "__main__":

@@ -10,14 +10,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import singledispatchmethod
 
+from interp.ir import tree
 from interp.modules import shapes
+from interp.modules.projects import BASE
 from interp.modules.resolution import Resolver
 from interp.modules.scopes import ModuleScope
-from interp.modules.shapes import Abs, App, Argument, Choice, Definition, Leaf, Parameter, Proj, Shape, Var
+from interp.modules.shapes import Abs, App, Argument, Choice, Definition, Leaf, Parameter, Proj, Shape, Unit, Var
 from interp.syntax import tree as syntax
 
 UNKNOWN = Leaf(None)
 INSTANCE = "an instance"  # the member of a type that stands for any value of that type
+_INSTANCES = {
+    kind: Proj(Unit(f"{BASE}.Data.{path}"), INSTANCE)
+    for kind, path in {int: "Numbers.Integer", float: "Numbers.Float", str: "Text.Text", list: "Vector.Vector"}.items()
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,10 @@ class Mention:
     variables: Variable | None
     local: Definition | None = None  # where it is bound, if it is a variable
 
+    @property
+    def is_member(self) -> bool:
+        return isinstance(self.shape, Proj) and not self.local
+
 
 class Translator:
     """Translates the declarations of one module, and tells `notice` of each name that it passes."""
@@ -55,7 +65,8 @@ class Translator:
         """`a.b.c`, where `a` is a name in scope or the start of a qualified one."""
         shape, length = self._name(names[0], variables), 1
         if shape is UNKNOWN and (found := self._scope.qualified([name.text for name in names])):
-            shape, length = self._resolver.leaf(found[0].module), found[1]
+            module, length = found
+            shape = self._resolver.leaf(module.module) if isinstance(module, tree.ModuleRef) else UNKNOWN
             for name in names[:length]:
                 self._notice(Mention(name, shape, None))
         for name in names[length:]:
@@ -77,6 +88,8 @@ class Translator:
         return Abs(definition, parameters, atom) if parameters else atom
 
     def _definition(self, node: syntax.Definition, definition: Definition, variables: Variable | None) -> Shape:
+        if node.signature is not None:
+            self._notice(Mention(node.signature.path[-1], Leaf(definition), None))
         self._decorations(node, variables)
         self._visit([node.result], variables)
         return self._function(definition, node.parameters, node.body, variables)
@@ -178,6 +191,21 @@ class Translator:
         for name in reversed(names):
             shape = self._member(shape, name, variables)
         return shape
+
+    @_shape.register
+    def _literal(self, node: syntax.Literal, variables: Variable | None) -> Shape:
+        return _INSTANCES[type(node.value)]
+
+    @_shape.register
+    def _vector(self, node: syntax.Vector, variables: Variable | None) -> Shape:
+        self._visit(node.items, variables)
+        return UNKNOWN if any(isinstance(item, syntax.Wildcard) for item in node.items) else _INSTANCES[list]
+
+    @_shape.register
+    def _symbol(self, node: syntax.Symbol, variables: Variable | None) -> Shape:
+        line, last = node.span[2:]
+        self._member(UNKNOWN, syntax.Name(node.name, (line, last - len(node.name) + 1, line, last)), variables)
+        return UNKNOWN
 
     @_shape.register
     def _group(self, node: syntax.Group, variables: Variable | None) -> Shape:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from interp.modules import shapes
 from interp.modules.bodies import INSTANCE, Mention, Translator, Variable
 from interp.modules.loader import Loader
-from interp.modules.projects import Source
+from interp.modules.projects import BASE, Source
 from interp.modules.reduction import EMPTY, Environment, OutOfFuel, Structure, Value
 from interp.modules.resolution import Resolver
 from interp.modules.scopes import ModuleScope
@@ -17,6 +18,7 @@ from interp.modules.shapes import App, Argument, Definition, Leaf, Proj, Shape, 
 from interp.syntax import tree as syntax
 
 FUEL = 100_000
+_NUMBERS = f"{BASE}.Data.Numbers"
 
 
 @dataclass(frozen=True)
@@ -38,22 +40,24 @@ class Finding:
 
 def where(loader: Loader, module: str, line: int, column: int) -> Finding | None:
     """The definition behind the name at a position, or None if there is no name there."""
-    source = loader.find(module)
-    world = _World(loader, source)
-    mentions = [m for m in world.mentions(source) if m.name.span[:2] <= (line, column) <= m.name.span[2:]]
-    if not mentions:
+    world = World(loader, loader.find(module))
+    mention = world.mention_at(line, column)
+    if mention is None:
         return None
-    doubts: list[str] = []
-    try:
-        definitions = list(world.meanings(mentions[-1], doubts))
-    except (OutOfFuel, RecursionError):
-        definitions, doubts = [], ["following it leads into a recursion"]
+    definitions, doubts = world.follow(mention)
     places = tuple(dict.fromkeys(map(world.place, definitions)))
-    return Finding(mentions[-1].name.text, places, doubts[0] if doubts else None, world.reducer.steps)
+    return Finding(mention.name.text, places, doubts[0] if doubts else None, world.reducer.steps)
 
 
-class _World(Resolver):
-    """A resolver that also looks into methods and constructors."""
+def supertypes(owner: Definition) -> list[tuple[str, str]]:
+    """The module and name of a type, or of an atom's, and of those whose methods it inherits, nearest first."""
+    own = owner.module, owner.path[0]
+    number = [(_NUMBERS, "Number")] if owner.module == _NUMBERS and own[1] in ("Integer", "Float") else []
+    return list(dict.fromkeys([own, *number, (f"{BASE}.Any", "Any")]))
+
+
+class World(Resolver):
+    """A resolver that also looks into methods and constructors, to answer for the names in one module."""
 
     def __init__(self, loader: Loader, asker: Source) -> None:
         super().__init__(loader.workspace, asker, FUEL)
@@ -63,7 +67,9 @@ class _World(Resolver):
         # How to translate each method and constructor, by its module and the place of its name.
         self._declarations: dict[Source, dict[object, Callable[[Translator], Shape]]] = {}
 
-    def mentions(self, source: Source) -> list[Mention]:
+    @cached_property
+    def mentions(self) -> list[Mention]:
+        source = self._asker
         tree = self.workspace.syntax(source)
         found = list(self._mentions_in_header(source, tree))
         for node in tree.types:
@@ -73,30 +79,62 @@ class _World(Resolver):
         hosts = {(line.rename or line.path[-1]).text: line.rename or line.path[-1] for line in tree.polyglot_imports}
         for mention in found.copy():
             name = mention.name
-            if name.text in hosts and not mention.local and not isinstance(mention.shape, Proj):
+            if name.text in hosts and not mention.local and not mention.is_member:
                 host = Definition(shapes.LOCAL, source.name, (name.text,), hosts[name.text].span)
                 found.append(Mention(name, Leaf(host), None))
         return found
 
-    def meanings(self, mention: Mention, doubts: list[str]) -> Iterator[Definition]:
-        environment, shape = self._environment(mention.variables), mention.shape
+    def mention_at(self, line: int, column: int) -> Mention | None:
+        return next((m for m in reversed(self.mentions) if m.name.span[:2] <= (line, column) <= m.name.span[2:]), None)
+
+    def follow(self, mention: Mention) -> tuple[list[Definition], list[str]]:
+        """What it is known to mean, and the reasons why it may mean something else."""
+        doubts: list[str] = []
+        self.reducer.steps = 0
+        try:
+            return list(self._meanings(mention, doubts)), doubts
+        except (OutOfFuel, RecursionError):
+            return [], ["following it leads into a recursion"]
+
+    def receivers(self, mention: Mention) -> list[Definition | None]:
+        """The modules, types and atoms that a member may be sought in. None is one that only run time knows."""
+        self.reducer.steps = 0
+        try:
+            values = self._subjects(mention.shape, mention.variables) if isinstance(mention.shape, Proj) else ()
+        except (OutOfFuel, RecursionError):
+            return [None]
+        return [value.definition if isinstance(value, Structure) else None for value in values]
+
+    def _subjects(self, member: Proj, variables: Variable | None) -> Sequence[Value]:
+        return self.reducer.inside(self.reducer.evaluate(member.shape, self._environment(variables))).candidates
+
+    def _meanings(self, mention: Mention, doubts: list[str]) -> Iterator[Definition]:
+        shape = mention.shape
         if mention.local or not isinstance(shape, Proj):
-            yield from self._behind(self.reducer.evaluate(shape, environment), mention.local)
+            yield from self._behind(self.reducer.evaluate(shape, self._environment(mention.variables)), mention.local)
             return
-        for receiver in self.reducer.inside(self.reducer.evaluate(shape.shape, environment)).candidates:
+        for receiver in self._subjects(shape, mention.variables):
             if not isinstance(receiver, Structure) or receiver.definition is None:
                 written = _written(self.reducer.read_back(receiver))
                 doubts.append(f"it depends on the value of {'its receiver' if written == '...' else f'`{written}`'}")
                 continue
-            owner, modules = (
-                receiver.definition,
-                [self._asker.name, *self._loader.extenders(self._asker.name, shape.name)],
-            )
+            owner = receiver.definition
+            if shape.name[0].isupper() and shape.name in receiver.term.items:  # no method, so no need to compile
+                yield from self._behind(self.reducer.select(receiver, shape), None)
+                continue
+            modules = [self._asker.name, *self._loader.extenders(self._asker.name, shape.name)]
             declared = self._fields(owner, shape.name) or self._methods(owner, shape.name, modules)
             if shape.name in receiver.term.items or (owner.kind == shapes.MODULE and not declared):
                 yield from self._behind(self.reducer.select(receiver, shape), declared[0] if declared else None)
             else:
-                yield from declared
+                yield from declared or self._inherited(owner, shape.name, modules)
+
+    def _inherited(self, owner: Definition, name: str, elsewhere: Sequence[str]) -> list[Definition]:
+        for module, type_name in supertypes(owner)[1:]:
+            for parent in self.definitions(Unit(f"{module}.{type_name}")):
+                if found := self._methods(parent, name, elsewhere):
+                    return found
+        return []
 
     def place(self, definition: Definition) -> Place:
         source = self.source(definition.module)

@@ -20,6 +20,7 @@ MANIFEST = "package.yaml"
 MAIN = "Main"
 TESTS = "test"
 BUNDLED_NAMESPACE = "Standard"
+BASE = f"{BUNDLED_NAMESPACE}.Base"
 
 
 def bundled_folder() -> str:

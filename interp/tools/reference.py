@@ -17,6 +17,7 @@ class Entry:
     heading: str
     node: tree.Declaration
     members: tuple[Entry, ...] = ()
+    written_parameters: tuple[str, ...] = ()
 
     @property
     def doc(self) -> str:
@@ -34,12 +35,12 @@ class Entry:
 def entries(module: tree.Module, text: str) -> list[Entry]:
     """The top-level declarations, in source order."""
     lines = split_lines(text)
-    found = [_callable(node, [name.text for name in node.owner], lines) for node in module.methods + module.conversions]
+    found = [entry_of(node, [name.text for name in node.owner], lines) for node in module.methods + module.conversions]
     for node in module.types:
         name = node.name.text
         members: list[tree.Constructor | tree.Definition] = [*node.constructors, *node.methods]
         heading = " ".join(["type", name, *(parameter.text for parameter in node.parameters)])
-        found.append(Entry("type", name, heading, node, tuple(_callable(each, [name], lines) for each in members)))
+        found.append(Entry("type", name, heading, node, tuple(entry_of(each, [name], lines) for each in members)))
     return sorted(found, key=lambda entry: entry.node.span)
 
 
@@ -49,14 +50,15 @@ def flattened(found: list[Entry]) -> Iterator[Entry]:
         yield from entry.members
 
 
-def _callable(node: tree.Constructor | tree.Definition, owner: list[str], lines: list[str]) -> Entry:
+def entry_of(node: tree.Constructor | tree.Definition, owner: list[str], lines: list[str]) -> Entry:
     name = ".".join([*owner, node.name.text])
-    heading = " ".join([name, *(_parameter(parameter, lines) for parameter in node.parameters)])
+    parameters = tuple(_parameter(parameter, lines) for parameter in node.parameters)
+    heading = " ".join([name, *parameters])
     if isinstance(node, tree.Definition) and node.result is not None:
         heading += f" -> {_written(node.result, lines)}"
     if node.signature is not None:
         heading = f"{name} : {node.signature.text}\n{heading}"
-    return Entry("constructor" if isinstance(node, tree.Constructor) else "method", name, heading, node)
+    return Entry("constructor" if isinstance(node, tree.Constructor) else "method", name, heading, node, (), parameters)
 
 
 def _parameter(parameter: tree.Parameter, lines: list[str]) -> str:

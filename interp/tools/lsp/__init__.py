@@ -12,5 +12,6 @@ def main(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="interp lsp", description="Serve the Language Server Protocol to an editor.")
     parser.add_argument("--stdio", action="store_true", help="accepted for the editors that pass it; always so")
     parser.parse_args(argv)
-    make_server().start_io(stdout=os.fdopen(os.dup(1), "wb"))  # the server closes what it is given
-    return 0
+    server = make_server()
+    server.start_io(stdout=os.fdopen(os.dup(1), "wb"))  # the server closes what it is given
+    return 0 if server.was_shut_down else 1
