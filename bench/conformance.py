@@ -8,6 +8,9 @@ A spec is one `specify` in the source, however often it is instantiated. It pass
 none failed. It is skipped if every instance was pending or reached for Java. One that never reported, because
 its group is pending or its file crashed, is not run. The share passed is taken of all the specs that were not
 skipped, so those not run count against it, as do those that fail for want of an internal module.
+The exception is a group that is pending for want of upstream's HTTP test server, whose specs are skipped.
+
+No request leaves this machine: each goes to a proxy on 127.0.0.1 that hangs up.
 """
 
 from __future__ import annotations
@@ -21,20 +24,24 @@ import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from loopback import confined
+
 from interp.tools.flags import add_engine_flags, engine_options
 from interp.tools.specs import Result, run_file
 
 AREAS = (
-    (r"^Network/|(Arrow|Java|Js|R)_Interop|Polyglot_Spec|Instrumentor|Widget_Helpers|/XML/", None),
+    (r"Enso_Cloud/|Data_Link|(Arrow|Java|Js|R)_Interop|Polyglot_Spec|Instrumentor|Widget_Helpers", None),
+    (r"^Network/", "network"),
+    (r"/XML/", "XML"),
     (r"^(Semantic|Runtime)/|^Data/(Function|Problems)_Spec", "language"),
     (r"^Data/Time/", "time"),
     (r"^Data/(Text|Locale|Base_64)", "text"),
     (r"^System/", "system"),
     (r"", "core data"),
 )
-"""By the first pattern found in a path under `src`. Files of no area are never run: none may open a socket."""
+"""By the first pattern found in a path under `src`. Files of no area are never run."""
 
-ORDER = ("language", "core data", "text", "time", "system")
+ORDER = ("language", "core data", "text", "time", "system", "network", "XML")
 OUTCOMES = ("passed", "failed", "not run", "skipped")
 _SPECIFY = re.compile(r"^[^#]*\.specify\b")
 _PLACE = re.compile(r"/src/(.*\.enso):(\d+)")
@@ -52,10 +59,13 @@ def outcomes(source: Path, names: list[str], results: list[Result]) -> dict[tupl
             reported[place[1], int(place[2])].append(result)
     found = {}
     for name in names:
+        unreported = "not run"
         for number, line in enumerate((source / name).read_text(encoding="utf-8").split("\n"), 1):
+            if "suite_builder.group " in line:
+                unreported = "skipped" if "pending=pending_has_url" in line else "not run"
             if _SPECIFY.match(line):
                 ranked = sorted(reported[name, number], key=lambda r: ("failed", "passed", "skipped").index(r.outcome))
-                found[name, number] = (ranked[0].outcome, ranked[0].reason) if ranked else ("not run", "")
+                found[name, number] = (ranked[0].outcome, ranked[0].reason) if ranked else (unreported, "")
     return found
 
 
@@ -116,4 +126,5 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    with confined():
+        sys.exit(main())
