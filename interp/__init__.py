@@ -4,19 +4,30 @@ The command line imports this package too, so nothing is loaded until one of its
 """
 
 __version__ = "0.1.0"
-__all__ = ["CompileError", "Context", "DataflowError", "EnsoError", "Options", "Panic"]
+__all__ = ["CompileError", "Context", "DataflowError", "EnsoError", "Options", "Panic", "to_python"]
+
+
+def load_ipython_extension(shell: object) -> None:
+    """What `%load_ext interp` calls."""
+    from interp.api.notebook import register
+
+    register(shell)
+
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from interp.api.context import Context
     from interp.api.errors import CompileError, DataflowError, EnsoError, Panic
+    from interp.api.views import to_python
     from interp.framework.options import Options
 else:
 
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'interp' has no attribute {name!r}")
-        home = {"Context": "api.context", "Options": "framework.options"}.get(name, "api.errors")
+        home = {"Context": "api.context", "Options": "framework.options", "to_python": "api.views"}.get(
+            name, "api.errors"
+        )
         return getattr(__import__(f"interp.{home}", fromlist=[name]), name)
 
     def __dir__() -> list[str]:

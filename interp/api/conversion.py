@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from array import array
 from types import FunctionType
 from typing import Any
@@ -10,14 +11,46 @@ from interp.api import views
 from interp.api.bridge import SHARED, Bridge
 from interp.api.failures import explain_result
 from interp.builtins import host_values
-from interp.builtins.dictionaries import dictionary_of
+from interp.builtins.host_scalars import NO_SCALAR, scalar_of
 from interp.values.dictionaries import Dictionary
 from interp.values.errors import DataflowError, Warned
 from interp.values.functions import Callable, Held
 from interp.values.vectors import FloatVector, IntVector, Vector, vector_of
 
 _DEEPEST = 10_000
-_PACKED = {"d": ("d", FloatVector), "q": ("q", IntVector), "l": ("q", IntVector)}
+_PACKED = {"d": FloatVector, "q": IntVector}
+_TYPE_CODES = {"d": "d", "q": "q", "l": "q"}
+
+
+def _items_of(value: Any) -> Any:
+    """A copy of an array or a buffer, since a vector never changes. None for anything else.
+
+    It is a list, an `array` of words, or a tuple with the one element of an array that has no dimension.
+    """
+    numpy = sys.modules.get("numpy")
+    if numpy is not None and hasattr(type(value), "__array__"):
+        if isinstance(value, numpy.generic):  # its buffer is its raw bytes
+            return list(value) if isinstance(value, bytes) or value.dtype.names else None
+        if not isinstance(value, numpy.ndarray) and getattr(value, "ndim", None) != 1:
+            return None
+        dtype = getattr(value, "dtype", None)
+        if value.ndim == 0:
+            return (value[()],)
+        if not isinstance(dtype, numpy.dtype) or dtype.kind not in "iufb" or isinstance(value, numpy.ma.MaskedArray):
+            return list(value) if hasattr(value, "__iter__") else None
+        value = numpy.asarray(value)
+        if value.ndim > 1 or dtype.char not in _TYPE_CODES or not dtype.isnative:
+            return value.tolist()
+    try:
+        buffer = memoryview(value)
+    except (TypeError, ValueError):
+        return None
+    if buffer.ndim == 1 and buffer.itemsize == 8 and buffer.format in _TYPE_CODES:
+        return array(_TYPE_CODES[buffer.format], buffer.tobytes())
+    try:
+        return buffer.tolist() if buffer.ndim else (buffer.tolist(),)
+    except NotImplementedError:
+        return value.tolist() if hasattr(value, "tolist") and buffer.obj is value else list(bytes(buffer))
 
 
 class Converter(Bridge):
@@ -35,27 +68,14 @@ class Converter(Bridge):
             return vector_of([item if type(item) in SHARED else self.to_enso(item, depth + 1) for item in value])
         if isinstance(value, dict):
             pairs = [(self.to_enso(key, depth + 1), self.to_enso(item, depth + 1)) for key, item in value.items()]
-            return dictionary_of(self.world, pairs)
-        try:
-            buffer = memoryview(value)
-        except (TypeError, ValueError):
+            return host_values.dictionary_from(self.world, pairs)
+        if (scalar := scalar_of(self.world, value)) is not NO_SCALAR:
+            return scalar
+        if (items := _items_of(value)) is None:
             return host_values.to_enso(self.world, value)
-        return self._from_buffer(value, buffer, depth + 1)
-
-    def _from_buffer(self, value: Any, buffer: memoryview, depth: int) -> Any:
-        """Always a copy, since a vector never changes."""
-        if hasattr(value, "mask"):  # the buffer of a masked array still holds what is masked out
-            return self.to_enso(value.tolist(), depth)
-        if buffer.ndim == 1 and buffer.itemsize == 8 and buffer.format in _PACKED:
-            code, kind = _PACKED[buffer.format]
-            return kind(array(code, buffer.tobytes()), 0, len(buffer))
-        try:
-            plain: Any = buffer.tolist()
-        except NotImplementedError:
-            plain = buffer.obj.tolist() if hasattr(buffer.obj, "tolist") else bytes(buffer)
-        if type(plain) is type(value):  # a long double, which no Python class can hold
-            return host_values.to_enso(self.world, float(value) if buffer.format == "g" else value)
-        return self.to_enso(plain, depth)
+        if type(items) is array:
+            return _PACKED[items.typecode](items, 0, len(items))
+        return self.to_enso(items[0] if type(items) is tuple else items, depth + 1)
 
     def to_python(self, value: Any) -> Any:
         bare = value.value if type(value) is Warned else value
@@ -69,4 +89,4 @@ class Converter(Bridge):
             function = self.callable(bare.function if type(bare) is Held else bare)
             vars(function)["enso_value"] = views.Value(self, value)
             return function
-        return host_values.to_python(self.world, value, lambda _, kept: views.Value(self, value))
+        return host_values.to_python(self.world, value, lambda _, kept: views.view_class(kept)(self, value))

@@ -58,6 +58,16 @@ class ExecutionError(EnsoError):
         self.payload = payload
         self.frames = tuple(frames)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It must be able to leave a worker process. A payload that cannot is replaced by its text."""
+        import pickle
+
+        try:
+            payload = pickle.loads(pickle.dumps(self.payload))
+        except Exception:
+            payload = str(self.payload)
+        return type(self), self.args, {**vars(self), "payload": payload}
+
     def report(self, colour: bool = False) -> str:
         heading = "Execution finished with an error:"
         lines = [f"\x1b[1;31m{heading}\x1b[0m {self}" if colour else f"{heading} {self}"]

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, KeysView, Mapping, Sequence
+from types import SimpleNamespace
 from typing import Any
 
 from interp.api import reflection
-from interp.api.bridge import Bridge
+from interp.api.bridge import SHARED, Bridge
 from interp.builtins import printing
-from interp.builtins.host_values import GuestObject
+from interp.builtins.host_values import GuestObject, as_keys
+from interp.nodes.world import BASE
 from interp.values.errors import Warned
 from interp.values.types import Atom, Module, Type
 from interp.values.vectors import FloatVector, IntVector, vector_of
@@ -51,8 +54,32 @@ class Value(GuestObject):
     def __hash__(self) -> int:
         return self._bridge.run(super().__hash__)
 
-    def __call__(self, *arguments: Any, **named: Any) -> Any:
-        raise TypeError(f"{self._bridge.run(self._kind)} is not a function")
+    def __copy__(self) -> Value:
+        return self
+
+    def __deepcopy__(self, _: object) -> Value:
+        return self
+
+    def __reduce_ex__(self, _: object) -> tuple[Any, ...]:
+        """No context goes along, so it comes back as plain data."""
+        plain = self._plain()
+        if plain is self:
+            raise TypeError(f"{self._bridge.run(self._kind)} cannot be pickled: it has no meaning without its Context")
+        if type(plain) is dict and not isinstance(self, Dictionary):
+            return SimpleNamespace, (), plain
+        return type(plain), (plain,)
+
+    def _plain(self) -> Any:
+        """The outermost level as a list, a `dict` or a text; or this view, if it has no data to show."""
+        atom = self._bare
+        if not isinstance(atom, Atom):
+            return self
+        if atom.constructor.type.qualified_name.startswith("Standard.") and hasattr(self, "to_vector"):
+            return list(self.to_vector())
+        if atom.constructor.definition.private:
+            return self
+        fields = {name: self._bridge.sender(name)(self) for name in atom.constructor.field_names}
+        return fields or atom.constructor.name
 
     def __str__(self) -> str:
         return self._bridge.run(lambda: printing.show(self._bridge.world, self._bare))
@@ -100,6 +127,9 @@ class Vector(Value, Sequence[Any]):
     def __hash__(self) -> int:
         return Value.__hash__(self)
 
+    def _plain(self) -> Any:
+        return list(self)
+
     def __buffer__(self, flags: int = 0) -> memoryview:
         """The numbers themselves, read-only. A vector that is not stored as bare numbers is packed first."""
         vector = self._bare if isinstance(self._bare, IntVector | FloatVector) else vector_of(iter(self._bare.values()))
@@ -114,10 +144,23 @@ class Vector(Value, Sequence[Any]):
             data: Any = self.__buffer__()
         except TypeError:
             data = list(self)
+            classes = set(map(type, data))
+            if dtype is None and len(classes) > 1 and classes & {str, bool}:
+                dtype = object  # or NumPy would turn numbers into texts, and Booleans into numbers
         return numpy.array(data, dtype) if copy else numpy.asarray(data, dtype)
 
 
 class Dictionary(Value, Mapping[Any, Any]):
+    """It passes for a `dict`, as pandas reads any other mapping as a list of its keys."""
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return dict
+
+    def __new__(cls, *arguments: Any) -> Any:
+        """`type(mapping)(pairs)` is how `dataclasses.asdict` and others copy a `dict`."""
+        return dict(*arguments) if len(arguments) < 2 else object.__new__(cls)
+
     def __len__(self) -> int:
         return self._bare.size
 
@@ -129,11 +172,64 @@ class Dictionary(Value, Mapping[Any, Any]):
             raise KeyError(key)
         return self._bridge.sender("get")(self, key)
 
+    def keys(self) -> KeysView[Any]:
+        """`dict` calls this, and would merge the keys `1` and `True`."""
+        if "_has_distinct_keys" not in vars(self):
+            as_keys(self)
+            self._has_distinct_keys = True
+        return KeysView(self)
+
     def __eq__(self, other: object) -> bool:
-        return self._equals_dict(other) if isinstance(other, dict) else Value.__eq__(self, other)
+        if isinstance(other, dict) and not isinstance(other, Value):
+            return len(self) == len(other) and all(key in self and self[key] == item for key, item in other.items())
+        return Value.__eq__(self, other)
 
     def __hash__(self) -> int:
         return Value.__hash__(self)
 
-    def _equals_dict(self, other: dict[Any, Any]) -> bool:
-        return len(self) == len(other) and all(key in self and self[key] == item for key, item in other.items())
+    def _plain(self) -> Any:
+        return dict(zip(as_keys(map(to_python, self)), self.values(), strict=True))
+
+
+class JsonObject(Dictionary):
+    def __len__(self) -> int:
+        return self._bridge.sender("length")(self)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._bridge.sender("field_names")(self))
+
+    def __getitem__(self, key: Any) -> Any:
+        if not isinstance(key, str):
+            raise KeyError(key)
+        return super().__getitem__(key)
+
+
+def view_class(value: Any) -> type[Value]:
+    if not isinstance(value, Atom):
+        return Value
+    constructor = value.constructor
+    if constructor.type.qualified_name == BASE + "Data.Json.JS_Object":
+        return JsonObject
+    if constructor.definition.private or not constructor.field_names:
+        return Value
+    return _data_class(constructor.name, constructor.field_names)
+
+
+@functools.lru_cache(1024)
+def _data_class(name: str, fields: tuple[str, ...]) -> type[Value]:
+    """Libraries such as pandas read a data class as a record."""
+    cls = type(name, (Value,), {"__annotations__": dict.fromkeys(fields, Any), "__doc__": "An Enso atom."})
+    return dataclasses.dataclass(init=False, repr=False, eq=False)(cls)
+
+
+def to_python(value: Any) -> Any:
+    """A deep copy as lists, dictionaries and plain values. An atom becomes a `dict` of its fields.
+
+    What has no data to show, such as a function or a `Ref`, stays as it is.
+    """
+    plain = value._plain() if isinstance(value, Value) else value
+    if type(plain) is dict:
+        return {key: item if type(item) in SHARED else to_python(item) for key, item in plain.items()}
+    if type(plain) in (list, tuple):
+        return type(plain)([item if type(item) in SHARED else to_python(item) for item in plain])
+    return plain

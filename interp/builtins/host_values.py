@@ -6,9 +6,9 @@ are copied. Anything else crosses as a proxy, which turns back into the original
 
 from __future__ import annotations
 
-import sys
 from _functools import partial
 
+from interp.builtins.host_scalars import DECIMAL, NO_SCALAR, scalar_of
 from interp.builtins.vectors import to_array
 from interp.framework.host import is_guest_overflow
 from interp.nodes.primitives import builtin
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 _SHARED = (bool, int, float, str, type(None))
-_DECIMAL = BASE + "Data.Decimal.Decimal"
 
 
 class HostObject:
@@ -93,6 +92,8 @@ class GuestObject:
         self._value = value
 
     def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):  # `copy` and `pickle` ask before the slots are filled
+            raise AttributeError(name)
         world, value = self._world, self._value
         if isinstance(value, Atom) and name in value.constructor.field_names:
             return self._send(world.invoke, (value, name), (), {})
@@ -101,9 +102,6 @@ class GuestObject:
         if not self._enter(any, found):
             raise AttributeError(f"{self!r} has no field or method named {name!r}")
         return lambda *arguments, **named: self._send(world.invoke, (value, name), arguments, named)
-
-    def __call__(self, *arguments: Any, **named: Any) -> Any:
-        return self._send(self._world.call, (self._value,), arguments, named)
 
     def _send(self, send: abc.Callable[..., Any], callee: Any, arguments: Any, named: dict[str, Any]) -> Any:
         world = self._world
@@ -132,6 +130,17 @@ class GuestObject:
         return self._enter(show, self._world, self._value)
 
 
+class GuestFunction(GuestObject):
+    __slots__ = ()
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        return self._send(self._world.call, (self._value,), arguments, named)
+
+
+def _proxy(world: World, value: Any) -> GuestObject:
+    return (GuestFunction if isinstance(value, Callable) else GuestObject)(world, value)
+
+
 def to_enso(world: World, value: Any, sequence: type = Vector) -> Any:
     """A list or tuple becomes a `sequence`: a `Vector`, or the `Array` that foreign methods give."""
     if type(value) in _SHARED:
@@ -142,27 +151,14 @@ def to_enso(world: World, value: Any, sequence: type = Vector) -> Any:
         vector = vector_of([to_enso(world, item, sequence) for item in value])
         return to_array(vector) if sequence is Array else vector
     if isinstance(value, dict):
-        from interp.builtins.dictionaries import dictionary_of
-
         pairs = [(to_enso(world, key, sequence), to_enso(world, item, sequence)) for key, item in value.items()]
-        return dictionary_of(world, pairs)
-    for shared in (int, float, str):
-        if isinstance(value, shared):
-            return str.__str__(value) if shared is str else shared(value)  # type: ignore[arg-type]
-    # A value can be of these classes only if somebody has imported their modules already.
-    if "decimal" in sys.modules and isinstance(value, sys.modules["decimal"].Decimal):
-        return world.invoke(world.type(_DECIMAL), "new", str(value))
-    if "datetime" in sys.modules:
-        from interp.builtins.time import python
-
-        if isinstance(value, python.CLASSES):
-            return python.from_python(world, value)
+        return dictionary_from(world, pairs)
+    if (scalar := scalar_of(world, value)) is not NO_SCALAR:
+        return scalar
     return (HostFunction if callable(value) else HostObject)(world, value)
 
 
-def to_python(
-    world: World, value: Any, proxy: abc.Callable[[World, Any], Any] = GuestObject, mapping: type = dict
-) -> Any:
+def to_python(world: World, value: Any, proxy: abc.Callable[[World, Any], Any] = _proxy, mapping: type = dict) -> Any:
     """Warnings are dropped. `proxy` wraps what Python has no value for."""
     value = value.value if type(value) is Warned else value
     if type(value) in _SHARED:
@@ -176,10 +172,10 @@ def to_python(
     if isinstance(value, Vector):
         return [to_python(world, item, proxy, mapping) for item in value.values()]
     if isinstance(value, Dictionary):
-        pairs = [[to_python(world, part, proxy, mapping) for part in entry] for entry in value.entries()]
-        return mapping([(_as_key(key), item) for key, item in pairs])
+        keys = as_keys([to_python(world, key, proxy, mapping) for key in value.keys()])
+        return mapping(zip(keys, [to_python(world, item, proxy, mapping) for item in value.values()], strict=True))
     owner = world.type_of(type(value))
-    if owner is not None and owner.qualified_name == _DECIMAL:
+    if owner is not None and owner.qualified_name == DECIMAL:
         from decimal import Decimal
 
         from interp.builtins.printing import show
@@ -193,8 +189,28 @@ def to_python(
     return proxy(world, value)
 
 
-def _as_key(key: Any) -> Any:
-    return tuple([_as_key(item) for item in key]) if type(key) is list else key
+def dictionary_from(world: World, pairs: list[tuple[Any, Any]]) -> Dictionary:
+    """The keys were those of a `dict`."""
+    from interp.builtins.dictionaries import dictionary_of
+
+    dictionary = dictionary_of(world, pairs)
+    if dictionary.size != len(pairs):
+        raise ValueError("This dict has keys that are one key in Enso, such as two spellings of one accented letter.")
+    return dictionary
+
+
+def as_keys(keys: abc.Iterable[Any]) -> list[Any]:
+    """A dictionary's keys as those of a `dict`, which must not merge any two."""
+    seen: dict[Any, Any] = {}
+    for key in map(_hashable, keys):
+        if key in seen:
+            raise ValueError(f"The keys {seen[key]!r} and {key!r} differ in Enso, but are one key in a Python dict.")
+        seen[key] = key
+    return list(seen)
+
+
+def _hashable(key: Any) -> Any:
+    return tuple([_hashable(item) for item in key]) if type(key) is list else key
 
 
 def host_panic(world: World, error: BaseException) -> Panic:

@@ -1,7 +1,7 @@
 """Managed resources.
 
 A handle can die inside any decrement, where guest code must not run. So its death only queues the resource,
-and the queue is emptied by `Runtime.gc` and when the program ends.
+and the queue is emptied when the next one is registered, by `Runtime.gc`, and when the program ends.
 """
 
 from __future__ import annotations
@@ -39,6 +39,10 @@ class Registry:
 
             print(f"A finalizer failed: {display(self.world, panic.value)}", file=sys.stderr)
 
+    def finalize_unreachable(self) -> None:
+        while self.unreachable:
+            self.finalize_unasked(self.unreachable.pop())
+
     def finalize_all(self) -> None:
         while self.open:
             for key in reversed(list(self.open)):
@@ -63,14 +67,13 @@ def _registry(world: World) -> Registry:
 
 
 def finalize_unreachable(world: World) -> None:
-    registry = _registry(world)
-    while registry.unreachable:
-        registry.finalize_unasked(registry.unreachable.pop())
+    _registry(world).finalize_unreachable()
 
 
 @builtin
 def register(world: World, resource: object, finalizer: Raw) -> object:
     registry = _registry(world)
+    registry.finalize_unreachable()
     key = registry.registered = registry.registered + 1
     registry.open[key] = (resource, finalizer)
     return Handle(registry, key)

@@ -37,20 +37,22 @@ def _second_of_day(value: time | datetime) -> int:
     return (value.hour * 60 + value.minute) * 60 + value.second
 
 
-def _date_time(world: World, value: datetime) -> Any:
+def _date_time(world: World, value: datetime, nanoseconds: int) -> Any:
     """A naive value is in the system's zone."""
     zone = value.tzinfo and _zone_id(value.tzinfo, value) or zones.system()
     offset = value.utcoffset()
     local = day_number(value.year, value.month, value.day) * SECONDS_PER_DAY + _second_of_day(value)
     epoch_second = zones.instant(zone, local, None) if offset is None else local - offset // _SECOND
-    return atoms.date_time(world, epoch_second, value.microsecond * 1000, zone, zones.constant_offset(zone))
+    return atoms.date_time(
+        world, epoch_second, value.microsecond * 1000 + nanoseconds, zone, zones.constant_offset(zone)
+    )
 
 
-def from_python(world: World, value: Any) -> Any:
-    """The Enso value for an instance of one of `CLASSES`. One that Enso cannot hold stays as it is."""
+def from_python(world: World, value: Any, nanoseconds: int = 0) -> Any:
+    """An instance of one of `CLASSES` as an Enso value, plus nanoseconds. One that Enso cannot hold stays as it is."""
     try:
         if isinstance(value, datetime):
-            return _date_time(world, value)
+            return _date_time(world, value, nanoseconds)
         if isinstance(value, tzinfo) and (zone := _zone_id(value, None)):
             return world.atom(atoms.TIME_ZONE, zone, zones.constant_offset(zone))
     except TimeProblem:
@@ -60,7 +62,7 @@ def from_python(world: World, value: Any) -> Any:
     if isinstance(value, time):
         return world.atom(atoms.TIME_OF_DAY, _second_of_day(value) * NANOS_PER_SECOND + value.microsecond * 1000)
     if isinstance(value, timedelta):
-        return world.atom(atoms.DURATION, value // timedelta(microseconds=1) * 1000)
+        return world.atom(atoms.DURATION, value // timedelta(microseconds=1) * 1000 + nanoseconds)
     return value
 
 
