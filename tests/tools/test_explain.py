@@ -2,10 +2,12 @@
 
 import argparse
 import gc
+import random
 import re
 import signal
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -15,6 +17,7 @@ from interp.jit import compiler
 from interp.jit.ssa import Residual
 from interp.tools.cli import main
 from interp.tools.explain.runs import observe
+from interp.tools.explain.verdict import Verdict
 from interp.tools.flags import add_engine_flags, engine_options
 
 CASCADE = Path(__file__).parents[2] / "examples" / "cascade.enso"
@@ -54,14 +57,35 @@ def test_first_finding_names_the_cliff_and_its_advice_removes_it(flags):
     assert not any(finding.flags for finding in after.findings)
 
 
-def test_two_sets_of_options_are_printed_side_by_side(capsys, monkeypatch):
-    monkeypatch.chdir(CASCADE.parent)
-    assert main(["explain", CASCADE.name, "--versus", "--inlining conservative"]) == 0
-    first, second = capsys.readouterr().out.split("Findings with --inlining conservative:\n\n")
-    assert "Findings with default options:" in first and "not inlined" not in first
-    assert re.match(r"1\. cascade\.enso:(2[5-9]|30):\d+: `.+` is not inlined", second)
-    assert "Depth 16 is over the limit of 15." in second
-    assert re.search(r"default options +--inlining conservative\nElapsed", second)
+def test_each_run_of_a_comparison_is_a_fresh_process_with_the_same_input(write_enso, tmp_path):
+    path = write_enso("main log = (IO.readln + '\\n').write log on_existing_file=..Append . if_not_error Nothing")
+    (tmp_path / "input").write_text("first\nsecond\n")
+    words = [path, tmp_path / "log", "--no-jit", "--versus", "--inlining ce", "--runs", "2"]
+    with open(tmp_path / "input") as stdin:
+        out = subprocess.check_output([sys.executable, "-m", "interp", "explain", *words], stdin=stdin, text=True)
+    assert "Findings with A (--inlining aggressive --no-jit):" in out and re.search(r"A +B\nElapsed", out)
+    assert re.search(r"it takes 4 runs to tell.\nA: .+\nB: .+ from .+ to .+, with --inlining conservative\n", out)
+    assert (tmp_path / "log").read_text() == "first\n" * 8, "each side is warmed up, observed, and timed twice"
+
+
+@pytest.mark.parametrize(
+    ("source", "message"), [("main = Panic.throw 'planted'", "were not timed"), ("main = nope", "could not be found")]
+)
+def test_a_comparison_of_a_program_that_fails(command, write_enso, source, message):
+    outcome = command("explain", write_enso(source), "--versus", "--no-jit")
+    assert outcome.status == 1 and (outcome.out + outcome.err).count(message) == 1
+
+
+@pytest.mark.parametrize("runs", [4, 5, 9, 40])
+def test_equal_sides_seldom_have_a_winner_and_unequal_ones_do(runs):
+    chance = random.Random(runs)
+
+    def winners(ratio):
+        times = [[chance.lognormvariate(0, 0.15) * (ratio if at % 2 else 1) for _ in range(runs)] for at in range(1000)]
+        return Counter(Verdict(pair).winner for pair in zip(times[::2], times[1::2], strict=True))
+
+    assert winners(1)[None] >= 0.94 * 500
+    assert winners(2)[0] >= 0.95 * 500 and winners(0.5)[1] >= 0.95 * 500
 
 
 def test_true_recursion_gets_no_advice(write_enso):
@@ -132,7 +156,7 @@ def test_ctrl_c_still_gets_its_report(write_enso):
         try:
             assert process.stderr.readline() == "started\n"
             process.send_signal(signal.SIGINT)
-            assert "Findings with default options" in process.communicate(timeout=60)[0]
+            assert "Findings with --inlining aggressive" in process.communicate(timeout=60)[0]
         finally:
             process.kill()
     assert process.returncode == 130
@@ -146,6 +170,8 @@ def test_ctrl_c_still_gets_its_report(write_enso):
         (["Main.enso", "-o", "nowhere/report.html"], 2, "there is no folder nowhere"),
         (["Main.enso", "--versus", "--inlining fast"], 2, "expected aggressive, conservative or off"),
         (["-", "--versus", "--no-jit"], 2, "needs a file"),
+        (["Main.enso", "--versus", "", "--runs", "0"], 2, "a whole number from 1 up"),
+        (["Main.enso", "--runs", "3"], 2, "counts the runs of --versus"),
     ],
 )
 def test_mistakes_are_named_before_anything_runs(write_enso, tmp_path, monkeypatch, capsys, words, status, message):

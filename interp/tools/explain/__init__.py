@@ -9,11 +9,13 @@ from pathlib import Path
 
 from interp.framework.options import Options
 from interp.modules.files import SUFFIX
-from interp.tools.explain.runs import Run, observe, warm_up_compiler
+from interp.tools.explain import versus
+from interp.tools.explain.runs import Run, observe
 from interp.tools.explain.summary import as_text
-from interp.tools.flags import add_engine_flags, engine_options
-from interp.tools.run import INTERRUPTED
+from interp.tools.explain.verdict import Verdict
+from interp.tools.flags import add_engine_flags, engine_options, positive
 
+_USUAL_RUNS = 5
 _EXAMPLES = """\
 examples:
   interp explain solve.enso input.txt
@@ -22,9 +24,11 @@ examples:
 
 
 def main(argv: list[str]) -> int:
+    if argv[:1] == ["--worker"]:
+        return versus.work(argv[1])
     parser = argparse.ArgumentParser(
         prog="interp explain",
-        usage="%(prog)s [OPTIONS] FILE [ARGS] [-o REPORT.html] [--versus FLAGS] [-- ARGS]",
+        usage="%(prog)s [OPTIONS] FILE [ARGS] [-o REPORT.html] [--versus FLAGS [--runs N]] [-- ARGS]",
         description="Run a file or a project, and report what the compiler did and why.",
         epilog=_EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
@@ -33,38 +37,40 @@ def main(argv: list[str]) -> int:
     parser.add_argument("file", metavar="FILE", help="a file or a project with a `main`, or - for standard input")
     parser.add_argument("words", nargs="*", default=[], metavar="ARGS", help="passed to `main`, as are all after --")
     parser.add_argument("-o", dest="page", type=Path, metavar="REPORT.html", help="write the whole report as one page")
-    parser.add_argument("--versus", metavar="FLAGS", help="run it again with these engine options instead, and compare")
+    parser.add_argument("--versus", metavar="FLAGS", help="compare with these engine options instead")
+    parser.add_argument("--runs", type=positive, metavar="N", help=f"timed runs a side (default {_USUAL_RUNS})")
     add_engine_flags(parser)
     end = argv.index("--") if "--" in argv else len(argv)
     parsed = parser.parse_intermixed_args(_with_versus_attached(argv[:end]))
-    settings = [engine_options(parser, parsed)]
-    if parsed.versus is not None:
-        if parsed.file == "-":
-            parser.error("--versus runs the program twice, so it needs a file")
-        settings.append(_other_options(parsed.versus))
+    options = engine_options(parser, parsed)
+    if parsed.versus is None and parsed.runs is not None:
+        parser.error("argument --runs: it counts the runs of --versus")
+    if parsed.versus is not None and parsed.file == "-":
+        parser.error("--versus runs the program several times, so it needs a file")
     if parsed.page is not None:
         _check_destination(parser, parsed.page, Path(parsed.file))
-    if len(settings) > 1:
-        warm_up_compiler(settings[0])
-    runs: list[Run] = []
-    for options in settings:
-        run = observe(options, parsed.file, parsed.words + argv[end + 1 :])
-        if isinstance(run, int):
-            return run
-        runs.append(run)
-        if run.status == INTERRUPTED:
-            break
-    _report(runs, parsed.page)
+    arguments, verdict = parsed.words + argv[end + 1 :], None
+    if parsed.versus is None:
+        run = observe(options, parsed.file, arguments)
+        runs = run if isinstance(run, int) else [run]
+    else:
+        contest = versus.Contest((options, _other_options(parsed.versus)), parsed.file, arguments)
+        runs = contest.observed()
+        if not isinstance(runs, int) and not any(run.status for run in runs):
+            verdict = contest.timed(parsed.runs or _USUAL_RUNS)
+    if isinstance(runs, int):
+        return runs
+    _report(runs, verdict, parsed.page)
     return max(run.status for run in runs)
 
 
-def _report(runs: list[Run], page: Path | None) -> None:
+def _report(runs: list[Run], verdict: Verdict | None, page: Path | None) -> None:
     if page is None:
-        print(as_text(runs))
+        print(as_text(runs, verdict))
         return
     from interp.tools.explain.page import render
 
-    page.write_text(render(runs), encoding="utf-8", errors="replace")
+    page.write_text(render(runs, verdict), encoding="utf-8", errors="replace")
     sys.stdout.flush()
     print(f"Wrote {page}.", file=sys.stderr)
 

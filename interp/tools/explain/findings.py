@@ -58,7 +58,7 @@ class Analysis:
         for unit in recorder.units.values():
             unit.run_seconds = sampler.units.get(unit.number, 0.0)
             self.histories[unit.target].append(unit)
-        self.latest = sorted((history[-1] for history in self.histories.values()), key=self._seconds, reverse=True)
+        self.latest = sorted(map(_last_to_run, self.histories.values()), key=self._seconds, reverse=True)
 
     def _seconds(self, unit: Unit) -> float:
         return sum(one.run_seconds for one in self.histories[unit.target])
@@ -172,7 +172,7 @@ class Analysis:
                 title = f"`{history[-1].name}` lost its machine code {len(discards)} times"
                 reasons = "; ".join(dict.fromkeys(deopt.reason for deopt in discards))
                 details = [_sentence(reasons), f"The discarded code took {wasted * 1000:.0f} ms to compile."]
-                yield Finding("recompilation", title, discards[-1].place, details, wasted, history[-1])
+                yield Finding("recompilation", title, discards[-1].place, details, wasted, _last_to_run(history))
 
     def _interpreter(self) -> Iterator[Finding]:
         seconds = self.running - self.sampler.compiled
@@ -186,6 +186,11 @@ class Analysis:
         if not self.options.jit:
             finding.advice, finding.flags = "To compile hot code, drop", flag_of("jit")
         yield finding
+
+
+def _last_to_run(history: list[Unit]) -> Unit:
+    """A compilation made as the program ends says nothing about its time."""
+    return next((unit for unit in reversed(history) if unit.has_run), history[-1])
 
 
 def _costly(unit: Unit) -> list[Cutoff]:

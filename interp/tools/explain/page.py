@@ -12,6 +12,7 @@ from interp.tools.explain import summary
 from interp.tools.explain.places import Place
 from interp.tools.explain.recording import Unit
 from interp.tools.explain.runs import Run
+from interp.tools.explain.verdict import Verdict
 from interp.tools.highlighting import Pieces, pieces_of_lines
 
 _MARKS = ("refused", "deopt", "python", "compiled", "inlined")
@@ -29,9 +30,11 @@ class Line(NamedTuple):
     pieces: Pieces
     marks: list[list[tuple[Mark, int]]]
     """For each run, the last mark of each kind, and in how many compilations there is one."""
+    findings: list[list[int]]
+    """For each run, the ranks of those that lead here."""
 
 
-def render(runs: list[Run]) -> str:
+def render(runs: list[Run], verdict: Verdict | None) -> str:
     environment = Environment(
         loader=PackageLoader(__package__, "templates"),
         autoescape=True,
@@ -43,6 +46,7 @@ def render(runs: list[Run]) -> str:
     listings = _listings(runs)
     return environment.get_template("report.html").render(
         runs=runs,
+        verdict=verdict,
         listings=listings,
         file_numbers={file: number for number, file in enumerate(listings)},
         summary=summary,
@@ -56,8 +60,10 @@ def _marks(unit: Unit) -> Iterator[tuple[Place | None, Mark]]:
         yield unit.definition, Mark("compiled", unit.number, unit.title)
     for call in unit.calls:
         reasons = "; ".join(refusal.text for refusal in call.refusals)
-        mark = ("refused", f"{call.name}: {reasons}") if reasons else ("inlined", call.name)
-        yield call.place, Mark(mark[0], unit.number, mark[1])
+        if reasons:
+            yield call.blamed or unit.place, Mark("refused", unit.number, f"{call.name}: {reasons}")
+        else:
+            yield call.place, Mark("inlined", unit.number, call.name)
     yield from ((call.place, Mark("python", unit.number, call.name)) for call in unit.boundaries)
     yield from ((deopt.place, Mark("deopt", unit.number, deopt.reason)) for deopt in unit.deopts)
 
@@ -66,16 +72,24 @@ def _listings(runs: list[Run]) -> dict[str, list[Line]]:
     """Each of the user's files that the report has something to say about."""
     files = {runs[0].main_file.file: runs[0].lines_of(runs[0].main_file)}
     marked: defaultdict[tuple[int, str, int], list[Mark]] = defaultdict(list)
+    found: defaultdict[tuple[int, str, int], list[int]] = defaultdict(list)
     for side, run in enumerate(runs):
-        for place, mark in (found for unit in run.units for found in _marks(unit)):
+        units = sorted(run.units, key=lambda unit: unit.has_run)  # a mark leads to the last, and so to one that ran
+        for place, mark in (each for unit in units for each in _marks(unit)):
             if place is not None and not place.is_library:
                 files.setdefault(place.file, run.lines_of(place))
                 marked[side, place.file, place.line].append(mark)
+        for rank, finding in enumerate(run.findings, 1):
+            if (place := finding.place) is not None and not place.is_library:
+                files.setdefault(place.file, run.lines_of(place))
+                found[side, place.file, place.line].append(rank)
+
+    def line(file: str, number: int, pieces: Pieces) -> Line:
+        keys = [(side, file, number) for side in range(len(runs))]
+        return Line(number, pieces, [_condensed(marked[key]) for key in keys], [found[key] for key in keys])
+
     return {
-        file: [
-            Line(number, pieces, [_condensed(marked.get((side, file, number), [])) for side in range(len(runs))])
-            for number, pieces in enumerate(pieces_of_lines(lines), 1)
-        ]
+        file: [line(file, number, pieces) for number, pieces in enumerate(pieces_of_lines(lines), 1)]
         for file, lines in files.items()
     }
 

@@ -28,6 +28,8 @@ class Call(NamedTuple):
     frequency: float
     size: int
     refusals: tuple[Refusal, ...]
+    blamed: Place | None
+    """For a refused call, the nearest that the user wrote."""
 
 
 class Cutoff(NamedTuple):
@@ -60,7 +62,8 @@ class Unit:
     """For library code, the first of the user's functions that it inlines or calls."""
     definition: Place | None
     """Of that function, or else the same as `place`."""
-    target: CallTarget
+    target: Any
+    """Its `CallTarget`, until it is detached."""
     at: float
     compile_seconds: float
     spent: int
@@ -79,6 +82,14 @@ class Unit:
     ir: str
     run_seconds: float = 0.0
     deopts: list[Deopt] = field(default_factory=list)
+
+    def detach(self) -> None:
+        """Lets go of the interpreter's objects, which only the analysis needs, so that it can be pickled."""
+        self.target, self.cutoffs = None, []
+
+    @property
+    def has_run(self) -> bool:
+        return bool(self.run_seconds or self.deopts)
 
     @property
     def refused(self) -> int:
@@ -170,7 +181,8 @@ def _within(call: InlinedCall, location: Any) -> Place | None:
 def _row(call: InlinedCall) -> Call:
     copy = call.label().removeprefix(call.root.name).strip(" <>")
     place = place_of(call.site())
-    return Call(call.depth, call.root.name, copy, place, call.frequency, call.size, tuple(call.refusals))
+    blamed = nearest_own_place(call) if call.refusals else None
+    return Call(call.depth, call.root.name, copy, place, call.frequency, call.size, tuple(call.refusals), blamed)
 
 
 def _cutoff(call: InlinedCall, fallback: Place | None) -> Cutoff:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
+import sys
+from collections import deque
+from contextlib import redirect_stderr
 from dataclasses import dataclass
 from time import perf_counter
-from typing import Any
+from typing import Any, TextIO
 
-from interp.api.interactive import Interactive
 from interp.framework.options import Options
 from interp.modules.errors import LoadError
 from interp.modules.files import read_bytes
@@ -17,11 +20,16 @@ from interp.tools.explain.places import Place, place_of
 from interp.tools.explain.recording import Deopt, Recorder, Unit
 from interp.tools.explain.sampling import Sampler
 
+_WRITES_KEPT, _CHARACTERS_KEPT = 10, 20_000
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+
 
 @dataclass
 class Run:
-    flags: str
+    options: Options
     status: int
+    complaint: str
+    """The end of its standard error, if it failed."""
     main_file: Place
     seconds: float
     compiled_seconds: float
@@ -35,7 +43,9 @@ class Run:
 
     @property
     def label(self) -> str:
-        return self.flags or "default options"
+        """The policy is named even where it is the default, as it is what most comparisons are about."""
+        others = self.options.changed({"inlining": None}).as_flags()
+        return " ".join(["--inlining", str(self.options.inlining), *others])
 
     @property
     def compile_seconds(self) -> float:
@@ -57,12 +67,22 @@ def _lines(text: str) -> list[str]:
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
 
 
-def warm_up_compiler(options: Options) -> None:
-    """The compiler's first use in a process is slow, which would count against the first of two runs."""
-    session = Session(Options(jit_threshold=20, ir_caches=options.ir_caches))
-    Interactive(session).evaluate(
-        "0.up_to 99 . map (n-> if n % 2 == 0 then [n] else []) . fold 0 (n-> v-> n + v.length)"
-    )
+class _Tail:
+    """Stands in for standard error, and keeps the last things written to it, as those say why a run failed."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+        self._written: deque[str] = deque(maxlen=_WRITES_KEPT)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        self._written.append(text[:_CHARACTERS_KEPT])
+        return self._stream.write(text)
+
+    def text(self) -> str:
+        return _COLOUR.sub("", "".join(self._written)).strip("\n")
 
 
 def observe(options: Options, path: str, arguments: list[str]) -> Run | int:
@@ -81,15 +101,18 @@ def observe(options: Options, path: str, arguments: list[str]) -> Run | int:
         finally:
             seconds = perf_counter() - recorder.started
 
-    status = run.execute(options, program)
+    errors: Any = _Tail(sys.stderr)
+    with redirect_stderr(errors):
+        status = run.execute(options, program)
     if not started:
         return status
     session, name, recorder = started[0]
     main_file = place_of((session.loader.path(name) or name, 1, 1))
     assert main_file is not None
     return Run(
-        flags=" ".join(options.as_flags()),
+        options=options,
         status=status,
+        complaint=errors.text() if status else "",
         main_file=main_file,
         seconds=seconds,
         compiled_seconds=sampler.compiled,
