@@ -8,8 +8,10 @@ picks the `gate` that leads to that machine code.
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from threading import get_ident
 from typing import Any, NoReturn, TypeVar
+from weakref import WeakKeyDictionary
 
 from interp.api import errors
 from interp.api.failures import FAILURES, explain
@@ -40,6 +42,8 @@ class Bridge:
         self._turns = Turns()
         self._host = world.engine.host
         self._senders: dict[str, Callable[..., Any]] = {}
+        self._trees: WeakKeyDictionary[Any, tuple[dict[Any, Any], ...]] = WeakKeyDictionary()
+        world.on_generation.append(partial(_forget, self._trees))
 
     def to_enso(self, value: Any) -> Any:
         raise NotImplementedError
@@ -111,6 +115,7 @@ class Bridge:
                         turns.wake()
             return self.run_long(call_under_lock, shape, arguments)
 
+        self._trees[call] = targets, gates
         call.__name__ = call.__qualname__ = method or "enso_function"
         return call
 
@@ -129,6 +134,12 @@ class Bridge:
         if isinstance(payload, errors.EnsoError):  # it came up through a Python callable, and is explained already
             raise payload from payload.__cause__
         raise error from payload if isinstance(payload, BaseException) else None
+
+
+def _forget(trees: WeakKeyDictionary[Any, tuple[dict[Any, Any], ...]]) -> None:
+    for targets, gates in list(trees.values()):
+        gates.clear()
+        targets.clear()
 
 
 class _HostCall(RootNode):

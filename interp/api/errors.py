@@ -53,6 +53,9 @@ class CompileError(EnsoError):
 class ExecutionError(EnsoError):
     """A failure at run time, with the Enso value that it carries and its stack trace, innermost first."""
 
+    excerpt = ""
+    """For a dataflow error, the lines of the user's code at which it arose."""
+
     def __init__(self, message: str, payload: Any = None, frames: Sequence[Frame] = ()) -> None:
         super().__init__(message)
         self.payload = payload
@@ -70,11 +73,15 @@ class ExecutionError(EnsoError):
 
     def report(self, colour: bool = False) -> str:
         heading = "Execution finished with an error:"
-        lines = [f"\x1b[1;31m{heading}\x1b[0m {self}" if colour else f"{heading} {self}"]
-        lines += [f"        {frame}" for frame in self.frames[:_FRAMES_SHOWN]]
+        return "\n".join([f"\x1b[1;31m{heading}\x1b[0m {self}" if colour else f"{heading} {self}", *self.trace()])
+
+    def trace(self) -> list[str]:
+        """The lines that follow the message."""
+        lines = [f"        {frame}" for frame in self.frames[:_FRAMES_SHOWN]]
+        lines[1:1] = self.excerpt.split("\n") if self.excerpt else []
         if len(self.frames) > _FRAMES_SHOWN:
             lines.append("        ...")
-        return "\n".join(lines)
+        return lines
 
 
 class Panic(ExecutionError):

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, cast
 
 from interp.api import errors, reflection
-from interp.api.interactive import RESULT
+from interp.api.interactive import as_typed
+from interp.builtins.interactive import RESULT
 from interp.builtins.printing import display
-from interp.modules import InvalidModule, LoadError
-from interp.nodes.traces import origin_frames, panic_frames
+from interp.ir.diagnostics import ERROR, Diagnostic, excerpt
+from interp.modules import InvalidModule, Loader, LoadError, Problem
+from interp.nodes.traces import module_of, origin_frames, panic_frames
 from interp.nodes.world import BASE, World
 from interp.values.errors import DataflowError, Panic
 from interp.values.functions import Function
@@ -35,12 +37,35 @@ def explain(world: World, failure: BaseException) -> errors.EnsoError:
     frames = _frames(panic_frames(failure))
     failure.__traceback__ = None
     if isinstance(failure, Panic):
-        return errors.Panic(_message(world, failure.value, failure.hint), failure.value, frames)
+        return errors.Panic(describe(world, failure.value, failure.hint), failure.value, frames)
     return errors.Panic("Stack overflow", None, frames)
 
 
 def explain_result(world: World, error: DataflowError) -> errors.DataflowError:
-    return errors.DataflowError(_message(world, error.payload), error.payload, _frames(origin_frames(error.origin)))
+    """Its trace has only the user's code, unless the error never passed through any."""
+    frames = origin_frames(error.origin)
+    own = [frame for frame in frames if (home := _home(frame)) and not home.is_library]
+    explained = errors.DataflowError(describe(world, error.payload), error.payload, _frames(own or frames))
+    if own:
+        problem = problem_at(world, own[0], ERROR, "")
+        explained.excerpt = "\n".join(excerpt(problem.diagnostic, problem.source))
+        explained.add_note("\n".join(explained.trace()))
+    return explained
+
+
+def problem_at(world: World, frame: Any, severity: str, message: str) -> Problem:
+    """A diagnostic for a place, or for a frame of a trace."""
+    name, (path, *span) = _home(frame).qualified_name, frame.location
+    source = cast(Loader, world.modules).source(name)
+    return as_typed(world, Problem(name, path, source, Diagnostic(severity, message, cast(Any, tuple(span)))))
+
+
+def _home(frame: Any) -> Any:
+    """The module that a frame's location is in. A call node does not know it in another module's default argument."""
+    if hasattr(frame, "written_in"):
+        return frame.written_in
+    is_at_home = hasattr(frame.root, "code") and frame.root.location[0] == frame.location[0]
+    return module_of(frame) if is_at_home else None
 
 
 def _frames(calls: Iterable[Any]) -> list[errors.Frame]:
@@ -48,7 +73,7 @@ def _frames(calls: Iterable[Any]) -> list[errors.Frame]:
     return [errors.Frame(call.root.name, call.location) for call in calls if f".{RESULT}" not in call.root.name]
 
 
-def _message(world: World, payload: Any, hint: str = "") -> str:
+def describe(world: World, payload: Any, hint: str = "") -> str:
     try:
         return " ".join([display(world, payload), *filter(None, [hint or _suggestion(world, payload)])])
     except FAILURES:

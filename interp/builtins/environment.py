@@ -6,6 +6,13 @@ import os
 import sys
 
 from interp.nodes.primitives import builtin
+from interp.nodes.world import World
+from interp.values.vectors import vector_of
+
+
+@builtin
+def arguments(world: World) -> object:
+    return vector_of(list(world.arguments))
 
 
 @builtin

@@ -6,7 +6,7 @@ from interp.framework.directives import boundary
 from interp.framework.nodes import BranchProfile, InlineCache
 from interp.nodes.primitives import Helper
 from interp.nodes.sites import Place
-from interp.nodes.world import NOTHING, World
+from interp.nodes.world import ANY, NOTHING, World
 from interp.values.errors import Warned
 
 TYPE_CHECKING = False
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 def is_of_type(world: World, cls: type, expected: Any) -> bool:
     """Whether values of a class are instances of `expected`, which a program supplied and so may be anything."""
+    if expected is world.type(ANY):  # an error is one too, though it lacks the methods
+        return True
     return world.is_instance(cls, world.type(NOTHING) if expected is None else expected)
 
 

@@ -46,10 +46,21 @@ def format_diagnostic(diagnostic: Diagnostic, path: str, source: str, colour: bo
         4 |     x = nope
           |         ^~~~
     """
-    first_line, first_column, last_line, last_column = diagnostic.span
+    heading = format_heading(diagnostic, path, colour)
+    return "\n".join([heading, *excerpt(diagnostic, source, colour)])
+
+
+def format_heading(diagnostic: Diagnostic, path: str, colour: bool = False) -> str:
     bold, tint, plain = (_BOLD, _COLOURS[diagnostic.severity], _PLAIN) if colour else ("", "", "")
-    place = f"{path}:{first_line}:{first_column}"
-    shown = [f"{bold}{place}: {plain}{tint}{diagnostic.severity}: {plain}{diagnostic.message}"]
+    place = f"{path}:{diagnostic.span[0]}:{diagnostic.span[1]}"
+    return f"{bold}{place}: {plain}{tint}{diagnostic.severity}: {plain}{diagnostic.message}"
+
+
+def excerpt(diagnostic: Diagnostic, source: str, colour: bool = False) -> list[str]:
+    """The source lines in question, numbered and underlined."""
+    first_line, first_column, last_line, last_column = diagnostic.span
+    tint, plain = (_COLOURS[diagnostic.severity], _PLAIN) if colour else ("", "")
+    shown = []
     lines = _first_lines(source, last_line)[first_line - 1 :]
     if first_line == last_line and lines:
         text, start = _window(lines[0], first_column - 1)
@@ -62,7 +73,7 @@ def format_diagnostic(diagnostic: Diagnostic, path: str, source: str, colour: bo
             shown.append(f"{number:>5} | {_window(text, 0)[0]}")
         if len(lines) > _MOST_LINES:
             shown.append(f"{'':>5} | ... and {len(lines) - _MOST_LINES} more lines ...")
-    return "\n".join(shown)
+    return shown
 
 
 def format_abort(diagnostics: Iterable[Diagnostic]) -> str:

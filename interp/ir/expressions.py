@@ -8,6 +8,7 @@ around that one call.
 from __future__ import annotations
 
 from interp.ir import tree
+from interp.ir.debugging import inspectable, scope_argument
 from interp.ir.names import ungrouped
 from interp.ir.patterns import Patterns, literal_of
 from interp.ir.variables import ARGUMENT, BINDING, Variables
@@ -36,7 +37,8 @@ _MISPLACED = {
 
 
 class Expressions:
-    def __init__(self, names: Names, checks: Checks, report: Report) -> None:
+    def __init__(self, names: Names, checks: Checks, report: Report, debug: bool = False) -> None:
+        self._debug = debug
         self.variables = Variables(report)
         self.complete = True  # no part was lost to a syntax error
         self._names = names
@@ -57,7 +59,7 @@ class Expressions:
             default = self.lower(parameter.default) if parameter.default else None
             name = parameter.name
             variable = self.variables.declare(name.text, ARGUMENT, name.span)
-            suspended = parameter.suspended or (lazy is not None and position in lazy)
+            suspended = variable.is_lazy = parameter.suspended or (lazy is not None and position in lazy)
             lowered.append(tree.Parameter(variable.number, name.text, suspended, default, check))
         return lowered
 
@@ -112,10 +114,10 @@ class Expressions:
 
     def _in_current_scope(self, body: syntax.Expr, tail: bool) -> tree.Expr:
         if not isinstance(body, syntax.Block):
-            return self.lower(body, tail)
+            return self._line(body, tail)
         last = body.lines[-1]
         lines = [
-            self._binding(line) if isinstance(line, syntax.Definition) else self.lower(line, tail and line is last)
+            self._binding(line) if isinstance(line, syntax.Definition) else self._line(line, tail and line is last)
             for line in body.lines
         ]
         for at, line in enumerate(lines):
@@ -123,13 +125,17 @@ class Expressions:
                 lines[at] = tree.Bind(line.variable, line.name, line.value, line.suspended, False, True, line.span)
         return lines[0] if len(lines) == 1 and not isinstance(lines[0], tree.Bind) else tree.Block(tuple(lines))
 
+    def _line(self, line: syntax.Expr, tail: bool) -> tree.Expr:
+        value = self.lower(line, tail)
+        return inspectable(value, self.variables, line.span) if self._debug else value
+
     def _binding(self, definition: syntax.Definition) -> tree.Expr:
         name = definition.name.text
         if isinstance(definition.body, syntax.Invalid) and self.variables.find(name):
             return self.lower(definition.body)  # perhaps never meant as a definition
         lazy = self._checks.suspended_positions(definition.signature)
         variable = self.variables.declare(name, BINDING, definition.name.span)
-        suspended = False
+        suspended, variable.is_pending = False, True
         value: tree.Expr
         with self.variables:
             if definition.parameters:
@@ -140,6 +146,7 @@ class Expressions:
                 suspended = isinstance(definition.body, syntax.Block) and name != "_"
                 if isinstance(value, tree.Lambda):
                     value = tree.Lambda(name, value.parameters, value.body, value.span)
+        variable.is_lazy, variable.is_pending = suspended, False
         return tree.Bind(variable.number, name, value, suspended, variable.used, False, definition.span)
 
     def _case(self, case: syntax.Case, tail: bool) -> tree.Expr:
@@ -176,9 +183,10 @@ class Expressions:
         holes: Holes = []
         value, methods = self._base(function, holes)
         for name, method_span in methods[:-1]:
-            value = self._around(holes, tree.Invoke(name, value, (), False, False, method_span), method_span)
+            given = tuple(scope_argument(value, name, self.variables, method_span))
+            value = self._around(holes, tree.Invoke(name, value, given, False, False, method_span), method_span)
             holes = []
-        lowered = []
+        lowered = scope_argument(value, methods[-1][0], self.variables, span) if methods else []
         hold_defaults = False
         for argument in arguments:
             bare = ungrouped(argument)

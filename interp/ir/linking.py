@@ -5,7 +5,7 @@ from __future__ import annotations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
-    from typing import Protocol
+    from typing import Any, Protocol
 
     from interp.ir import tree
 
@@ -17,6 +17,12 @@ if TYPE_CHECKING:
 
         def exists(self, name: str) -> bool:
             """Whether there is a module of this name."""
+
+        def open_input(self, text: str, enclosing: str | None = None) -> str:
+            """Adds a module with no file, which sees all that the module `enclosing` does."""
+
+        def problems_in(self, module: str) -> Sequence[Any]:
+            """The module's errors and warnings, each with `is_error` and a `diagnostic`."""
 
         def path(self, module: str) -> str | None:
             """The source file, or None for a synthetic module or text given directly."""

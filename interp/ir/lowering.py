@@ -21,13 +21,16 @@ if TYPE_CHECKING:
     from interp.ir.scope import Scope
 
 
-def lower(syntax_tree: syntax.Module, module_name: str, scope: Scope) -> tuple[tree.Module, tuple[Diagnostic, ...]]:
+def lower(
+    syntax_tree: syntax.Module, module_name: str, scope: Scope, debug: bool = False
+) -> tuple[tree.Module, tuple[Diagnostic, ...]]:
     """The module's IR and its diagnostics in source order, syntax errors included.
 
     Import and export lines are the scope's to check. If there is an error, the IR must not be run.
+    With `debug`, a panic takes along the variables of the line that it leaves.
     """
     report = Report()
-    module = without_collector(_ModuleLowering(module_name, scope, report).module, syntax_tree)
+    module = without_collector(_ModuleLowering(module_name, scope, report, debug).module, syntax_tree)
     parsed = [Diagnostic(ERROR if each.is_error else WARNING, each.message, each.span) for each in syntax_tree.problems]
     return module, _first_of_each_severity(sorted(parsed + report.diagnostics, key=lambda each: each.span))
 
@@ -46,7 +49,8 @@ def _first_of_each_severity(diagnostics: list[Diagnostic]) -> tuple[Diagnostic, 
 
 
 class _ModuleLowering:
-    def __init__(self, name: str, scope: Scope, report: Report) -> None:
+    def __init__(self, name: str, scope: Scope, report: Report, debug: bool) -> None:
+        self._debug = debug
         self._name = name
         self._report = report
         self._names = Names(scope, report)
@@ -85,7 +89,7 @@ class _ModuleLowering:
         self._defined.add(key)
 
     def _expressions(self) -> Expressions:
-        return Expressions(self._names, self._checks, self._report)
+        return Expressions(self._names, self._checks, self._report, self._debug)
 
     # Types
 

@@ -155,6 +155,7 @@ class Inspectable(Expr):
 
     body: Expr
     scope: Expr
+    span: Span
 
 
 class Pattern(Record):

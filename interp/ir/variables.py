@@ -16,7 +16,7 @@ PATTERN = "pattern binding"
 
 
 class Variable:
-    __slots__ = ("number", "name", "role", "span", "depth", "hidden", "used")
+    __slots__ = ("number", "name", "role", "span", "depth", "hidden", "used", "is_lazy", "is_pending")
 
     def __init__(self, number: int, name: str, role: str, span: Span, depth: int, hidden: Variable | None) -> None:
         self.number = number
@@ -26,6 +26,8 @@ class Variable:
         self.depth = depth  # of its scope
         self.hidden = hidden  # the variable of this name that it shadows
         self.used = False
+        self.is_lazy = False  # each read runs it
+        self.is_pending = False  # its own definition is being lowered
 
 
 class Variables:
@@ -71,6 +73,11 @@ class Variables:
 
     def names(self) -> Iterable[str]:
         return self._visible
+
+    def with_values(self) -> list[Variable]:
+        """The visible variables whose definitions are complete, `self` first."""
+        complete = [variable for variable in self._visible.values() if not variable.is_pending]
+        return sorted(complete, key=lambda variable: variable.name != "self")
 
     def warn_of_unused(self) -> None:
         for variable in self.all:

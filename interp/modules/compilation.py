@@ -56,7 +56,7 @@ def compile_module(workspace: Workspace, source: Source) -> tuple[Code, Receipt]
     else:
         from interp.ir.lowering import lower
 
-        module, diagnostics = lower(workspace.syntax(source), source.name, scope)
+        module, diagnostics = lower(workspace.syntax(source), source.name, scope, workspace.is_debugged(source))
     diagnostics = tuple(sorted(scope.problems() + diagnostics, key=lambda diagnostic: diagnostic.span[:2]))
     uses, visible = scope.uses(), scope.visible()
     receipt = scope.receipt()

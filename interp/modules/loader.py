@@ -29,6 +29,7 @@ class Loader:
         self.stats = self.workspace.stats
         self._visibility = Visibility(self.workspace, self.find)
         self._sources: dict[str, Source] = {}
+        self._inputs = 0
 
     def open(self, path: str | os.PathLike[str]) -> str:
         """The qualified name of the module in a file, or of the `Main` of the project in a folder."""
@@ -41,6 +42,15 @@ class Loader:
     def open_source(self, name: str, text: str) -> str:
         """Adds a module with no file. It may import, by name, earlier ones and opened scripts."""
         return self.workspace.catalogue.open_text(name, text).name
+
+    def open_input(self, text: str, enclosing: str | None = None) -> str:
+        """`open_source` under a fresh name. The text sees all that the module `enclosing` does."""
+        self._inputs += 1
+        source = self.workspace.catalogue.open_text(f"Input_{self._inputs}", text)
+        if enclosing is not None:
+            source.enclosing = self.find(enclosing)
+            source.project = source.enclosing.project
+        return source.name
 
     def close(self) -> list[str]:
         """Writes what is new to the cache, and gives the reason for each failure. The loader stays usable."""
@@ -89,7 +99,11 @@ class Loader:
         return [Problem(source.name, source.path or source.name, text, diagnostic) for diagnostic in diagnostics]
 
     def diagnostics(self, *modules: str) -> list[Problem]:
-        """Those of these modules and of all that they reach outside the bundled libraries, dead code included."""
+        """Those of every module that is `reached`, dead code included."""
+        return [problem for name in self.reached(*modules) for problem in self.problems_in(name)]
+
+    def reached(self, *modules: str) -> list[str]:
+        """These modules, and all that they reach outside the bundled libraries."""
         reached = list(dict.fromkeys(map(self.find, modules)))
         names = {source.name for source in reached}
         for source in reached:
@@ -97,7 +111,7 @@ class Loader:
                 if name not in names and not self.workspace.catalogue.is_bundled(name):
                     names.add(name)
                     reached.append(self.find(name))
-        return [problem for source in reached for problem in self.problems_in(source.name)]
+        return [source.name for source in reached]
 
     def source(self, module: str) -> str:
         source = self.find(module)

@@ -41,6 +41,7 @@ class Source:
         self.path = path
         self.project = project
         self.folder: str | None = None  # of its submodules
+        self.enclosing: Source | None = None  # for text that is run inside a module, and sees its names
         self.data: bytes | None = None
         self.syntax: syntax.Module | None = None
         self.interface: Interface | None = None

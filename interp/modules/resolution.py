@@ -41,7 +41,7 @@ class Resolver:
         self.reducer = Reducer(self, fuel)
         # A file must mean the same in every run, so the only module outside a project that it sees is itself.
         self._loose: Mapping[str, Source] = workspace.catalogue.loose
-        if asker is not None and (asker.path or asker.project):
+        if asker is not None and asker.enclosing is None and (asker.path or asker.project):
             self._loose = {} if asker.project else {asker.name: asker}
         self._paths: set[str] = set()
         self._libraries: dict[str, str | None] = {}

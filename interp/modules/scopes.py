@@ -49,6 +49,9 @@ class ModuleScope:
                 (self._listed if line.names else self._imported).setdefault(name, []).append(shape)
         self._mentioned: dict[str, None] = {}
         self._unknown: list[str] = []
+        self._outer = source.enclosing and ModuleScope(resolver, source.enclosing)
+        if self._outer:
+            self._hosts = self._outer._hosts | self._hosts
         self._known_hints: Hints | None = None
 
     def definitions(self, name: str) -> list[Definition]:
@@ -62,6 +65,7 @@ class ModuleScope:
             return [shapes.module_definition(self._source.name)]
         return (
             self._usable(self._imported.get(name, ()))
+            or (self._outer.definitions(name) if self._outer else [])
             or self._usable([*self._listed.get(name, ()), *(Proj(unit, name) for _, unit in self._opening(name))])
             or self._usable([own] if own else ())  # an export needs no import
         )
@@ -113,7 +117,10 @@ class ModuleScope:
 
     def visible(self) -> tuple[tuple[str, str | None], ...]:
         """In import order, the modules whose extensions are seen here: all of them, or those of one name."""
-        seen: dict[tuple[str, str | None], None] = {}
+        outer = self._outer
+        seen: dict[tuple[str, str | None], None] = dict.fromkeys(
+            ((outer._source.name, None), *outer.visible()) if outer else ()
+        )
         for line in self._imports:
             for shape in [self._unit(line)] if line.everything else [s for _, s, _ in bindings(self._source, line)]:
                 for found in self._resolver.definitions(shape):

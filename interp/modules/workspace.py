@@ -43,6 +43,11 @@ class Workspace:
         self.files = Files()
         self.catalogue = Catalogue(self.cache, self.files)
         self.announces_first_build = use_caches
+        self.debug = False
+
+    def is_debugged(self, source: Source) -> bool:
+        """Whether its code is compiled for `--debug`, which the cache never holds."""
+        return self.debug and not source.is_bundled
 
     def holds(self, witness: Witness) -> bool:
         for name, root in witness.libraries:
@@ -76,8 +81,13 @@ class Workspace:
 
     def code(self, source: Source) -> Code:
         if source.code is None:
-            source.code = without_collector(lambda: self._stored_code(source) or self._new_code(source))
+            source.code = without_collector(self._current_code, source)
         return source.code
+
+    def _current_code(self, source: Source) -> Code:
+        if self.is_debugged(source):
+            return self._compile(source)[0]
+        return self._stored_code(source) or self._new_code(source)
 
     def _current_interface(self, source: Source) -> Interface:
         stamp, key = self.files.stamp(source.path) if source.path else "", source.key("interface")

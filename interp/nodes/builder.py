@@ -310,7 +310,7 @@ class Builder:
     def _Inspectable(self, inspectable: tree.Inspectable, tail: bool) -> Any:
         from interp.nodes.watching import KeepScope
 
-        return KeepScope(self.place, self.build(inspectable.body, tail), self.build(inspectable.scope))
+        return KeepScope(self._at(inspectable.span), self.build(inspectable.body, tail), self.build(inspectable.scope))
 
     def _Case(self, case: tree.Case, tail: bool, scrutinee: Any = None) -> Any:
         from interp.nodes.patterns import Branch, Case

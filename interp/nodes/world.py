@@ -42,6 +42,8 @@ class Prompt:
         """By the name of a method or of a conversion's target, the modules that define one, newest first."""
         self.newest: Module | None = None
         """Its imports serve them all."""
+        self.typed: dict[Module, tuple[str, tuple[int, int]]] = {}
+        """What the user typed for each module, and by how many lines and columns the module's source has moved it."""
 
 
 class World(Stable):
@@ -60,16 +62,24 @@ class World(Stable):
         self.at_exit: list[Callable[[], None]] = []
         self.watch: Any = None
         """Its method `dropped` is told of the errors and warnings that its `code` drops."""
+        self.debugger: Callable[[Place, Any], None] | None = None
+        """What a breakpoint calls, with its place and its variables."""
+        self.arguments: tuple[str, ...] = ()
+        """The words after the file on the command line."""
         self.prompts: dict[Module, Prompt] = {}
         self.sought: set[str] = set()
         """The methods, and the targets of conversions, that this generation has looked for."""
         self.generation = 0
+        self.on_generation: list[Callable[[], None]] = []
+        """Each drops some trees that are kept outside the world."""
 
     def forget_dispatch(self) -> None:
         """Starts a generation: all code gets new trees as it is next called, and so looks its methods up again."""
         self.generation += 1
         self.sought.clear()
         self._shared = {key: kept for key, kept in self._shared.items() if not _caches_dispatch(kept)}
+        for forget in self.on_generation:
+            forget()
 
     def close(self) -> None:
         """Ends the program: runs the finalizers that are still due."""

@@ -183,7 +183,7 @@ class ModuleParser:
         rest = items[2 * len(path) - 1 :]
         if rest and rest[0].text == ":":
             raise unexpected(rest[0].span, "To check a value, write `name = value : Type`.")
-        if rest and not rest[0].spaced and rest[0].text != "->":
+        if rest and not rest[0].spaced and rest[0].text != "->" and rest[0].kind != "group":
             raise unexpected(rest[0].span, "A parameter needs a space before it.")
         result = None
         for index, item in enumerate(rest[:-1]):
@@ -319,6 +319,14 @@ def _salvage(tokens: list[Item]) -> tree.Node:
     invalid = tree.Invalid(span_of(tokens))
     name, *rest = tokens[1:] if tokens[0].text == "private" and len(tokens) > 1 else tokens
     if name.kind == "NAME" and is_variable(name.text) and rest and rest[0].text != ".":
-        if any(token.kind == "DEFINE" or (token.text == "=" and token.spaced) for token in rest):
-            return tree.Definition([], name_of(name), [], None, invalid, invalid.span)
+        is_unclosed = sum(map(_nesting, rest)) > 0
+        depth = 0  # an `=` in brackets names an argument or gives a default
+        for token in rest:
+            depth += _nesting(token)
+            if token.kind == "DEFINE" or (token.text == "=" and token.spaced and (depth <= 0 or is_unclosed)):
+                return tree.Definition([], name_of(name), [], None, invalid, invalid.span)
     return invalid
+
+
+def _nesting(token: Item) -> int:
+    return (token.text in ("(", "[")) - (token.text in (")", "]"))

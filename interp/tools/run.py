@@ -17,9 +17,40 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from interp.nodes.sites import Place
     from interp.values.types import Module
 
-INTERRUPTED = 130
+WRONG_USAGE, INTERRUPTED, ERROR_DROPPED = 2, 130, 173
+
+
+class Watch:
+    """Hears of what `main` drops. Each line is reported once, and its further errors are counted."""
+
+    def __init__(self, code: Any) -> None:
+        self.code = code
+        self.errors: dict[Any, int] = {}
+        self.warned: set[Any] = set()
+        """The lines and the warnings that have been reported."""
+
+    def dropped(self, value: Any, place: Place, variable: str | None) -> None:
+        from interp.tools import dropped
+
+        if type(value) is DataflowError:
+            self.errors[place.location] = self.errors.get(place.location, 0) + 1
+            if self.errors[place.location] == 1:
+                dropped.report_error(value, place, variable)
+        elif place.location not in self.warned:
+            self.warned.add(place.location)
+            dropped.report_warnings(place.world, value, place, self.warned)
+
+    def finish(self) -> int:
+        for (path, line, column, _, _), count in self.errors.items():
+            if count > 1:
+                complain(f"{path}:{line}:{column}: {count} errors were dropped here in all.")
+        if not self.errors:
+            return 0
+        complain("Handle a dropped error with `catch`, or discard it on purpose with `_ = ...`.")
+        return ERROR_DROPPED
 
 
 def main(argv: list[str]) -> int:
@@ -37,6 +68,7 @@ def main(argv: list[str]) -> int:
         allow_abbrev=False,
     )
     parser.add_argument("-e", dest="expression", metavar="EXPR", help="print the value of an expression instead")
+    parser.add_argument("--debug", action="store_true", help="at an uncaught panic, open the REPL where it arose")
     parser.add_argument("--run", action="store_true", help=argparse.SUPPRESS)
     parser.add_argument("--repl", action="store_true", help=argparse.SUPPRESS)
     parser.add_argument("words", nargs=argparse.REMAINDER, metavar="ARGS", help="passed to `main`, as integers or text")
@@ -50,24 +82,39 @@ def main(argv: list[str]) -> int:
 
         return start(options)
     if parsed.expression is not None:
-        return execute(options, lambda session: _evaluate(session, parsed.expression))
+        return execute(options, lambda session: _evaluate(session, parsed.expression), parsed.debug)
     if not words:
         words = [current_project(parser)]
-    return run(options, words[0], words[1:])
+    return run(options, words[0], words[1:], parsed.debug)
 
 
-def run(options: Options, path: str, arguments: list[str]) -> int:
-    return execute(options, lambda session: call_main(session, load(session, path), [*map(parse_argument, arguments)]))
+def run(options: Options, path: str, words: list[str], debug: bool = False) -> int:
+    return execute(options, lambda session: call_main(session, load(session, path), words), debug)
 
 
-def execute(options: Options, program: Callable[[Session], int]) -> int:
+def execute(options: Options, program: Callable[[Session], int], debug: bool = False) -> int:
     """Runs `program` in a session of its own. Whatever goes wrong becomes a message and an exit code."""
-    session = Session(options)
+    session = new_session(options)
+    session.loader.workspace.debug = debug
     try:
         status = _attempt(session, lambda: program(session))
     finally:
         closing = close(session)
-    return status or closing
+    dropped = session.world.watch.finish() if session.world.watch else 0
+    return status or closing or dropped
+
+
+def new_session(options: Options) -> Session:
+    """One in which a breakpoint opens the REPL."""
+    session = Session(options)
+    session.world.debugger = lambda place, scope: _debugger(session).stop("Breakpoint", place, scope)
+    return session
+
+
+def _debugger(session: Session) -> Any:
+    from interp.tools.repl.debugger import Debugger
+
+    return session.world.shared(Debugger, lambda: Debugger(session))
 
 
 def close(session: Session) -> int:
@@ -86,7 +133,10 @@ def _attempt(session: Session, action: Callable[[], int | None]) -> int:
 
         if not isinstance(failure, FAILURES):
             raise
-        return complain(explain(session.world, failure).report(wants_colour(sys.stderr)))
+        status = complain(explain(session.world, failure).report(wants_colour(sys.stderr)))
+        if scope := getattr(failure, "scope", ()):
+            return _attempt(session, lambda: _debugger(session).stop("Panic", *scope)) or status
+        return status
 
 
 def load(session: Session, path: str) -> Module:
@@ -101,7 +151,24 @@ def load(session: Session, path: str) -> Module:
     return session.world.module(name)
 
 
-def call_main(session: Session, module: Module, arguments: list[Any]) -> int:
+def call_main(session: Session, module: Module, words: list[str]) -> int:
+    """Runs `main` on the words of a command line, and watches what it drops."""
+    world = session.world
+    world.arguments = tuple([os.fsencode(word).decode("utf-8", "replace") for word in words])
+    main, arguments = world.find_method(module, "main", module), []
+    if main is not None and (words or main.parameters[1:]):
+        from interp.tools.arguments import WrongUsage, arguments_for
+
+        try:
+            arguments = arguments_for(session, main, world.arguments)
+        except WrongUsage as usage:
+            complain(str(usage))
+            return WRONG_USAGE
+    world.watch = main and Watch(main)
+    return invoke_main(session, module, arguments)
+
+
+def invoke_main(session: Session, module: Module, arguments: list[Any]) -> int:
     if not session.has_main(module):
         return complain(f"The module {module.qualified_name} does not contain a `main` function. It could not be run.")
     return _finish(session, session.world.invoke(module, "main", *arguments))
@@ -121,6 +188,9 @@ def _evaluate(session: Session, source: str) -> int:
 
 def _finish(session: Session, result: Any) -> int:
     if type(result) is Warned:
+        from interp.tools.dropped import report_warnings
+
+        report_warnings(session.world, result, None, getattr(session.world.watch, "warned", set()))
         result = result.value
     if type(result) is DataflowError:
         from interp.api.failures import explain_result
@@ -132,13 +202,6 @@ def _finish(session: Session, result: Any) -> int:
 
         print((show if isinstance(result, str | Rope | Atom) else pretty)(session.world, result))
     return 0
-
-
-def parse_argument(word: str) -> int | str:
-    """As in Enso, a word is an integer only if it fits 32 bits."""
-    digits = word[1:] if word.startswith(("-", "+")) else word
-    is_integer = digits.isascii() and digits.isdecimal() and len(digits) < 20 and -(2**31) <= int(word) < 2**31
-    return int(word) if is_integer else os.fsencode(word).decode("utf-8", "replace")
 
 
 def _with_expression_attached(argv: list[str]) -> list[str]:

@@ -81,7 +81,7 @@ def _run(session: Session, path: str, pattern: str | None) -> int:
     main = world.find_method(module, "main", module)
     takes_filter = main is not None and len(main.parameters) > len(filters)
     if takes_filter or world.find_method(module, "add_specs", module) is None:
-        return run.call_main(session, module, filters if takes_filter else [])
+        return run.invoke_main(session, module, filters if takes_filter else [])
     suite = world.invoke(world.type("Standard.Test.Test.Test"), "build", world.invoke(module, "add_specs"))
     world.invoke(suite, "run_with_filter", *filters)
     return 0

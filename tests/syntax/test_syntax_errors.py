@@ -40,7 +40,7 @@ def errors(source):
         ("x = ..foo", "upper-case", (1, 5)),
         ("x = SKIP f 1", "`SKIP` is not supported.", (1, 5)),
         ("f 1 = 2", "name of a parameter", (1, 3)),
-        ("f(x) = 2", "space before it", (1, 2)),
+        ("f[x] = 2", "space before it", (1, 2)),
         ("x : T = 2", "name = value : Type", (1, 3)),
         ("x =\n    Pair a b = p", "use `case`", (2, 5)),
         ("x =\n    T.f = 1", "Methods are defined in", (2, 7)),

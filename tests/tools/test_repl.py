@@ -7,7 +7,9 @@ import textwrap
 import pexpect
 import pytest
 
+from interp.api.interactive import Interactive
 from interp.framework.options import Options
+from interp.session import Session
 from interp.tools.repl.completion import complete
 from interp.tools.repl.shell import Shell
 from interp.tools.repl.terminal import highlight, is_finished
@@ -129,7 +131,7 @@ def test_wrong_commands(piped):
 
 @pytest.fixture(scope="module")
 def shell():
-    shell = Shell(Options(jit=False))
+    shell = Shell(Interactive(Session(Options(jit=False))))
     shell.enter("type Shape\n    Box width\n    widen self = 1\nbox = Shape.Box 1\nshout = _-> IO.println 1")
     yield shell
     shell.close()

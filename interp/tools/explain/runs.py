@@ -97,7 +97,7 @@ def observe(options: Options, path: str, arguments: list[str]) -> Run | int:
             started.append((session, module.qualified_name, recorder))
         try:
             with sampler.running():
-                return run.call_main(session, module, [*map(run.parse_argument, arguments)])
+                return run.call_main(session, module, arguments)
         finally:
             seconds = perf_counter() - recorder.started
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import argparse
-import sys
 
-from interp.api.interactive import statements
+import interp
+from interp.api.interactive import Interactive
 from interp.framework.options import Options
 from interp.tools.flags import add_engine_flags, engine_options
+from interp.tools.repl.reading import converse
 from interp.tools.repl.shell import Shell
-from interp.tools.usage import report_bug
+from interp.tools.run import new_session
 
 
 def main(argv: list[str]) -> int:
@@ -22,20 +23,9 @@ def main(argv: list[str]) -> int:
 
 def start(options: Options) -> int:
     """With piped input there are no prompts, and the exit code is 1 if any statement failed."""
-    shell = Shell(options)
+    shell = Shell(Interactive(new_session(options)))
     try:
-        if sys.stdin.isatty() and sys.stdout.isatty():
-            from interp.tools.repl.terminal import inputs
-
-            for text in inputs(shell):
-                try:
-                    shell.enter(text)
-                except KeyboardInterrupt:
-                    print("\nInterrupted.", file=sys.stderr)
-                except Exception as error:
-                    report_bug(error)
-            return 0
-        return int(not all([shell.enter(text) for text in statements(line.rstrip("\r\n") for line in sys.stdin)]))
+        return int(not converse(shell, f"interp {interp.__version__}. `:help` explains, Ctrl-D quits."))
     except SystemExit as request:
         return request.code if isinstance(request.code, int) else 0
     finally:

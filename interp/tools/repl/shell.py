@@ -8,7 +8,7 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import Any
 
-from interp.api.failures import FAILURES, explain
+from interp.api.failures import FAILURES, explain, explain_result
 from interp.api.interactive import Interactive
 from interp.builtins import printing
 from interp.framework.options import DECLARED, Options
@@ -29,20 +29,23 @@ Alt-Enter starts a new line anywhere. Tab completes. Ctrl-C cancels a computatio
   :set                the engine options
   :set NAME VALUE     change one, as in `:set inlining conservative`, `:set jit off` or `:set trace deopt`
   :help               this text
-  :quit               leave"""
+  :quit               leave; at a breakpoint the program goes on, and `:continue` does the same"""
 
 _SWITCHES = {"on": True, "true": True, "off": False, "false": False}
 _LISTED_WIDTH = 100
 
 
 class Shell:
-    def __init__(self, options: Options) -> None:
-        self.interactive = Interactive(Session(options))
+    LEAVING = (":continue", ":quit")
+
+    def __init__(self, interactive: Interactive) -> None:
+        self.interactive = interactive
+        self.has_quit = False
         self.commands: dict[str, Callable[[str], object]] = {
             ":doc": lambda name: doc.main(["--", name] if name else []),
             ":help": lambda _: print(HELP),
             ":list": lambda _: self._list(),
-            ":quit": lambda _: sys.exit(0),
+            **dict.fromkeys(self.LEAVING[interactive.enclosing is None :], self._quit),
             ":set": self._set,
             ":time": self._time,
         }
@@ -67,6 +70,9 @@ class Shell:
     def close(self) -> None:
         run.close(self.session)
 
+    def _quit(self, _: str) -> None:
+        self.has_quit = True
+
     def _command(self, word: str, rest: str = "") -> object:
         """Gives something true if it failed."""
         matching = [name for name in self.commands if name.startswith(word)]
@@ -77,6 +83,8 @@ class Shell:
     def _print(self, value: Any) -> None:
         if value is not None:
             print(self._text(value))
+        if type(value) is DataflowError and (explained := explain_result(self.session.world, value)).frames:
+            run.complain("\n".join(explained.trace()))  # it arose elsewhere than in this input
         for warning in value.warnings[::-1] if type(value) is Warned else ():
             print(f"  ! {printing.display(self.session.world, warning.value)}")
 
@@ -95,12 +103,13 @@ class Shell:
     def _list(self) -> None:
         for line in self.interactive.imports[1:]:
             print(line)
-        for key, definition in self.interactive.definitions.items():
-            if key in self.interactive.variables:
-                line = f"{key} = {self._text(self.interactive.variables[key])}"
+        values, definitions = self.interactive.variables, self.interactive.definitions
+        for key in (*self.interactive.cells.keys() - definitions.keys(), *definitions):
+            if key in self.interactive.cells:
+                line = f"{key} = {self._text(values[key]) if key in values else '<suspended>'}"
                 print(line if len(line) <= _LISTED_WIDTH else line[: _LISTED_WIDTH - 2] + " …")
             else:
-                print(definition.text)
+                print(definitions[key].text)
 
     def _set(self, words: str) -> int:
         current = vars(self.session.options)
@@ -120,6 +129,8 @@ class Shell:
             return run.complain(str(error))
         if name == "trace":
             self.session.options.trace = options.trace
+        elif self.interactive.enclosing is not None:
+            return run.complain("Only `trace` can be set while a program is running.")
         else:
             self._restart(options)
         return 0
@@ -128,7 +139,7 @@ class Shell:
         """Trees and values belong to their engine, so a new one must build its own."""
         history = self.interactive.history
         self.close()
-        self.interactive = Interactive(Session(options))
+        self.interactive = Interactive(run.new_session(options))
         if history:
             print("The engine starts afresh, and runs the definitions and bindings again.")
         for text in history:

@@ -16,7 +16,6 @@ from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.lexers import Lexer
 
-import interp
 from interp.ir.diagnostics import wants_colour
 from interp.modules.cache import cache_folder
 from interp.syntax.lexer import scan
@@ -37,7 +36,6 @@ _COLOURS = {
 
 
 def inputs(shell: Shell) -> Iterator[str]:
-    print(f"interp {interp.__version__}. `:help` explains, Ctrl-D quits.")
     prompt: PromptSession[str] = PromptSession(
         "> ",
         multiline=True,
