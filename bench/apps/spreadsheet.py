@@ -1,6 +1,7 @@
 """A spreadsheet: reads formulas with parser combinators, fills them down, and recalculates what an edit affects."""
 
 import math
+import operator
 import re
 import sys
 from collections import defaultdict, namedtuple
@@ -190,15 +191,19 @@ def operate(sign, left, right):
             return float(a > b)
 
 
+def total(numbers):
+    return reduce(operator.add, numbers, 0.0)  # from Python 3.12, `sum` rounds otherwise
+
+
 def aggregate(name, values):
     numbers = [value for value in values if isinstance(value, float)]
     match name:
         case "SUM":
-            return sum(numbers, 0.0)
+            return total(numbers)
         case "COUNT":
             return float(len(numbers))
         case "AVERAGE":
-            return operate("/", sum(numbers, 0.0), len(numbers))
+            return operate("/", total(numbers), len(numbers))
         case "MAX":
             return max(numbers, default=0.0)
         case "MIN":
