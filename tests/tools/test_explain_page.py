@@ -26,6 +26,8 @@ REVEAL = """selector => {
     const link = [...document.querySelectorAll(selector)].pop();
     for (let box = link; box; box = box.parentElement) if (box.tagName == "DETAILS") box.open = true;
     link.id = "clicked";
+    link.scrollIntoView({block: "center"});
+    return new Promise(done => requestAnimationFrame(() => requestAnimationFrame(() => done())));
 }"""
 IS_IN_VIEW = """() => new Promise(done => setTimeout(() => requestAnimationFrame(() => requestAnimationFrame(() => {
     const target = document.querySelector(":target"), {top, height} = target.getBoundingClientRect();
@@ -132,7 +134,7 @@ def long_report(tmp_path_factory):
 @pytest.mark.parametrize("width", [1400, pytest.param(390, marks=pytest.mark.slow)])
 def test_every_kind_of_link_brings_its_target_into_view(long_report, width):
     with offline_page() as page:
-        page.set_viewport_size({"width": width, "height": 800})
+        page.set_viewport_size({"width": width, "height": 900})
         for selector, meaning in LINKS.items():
             page.goto(long_report)
             page.evaluate(REVEAL, selector)
@@ -152,7 +154,7 @@ def test_every_kind_of_link_brings_its_target_into_view_in_firefox(long_report, 
         for selector, meaning in LINKS.items():
             browser.navigate("about:blank")
             browser.navigate(long_report)
-            browser.execute_script(f"({REVEAL})(arguments[0])", [selector])
+            browser.execute_script(f"return ({REVEAL})(arguments[0])", [selector])
             browser.find_element("id", "clicked").click()
             assert browser.execute_script(f"return ({IS_IN_VIEW})()"), f"{selector}: {meaning}"
     finally:

@@ -167,6 +167,8 @@ def ask(client, uri, request, typed):
         ("import Standard.‸", "Base Test", "Shape"),
         ("import Standard.Base.Data.Vector.‸", "Builder Vector", "Shape"),
         ("from Standard.Test import Su‸", "Suite", ""),
+        ("from Standard.Test import a‸", "all", ""),
+        ("f = Shape.Box 1 hei‸", "height", ""),
         ("f = 'do‸'", "", "double"),
         ("## A comment\n   dou‸", "", "double"),
     ],

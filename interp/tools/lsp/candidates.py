@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from interp.modules import shapes
@@ -50,8 +51,10 @@ class Candidates:
 
     def at_cursor(self) -> Iterator[Candidate]:
         before = self._cursor.before
-        if line := _IMPORT_PATH.match(before) or _IMPORT_FROM.match(before):
+        if line := _IMPORT_PATH.match(before):
             return self._importable(line[1])
+        if line := _IMPORT_FROM.match(before):
+            return chain(self._importable(line[1]), self._keywords(["all", "hiding"]))
         if before.endswith(".."):
             return self.constructors()
         mention = self._world.mention_at(*self._cursor.place)
@@ -70,7 +73,10 @@ class Candidates:
         scope, known = ModuleScope(self._world, self._source), {candidate.name for candidate in own}
         imported = [name for name in scope.names() if self._wanted(name) and name not in known]
         yield from self._followed(imported, scope.definitions)
-        yield from (Candidate(word, "keyword", 3) for word in KEYWORDS - {"self"} if self._wanted(word))
+        yield from self._keywords(KEYWORDS - {"self"})
+
+    def _keywords(self, words: Iterable[str]) -> Iterator[Candidate]:
+        return (Candidate(word, "keyword", 3) for word in words if self._wanted(word))
 
     def constructors(self) -> Iterator[Candidate]:
         for module, declared in self._everything():

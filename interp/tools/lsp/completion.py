@@ -34,14 +34,22 @@ def completions(cursor: Cursor, uri: str) -> types.CompletionList:
     prefix = cursor.word.lower()
     candidates = Candidates(cursor, lambda name: name.lower().startswith(prefix))
     by_name: defaultdict[str, list[Candidate]] = defaultdict(list)
-    for candidate in sorted(
-        candidates.at_cursor() if cursor.is_in_code else (), key=lambda each: (each.rank, each.name)
-    ):
+    named = (Candidate(name, "variable", 1) for name in _parameter_names(cursor) if name.lower().startswith(prefix))
+    found = [*candidates.at_cursor(), *named] if cursor.is_in_code else []
+    for candidate in sorted(found, key=lambda each: (each.rank, each.name)):
         by_name[candidate.name].append(candidate)
     by_name.pop(cursor.filled_word, None)
     names = list(filter(WORD.fullmatch, by_name))
     items = [_item(by_name[name], candidates, uri) for name in names[:_MOST_ITEMS]]
     return types.CompletionList(is_incomplete=len(names) > _MOST_ITEMS, items=items)
+
+
+def _parameter_names(cursor: Cursor) -> Iterator[str]:
+    """For a named argument. With nothing typed they would only be noise."""
+    if cursor.word and cursor.before.endswith((" ", "(")) and not cursor.before.rstrip().endswith("."):
+        if call := cursor.enclosing_call():
+            for entry in _callees(cursor, call.function):
+                yield from (each.name.text for each in entry.parameters if each.name.text != "self")
 
 
 def _item(namesakes: list[Candidate], candidates: Candidates, uri: str) -> types.CompletionItem:
