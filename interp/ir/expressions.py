@@ -121,7 +121,9 @@ class Expressions:
             for line in body.lines
         ]
         for at, line in enumerate(lines):
-            if isinstance(line, tree.Bind) and line.name != "_" and not self.variables.all[line.variable].used:
+            if isinstance(line, tree.Local | tree.ConstructorRef) and at < len(lines) - 1:
+                lines[at] = tree.Apply(line, (), False, False, body.lines[at].span)  # for a dropped error
+            elif isinstance(line, tree.Bind) and line.name != "_" and not self.variables.all[line.variable].used:
                 lines[at] = tree.Bind(line.variable, line.name, line.value, line.suspended, False, True, line.span)
         return lines[0] if len(lines) == 1 and not isinstance(lines[0], tree.Bind) else tree.Block(tuple(lines))
 

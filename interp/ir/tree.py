@@ -74,7 +74,7 @@ class Argument(Record):
 
 
 class Apply(Expr):
-    """`function a b`. With no arguments it is `function ...`, or a variable under `@Tail_Call`."""
+    """`function a b`. With no arguments it is `function ...`, or a name that needs a span or `@Tail_Call`."""
 
     function: Expr
     arguments: tuple[Argument, ...]

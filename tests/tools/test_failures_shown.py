@@ -82,6 +82,11 @@ def test_main_goes_on_after_dropping_errors(run_enso, tier):
     assert "Main.enso:11:9: 2 errors were dropped here in all." in err
 
 
+def test_a_bare_name_is_reported_at_its_line(run_enso):
+    source = "type T\n    Of x=[].first\nmain =\n    failed = [].first\n    failed\n    T.Of\n    Nothing"
+    assert re.findall(r"Main.enso:(\d+):5: error", run_enso(source).err) == ["6", "7"]
+
+
 def test_dropped_warnings_are_printed_once_each(run_enso, tier):
     source = """
         main =
