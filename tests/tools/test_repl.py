@@ -214,3 +214,12 @@ def test_terminal_ctrl_c_keeps_the_definitions(terminal):
     child.expect_exact("Interrupted.")
     enter(child, "half typed\x03")
     enter(child, "kept + 34\r", "1234\r\n")
+
+
+def test_terminal_breakpoint_inside_the_repl(terminal):
+    child = terminal()
+    enter(child, "import Standard.Base.Runtime.Debug\r")
+    enter(child, "twice n = Debug.breakpoint.if_nothing n*2\r")
+    enter(child, "twice 600\r", "Variables: n.")
+    enter(child, "n + 34\r", "634\r\n")
+    enter(child, ":continue\r", "1200\r\n")
