@@ -22,8 +22,9 @@ def main(argv: list[str]) -> int:
         prog="interp bench",
         usage="%(prog)s (FILE [--compare-policies] | --cascade) [ENGINE OPTIONS] [PYPERF OPTIONS]",
         description="Time `run input` in a file, where `input` is what its `setup` gives, or each benchmark of a file "
-        "built on Standard.Test.Bench. Each worker process first repeats it until the compiler is idle. "
-        "`interp bench --cascade --help` describes the built-in suite.",
+        "built on Standard.Test.Bench. Each worker process first repeats it until the compiler is idle.",
+        epilog="The built-in suite also takes --quick, --peak, --styles, --depths, --flags, --records and --plot: "
+        "see `interp bench --cascade --help`.",
     )
     parser.add_argument("file", metavar="FILE", help="an Enso file that defines `setup` and `run input`, or a `Bench`")
     parser.add_argument(

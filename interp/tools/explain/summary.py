@@ -38,7 +38,7 @@ def conclusion(verdict: Verdict | None) -> list[str]:
     elif rounds < LEAST_RUNS:
         first = f"No winner: the medians differ by {verdict.margin - 1:.0%}, but it takes {LEAST_RUNS} runs to tell."
     else:
-        first = f"No winner: the medians differ by {verdict.margin - 1:.0%}, which is too little to tell from noise."
+        first = f"No winner: the medians differ by {verdict.margin - 1:.0%}, which is within the noise."
     return [first] + [
         f"{side}: {duration(median(times))} of processor time, the median of {rounds}, "
         f"from {duration(min(times))} to {duration(max(times))}"
