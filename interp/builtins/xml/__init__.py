@@ -1,0 +1,1 @@
+"""XML. lxml parses and writes it, and evaluates XPath."""
