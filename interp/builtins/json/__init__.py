@@ -1,1 +1,5 @@
-"""JSON. The C accelerators of the standard `json` module read and write the text."""
+"""JSON.
+
+Between text and Enso values lies plain data: dictionaries, lists, texts, numbers, booleans and None. `reading` and
+`writing` pass between it and text, in C. `objects` makes values of it, and `reduction` makes it of values.
+"""
