@@ -208,7 +208,7 @@ function checkModule(source) {
 function main(n) {
   const dice = new Dice(1978);
   let mistakes = 0, checksum = 0, report;
-  for (let done = 0; done < 2 * n; done++) {
+  for (let done = 0; done < 3 * n; done++) {
     report = checkModule(LIBRARY + Array.from({ length: 10 }, (_, index) => exercise(dice, index)).join("\n"));
     mistakes += report.filter((line) => line.includes(" ! ")).length;
     checksum = report.reduce(digest, checksum);

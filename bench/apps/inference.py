@@ -279,7 +279,7 @@ def check_module(source):
 
 def main(n):
     dice, mistakes, checksum = Dice(1978), 0, 0
-    for _ in range(2 * n):
+    for _ in range(3 * n):
         report = list(check_module(LIBRARY + "\n".join(exercise(dice, index) for index in range(10))))
         mistakes += sum(" ! " in line for line in report)
         checksum = reduce(digest, report, checksum)
