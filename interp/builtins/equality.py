@@ -27,7 +27,7 @@ from interp.nodes.primitives import specializing
 from interp.nodes.sites import Place
 from interp.values.dictionaries import Dictionary
 from interp.values.errors import Warned
-from interp.values.text import same_text
+from interp.values.text import Rope, same_text
 from interp.values.types import Atom
 from interp.values.vectors import IntVector, Vector
 
@@ -46,7 +46,7 @@ _LONG_VECTOR = 256
 
 
 @specializing
-def equals(place: Place, left: object, right: object) -> object:
+def equals(place: Place, left: object | Rope, right: object | Rope) -> object:
     return Rules(place).rule(left, right, keep_warnings=True)  # type: ignore[arg-type]
 
 
@@ -88,6 +88,10 @@ class Rules(Stable):
             return _same_float_key
         if left is str and right is str:
             return Texts().same
+        if left in (str, Rope) and right in (str, Rope):
+            from interp.builtins.text.ends import same_ropes
+
+            return same_ropes
         if (left, right) in _SCALAR_RULES:
             return _SCALAR_RULES[left, right]
         if issubclass(left, Vector) and issubclass(right, Vector):
@@ -113,7 +117,7 @@ class Rules(Stable):
 
 def _is_plain(cls: type) -> bool:
     """Known to need no comparator for equality. That of `Ordering` only adds an order."""
-    return cls in (int, float, str, bool, type(None)) or is_atom_of(cls, "Standard.Base.Data.Ordering.Ordering")
+    return cls in (int, float, str, Rope, bool, type(None)) or is_atom_of(cls, "Standard.Base.Data.Ordering.Ordering")
 
 
 def _adopts(world: World, cls: type, other: type) -> bool:

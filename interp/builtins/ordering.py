@@ -8,7 +8,7 @@ from interp.framework.directives import INTERPRETING, code_point, fits_word, inl
 from interp.framework.nodes import BranchProfile, InlineCache, Node
 from interp.nodes.primitives import specializing
 from interp.nodes.sites import Place
-from interp.values.text import order_key
+from interp.values.text import order_key, where_unlike
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -139,5 +139,5 @@ def text_order(left: str, right: str) -> int:
 
 @pure
 def _decomposed_order(left: str, right: str) -> int:
-    first, second = order_key(left), order_key(right)
+    first, second = map(order_key, where_unlike(left, right))
     return (first > second) - (first < second)

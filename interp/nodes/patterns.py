@@ -7,7 +7,7 @@ from interp.framework.nodes import ConditionProfile, InlineCache, Node, Uninitia
 from interp.nodes.linker import field_reader
 from interp.nodes.tail_warnings import carry_warnings
 from interp.values.errors import DataflowError, Warned
-from interp.values.text import Rope, flatten, same_text
+from interp.values.text import Rope, flatten, may_be_same, same_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -99,6 +99,8 @@ class EqualText(Node):
 
     def match(self, value: Any, env: Env) -> Env | None:
         kind = self.kinds[type(value)]
+        if kind is Rope and not may_be_same(value, self.expected):
+            return None
         if kind is not None and same_text(flatten(value) if kind is Rope else value, self.expected):
             return env
         return None

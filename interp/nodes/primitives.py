@@ -7,7 +7,7 @@ annotations say what the call site must check:
 | Annotation | The function gets |
 |---|---|
 | classes, such as `int | float` | one of those; anything else is a `Type_Error`; a rope is flattened for `str` |
-| `object` | any value |
+| `object` | any value; a specializing builtin gets a rope flattened, unless it says `object | Rope` |
 | `Raw` | any value, even an error or one with warnings |
 | `Suspended` | a thunk, for a `~` parameter |
 
@@ -245,9 +245,10 @@ class Use(Stable):
             return TakeMember(len(classes), member, Switch(self, classes))
         if cls is Rope and issubclass(str, accepted) and Rope not in getattr(accepted, "__args__", ()):
             return FlattenRope(len(classes), self.after((*classes, str)))
-        if issubclass(cls, accepted) and (cls is not bool or bool in getattr(accepted, "__args__", (bool,))):
-            if cls is not bool or accepted is not int:
-                return self.after((*classes, cls))
+        if issubclass(cls, accepted) and (
+            cls is not bool or {bool, object} & {*getattr(accepted, "__args__", [accepted])}
+        ):
+            return self.after((*classes, cls))
         reject = Reject(self, len(classes))
         if len(classes) == 1 and (name := self.code.operator()) is not None:
             from interp.nodes.mirroring import Mirror
@@ -257,7 +258,7 @@ class Use(Stable):
 
     def _member(self, cls: Any, accepted: Any) -> int | None:
         """Which member of a multi-value the builtin gets."""
-        if accepted is object:
+        if issubclass(object, accepted):
             return 0 if self.specializes else None
         wanted = [
             kin for option in getattr(accepted, "__args__", (accepted,)) for kin in self.place.world.chain(option)

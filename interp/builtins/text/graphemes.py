@@ -1,4 +1,4 @@
-"""Where the characters of a text begin.
+"""What is remembered of the characters of a text.
 
 A text is *plain* if each of its code points is a character, so that indexes are offsets. ASCII is not enough, since
 CR LF is one character. A short text is scanned each time. What was found out about a longer one is remembered by
@@ -8,20 +8,24 @@ and `at` take constant time in a loop over any text.
 
 from __future__ import annotations
 
-from array import array
-
+from interp.builtins.text.boundaries import (
+    BLOCK,
+    FIRST_COMBINING,
+    Boundaries,
+    are_always_apart,
+    clusters,
+    is_simple,
+)
 from interp.framework.directives import INTERPRETING, assume_class, code_point, inline
 from interp.framework.records import Record, record
-from interp.values.text import Rope, flatten, parts_of
+from interp.values.text import UNCOUNTED, Rope, flatten, outer_points, parts_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
     from typing import Any
 
 LINE_FEED, CARRIAGE_RETURN = 10, 13
 
-_FIRST_COMBINING = "\u0300"
 _LONGEST_SCANNED = 12
 _LONGEST_SEARCHED = 1024
 _SHORTEST_CACHED = 24
@@ -29,31 +33,43 @@ _FEWEST_CACHED, _MOST_CACHED, _CACHED_CODE_POINTS = 8, 1024, 1 << 20
 
 
 class Characters:
-    """The characters of a text. `starts` has an entry for each and one for the end, all `origin` too high.
+    """The characters of a text. A slice shares the boundaries of the whole, from the index `first` on."""
 
-    That lets a slice of a text share the entries of the whole.
-    """
+    __slots__ = ("_count", "boundaries", "first", "keys", "origin", "text")
 
-    __slots__ = ("count", "keys", "origin", "starts", "text")
-
-    def __init__(self, text: str, starts: Sequence[int]) -> None:
+    def __init__(self, text: str, boundaries: Boundaries, first: int = 0) -> None:
         self.text = text
-        self.starts = starts
-        self.origin = starts[0]
-        self.count = len(starts) - 1
+        self.boundaries = boundaries
+        self.first = first
+        self.origin = first and boundaries.offset(first)
+        self._count = UNCOUNTED
         self.keys: dict[str | None, Any] = {}
         """The forms of the text that searches have used."""
 
+    @property
+    def count(self) -> int:
+        if self._count == UNCOUNTED:
+            self._count = self.holding(len(self.text))
+        return self._count
+
+    def is_cut(self) -> bool:
+        """Whether `count` is at hand."""
+        return self.boundaries.offsets[-1] >= self.origin + len(self.text)
+
+    def proves_plain(self) -> bool:
+        """Each call looks at one more block at most, so a long text is found plain only once it is much used."""
+        boundaries = self.boundaries
+        if not self.is_cut() and boundaries.offsets[-1] == boundaries.indexes[-1]:
+            boundaries.add_block()
+        return self.is_cut() and self.count == len(self.text)
+
     def offset(self, index: int) -> int:
-        return self.starts[index] - self.origin
+        """Where a character begins, or the end of the text for any index past the last."""
+        return min(self.boundaries.offset(self.first + index) - self.origin, len(self.text))
 
     def holding(self, offset: int) -> int:
         """The index of the character that has the code point at `offset`, or the count for the end."""
-        if self.count == len(self.text):
-            return offset
-        from bisect import bisect_right
-
-        return bisect_right(self.starts, offset + self.origin) - 1
+        return self.boundaries.holding(self.origin + offset) - self.first
 
     def is_boundary(self, offset: int) -> bool:
         return self.offset(self.holding(offset)) == offset
@@ -64,7 +80,7 @@ class Characters:
         return first, first if start == end else self.holding(end - 1) + 1
 
     def between(self, start: int, end: int) -> str:
-        return self.text[self.starts[start] - self.origin : self.starts[end] - self.origin]
+        return self.text[self.offset(start) : self.offset(end)]
 
 
 class _Cache:
@@ -73,7 +89,7 @@ class _Cache:
     def __init__(self) -> None:
         self.entries: dict[int, Characters] = {}
         self.size = 0
-        self.last = Characters("", range(1))
+        self.last = Characters("", Boundaries(""))
 
     def get(self, text: str) -> Characters | None:
         found = self.entries.pop(id(text), None)
@@ -86,9 +102,9 @@ class _Cache:
         if is_short(found.text) or id(found.text) in entries:
             return
         entries[id(found.text)] = found
-        self.size += len(found.text)
+        self.size += len(found.boundaries.text)
         while len(entries) > (_MOST_CACHED if self.size <= _CACHED_CODE_POINTS else _FEWEST_CACHED):
-            self.size -= len(entries.pop(next(iter(entries))).text)
+            self.size -= len(entries.pop(next(iter(entries))).boundaries.text)
 
 
 @record
@@ -101,9 +117,6 @@ class _PlainTexts(Record):
 
 _CACHE = _Cache()
 _PLAIN = _PlainTexts(None, None)
-_ALOOF: set[str] = set()
-_JOINING: set[str] = set()
-_find_clusters: Any = None
 
 
 @inline
@@ -112,53 +125,25 @@ def is_short(text: str) -> bool:
     return len(text) < _SHORTEST_CACHED
 
 
-def is_simple(text: str) -> bool:
-    """Whether the text is plain because none of its code points ever joins another, CR LF aside."""
-    if "\r" in text and "\r\n" in text:
-        return False
-    if text.isascii() or _ALOOF.issuperset(text):
-        return True
-    for point in set(text) - _ALOOF:
-        if point in _JOINING or (point >= _FIRST_COMBINING and len(_clusters(f"a{point}{point}a")) < 4):
-            _JOINING.add(point)
-            return False
-        _ALOOF.add(point)
-    return True
-
-
-def split_characters(text: str) -> list[str]:
-    return list(text) if is_simple(text) else _clusters(text)
-
-
-def _clusters(text: str) -> list[str]:
-    global _find_clusters
-    if _find_clusters is None:
-        import regex
-
-        _find_clusters = regex.compile(r"\X").findall
-    return _find_clusters(text)
-
-
-def starts_of(pieces: list[str]) -> Sequence[int]:
-    """The offset of each piece in their concatenation, then that of its end."""
-    from itertools import accumulate
-
-    return memoryview(array("q", accumulate(map(len, pieces), initial=0)))
-
-
 def characters_of(text: str) -> Characters:
     if _CACHE.last.text is text:
         return _CACHE.last
     found = _CACHE.get(text)
     if found is None:
-        pieces: Any = text if is_simple(text) else _clusters(text)
-        found = Characters(text, range(len(text) + 1) if len(pieces) == len(text) else starts_of(pieces))
+        is_evident = is_simple(text) if len(text) <= BLOCK else text.isascii() and "\r" not in text
+        found = Characters(text, Boundaries(text, range(len(text) + 1) if is_evident else None))
         _CACHE.add(found)
     return found
 
 
+def is_counted(text: str) -> bool:
+    found = _CACHE.get(text)
+    return found is not None and found.is_cut()
+
+
 @inline
 def is_plain(text: str) -> bool:
+    """Whether the text is known to be plain. A long one beyond ASCII may be plain and not yet known to be."""
     if len(text) <= _LONGEST_SCANNED or (len(text) < _SHORTEST_CACHED and not text.isascii()):
         if is_latin(text):
             return True
@@ -174,11 +159,11 @@ def is_plain(text: str) -> bool:
 def is_latin(text: str) -> bool:
     """Whether there is no carriage return, and nothing from the first combining mark on. Such text is plain and NFC."""
     if INTERPRETING:
-        return "\r" not in text and (text.isascii() or max(text) < _FIRST_COMBINING)
+        return "\r" not in text and (text.isascii() or max(text) < FIRST_COMBINING)
     offset = 0
     while offset < len(text):
         point = code_point(text, offset)
-        if point == CARRIAGE_RETURN or point >= ord(_FIRST_COMBINING):
+        if point == CARRIAGE_RETURN or point >= ord(FIRST_COMBINING):
             return False
         offset += 1
     return True
@@ -192,8 +177,8 @@ def _remember_plain(text: str) -> None:
 
 def _proves_plain(text: str) -> bool:
     if len(text) < _SHORTEST_CACHED:
-        return len(text) < 2 or is_simple(text) or len(_clusters(text)) == len(text)
-    if characters_of(text).count != len(text):
+        return len(text) < 2 or is_simple(text) or len(clusters(text)) == len(text)
+    if not characters_of(text).proves_plain():
         return False
     _remember_plain(text)
     return True
@@ -205,7 +190,7 @@ def count_characters(text: str) -> int:
 
 
 def count_clusters(text: str) -> int:
-    return len(_clusters(text)) if is_short(text) else characters_of(text).count
+    return len(clusters(text)) if is_short(text) else characters_of(text).count
 
 
 @inline
@@ -221,15 +206,22 @@ def slice_plain(text: str, start: int, end: int) -> str:
 
 
 def slice_clusters(text: str, start: int, end: int) -> str:
-    """Part of any text, between indexes that are in order and in range."""
+    """Part of any text, between indexes that are not negative."""
     whole = characters_of(text)
     part = whole.between(start, end)
     if not is_short(part):
-        _CACHE.add(Characters(part, whole.starts[start : end + 1]))
+        _CACHE.add(Characters(part, whole.boundaries, whole.first + start))
     return part
 
 
-def count_rope(rope: Rope) -> int:
+@inline
+def length_of(text: Any) -> int:
+    if type(text) is Rope:
+        return _count_rope(text) if text.characters == UNCOUNTED else text.characters
+    return count_characters(text)
+
+
+def _count_rope(rope: Rope) -> int:
     """Counts only what was added to ropes already counted, unless a character may lie across a seam."""
     parts: list[Any] = []
     strings: list[str] = []
@@ -251,15 +243,5 @@ def count_rope(rope: Rope) -> int:
 
 
 def _surely_apart(before: Any, after: Any) -> bool:
-    while type(before) is Rope:
-        before = before.right or before.left
-    while type(after) is Rope:
-        after = after.left or after.right
-    last, first = before[-1], after[0]
-    # Marks, joiners and flag halves join what follows or not, depending on what went before them.
-    return is_simple(last + first) or (first.isascii() and are_apart(last, first))
-
-
-def are_apart(before: str, after: str) -> bool:
-    """Whether two code points, on their own, are two characters."""
-    return len(split_characters(before + after)) == 2
+    last = before[-1] if type(before) is str else outer_points(before, 1, True)
+    return are_always_apart(last, after[0] if type(after) is str else outer_points(after, 1, False))

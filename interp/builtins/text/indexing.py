@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
+from interp.builtins.text.boundaries import are_apart, split_characters
+from interp.builtins.text.ends import back, cut_back, front
 from interp.builtins.text.graphemes import (
     LINE_FEED,
-    are_apart,
     characters_of,
     count_characters,
-    count_clusters,
-    count_rope,
     is_plain,
+    length_of,
     slice_clusters,
     slice_plain,
-    split_characters,
 )
 from interp.framework.arrays import new_objects
 from interp.framework.directives import INTERPRETING, assume_class, code_point, inline
 from interp.framework.nodes import BranchProfile
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
-from interp.values.text import UNCOUNTED, Rope
+from interp.values.capacity import SURELY_FITS, fits_in_memory
+from interp.values.text import Rope
 from interp.values.vectors import ObjectVector
 
 TYPE_CHECKING = False
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 WHITESPACE = " \t\n\v\f\r\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 
 _LONGEST_DISPLAYED = 79
-_SURELY_FITS = 1 << 24
 
 
 @inline
@@ -46,14 +45,29 @@ def out_of_bounds(world: World, index: int, length: int) -> object:
 @builtin
 @inline
 def length(text: str | Rope) -> int:
-    if type(text) is Rope:
-        return count_rope(text) if text.characters == UNCOUNTED else text.characters
-    return count_characters(text)  # type: ignore[arg-type]
+    return length_of(text)
 
 
 @builtin
 @inline
-def at(world: World, from_end: BranchProfile, unusual: BranchProfile, text: str, index: int) -> object:
+def length_up_to(clustered: BranchProfile, whole: str | Rope, limit: int) -> int:
+    """The lesser of the length and a limit that is not negative."""
+    text = front(whole, limit)
+    if is_plain(text):
+        return min(len(text), limit)
+    clustered.enter()
+    return _clusters_up_to(text, limit)
+
+
+def _clusters_up_to(text: str, limit: int) -> int:
+    characters = characters_of(text)
+    return characters.holding(characters.offset(limit))
+
+
+@builtin
+@inline
+def at(world: World, from_end: BranchProfile, unusual: BranchProfile, whole: str | Rope, index: int) -> object:
+    text = whole if type(whole) is str else front(whole, index + 1) if index >= 0 else back(whole, -index)
     if is_plain(text):
         if 0 <= index < len(text):
             return chr(code_point(text, index))
@@ -78,24 +92,39 @@ def plain_at(text: str, index: int) -> str:
 
 
 def _cluster_at(world: World, text: str, index: int) -> object:
-    characters = characters_of(text)
-    if not -characters.count <= index < characters.count:
-        return out_of_bounds(world, index, characters.count)
-    index %= characters.count
-    return characters.between(index, index + 1)
+    characters = characters_of(text if index >= 0 else cut_back(text, -index))
+    place = index if index >= 0 else index + characters.count
+    return (place >= 0 and characters.between(place, place + 1)) or out_of_bounds(world, index, characters.count)
 
 
 @builtin
 @inline
-def between(clustered: BranchProfile, text: str, start: int, end: int) -> str:
+def between(clustered: BranchProfile, whole: str | Rope, start: int, end: int) -> str:
     """The characters from `start` up to `end`, both clamped."""
+    text = front(whole, end)
     if is_plain(text):
         start = min(max(start, 0), len(text))
         return slice_plain(text, start, min(max(end, start), len(text)))
     clustered.enter()
-    count = count_clusters(text)
-    start = min(max(start, 0), count)
-    return slice_clusters(text, start, min(max(end, start), count))
+    return slice_clusters(text, max(start, 0), max(end, 0))
+
+
+@builtin
+@inline
+def after(clustered: BranchProfile, text: str, count: int) -> str:
+    """All but the first `count` characters."""
+    return between(clustered, text, count, len(text))
+
+
+@builtin
+@inline
+def last(clustered: BranchProfile, whole: str | Rope, count: int) -> str:
+    """The last `count` characters, or all if there are fewer."""
+    text = back(whole, count)
+    if not is_plain(text):
+        clustered.enter()
+        text = cut_back(text, count)
+    return after(clustered, text, count_characters(text) - count)
 
 
 @builtin
@@ -136,22 +165,21 @@ def _reverse_clusters(text: str) -> str:
 @builtin
 @inline
 def repeat(world: World, text: str, count: int) -> object:
-    if 0 <= count <= _SURELY_FITS and len(text) <= _SURELY_FITS // (count + 1):
+    if 0 <= count <= SURELY_FITS and len(text) <= SURELY_FITS // (count + 1):
         return text * count
     return _repeat(world, text, count)
 
 
 def _repeat(world: World, text: str, count: int) -> object:
-    try:
-        return text * count if count > 0 and text else ""
-    except (OverflowError, MemoryError):
+    if not fits_in_memory(len(text) * count):
         return world.illegal_argument(f"A text repeated {count} times is too long to hold.")
+    return text * count if count > 0 and text else ""
 
 
 @builtin
 @inline
 def pad(world: World, text: str, length: int, padding: str, left: bool, right: bool) -> object:
-    if len(padding) == 1 and not (left and right) and 0 <= length <= _SURELY_FITS and is_plain(text):
+    if len(padding) == 1 and not (left and right) and 0 <= length <= SURELY_FITS and is_plain(text):
         return text.rjust(length, padding) if left else text.ljust(length, padding)
     return _pad(world, text, length, padding, left, right)
 
@@ -161,12 +189,11 @@ def _pad(world: World, text: str, length: int, padding: str, left: bool, right: 
         return world.illegal_argument("`with_pad` must not be an empty string.")
     missing = max(length - count_characters(text), 0)
     before = 0 if not left else missing // 2 if right else missing
-    try:
-        cycle = split_characters(padding)
-        cycles = cycle * (missing // len(cycle) + 1)
-        return "".join([*cycles[len(cycles) - before :], text, *cycles[: missing - before]])
-    except (OverflowError, MemoryError):
+    if not fits_in_memory(missing):
         return world.illegal_argument(f"A text of {length} characters is too long to hold.")
+    cycle, behind = split_characters(padding), missing - before
+    start = "".join(cycle[len(cycle) - before % len(cycle) :]) + padding * (before // len(cycle))
+    return start + text + padding * (behind // len(cycle)) + "".join(cycle[: behind % len(cycle)])
 
 
 @builtin
@@ -242,8 +269,8 @@ def is_digit(character: str) -> bool:
 
 @builtin
 @inline
-def to_display_text(clustered: BranchProfile, text: str) -> str:
-    if len(text) <= _LONGEST_DISPLAYED or count_characters(text) <= _LONGEST_DISPLAYED:
+def to_display_text(clustered: BranchProfile, text: str | Rope) -> object:
+    if length_up_to(clustered, text, _LONGEST_DISPLAYED + 1) <= _LONGEST_DISPLAYED:
         return text
     return between(clustered, text, 0, _LONGEST_DISPLAYED - 1) + " …"
 

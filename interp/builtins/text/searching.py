@@ -6,7 +6,9 @@ nearly all ASCII, a search is the method of `str`. Otherwise it runs over a `Hay
 
 from __future__ import annotations
 
+from interp.builtins.text.boundaries import Boundaries, is_simple, split_characters, starts_of
 from interp.builtins.text.cases import folded
+from interp.builtins.text.ends import back, cut_back, front
 from interp.builtins.text.graphemes import (
     CARRIAGE_RETURN,
     LINE_FEED,
@@ -16,9 +18,6 @@ from interp.builtins.text.graphemes import (
     is_latin,
     is_plain,
     is_short,
-    is_simple,
-    split_characters,
-    starts_of,
 )
 from interp.builtins.text.indexing import out_of_bounds, texts
 from interp.builtins.vector_bulk import element, plain_values
@@ -28,7 +27,7 @@ from interp.framework.nodes import BranchProfile
 from interp.nodes.primitives import Helper, builtin
 from interp.nodes.sites import Place
 from interp.nodes.world import World
-from interp.values.text import normalized
+from interp.values.text import Rope, normalized
 from interp.values.types import Atom
 from interp.values.vectors import IntVector, TupleVector, Vector
 
@@ -68,11 +67,11 @@ class Haystack:
         key = _key(text, language)
         self.key = key = text if key == text else key
         if key is text or (len(key) == len(text) and (characters.count == len(text) or text.isascii())):
-            self.sources = self.own = Characters(key, characters.starts)
+            self.sources = self.own = Characters(key, characters.boundaries, characters.first)
         else:
             pieces = [_key(character, language) for character in split_characters(text)]
             self.key = key = "".join(pieces)
-            self.sources = Characters(key, starts_of(pieces))
+            self.sources = Characters(key, Boundaries(key, starts_of(pieces)))
             self.own = self.sources if language is None else characters_of(key)
 
     def find(self, needle: str, offset: int) -> int:
@@ -149,7 +148,7 @@ class Search(Helper):
             return (is_short(text) and is_latin(text) and is_latin(term)) or _are_composed_and_plain(text, term)
         if code_point(term, 0) != LINE_FEED and code_point(term, len(term) - 1) != CARRIAGE_RETURN:
             return True
-        return "\r" not in text or "\r\n" not in text
+        return is_plain(text) or "\r\n" not in text
 
     def is_by_offset(self, text: str, term: str, sensitivity: Atom) -> bool:
         """Whether, besides, an offset is an index."""
@@ -213,7 +212,8 @@ def _is_inside_line_break(text: str, offset: int) -> bool:
 
 @builtin
 @inline
-def starts_with(unusual: BranchProfile, text: str, prefix: str, sensitivity: Atom) -> bool:
+def starts_with(unusual: BranchProfile, whole: str | Rope, prefix: str, sensitivity: Atom) -> bool:
+    text = front(whole, len(prefix))
     if _minds_case(sensitivity) and text.isascii() and prefix.isascii():
         return len(prefix) <= len(text) and _occurs_at(text, prefix, 0)
     unusual.enter()
@@ -229,7 +229,8 @@ def _starts_with(text: str, prefix: str, sensitivity: Atom) -> bool:
 
 @builtin
 @inline
-def ends_with(unusual: BranchProfile, text: str, suffix: str, sensitivity: Atom) -> bool:
+def ends_with(unusual: BranchProfile, whole: str | Rope, suffix: str, sensitivity: Atom) -> bool:
+    text = back(whole, len(suffix))
     if _minds_case(sensitivity) and text.isascii() and suffix.isascii():
         return len(suffix) <= len(text) and _occurs_at(text, suffix, len(text) - len(suffix))
     unusual.enter()
@@ -238,8 +239,7 @@ def ends_with(unusual: BranchProfile, text: str, suffix: str, sensitivity: Atom)
 
 def _ends_with(text: str, suffix: str, sensitivity: Atom) -> bool:
     language = _language(sensitivity)
-    tail = text[-2 * len(suffix) - 1 :]
-    characters = characters_of(tail if tail.isascii() else text)
+    characters = characters_of(cut_back(text, len(suffix)))
     start = max(characters.count - count_characters(suffix), 0)
     return _key(characters.between(start, characters.count), language) == _key(suffix, language)
 

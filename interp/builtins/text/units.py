@@ -6,7 +6,8 @@ import sys
 from array import array
 
 from interp.builtins.effort import note_work
-from interp.builtins.text.graphemes import characters_of, split_characters
+from interp.builtins.text.boundaries import split_characters
+from interp.builtins.text.graphemes import characters_of
 from interp.builtins.vector_bulk import plain_values
 from interp.framework.arrays import new_ints, peek, text_of
 from interp.framework.directives import INTERPRETING, code_point, inline
@@ -116,7 +117,7 @@ def units_before(text: str, offset: int) -> int:
 @builtin
 def units_before_character(text: str, index: int) -> int:
     characters = characters_of(text)
-    return units_before(text, characters.offset(min(max(index, 0), characters.count)))
+    return units_before(text, characters.offset(max(index, 0)))
 
 
 @builtin
