@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 ABSENT = Marker("absent")
 
+_FEW_GAPS = 64
+
 
 class Reader(Prober):
     """Gives a key's value. Subclasses say what stands in for a missing one."""
@@ -168,7 +170,7 @@ class Writer(Prober):
             code, slot, entry = self.probe(table, key)
             if not self.is_present.test(0 <= entry < count):
                 entry = self._removed_later(table, dictionary, key, code)
-            elif edits < len(table.log) and len(table.removed) > 0 and claim(table, count + edits):
+            elif _may_leave_gap(dictionary, table) and claim(table, count + edits):
                 self.values.log(table, entry, edits)
                 table.removed[entry] = edits + 1
                 table.slots[slot] = VACATED
@@ -176,6 +178,13 @@ class Writer(Prober):
         if entry < 0:
             return _no_such_key(self.place.world, dictionary, key)
         return Dictionary(self.copy.table_for(dictionary, entry, code, EDITS | REMOVALS | OMIT), size - 1, 0, size - 1)
+
+
+@inline
+def _may_leave_gap(dictionary: Dictionary, table: Table) -> bool:
+    """A table that is mostly gaps is copied, so that listing a dictionary costs its size and not what it once held."""
+    is_dense = dictionary.count <= 8 * dictionary.size + _FEW_GAPS
+    return is_dense and dictionary.edits < len(table.log) and len(table.removed) > 0
 
 
 class Entries(Loop):

@@ -126,8 +126,11 @@ class Prober(Helper):
         edit = dictionary.edits - 1
         while True:
             edit = _next_edit(table, code, edit + 1)
-            if edit < 0 or (table.log[edit] < dictionary.count and self._is_key(table, table.log[edit], key, 0)):
+            if edit < 0:
                 return edit
+            if self._is_key(table, table.log[edit], key, 0):
+                # Had this version the key, its entry would be the first to be edited.
+                return edit if table.log[edit] < dictionary.count else -1
 
 
 @inline
