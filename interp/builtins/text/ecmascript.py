@@ -1,13 +1,20 @@
-"""Translates ECMAScript regular expressions, with the flags `u` and `s`, into the syntax of `re` and `regex`.
+"""Checks ECMAScript regular expressions, with the flags `u` and `s`, and translates them into the syntax of `re`.
 
 Every construct is spelled out, so that nothing depends on where the dialects differ: `\\d`, `\\w` and `\\b` know
-only ASCII, `$` is the very end, and a reference to a group that took no part matches the empty text. Groups
-keep their numbers and are named after them.
+only ASCII, and `$` is the very end. Groups keep their numbers. Some expressions would still match otherwise in `re`,
+and for those `Translation.is_faithful` is false:
+
+* A repetition in ECMAScript forgets its groups at each round, and rejects a round that matches nothing.
+* After an empty match, `re` looks for a longer one at the same place. Only a choice that tries less first can have one.
+* Lookarounds and references treat their groups differently.
 """
 
 from __future__ import annotations
 
 import re
+
+ODD_LETTERS = "İıſ\u212a"
+"""Ignoring case, `re` takes the first two for an `i`, and does not take the others for part of a word."""
 
 _SYNTAX = "^$\\.*+?()[]{}|/"
 _CONTROLS = {"f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
@@ -48,6 +55,19 @@ def _members(letter: str) -> str:
     return "".join([f"{_literal(chr(low))}-{_literal(chr(high))}" for low, high in ranges])
 
 
+class _Group:
+    """An open group, or the whole expression."""
+
+    def __init__(self, opener: int | str, groups_before: int) -> None:
+        self.opener = opener  # the group's number, or what opens one that captures nothing
+        self.groups_before = groups_before
+        self.has_empty_alternative = False
+        self.is_empty_so_far = True
+
+    def may_be_empty(self) -> bool:
+        return self.has_empty_alternative or self.is_empty_so_far
+
+
 class Translation:
     def __init__(self, source: str) -> None:
         self.source = source
@@ -56,13 +76,18 @@ class Translation:
         self.names: dict[str, int] = {}
         self.outermost: list[int] = []
         """The capturing groups that lie in no other."""
-        self._open: list[int | str] = []  # a group's number, or the opener of one that captures nothing
+        self.is_faithful = True
+        self.names_odd_letter = False
+        self._may_try_less_first = False
+        self._open = [_Group("", 0)]
         self._references: list[int | str] = []
         parts = []
         while self.at < len(source):
             parts.append(self._term())
-        if self._open:
+        if len(self._open) > 1:
             raise PatternError("Unterminated group")
+        if self._references or (self._may_try_less_first and self._open[0].may_be_empty()):
+            self.is_faithful = False
         for group in self._references:
             if not 1 <= self._number(group) <= self.group_count:
                 raise PatternError(f"Missing capture group for the backreference {group}")
@@ -94,37 +119,54 @@ class Translation:
         if self._skip("\\b") or self._skip("\\B"):
             return r"(?a:\b)" if self.source[self.at - 1] == "b" else r"(?!(?a:\b))"
         character = self._next()
+        if character == "|":
+            group = self._open[-1]
+            group.has_empty_alternative, group.is_empty_so_far = group.may_be_empty(), True
+            self._may_try_less_first = True
         if character in "|^$":
             return r"\Z" if character == "$" else character
         if character == "(":
             return self._open_group()
         if character == ")":
-            if not self._open:
-                raise PatternError("Unmatched ')'")
-            opener = self._open.pop()
-            return ")" + (self._quantifier() if isinstance(opener, int) or opener == "?:" else "")
-        return self._atom(character) + self._quantifier()
+            return self._close_group()
+        return self._atom(character) + self._quantifier(False)
 
-    def _quantifier(self) -> str:
+    def _quantifier(self, may_be_empty: bool) -> str:
+        """What follows an atom or a group, of which it is known whether it may match nothing."""
         found = self._match(_QUANTIFIER)
         if found and found[2] and int(found[1]) > int(found[2]):
             raise PatternError("Numbers out of order in {} quantifier")
+        if found:
+            self.is_faithful &= not may_be_empty
+            self._may_try_less_first |= len(found[0]) > 1 and found[0].endswith("?")
+            may_be_empty |= found[0][0] in "*?" or (found[1] is not None and int(found[1]) == 0)
+        self._open[-1].is_empty_so_far &= may_be_empty
         return found[0] if found else ""
 
     def _open_group(self) -> str:
         lookaround = self._match(_LOOKAROUND)
         if lookaround or self._skip("?:"):
-            self._open.append(lookaround[0] if lookaround else "?:")
-            return f"({self._open[-1]}"
+            self._open.append(_Group(lookaround[0] if lookaround else "?:", self.group_count))
+            return f"({self._open[-1].opener}"
         self.group_count += 1
         if self._skip("?"):
             name = self._name()
             if self.names.setdefault(name, self.group_count) != self.group_count:
                 raise PatternError(f"Multiple named capture groups with the name {name}")
-        if not any(isinstance(opener, int) for opener in self._open):
+        if not any(isinstance(group.opener, int) for group in self._open):
             self.outermost.append(self.group_count)
-        self._open.append(self.group_count)
-        return f"(?P<g{self.group_count}>"
+        self._open.append(_Group(self.group_count, self.group_count))
+        return "("
+
+    def _close_group(self) -> str:
+        if len(self._open) == 1:
+            raise PatternError("Unmatched ')'")
+        group = self._open.pop()
+        is_lookaround = isinstance(group.opener, str) and group.opener != "?:"
+        quantifier = "" if is_lookaround else self._quantifier(group.may_be_empty())
+        if self.group_count > group.groups_before and (is_lookaround or quantifier not in ("", "?", "??")):
+            self.is_faithful = False
+        return ")" + quantifier
 
     def _name(self) -> str:
         found = self._match(_NAME)
@@ -140,21 +182,24 @@ class Translation:
         if character == "[":
             return self._class()
         if character != "\\":
-            return "." if character == "." else _literal(character)
+            return "." if character == "." else self._range(character, character)
         if number := self._match(_NUMBER):
             return self._reference(int(number[0]))
         if self._skip("k"):
             return self._reference(self._name())
         if (members := self._set()) is None:
-            return _literal(self._escaped())
+            character = self._escaped()
+            return self._range(character, character)
         letter = self.source[self.at - 1]
         return f"[^{_members(letter.lower())}]" if letter.isupper() else f"[{members}]"
 
     def _reference(self, group: int | str) -> str:
         self._references.append(group)
-        number = self._number(group)
-        is_closed = 1 <= number <= self.group_count and number not in self._open
-        return f"(?({number})(?P=g{number}))" if is_closed else "(?:)"
+        return ""
+
+    def _range(self, low: str, high: str) -> str:
+        self.names_odd_letter |= any(low <= letter <= high for letter in ODD_LETTERS)
+        return _literal(low) if low == high else f"{_literal(low)}-{_literal(high)}"
 
     def _class(self) -> str:
         negated = self._skip("^")
@@ -167,9 +212,10 @@ class Translation:
                     raise PatternError("Invalid character class")
                 if low > high:
                     raise PatternError("Range out of order in character class")
-                members += f"{_literal(low)}-{_literal(high)}"
+                members += self._range(low, high)
             else:
-                members += low if is_set else _literal(low)
+                self.names_odd_letter |= is_set and self.source[self.at - 1] in "DSW"
+                members += low if is_set else self._range(low, low)
         if not members:
             return "." if negated else "(?:(?!))"
         return f"[{'^' * negated}{members}]"

@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 
 from interp.builtins.text import ecmascript
-from interp.builtins.text.graphemes import characters_of, is_plain, is_short
+from interp.builtins.text.graphemes import characters_of, count_characters, is_plain, is_short
 from interp.builtins.text.indexing import texts
 from interp.builtins.text.searching import span_of
 from interp.builtins.text.units import units_before
@@ -25,18 +25,29 @@ if TYPE_CHECKING:
     from typing import Any
 
 _EXPRESSIONS_LISTED = 4
-_SUBSTITUTION = re.compile(r"\$(?:([0-9]+)|<([^>]+)>|([$&]))|\\")
+_SUBSTITUTION = re.compile(r"\$(?:([0-9]+)|<([^>]+)>|([$&]))")
 
 
 class _Program(Stable):
-    def __init__(self, source: str, ignore_case: bool) -> None:
+    """`re` runs an expression if it gives ECMAScript's answers, since it can split and replace with no Python loop."""
+
+    def __init__(self, source: str, ignore_case: bool, is_exact: bool = False) -> None:
         translation = ecmascript.Translation(source)
+        self.source = source
         self.names = translation.names
         self.outermost = translation.outermost
-        self.engine = _compile(translation.pattern, re.DOTALL | (re.IGNORECASE if ignore_case else 0))
-        self.groups: int = self.engine.groups
-        self.search, self.fullmatch = self.engine.search, self.engine.fullmatch
-        self.finditer, self.findall = self.engine.finditer, self.engine.findall
+        self.groups = translation.group_count
+        is_exact = is_exact or not translation.is_faithful or (ignore_case and translation.names_odd_letter)
+        engine: Any = None if is_exact else _in_re(translation.pattern, ignore_case)
+        self.is_exact = engine is None
+        self.depends_on_text = ignore_case and not self.is_exact
+        if engine is None:
+            from interp.builtins.text.exact_engine import Engine
+
+            engine = Engine(source, ignore_case, self.groups)
+        self.engine = engine
+        self.search, self.fullmatch = engine.search, engine.fullmatch
+        self.finditer, self.findall = engine.finditer, engine.findall
 
     @inline
     def number(self, group: object) -> int | None:
@@ -46,25 +57,23 @@ class _Program(Stable):
         return self.names.get(group)  # type: ignore[call-overload]
 
 
-def _compile(pattern: str, flags: int) -> Any:
-    """`re` is the quicker. Only `regex` has Unicode properties and lookbehind of varying length."""
+def _in_re(pattern: str, ignore_case: bool) -> re.Pattern[str] | None:
+    """None for what `re` lacks, such as Unicode properties and lookbehind of varying length."""
     try:
-        return re.compile(pattern, flags)
-    except (re.error, OverflowError):
-        import regex
-
-        try:
-            return regex.compile(pattern, flags | regex.VERSION0)
-        except regex.error as error:
-            raise ecmascript.PatternError(error.msg.capitalize()) from None
+        return re.compile(pattern, re.DOTALL | (re.IGNORECASE if ignore_case else 0))
+    except (re.error, OverflowError, RecursionError):
+        return None
 
 
 _program = lru_cache(maxsize=512)(_Program)
 
 
-def _of(regex: Any) -> _Program:
+def _of(regex: Any, text: str = "") -> _Program:
     source = regex.f0
-    return _program(source if type(source) is str else flatten(source), regex.f1)
+    program = _program(source if type(source) is str else flatten(source), regex.f1)
+    if program.depends_on_text and not text.isascii() and any(map(text.__contains__, ecmascript.ODD_LETTERS)):
+        return _program(program.source, True, True)
+    return program
 
 
 class Programs(Helper):
@@ -72,12 +81,12 @@ class Programs(Helper):
 
     def __init__(self, place: Place) -> None:
         self.memo = Memo(_program, _EXPRESSIONS_LISTED)
-        self.is_rope = ConditionProfile()
+        self.is_unusual = ConditionProfile()
 
-    def of(self, regex: Any) -> _Program:
+    def of(self, regex: Any, text: str) -> _Program:
         source = regex.f0
-        if self.is_rope.test(type(source) is not str):
-            return _of(regex)
+        if self.is_unusual.test(type(source) is not str or (regex.f1 is True and not text.isascii())):
+            return _of(regex, text)
         return self.memo.get((source, regex.f1 is True))
 
 
@@ -111,7 +120,7 @@ def escape(text: str) -> str:
 
 @builtin
 def group_count(regex: Atom) -> int:
-    return _of(regex).engine.groups + 1
+    return _of(regex).groups + 1
 
 
 @builtin
@@ -122,26 +131,26 @@ def group_names(regex: Atom) -> object:
 @builtin
 @inline
 def group_number(world: World, programs: Programs, regex: Atom, group: int | str) -> object:
-    number = programs.of(regex).number(group)
+    number = programs.of(regex, "").number(group)
     return _no_such_group(world, group) if number is None else number
 
 
 @builtin
 @inline
 def matches(programs: Programs, regex: Atom, text: str) -> bool:
-    return programs.of(regex).fullmatch(text) is not None
+    return programs.of(regex, text).fullmatch(text) is not None
 
 
 @builtin
 @inline
 def search(programs: Programs, regex: Atom, text: str) -> object:
-    return programs.of(regex).search(text)
+    return programs.of(regex, text).search(text)
 
 
 @builtin
 @inline
 def search_all(programs: Programs, regex: Atom, text: str) -> object:
-    matches = programs.of(regex).finditer(text)
+    matches = programs.of(regex, text).finditer(text)
     return texts(list(matches) if is_short(text) else _list_of_many(matches))
 
 
@@ -151,23 +160,25 @@ def _list_of_many(matches: Any) -> list[Any]:
 
 @builtin
 def find_all(regex: Atom, text: str) -> object:
-    engine = _of(regex).engine
-    if not engine.groups and is_plain(text):
-        return texts(engine.findall(text))
-    return texts([group_text(found, 0) for found in engine.finditer(text)])
+    program = _of(regex, text)
+    if not program.groups and count_characters(text) == len(text):
+        return texts(program.findall(text))
+    return texts([group_text(found, 0) for found in program.finditer(text)])
 
 
 @builtin
 def split(regex: Atom, text: str, only_first: bool) -> object:
-    engine = _of(regex).engine
-    pieces = engine.split(text, maxsplit=int(only_first))
-    return texts(pieces[:: engine.groups + 1] if engine.groups else pieces)
+    program = _of(regex, text)
+    if program.is_exact:
+        return texts(program.engine.gaps(text, int(only_first)))
+    pieces = program.engine.split(text, maxsplit=int(only_first))
+    return texts(pieces[:: program.groups + 1] if program.groups else pieces)
 
 
 @builtin
 @inline
 def tokenize(programs: Programs, regex: Atom, text: str) -> object:
-    program = programs.of(regex)
+    program = programs.of(regex, text)
     found = program.findall(text)
     return texts(_join_outermost(program, found) if program.groups > 1 else found)
 
@@ -178,24 +189,29 @@ def _join_outermost(program: _Program, found: list[Any]) -> list[Any]:
 
 @builtin
 def replace(world: World, regex: Atom, text: str, replacement: str, only_first: bool) -> object:
-    program = _of(regex)
+    program = _of(regex, text)
     try:
-        return program.engine.sub(_template(program, replacement), text, count=int(only_first))
+        template = _template(program, replacement)
     except KeyError as error:
         return _no_such_group(world, error.args[0])
+    return (program.engine.replaced if program.is_exact else program.engine.sub)(template, text, int(only_first))
 
 
 @lru_cache(maxsize=512)
-def _template(program: _Program, replacement: str) -> str:
-    def translate(found: re.Match[str]) -> str:
-        if found[0] in ("\\", "$$"):
-            return "$" if found[3] else "\\\\"
+def _template(program: _Program, replacement: str) -> Any:
+    """The replacement in the form that the program's engine takes."""
+    parts: list[str | int] = []
+    start = 0
+    for found in _SUBSTITUTION.finditer(replacement):
         group = found[2] or int(found[1] or 0)
         if (number := program.number(group)) is None:
             raise KeyError(group)
-        return f"\\g<{number}>"
-
-    return _SUBSTITUTION.sub(translate, replacement)
+        parts += replacement[start : found.start()], "$" if found[3] == "$" else number
+        start = found.end()
+    parts.append(replacement[start:])
+    if program.is_exact:
+        return tuple(parts)
+    return "".join([part.replace("\\", "\\\\") if type(part) is str else f"\\g<{part}>" for part in parts])
 
 
 @builtin
