@@ -67,3 +67,8 @@ def test_temporary_files_go_when_the_program_ends(write_enso, command, tmp_path)
     """)
     assert command("run", program, env={"TMPDIR": str(folder)}).out == "2\n"
     assert not list(folder.iterdir())
+
+
+def test_messages_go_to_the_logger_of_the_type(run_enso, caplog):
+    assert run_enso('main = IO.println (7.log_message "100%" ..Warning)').out == "7\n"
+    assert caplog.record_tuples == [("Standard.Base.Data.Numbers.Integer", 30, "100%")]

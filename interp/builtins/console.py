@@ -11,7 +11,7 @@ from interp.nodes.world import World
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import TextIO
+    from typing import Any, TextIO
 
 
 @builtin
@@ -47,7 +47,7 @@ def read_line(world: World) -> object:
         sys.stdout.flush()  # shows a prompt
         _Input.ready = source.peek().count(b"\n") if hasattr(source, "peek") and not source.isatty() else 0
     _Input.ready -= 1
-    line = source.readline()
+    line: Any = source.readline()
     if not line:
         return None
     try:

@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 
 _PREFIXED = ("Value", "Error", "Warning")
 _DEEPEST_COMPILED, _WIDEST_COMPILED = 1, 16
-_LITERAL, _ELEMENT, _FIELD = range(3)
+_LITERAL, _ELEMENT, _FIELD, _CLOSE = range(4)
+_DEEPEST_FORCED, _MOST_FORCED = 1000, 20_000
+"""How deep, and for how many atoms in all, printing one lazy value computes fields. It may have no end."""
 
 
 def show(world: World, value: Raw) -> str:
@@ -63,6 +65,9 @@ class Printer:
         self.world = world
         self.defaults: dict[type, Any] = {}
         self.overrides: dict[tuple[type, str], bool] = {}
+        self.open: dict[int, int] = {}
+        """The lazy atoms that are being printed, by identity, each with how many of them had to be computed."""
+        self.forced = 0
 
     def ask(self, value: Any, method: str) -> str:
         value = _plain(value)
@@ -106,17 +111,17 @@ class Printer:
         return literal if cls is str else _scalar_printer(cls) or self.field
 
     def _by_parts(self, value: Any) -> str:
-        return self.write(self._parts(value, _ELEMENT)[::-1])
+        return self.write(value, _ELEMENT, True)
 
     def field(self, value: Any) -> str:
-        return self.write([(_FIELD, value)])
+        return self.write(value, _FIELD, False)
 
     def show(self, value: Any) -> str:
         return self.ask(value, "to_text")
 
     def pretty(self, value: Any) -> str:
         if isinstance(value, Atom | Vector):
-            return self.write(self._parts(value, _FIELD)[::-1])
+            return self.write(value, _FIELD, True)
         return self.field(value)
 
     def display(self, value: Any) -> str:
@@ -130,12 +135,23 @@ class Printer:
             else self.ask(value, "to_text")
         )
 
-    def write(self, pending: list[tuple[int, Any]]) -> str:
+    def write(self, value: Any, mode: int, ignores_own_text: bool) -> str:
+        outer = len(self.open)
+        try:
+            return self._write(self._parts(value, mode)[::-1] if ignores_own_text else [(mode, value)])
+        finally:
+            while len(self.open) > outer:
+                self.open.popitem()
+
+    def _write(self, pending: list[tuple[int, Any]]) -> str:
         pieces = []
         while pending:
             mode, value = pending.pop()
             if mode == _LITERAL:
                 pieces.append(value)
+                continue
+            if mode == _CLOSE:
+                self.open.popitem()
                 continue
             value = _plain(value)
             cls = type(value)
@@ -157,10 +173,14 @@ class Printer:
                 parts += (_LITERAL, ", "), (mode, item)
             return [(_LITERAL, "["), *parts[1:], (_LITERAL, "]")]
         if isinstance(value, Atom):
+            lazy = [field for field in value.fields() if type(field) is LazyField]
+            if lazy and not self._enter(value, any(field.thunk is not None for field in lazy)):
+                return [(_LITERAL, "…")]
             for field in fields_of(self.world, value):
                 parts += (_LITERAL, " "), (_FIELD, field)
             name = _constructor_name(value.constructor)
-            return [(_LITERAL, "(" + name), *parts, (_LITERAL, ")")] if parts else [(_LITERAL, name)]
+            parts = [(_LITERAL, "(" + name), *parts, (_LITERAL, ")")] if parts else [(_LITERAL, name)]
+            return [*parts, (_CLOSE, value)] if lazy else parts
         if type(value) is DataflowError:
             return [(_LITERAL, "(Error: "), (_FIELD, value.payload), (_LITERAL, ")")]
         if isinstance(value, Function):
@@ -170,6 +190,15 @@ class Printer:
         if isinstance(value, MultiValue):
             return [(mode, value.fields()[0])]
         return [(_LITERAL, self._leaf(value))]
+
+    def _enter(self, atom: Atom, must_compute: bool) -> bool:
+        """Whether to print an atom that has lazy fields. Not if it lies within itself, or too much was computed."""
+        depth = next(reversed(self.open.values()), 0) + must_compute
+        self.forced = (self.forced if self.open else 0) + must_compute
+        if id(atom) in self.open or (must_compute and (depth > _DEEPEST_FORCED or self.forced > _MOST_FORCED)):
+            return False
+        self.open[id(atom)] = depth
+        return True
 
     def _leaf(self, value: Any) -> str:
         if type(value) is int or type(value) is float:

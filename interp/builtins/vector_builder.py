@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from interp.builtins.loops import Counted
+from interp.builtins.vector_bulk import refusal
 from interp.framework.arrays import (
     NO_FLOATS,
     NO_INTS,
@@ -225,7 +226,12 @@ class Fill(Counted):
 
 @builtin
 @inline
-def new(expected: int) -> object:
+def new(world: World, very_long: BranchProfile, expected: int) -> object:
+    if expected > _MOST_RESERVED:
+        very_long.enter()
+        error = refusal(world, expected)
+        if error is not None:
+            return error
     return Storage(NO_INTS, NO_FLOATS, NO_OBJECTS, 0, min(max(expected, 1), _MOST_RESERVED), None, None)
 
 

@@ -11,6 +11,7 @@ from interp.framework.directives import INTERPRETING, assume_class, fits_word, i
 from interp.framework.nodes import ConditionProfile
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
+from interp.values.capacity import SURELY_FITS, fits_in_memory
 from interp.values.errors import Warned
 from interp.values.text import Rope, flatten
 from interp.values.types import Atom
@@ -110,26 +111,33 @@ def _filled(items: Any, item: Any) -> Any:
 
 
 def _repeat_in_c(world: World, length: int, item: object) -> object:
-    try:
-        if type(item) is int and fits_word(item):
-            return IntVector(IntArray("q", (item,)) * length, 0, length)
-        if type(item) is float:
-            return FloatVector(FloatArray("d", (item,)) * length, 0, length)
-        return ObjectVector([item] * length, 0, length)
-    except (MemoryError, OverflowError):
-        return _too_long(world, length)
+    if length > SURELY_FITS and (error := refusal(world, length)):
+        return error
+    if type(item) is int and fits_word(item):
+        return IntVector(IntArray("q", (item,)) * length, 0, length)
+    if type(item) is float:
+        return FloatVector(FloatArray("d", (item,)) * length, 0, length)
+    return ObjectVector([item] * length, 0, length)
 
 
-def _too_long(world: World, length: int) -> object:
-    message = f"A vector of {length} elements does not fit in memory."
-    return world.illegal_argument(message)
+def refusal(world: World, length: int) -> object:
+    """The error for a vector that could never be held, or else None."""
+    if fits_in_memory(8 * length):
+        return None
+    return too_long(world, "A vector of {} elements does not fit in memory.", length)
+
+
+def too_long(world: World, message: str, length: int) -> object:
+    from interp.builtins.integer_text import integer_text
+
+    return world.illegal_argument(message.format(integer_text(length)))
 
 
 @builtin
 @inline
 def progression(world: World, small: ConditionProfile, start: int, step: int, length: int) -> object:
     """`length` integers, `step` apart."""
-    is_small = small.test(length < 1 << 24 and fits_word(start) and fits_word(start + step * length))
+    is_small = small.test(length < SURELY_FITS and fits_word(start) and fits_word(start + step * length))
     if INTERPRETING or not is_small:
         return _progression_in_c(world, start, step, length)
     items = new_ints(length)
@@ -142,13 +150,12 @@ def progression(world: World, small: ConditionProfile, start: int, step: int, le
 
 def _progression_in_c(world: World, start: int, step: int, length: int) -> object:
     numbers = range(start, start + step * length, step)
-    note_work(min(length, 1 << 24))
-    try:
-        if not (fits_word(start) and fits_word(numbers.stop)):
-            return vector_of(numbers)
-        items = new_ints(length)
-    except (MemoryError, OverflowError):
-        return _too_long(world, length)
+    if length > SURELY_FITS and (error := refusal(world, length)):
+        return error
+    note_work(min(length, SURELY_FITS))
+    if not (fits_word(start) and fits_word(numbers.stop)):
+        return vector_of(numbers)
+    items = new_ints(length)
     # An array is made faster from a list than from an iterator, and short lists keep the peak of memory low.
     for at in range(0, length, 4096):
         items[at : at + 4096] = IntArray("q", list(numbers[at : at + 4096]))

@@ -19,7 +19,7 @@ from interp.nodes.primitives import Helper, builtin
 from interp.nodes.sites import Place
 from interp.values.functions import Marker
 from interp.values.text import Rope
-from interp.values.vectors import FloatVector, IntVector, ObjectVector, Vector
+from interp.values.vectors import FloatVector, IntVector, ObjectVector, ProxyVector, Vector
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -101,7 +101,11 @@ class Grower(Helper):
         self.harmless = Harmless(_LEVELS_SEARCHED)
 
     def grow(self, left: Any, right: Any) -> Any:
-        if type(left.items) is tuple or not self.is_lopsided.test(right.length <= _FEW <= left.length):
+        if (
+            type(left) is ProxyVector
+            or type(left.items) is tuple
+            or not self.is_lopsided.test(right.length <= _FEW <= left.length)
+        ):
             return None
         at = 0
         while at < right.length:

@@ -65,6 +65,18 @@ class TupleVector(Vector):
     length: Count
 
 
+@record
+class ProxyVector(Vector):
+    """Its `items` is a Python sequence that computes an element each time it is read."""
+
+    items: object
+    start: Count
+    length: Count
+
+    def values(self) -> Any:
+        return self.items[self.start : self.start + self.length]  # type: ignore[index]
+
+
 @inline
 def _both(pair: Any) -> tuple[Any, Any]:
     return pair.f0, pair.f1
@@ -85,6 +97,9 @@ class Array(Vector):
     vector: object
 
     type_name = "Standard.Base.Data.Array.Array"
+
+    def values(self) -> Any:
+        return self.vector.values()  # type: ignore[attr-defined]
 
 
 def vector_of(values: Iterable[Any]) -> Any:

@@ -6,12 +6,14 @@ import math
 import os
 
 from interp.builtins.integer_text import integer_text
+from interp.builtins.vector_bulk import refusal
 from interp.framework.directives import boundary, ieee_divide, inline, wrapping_multiply
 from interp.framework.nodes import BranchProfile
 from interp.framework.records import Record, record
 from interp.nodes.primitives import Helper, builtin
 from interp.nodes.sites import Place
 from interp.nodes.world import World
+from interp.values.capacity import SURELY_FITS
 from interp.values.vectors import vector_of
 
 _MULTIPLIER = 0x5DEECE66D
@@ -139,6 +141,8 @@ def indices(world: World, generator: Generator, bound: int, count: int) -> objec
     """The first steps of a Fisher-Yates shuffle. Only moved indices are stored, so the bound costs nothing."""
     if not 0 <= bound <= _MAX_LONG or count < 0:
         return world.illegal_argument(f"Cannot choose {integer_text(count)} indices below {integer_text(bound)}.")
+    if min(bound, count) > SURELY_FITS and (error := refusal(world, min(bound, count))):
+        return error
     moved: dict[int, int] = {}
     chosen = []
     for position in range(min(bound, count)):

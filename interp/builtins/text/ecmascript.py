@@ -24,6 +24,7 @@ _SETS = {
     "w": ((48, 57), (65, 90), (95, 95), (97, 122)),
     "s": (*_SPACES, (0x202F, 0x202F), (0x205F, 0x205F), (0x3000, 0x3000), (0xFEFF, 0xFEFF)),
 }
+_NON_WORD_IGNORING_CASE = r"\0-\/:-@\[-\^`\{-\u017e\u0180-\u2129\u212b-\u{10ffff}"
 _QUANTIFIER = re.compile(r"(?:[*+?]|\{([0-9]+)(?:,([0-9]*))?\})\??")
 _LOOKAROUND = re.compile(r"\?<?[=!]")
 _NAME = re.compile(r"<([^>]*)>")
@@ -79,6 +80,7 @@ class Translation:
         self.is_faithful = True
         self.names_odd_letter = False
         self._may_try_less_first = False
+        self._non_words: list[int] = []  # the end of each `\W` within brackets
         self._open = [_Group("", 0)]
         self._references: list[int | str] = []
         parts = []
@@ -92,6 +94,13 @@ class Translation:
             if not 1 <= self._number(group) <= self.group_count:
                 raise PatternError(f"Missing capture group for the backreference {group}")
         self.pattern = "".join(parts)
+
+    def source_ignoring_case(self) -> str:
+        """Within brackets, `regress` lets `\\W` hold the long s and the Kelvin sign, and so match `s` and `k`."""
+        source = self.source
+        for end in reversed(self._non_words):
+            source = source[: end - 2] + _NON_WORD_IGNORING_CASE + source[end:]
+        return source
 
     def _number(self, group: int | str) -> int:
         return group if isinstance(group, int) else self.names.get(group, 0)
@@ -215,6 +224,8 @@ class Translation:
                 members += self._range(low, high)
             else:
                 self.names_odd_letter |= is_set and self.source[self.at - 1] in "DSW"
+                if is_set and self.source[self.at - 1] == "W":
+                    self._non_words.append(self.at)
                 members += low if is_set else self._range(low, low)
         if not members:
             return "." if negated else "(?:(?!))"

@@ -13,6 +13,7 @@ from interp.builtins.text.graphemes import (
     slice_clusters,
     slice_plain,
 )
+from interp.builtins.vector_bulk import too_long
 from interp.framework.arrays import new_objects
 from interp.framework.directives import INTERPRETING, assume_class, code_point, inline
 from interp.framework.nodes import BranchProfile
@@ -172,7 +173,7 @@ def repeat(world: World, text: str, count: int) -> object:
 
 def _repeat(world: World, text: str, count: int) -> object:
     if not fits_in_memory(len(text) * count):
-        return world.illegal_argument(f"A text repeated {count} times is too long to hold.")
+        return too_long(world, "A text repeated {} times is too long to hold.", count)
     return text * count if count > 0 and text else ""
 
 
@@ -190,7 +191,7 @@ def _pad(world: World, text: str, length: int, padding: str, left: bool, right: 
     missing = max(length - count_characters(text), 0)
     before = 0 if not left else missing // 2 if right else missing
     if not fits_in_memory(missing):
-        return world.illegal_argument(f"A text of {length} characters is too long to hold.")
+        return too_long(world, "A text of {} characters is too long to hold.", length)
     cycle, behind = split_characters(padding), missing - before
     start = "".join(cycle[len(cycle) - before % len(cycle) :]) + padding * (before // len(cycle))
     return start + text + padding * (behind // len(cycle)) + "".join(cycle[: behind % len(cycle)])

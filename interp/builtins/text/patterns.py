@@ -44,7 +44,7 @@ class _Program(Stable):
         if engine is None:
             from interp.builtins.text.exact_engine import Engine
 
-            engine = Engine(source, ignore_case, self.groups)
+            engine = Engine(translation.source_ignoring_case() if ignore_case else source, ignore_case, self.groups)
         self.engine = engine
         self.search, self.fullmatch = engine.search, engine.fullmatch
         self.finditer, self.findall = engine.finditer, engine.findall
