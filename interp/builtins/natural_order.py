@@ -12,11 +12,11 @@ _TOKENS = re.compile("([0-9]+)|(.)", re.DOTALL)
 
 @builtin
 def sign(left: str, right: str) -> int:
-    first, second = _key(left), _key(right)
+    first, second = natural_key(left), natural_key(right)
     return (first > second) - (first < second)
 
 
-def _key(text: str) -> list[tuple[object, ...]]:
+def natural_key(text: str) -> list[tuple[object, ...]]:
     """Numbers are compared by their digits, so that one of any length takes linear time."""
     key: list[tuple[object, ...]] = []
     for digits, character in _TOKENS.findall(normalize("NFD", text)):
