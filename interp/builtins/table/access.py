@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from interp.builtins.table import names
+from interp.builtins.table import building, guest, names
 from interp.builtins.table.columns import Column
-from interp.builtins.table.problems import common, operation
+from interp.builtins.table.compiled.buffers import unboxed_vector
+from interp.builtins.table.problems import common, operation, type_error
 from interp.builtins.table.tables import Table
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
@@ -32,7 +33,14 @@ def value_type(world: World, column: Column) -> object:
 
 
 @builtin
+def precise_type(world: World, column: Column) -> object:
+    return building.narrowed(world, column).type.to_guest(world)
+
+
+@builtin
 def to_vector(world: World, column: Column) -> object:
+    if column.pool is None and column.type.is_numeric and len(column) and not column.series.has_nulls():
+        return unboxed_vector(column.series)
     return vector_of(column.values(world))
 
 
@@ -44,7 +52,9 @@ def cell(world: World, column: Column, index: int) -> object:
 
 
 @operation
-def rename(world: World, column: Column, new_name: str) -> object:
+def rename(world: World, column: Column, new_name: object) -> object:
+    if (new_name := guest.plain(new_name)) is not None and type(new_name) is not str:
+        raise type_error(world, "Text", new_name, "name")
     return column.renamed(names.checked(new_name))
 
 

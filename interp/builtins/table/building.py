@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from decimal import Decimal
 from typing import Any
 
 import polars as pl
 
 from interp.builtins.table import guest, names, value_types
 from interp.builtins.table.columns import DTYPES, INSTANT, NANOS, Column, nothings, pooled
-from interp.builtins.table.problems import Problem, Problems, illegal_argument, operation
+from interp.builtins.table.compiled.buffers import series_of
+from interp.builtins.table.problems import Problem, Problems, common, illegal_argument, operation
 from interp.builtins.table.tables import Table
 from interp.builtins.table.value_types import (
     BIG_INTEGER,
@@ -26,7 +28,7 @@ from interp.builtins.table.value_types import (
     ValueType,
 )
 from interp.nodes.world import World
-from interp.values.errors import Warned
+from interp.values.errors import DataflowError, Warned
 from interp.values.text import Rope
 from interp.values.types import Atom, MultiValue
 from interp.values.vectors import FloatVector, IntVector, Vector
@@ -81,6 +83,9 @@ def decimal_of(world: World, host: Any) -> Any:
 def column_of(problems: Problems, name: str, values: list[Any], wanted: ValueType | None = None) -> Column:
     """A column of the wanted type, or of the narrowest that holds all the values. It may keep the list."""
     classes = set(map(type, values))
+    if DataflowError in classes:
+        at, error = next((at, value) for at, value in enumerate(values) if type(value) is DataflowError)
+        raise Problem("Base.Data.Vector.Map_Error.Error", at, error.payload)
     if any(cls is Rope or cls is Warned or issubclass(cls, MultiValue) for cls in classes):
         values = [guest.plain(value) for value in values]
         classes = set(map(type, values))
@@ -88,7 +93,7 @@ def column_of(problems: Problems, name: str, values: list[Any], wanted: ValueTyp
     if wanted is not None:
         _check(problems.world, values, found, wanted)
         return _stored(problems, name, values, found, wanted)
-    inferred = value_types.common_type(found) if found else MIXED
+    inferred = value_types.common_type(found) if found and (DECIMAL not in found or len(found) == 1) else MIXED
     if inferred == INTEGER and narrowest_integer(*_extremes(values)) == BIG_INTEGER:
         inferred = BIG_INTEGER
     return _stored(problems, name, values, found, inferred)
@@ -126,8 +131,6 @@ def _stored(problems: Problems, name: str, values: list[Any], found: set[ValueTy
     if type == FLOAT and found != {FLOAT}:
         values = _floats(problems, values)
     elif type == DECIMAL and found != {DECIMAL}:
-        from decimal import Decimal
-
         world = problems.world
         values = [decimal_of(world, Decimal(str(v))) if isinstance(v, int | float) else v for v in values]
     if type.has_date or type.has_time:
@@ -135,7 +138,7 @@ def _stored(problems: Problems, name: str, values: list[Any], found: set[ValueTy
     if type.kind in DTYPES:
         try:
             return Column(name, type, pl.Series(values, dtype=DTYPES[type.kind]))
-        except (UnicodeEncodeError, TypeError):  # half of a surrogate pair, which UTF-8 cannot hold
+        except (TypeError, ValueError):  # half of a surrogate pair, which UTF-8 cannot hold
             pass
     return pooled(name, type, values)
 
@@ -162,12 +165,17 @@ def nearest_float(number: Any) -> float:
         return float("inf") if number > 0 else float("-inf")
 
 
+def _changes(integer: int, converted: float) -> bool:
+    """Past 64 bits, Enso goes by the digits that the float is written with."""
+    return integer != (converted if abs(integer) <= 2**63 else Decimal(repr(converted)))
+
+
 def _floats(problems: Problems, values: list[Any]) -> list[Any]:
     converted = [value if value is None else nearest_float(value) for value in values]
     pairs = list(zip(values, converted, strict=True))
-    if integers := [(old, new) for old, new in pairs if type(old) is int and old != new]:
+    if integers := [(old, new) for old, new in pairs if type(old) is int and _changes(old, new)]:
         problems.report(Problem("Loss_Of_Integer_Precision.Warning", len(integers), *integers[0]))
-    if decimals := [(old, new) for old, new in pairs if isinstance(old, Atom) and type(old.f0)(repr(new)) != old.f0]:
+    if decimals := [(old, new) for old, new in pairs if isinstance(old, Atom) and Decimal(repr(new)) != old.f0]:
         problems.report(Problem("Loss_Of_Decimal_Precision.Warning", len(decimals), *decimals[0]))
     return converted
 
@@ -177,6 +185,8 @@ def storable(problems: Problems, wanted: ValueType) -> ValueType:
     actual = value_types.stored_as(wanted)
     if actual is None:
         raise illegal_argument(f"A column cannot have the type {wanted.kind}.")
+    if actual.is_text and actual.size is not None and (type(actual.size) is not int or actual.size < 1):
+        raise illegal_argument("The size of a Char type must be a positive integer, or Nothing.")
     if actual != wanted:
         problems.report(Problem("Inexact_Type_Coercion.Warning", wanted, actual, True))
     return actual
@@ -185,13 +195,28 @@ def storable(problems: Problems, wanted: ValueType) -> ValueType:
 def column_of_vector(problems: Problems, name: str, vector: Vector, wanted: ValueType | None = None) -> Column:
     unboxed = {IntVector: INTEGER, FloatVector: FLOAT}.get(type(vector))
     if unboxed and vector.length and wanted in (None, unboxed):
-        return Column(name, unboxed, pl.Series(vector.values(), dtype=DTYPES[unboxed.kind]))
+        return Column(name, unboxed, series_of(vector))
     return column_of(problems, name, list(vector.values()), wanted)
 
 
 def constant(problems: Problems, name: str, value: Any, length: int) -> Column:
     single = column_of(problems, name, [value])
     return single.with_series(single.series.new_from_index(0, length))
+
+
+def narrowed(world: World, column: Column) -> Column:
+    """A mixed column under the narrowest type that holds its values. Any other is as narrow as it needs to be."""
+    if column.type != MIXED:
+        return column
+    if column.narrowed is None:
+        values = column.values(world)
+        types = {type_of_class(cls) for cls in set(map(type, values)) - {type(None)}}
+        is_decimal = DECIMAL in types and all(each.is_numeric for each in types)
+        found = column_of(Problems(world), column.name, values, value_types.common_type(types) if is_decimal else None)
+        if found.type == MIXED:
+            return column
+        column.narrowed = found
+    return column.narrowed
 
 
 def table_of(columns: list[Column]) -> Table:
@@ -263,6 +288,7 @@ def from_rows(world: World, header: Vector, rows: Vector) -> object:
     for at, row in enumerate(cells):
         if len(row) > len(titles):
             raise illegal_argument(f"The row at index {at} has {len(row)} values, but the header has {len(titles)}.")
-        row += [None] * (len(titles) - len(row))
+        if len(row) < len(titles):
+            raise Problem("Base.Data.Vector.Map_Error.Error", at, common("Index_Out_Of_Bounds", len(row), len(row)))
     columns = [column_of(problems, names.checked(title), [row[at] for row in cells]) for at, title in enumerate(titles)]
     return problems.attach(table_of(columns))

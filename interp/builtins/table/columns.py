@@ -28,7 +28,7 @@ DTYPES: dict[str, Any] = {
 
 
 class Column:
-    __slots__ = ("name", "type", "series", "pool", "zone", "is_ascii", "view")
+    __slots__ = ("name", "type", "series", "pool", "zone", "is_ascii", "narrowed")
     type_name = "Standard.Table.Column.Column"
 
     def __init__(
@@ -41,8 +41,13 @@ class Column:
         self.zone = zone
         self.is_ascii: bool | None = None
         """Whether every text is ASCII, once that is known."""
-        self.view: Any = None
-        """What compiled code reads the cells through, once some has."""
+        self.narrowed: Column | None = None
+        """The values of a mixed column under their narrowest type, once that has been needed."""
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        from interp.builtins.table.arrow import exported
+
+        return exported(self).__arrow_c_stream__(requested_schema)
 
     def __len__(self) -> int:
         return self.series.len()
@@ -59,6 +64,13 @@ class Column:
     def gather(self, rows: pl.Series) -> Column:
         """A null among the rows gives `Nothing`."""
         return self.with_series(self.series.gather(rows))
+
+    def resized(self, length: int) -> Column:
+        """Cut to a length, or padded with `Nothing`."""
+        missing = length - len(self)
+        if missing == 0:
+            return self
+        return self.with_series(self.series.extend_constant(None, missing) if missing > 0 else self.series.head(length))
 
     def values(self, world: World) -> list[Any]:
         """The cells as Enso values, in a new list."""
@@ -91,6 +103,10 @@ def pooled(name: str, type: ValueType, values: list[Any]) -> Column:
 def nothings(name: str, type: ValueType, length: int) -> Column:
     series = pl.Series(dtype=DTYPES.get(type.kind, INDEX)).extend_constant(None, length)
     return Column(name, type, series, None if type.kind in DTYPES else [])
+
+
+def rows_where(mask: pl.Series) -> list[int]:
+    return mask.arg_true().to_list()
 
 
 def row_numbers(length: int) -> pl.Series:

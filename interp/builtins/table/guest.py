@@ -73,6 +73,29 @@ def send(world: World, receiver: Any, method: str, *arguments: Any) -> Any:
     return plain(world.invoke(receiver, method, *arguments))
 
 
+def call_helper(world: World, method: str, *arguments: Any) -> Any:
+    """Calls a method of `Internal.Callbacks`, which sees the extensions of `Standard.Base`. It may give an error."""
+    result = world.invoke(library_type(world, "Internal.Callbacks.Callbacks"), method, *arguments)
+    return result if type(result) is DataflowError else plain(result)
+
+
+def helper(world: World, method: str, *arguments: Any) -> Any:
+    """The same, but an error ends the operation."""
+    return plain(call_helper(world, method, *arguments))
+
+
+def text_of(world: World, value: Any) -> str:
+    """`to_text`."""
+    return value if type(value) is str else helper(world, "text", value)  # type: ignore[no-any-return]
+
+
+def language_of(world: World, option: Any) -> str | None:
+    """For a `Case_Sensitivity`, `Text_Ordering` or `Locale` that ignores case: the language whose rules it uses."""
+    if type_name(option) == "Locale":
+        return send(world, option, "language") or ""
+    return language_of(world, field(option, "locale")) if tag(option).endswith("Insensitive") else None
+
+
 def resolved(world: World, value: Any, path: str) -> Any:
     """`..Name` as an atom of the type at `path`, where that has such a constructor. Any other value stays as it is."""
     if not isinstance(value, Autoscoped) or value.name not in (owner := library_type(world, path)).constructors:

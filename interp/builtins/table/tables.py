@@ -20,6 +20,11 @@ class Table:
         self.columns = tuple(columns)
         self._positions: dict[str, int] | None = None
 
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        from interp.builtins.table.arrow import exported
+
+        return pl.DataFrame(list(map(exported, self.columns))).__arrow_c_stream__(requested_schema)
+
     @property
     def row_count(self) -> int:
         return len(self.columns[0])
@@ -57,6 +62,9 @@ class Table:
         """Moves the rows of all columns in one Polars call, which works on them in parallel."""
         moved = move(frame_of([column.series for column in self.columns])).get_columns()
         return Table([column.with_series(series) for column, series in zip(self.columns, moved, strict=True)])
+
+    def slice(self, start: int, length: int) -> Table:
+        return Table([column.with_series(column.series.slice(start, length)) for column in self.columns])
 
     def gather(self, rows: pl.Series) -> Table:
         """A null among the rows gives a row of `Nothing`."""

@@ -12,7 +12,7 @@ from interp.builtins.table.formulas.syntax import BadSyntax, Call, Constant, Nod
 from interp.builtins.table.problems import Problem, Problems, operation
 from interp.builtins.table.tables import Table
 from interp.nodes.world import World
-from interp.values.errors import DataflowError, Warned, join_warnings, with_warnings
+from interp.values.errors import DataflowError, Warned, gather_warnings, with_warnings
 from interp.values.vectors import vector_of
 
 _TAKE_A_VECTOR = ("is_in", "coalesce", "min", "max")
@@ -84,7 +84,7 @@ class _Evaluation:
     def send(self, receiver: Any, method: str, *arguments: Any) -> Any:
         result = self.world.invoke(receiver, method, *arguments)
         if type(result) is Warned:
-            self.warnings = join_warnings(result.warnings, self.warnings)
+            self.warnings = gather_warnings(self.warnings or None, result)
         return guest.plain(result)
 
 

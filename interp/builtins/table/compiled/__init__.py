@@ -1,0 +1,1 @@
+"""How compiled Enso code reads and writes the buffers of columns in place."""

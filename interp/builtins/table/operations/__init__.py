@@ -1,0 +1,1 @@
+"""Operations that compute a column from columns and constants, row by row."""

@@ -1,0 +1,1 @@
+"""Operations on whole tables: choosing columns and rows, grouping, joining and reshaping."""

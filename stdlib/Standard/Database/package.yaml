@@ -1,0 +1,2 @@
+name: Database
+namespace: Standard
