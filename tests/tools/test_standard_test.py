@@ -180,7 +180,7 @@ def test_conformance_counts_each_specify_once(write_enso, tmp_path):
     write_enso(HEADER + shared, "Base_Tests/src/Data/Text/Shared_Spec.enso")
     write_enso(MIXED, "Base_Tests/src/Semantic/Mixed_Spec.enso")
     write_enso(PASSING + "main = nope", "Base_Tests/src/System/Broken_Spec.enso")
-    write_enso(PASSING, "Base_Tests/src/Network/Never_Spec.enso")
+    write_enso(PASSING, "Base_Tests/src/Network/Enso_Cloud/Never_Spec.enso")
     (tmp_path / "Base_Tests" / "package.yaml").write_text("name: Base_Tests\n")
     script = Path(__file__).parents[2] / "bench" / "conformance.py"
     done = subprocess.run([sys.executable, script, "--no-jit", tmp_path], capture_output=True, text=True, check=True)

@@ -185,8 +185,6 @@ def storable(problems: Problems, wanted: ValueType) -> ValueType:
     actual = value_types.stored_as(wanted)
     if actual is None:
         raise illegal_argument(f"A column cannot have the type {wanted.kind}.")
-    if actual.is_text and actual.size is not None and (type(actual.size) is not int or actual.size < 1):
-        raise illegal_argument("The size of a Char type must be a positive integer, or Nothing.")
     if actual != wanted:
         problems.report(Problem("Inexact_Type_Coercion.Warning", wanted, actual, True))
     return actual

@@ -9,7 +9,7 @@ from interp.builtins.table import guest
 from interp.builtins.table.columns import Column
 from interp.builtins.table.problems import operation
 from interp.builtins.table.tables import Table
-from interp.builtins.text.graphemes import split_characters
+from interp.builtins.text.boundaries import split_characters
 from interp.nodes.world import World
 
 _ESCAPES = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160))} | {9: "\\t", 10: "\\n", 13: "\\r"}

@@ -59,6 +59,8 @@ class ValueType(NamedTuple):
             values = (guest.atom(world, f"Value_Type.Bits.Bits_{self.size}"),)
         elif self.kind == "Date_Time":
             values = (self.option,)
+        elif self.is_text and self.size is not None:
+            values = (world.atom("Data.Numbers.Positive_Integer.Value", self.size), self.option)
         elif self.kind in _TWO_FIELDS:
             values = (self.size, self.option)
         return guest.atom(world, f"Value_Type.Value_Type.{self.kind}", *values)
@@ -82,6 +84,8 @@ def from_guest(atom: Any) -> ValueType:
         return ValueType(kind, int(guest.tag(values[0])[-2:]))
     if kind == "Date_Time":
         return ValueType(kind, None, values[0])
+    if kind == "Char" and values[0] is not None:
+        values[0] = guest.field(values[0], "integer")
     return BYTE if kind == "Byte" else ValueType(kind, *values)
 
 
