@@ -7,19 +7,18 @@ code, whose frames are on the heap.
 
 from __future__ import annotations
 
-import sys
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 DEEPEST_IN_C = 64
 
+_codec: Any = None
+
 
 def fast_codec(is_large: bool) -> Any:
-    """`msgspec.json`, if it is loaded already or the data is large enough to pay for that. Otherwise None."""
-    if not is_large and "msgspec.json" not in sys.modules:
-        return None
-    import msgspec.json
-
-    return msgspec.json
+    """`msgspec.json`, once some data has been large enough to pay for loading it. Until then None."""
+    global _codec
+    if _codec is None and is_large:
+        from msgspec import json as _codec
+    return _codec

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import re
 from array import array
-from contextlib import suppress
 from itertools import accumulate
 
 from interp.builtins.json.engines import DEEPEST_IN_C, fast_codec
@@ -40,12 +39,16 @@ _in_python.scan_once = json.scanner.py_make_scanner(_in_python)  # type: ignore[
 @builtin
 def parse(reader: Reader, text: str) -> object:
     """The value of a text. Enso ignores what follows it. Here that is an error, or a warning after a bare number."""
+    return _parse(reader, text) if len(text) < _LONG_TEXT else without_collector(_parse, reader, text)
+
+
+def _parse(reader: Reader, text: str) -> object:
     world = reader.place.world
     try:
-        data, depth, rest = without_collector(_first_value, text, len(text) >= _LONG_TEXT)
+        data, depth, rest = _first_value(text, len(text) >= _LONG_TEXT)
     except ValueError as error:
         return world.error(_INVALID, _message(error))
-    value = without_collector(reader.value, data, depth)
+    value = reader.value(data, depth)
     if rest == len(text):
         return value
     if type(data) in (int, float) and "\n" not in text.strip():
@@ -83,8 +86,10 @@ def _first_value(text: str, is_large: bool) -> tuple[Any, int, int]:
     if depth > MAX_DEPTH:
         raise ValueError(TOO_DEEP)
     if depth <= DEEPEST_IN_C and (codec := fast_codec(is_large)):
-        with suppress(ValueError):  # `json` takes a little more, and says better what is wrong
+        try:
             return codec.decode(encoded), depth, len(text)
+        except ValueError:  # `json` takes a little more, and says better what is wrong
+            pass
     start = _after_space(text, int(text.startswith("\ufeff")))
     if start == len(text):
         raise ValueError("Empty string is not valid JSON.")

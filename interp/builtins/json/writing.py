@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import math
 import re
-from contextlib import suppress
 
 from interp.builtins.json.engines import DEEPEST_IN_C, fast_codec
 from interp.builtins.json.reduction import Reducer, Reduction
@@ -34,14 +33,16 @@ def stringify(reducer: Reducer, value: object, indent: int, convert: object) -> 
 def text_of(data: Any, depth: int, indent: int) -> str:
     """NaN and the infinities have no notation, and are written as null."""
     if depth <= DEEPEST_IN_C:
-        with suppress(ValueError, OverflowError):  # for one of those, or half of a surrogate pair
-            if codec := fast_codec(_is_large(data)):
+        try:
+            if codec := fast_codec(False) or fast_codec(_is_large(data)):
                 written = codec.encode(data)
                 # msgspec spells very small and very large floats in its own way.
                 if b"0.0000" not in written and not _EXPONENT.search(written):
                     return (codec.format(written, indent=indent) if indent else written).decode()
             if not indent:
                 return _encode(data)
+        except (ValueError, OverflowError):  # for one of those, or half of a surrogate pair
+            pass
     pieces: list[str] = []
     _write(data, pieces, "\n" if indent else "", " " * indent)
     return "".join(pieces)
