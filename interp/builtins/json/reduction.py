@@ -30,14 +30,16 @@ _UNCHANGED = frozenset({str, float, bool, type(None)})
 class Reduction(Record):
     """One conversion. `convert` is `to_js_object`, for the values that JSON has no notation for.
 
-    `depth` is the deepest nesting so far. `error` is the first dataflow error, after which the data is of no use.
+    `forms` says which classes of atoms have no `to_js_object` of their own. `depth` is the deepest nesting so far.
+    `error` is the first dataflow error, after which the data is of no use.
     """
 
-    convert: object
+    convert: Any
+    forms: Any
     error: object
     depth: int
 
-    mutable = ("error", "depth")
+    mutable = ("forms", "error", "depth")
 
 
 def _depth_of(data: Any) -> int:
@@ -86,10 +88,14 @@ class Reducer(Helper):
     def add(self, data: Any, key: Any, value: Any, reduction: Reduction) -> None:
         if not self.is_text_key.test(type(key) is str):
             key = self._as_key(key, reduction)
+        data[key] = self._field(value, 1, reduction)
+
+    def _field(self, value: Any, level: int, reduction: Reduction) -> Any:
         if type(value) is not DataflowError:
-            data[key] = self.reduce(value, 1, reduction)
-        elif reduction.error is None:
+            return self.reduce(value, level, reduction)
+        if reduction.error is None:
             reduction.error = value
+        return None
 
     def object(self, data: Any, reduction: Reduction) -> Any:
         """The `JS_Object` with these fields, or the first error among them."""
@@ -111,6 +117,8 @@ class Reducer(Helper):
             return value.f0.data if self._reach(level + _depth_of(value.f0.data), reduction) else None
         if cls is Rope or cls is Warned:
             return self.reduce(plain(value), level, reduction)
+        if isinstance(value, Atom) and self._has_default_form(cls, reduction):
+            return self.atom(value, level, reduction)
         converted = self.world.call(reduction.convert, value)
         if type(converted) is DataflowError:
             reduction.error = converted
@@ -118,6 +126,26 @@ class Reducer(Helper):
         return self.reduce(
             self.world.invoke(converted, "to_text") if type(converted) is cls else converted, level, reduction
         )
+
+    @boundary
+    def atom(self, value: Any, level: int, reduction: Reduction) -> Any:
+        """The plain data for an atom's type, constructor and fields."""
+        constructor = value.constructor
+        data = {"type": constructor.type.name, "constructor": constructor.name}
+        if self._reach(level + 1, reduction):
+            for name, field in zip(constructor.field_names, fields_of(self.world, value), strict=True):
+                data[name] = field if type(field) in _UNCHANGED else self._field(field, level + 1, reduction)
+        return data
+
+    @boundary
+    def _has_default_form(self, cls: Any, reduction: Reduction) -> bool:
+        """Whether the type leaves `to_js_object` to `Any`, so that there is no need to call it."""
+        if reduction.forms is None:
+            reduction.forms = {}
+        if cls not in reduction.forms:
+            symbol = reduction.convert
+            reduction.forms[cls] = self.world.find_method(cls.constructor.type, symbol.name, symbol.module) is None
+        return reduction.forms[cls]
 
     @boundary
     def _reach(self, depth: int, reduction: Reduction) -> bool:
@@ -158,7 +186,7 @@ class Reducer(Helper):
 @inline
 def from_pairs(reducer: Reducer, pairs: Vector, convert: object) -> object:
     data: Any = dict()
-    reduction = Reduction(convert, None, 1)
+    reduction = Reduction(convert, None, None, 1)
     at = 0
     while at < pairs.length and reduction.error is None:
         reducer.add_pair(data, element(pairs, at), reduction)
@@ -170,7 +198,7 @@ def from_pairs(reducer: Reducer, pairs: Vector, convert: object) -> object:
 @inline
 def with_field(reducer: Reducer, fields: Fields, key: str, value: object, convert: object) -> object:
     data = dict.copy(fields.data)
-    reduction = Reduction(convert, None, fields.depth)
+    reduction = Reduction(convert, None, None, fields.depth)
     reducer.add(data, key, value, reduction)
     return reducer.object(data, reduction)
 
@@ -178,13 +206,7 @@ def with_field(reducer: Reducer, fields: Fields, key: str, value: object, conver
 @builtin
 def describe(reducer: Reducer, value: object, convert: object) -> object:
     """The object that stands for an atom or a type. Nothing for any other value."""
-    reduction = Reduction(convert, None, 1)
+    reduction = Reduction(convert, None, None, 1)
     if isinstance(value, Type):
         return reducer.object({"type": value.name}, reduction)
-    if not isinstance(value, Atom):
-        return None
-    constructor = value.constructor
-    data = {"type": constructor.type.name, "constructor": constructor.name}
-    for name, field in zip(constructor.field_names, fields_of(reducer.world, value), strict=True):
-        reducer.add(data, name, field, reduction)
-    return reducer.object(data, reduction)
+    return reducer.object(reducer.atom(value, 0, reduction), reduction) if isinstance(value, Atom) else None

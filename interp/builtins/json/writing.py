@@ -25,7 +25,7 @@ _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, allow_nan=F
 def stringify(reducer: Reducer, value: object, indent: int, convert: object) -> object:
     if not 0 <= indent <= _WIDEST_INDENT:
         return reducer.world.illegal_argument(f"The indent must be from 0 to {_WIDEST_INDENT}, but is {indent}.")
-    reduction = Reduction(convert, None, 1)
+    reduction = Reduction(convert, None, None, 1)
     data = reducer.reduce(value, 0, reduction)
     return text_of(data, reduction.depth, indent) if reduction.error is None else reduction.error
 
