@@ -22,7 +22,7 @@ _FAR_FROM_ZERO = 100
 """In standard deviations. Sums of powers of such numbers would lose the digits in which they differ."""
 
 
-def _windowed(
+def windowed(
     problems: Problems, table: Table, group_by: Any, order_by: Any, values: pl.Series, expression: pl.Expr
 ) -> pl.Series:
     """Evaluates an expression of `_VALUE` in each group, in the given order. The results are in the table's order."""
@@ -49,7 +49,7 @@ def add_row_number(
     problems, unique = Problems(world, on_problems), names.UniqueNames([names.checked(name)])
     kept = [column.renamed(new) for column, new in zip(table.columns, unique.add_all(table.names), strict=True)]
     unique.report(problems)
-    numbers = _windowed(
+    numbers = windowed(
         problems, table, group_by, order_by, table.columns[0].series, pl.int_range(pl.len(), dtype=pl.Int64)
     )
     last: Any = numbers.max() or 0
@@ -86,7 +86,7 @@ def running(
         if type == FLOAT and values.is_nan().any():
             problems.report(Problem("Ignored_NaN_Values.Warning", column.name, rows_where(values.is_nan())))
             expression = pl.coalesce(expression, _VALUE)
-    result = Column(names.checked(name), type, _windowed(problems, table, group_by, order_by, values, expression))
+    result = Column(names.checked(name), type, windowed(problems, table, group_by, order_by, values, expression))
     return problems.attach(with_column(table, result, mode))
 
 

@@ -1,0 +1,29 @@
+"""Putting several columns, or several rows, in the place of one."""
+
+from __future__ import annotations
+
+import polars as pl
+
+from interp.builtins.table.columns import INDEX, Column, row_numbers
+from interp.builtins.table.names import UniqueNames
+from interp.builtins.table.problems import Problems
+from interp.builtins.table.tables import Table
+
+
+def replaced(problems: Problems, table: Table, old: Column, new: list[Column]) -> Table:
+    """The other columns keep their names, and the new ones give way."""
+    at = table.position(old.name) or 0
+    before, after = table.columns[:at], table.columns[at + 1 :]
+    unique = UniqueNames(column.name for column in before + after)
+    names = unique.add_all(column.name for column in new)
+    unique.report(problems)
+    return Table((*before, *[column.renamed(name) for column, name in zip(new, names, strict=True)], *after))
+
+
+def repeated(table: Table, counts: pl.Series | list[int]) -> Table:
+    """Each row so many times."""
+    counts = pl.Series(counts, dtype=INDEX)
+    if (counts == 1).all():
+        return table
+    kept = pl.DataFrame({"row": row_numbers(table.row_count), "count": counts}).filter(pl.col("count") > 0)
+    return table.gather(kept.select(pl.col("row").repeat_by("count").explode()).to_series())

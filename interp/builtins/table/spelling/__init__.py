@@ -1,0 +1,1 @@
+"""Columns as text and text as columns: `Data_Formatter`, `parse` and `format`."""

@@ -1,0 +1,159 @@
+"""Delimited files: as people save them, and through both of the libraries that split them."""
+
+import random
+from datetime import date
+
+import pytest
+
+import interp
+from interp.builtins.table.formats import delimited_reading
+
+CLEAN = "item,zip,price,sold\nTea,01234,1.5,2024-01-31\nCafé,99999,20.25,2024-02-29\n"
+COLUMNS = {
+    "item": ["Tea", "Café"],
+    "zip": ["01234", "99999"],
+    "price": [1.5, 20.25],
+    "sold": [date(2024, 1, 31), date(2024, 2, 29)],
+}
+SEMICOLONS = CLEAN.replace(",", ";")
+DESCRIBE = """path->
+    table = Data.read path
+    if table.is_error then table.catch.to_display_text else
+        [table.columns.map (c-> [c.name, c.to_vector]), Warning.get_all table . map (w-> w.value.to_display_text)]
+"""
+
+
+@pytest.fixture(scope="module")
+def describe():
+    return interp.Context(jit=False).eval(DESCRIBE)
+
+
+@pytest.fixture
+def read(describe, tmp_path):
+    """The columns and the warnings of a file's table, or the message of its error."""
+
+    def read(content):
+        path = tmp_path / "sample.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        result = describe(str(path))
+        return (
+            result if isinstance(result, str) else ({name: list(cells) for name, cells in result[0]}, list(result[1]))
+        )
+
+    return read
+
+
+SAVED = {
+    "clean": CLEAN,
+    "semicolons": SEMICOLONS,
+    "decimal commas": SEMICOLONS.replace(".", ","),
+    "tabs": CLEAN.replace(",", "\t"),
+    "declared": "sep=|\r\n" + CLEAN.replace(",", "|"),
+    "marked": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "old mac": CLEAN.replace("\n", "\r"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "windows": CLEAN.encode("cp1252"),
+    "empty rows": "\n" + CLEAN.replace("\n", "\n\n") + ",,,\n",
+    "spaces": CLEAN.replace(",", ", "),
+    "ending delimiters": CLEAN.replace("\n", ",\n"),
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_a_saved_file_gives_the_clean_table(read, form):
+    assert read(SAVED[form]) == (COLUMNS, [])
+
+
+@pytest.mark.parametrize("content", ["Sales\n\n" + CLEAN, "Sales;;;\n" + SEMICOLONS, "Sales, 2024\n\n" + SEMICOLONS])
+def test_a_title_is_skipped_and_named(read, content):
+    columns, (warning,) = read(content)
+    assert columns == COLUMNS
+    assert "skipped: 'Sales" in warning
+
+
+@pytest.mark.parametrize(
+    ("content", "cells", "warning"),
+    [
+        ("a,b\n1,2\n3\n", [2, None], "line 3, table row 1) had too few columns"),
+        ("a,b\n1,01/02/2024\n", ["01/02/2024"], "the day may come before the month"),
+        ("a;b\nx;1,250\n", [1250], "1,250 was read as 1250"),
+        ("a,b\n1,0.5\n2,9007199254740993\n", [0.5, 2.0**53], "9007199254740993"),
+    ],
+)
+def test_doubts_are_reported(read, content, cells, warning):
+    columns, (found,) = read(content)
+    assert columns["b"] == cells
+    assert warning in found
+
+
+def test_long_identifiers_keep_their_digits(read):
+    assert read("a,b\n1,12345678901234567890123\n2,5\n") == ({"a": [1, 2], "b": ["12345678901234567890123", "5"]}, [])
+
+
+def test_decimal_commas_make_points_separators(read):
+    assert read("a;b\n1.250;0,5\n") == ({"a": [1250], "b": [0.5]}, [])
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "is empty"),
+        ('a,b\n1,"x\n2,y\n', "never closed"),
+        (b"PK\3\4", "workbook"),
+        (CLEAN.encode("utf-16-le"), "UTF-16"),
+    ],
+)
+def test_errors_name_the_cause(read, content, cause):
+    assert cause in read(content)
+
+
+ODD_CELLS = [
+    "",
+    " ",
+    "007",
+    "-01",
+    "+3",
+    " 4",
+    "5 ",
+    "1e3",
+    "NaN",
+    "inf",
+    '"6"',
+    '"a,b"',
+    '"x\ny"',
+    '" z "',
+    ' "q"',
+    '""',
+]
+ODD_CELLS += [
+    '"a""b"',
+    'c"d',
+    "2024-1-05",
+    "2024-02-30",
+    "9007199254740993",
+    "1,2",
+    "\n",
+    "True",
+    "é",
+    "\r",
+    "1.",
+    ".5",
+]
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_polars_and_csv_agree(read, monkeypatch, ending):
+    """One odd cell, after the rows that the layout is taken from, in each kind of column."""
+    generator, used = random.Random(ending), []
+    in_bulk = delimited_reading._read_in_bulk
+    monkeypatch.setattr(delimited_reading, "_read_in_bulk", lambda *given: used.append(in_bulk(*given)) or used[-1])
+    for odd in ODD_CELLS:
+        for column in (0, 2) if ending == "\n" else (1, 3):
+            rows = [[str(row), f"{row}.5", f"2024-01-{row + 1:02}", "text"] for row in range(8)]
+            rows[generator.randrange(5, 8)][column] = odd
+            content = ending.join(map(",".join, [list("abcd"), *rows])) + ending * generator.randrange(3)
+            monkeypatch.setattr(delimited_reading, "HEAD", 1 << 16)
+            expected = read(content)
+            monkeypatch.setattr(delimited_reading, "HEAD", 100)
+            assert repr(read(content)) == repr(expected), content
+    assert sum(cells is not None for cells in used) > len(ODD_CELLS)
