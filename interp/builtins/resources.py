@@ -7,6 +7,7 @@ and the queue is emptied when the next one is registered, by `Runtime.gc`, and w
 from __future__ import annotations
 
 import sys
+from _weakref import ref
 
 from interp.nodes.primitives import Raw, builtin
 from interp.nodes.world import World
@@ -16,21 +17,22 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    Key = ref["Handle"]
+
 
 class Registry:
     def __init__(self, world: World) -> None:
         self.world = world
-        self.open: dict[int, tuple[Any, Any]] = {}
-        """Each resource with its finalizer, by the key that its handle holds."""
-        self.unreachable: list[int] = []
-        self.registered = 0
+        self.open: dict[Key, tuple[Any, Any]] = {}
+        """Each resource with its finalizer."""
+        self.unreachable: list[Key] = []
         world.at_exit.append(self.finalize_all)
 
-    def finalize(self, key: int) -> None:
+    def finalize(self, key: Key) -> None:
         if (entry := self.open.pop(key, None)) is not None:
             self.world.call(entry[1], entry[0])
 
-    def finalize_unasked(self, key: int) -> None:
+    def finalize_unasked(self, key: Key) -> None:
         """No caller could handle a panic from this finalizer, and the others must still run."""
         try:
             self.finalize(key)
@@ -50,16 +52,18 @@ class Registry:
 
 
 class Handle:
-    __slots__ = ("key", "registry")
+    """Its key is a weak reference to it, whose callback is no Python code, in which an interrupt would be lost."""
+
+    __slots__ = ("__weakref__", "registry")
     type_name = "Standard.Base.Runtime.Managed_Resource.Managed_Resource"
 
-    def __init__(self, registry: Registry, key: int) -> None:
+    def __init__(self, registry: Registry) -> None:
         self.registry = registry
-        self.key = key
 
-    def __del__(self) -> None:
-        if self.key in self.registry.open:
-            self.registry.unreachable.append(self.key)
+    @property
+    def key(self) -> Key:
+        """Equal to the one in the registry while this lives."""
+        return ref(self)
 
 
 def _registry(world: World) -> Registry:
@@ -74,9 +78,9 @@ def finalize_unreachable(world: World) -> None:
 def register(world: World, resource: object, finalizer: Raw) -> object:
     registry = _registry(world)
     registry.finalize_unreachable()
-    key = registry.registered = registry.registered + 1
-    registry.open[key] = (resource, finalizer)
-    return Handle(registry, key)
+    handle = Handle(registry)
+    registry.open[ref(handle, registry.unreachable.append)] = (resource, finalizer)
+    return handle
 
 
 @builtin

@@ -21,7 +21,7 @@ _THOROUGH_STEP = 16 * _LEAST_STEP
 _LOOK_EVERY = 0.002
 _YOUNG = 1
 _REST = 3
-"""After a young collection, the program runs this many times as long before the next."""
+"""Between young collections the program runs this many times as long as `reveal` took, which walks old objects too."""
 
 
 def _private_bytes() -> int:
@@ -95,8 +95,9 @@ class Collector:
             self._collect_all(used)
         elif self.is_finding:
             self.untracked.reveal(range(_YOUNG + 1), False)
+            rest = _REST * (perf_counter() - now)
             self.is_finding = gc.collect(_YOUNG) > 0
-            self._next_look += (1 + _REST) * (perf_counter() - now)
+            self._next_look = perf_counter() + max(rest, _LOOK_EVERY)
 
     def _collect_all(self, used: int) -> None:
         self.collect(thorough=self._step >= _THOROUGH_STEP)
@@ -108,7 +109,6 @@ class Collector:
         self._step = max(_LEAST_STEP, live // 2) if self.is_finding else patient
         if self.is_finding:
             recycle_large_blocks()
-            self._floor = max(live, used - self._step // 2)
 
 
 collector = Collector()

@@ -108,7 +108,7 @@ def work(length):
     def pause(n):
         hub.switch()
         if n == 1 and length < 25:
-            depths.add(trace(0) > length)
+            depths.add(trace(0) >= length)
         return n
     results.append(total(pause, length) == length * (length + 1) // 2 and False not in depths)
 

@@ -232,3 +232,64 @@ def test_ten_times_as_many_runs_of_a_benchmark_take_no_more_memory(python, workl
     printed = python(REPEATED, WORKLOADS / f"{workload}.enso", str(short["size"]), str(short["result"]))
     few, many = map(int, printed.split())
     assert many - few < 25  # a late compilation takes a few megabytes
+
+
+HEAVY = {
+    "numbers": "Vector.fill 100000 k",
+    "objects": "Vector.fill 100000 [k]",
+    "text": "(k.to_text + 'x') . repeat 200000 . to_case ..Upper",
+    "a big integer": "k.bit_shift_l 6400000",
+    "Python's bytes": "megabyte k",
+}
+HEAVY_CYCLES = {
+    **CYCLES,
+    "a dictionary's versions": """
+        tie k =
+            first = 0.up_to 20 . fold Dictionary.empty (d-> i-> d.insert i [k])
+            first.insert 20 (Knot.Of k first)
+    """,
+    "a caught panic": """
+        tie k =
+            cell = Ref.new Nothing
+            cell.put (Panic.catch Any (Panic.throw [k, cell]) identity)
+            cell
+    """,
+}
+HEAVY_CASES = [("a Ref", weight) for weight in HEAVY] + [(cycle, "numbers") for cycle in list(HEAVY_CYCLES)[1:]]
+
+
+@pytest.mark.parametrize("mode", ["default", "interpreted"])
+@pytest.mark.parametrize(
+    ("cycle", "weight"), [pytest.param(*case, marks=[slow] * bool(at)) for at, case in enumerate(HEAVY_CASES)]
+)
+def test_few_cycles_that_hold_much_are_collected(watch, cycle, weight, mode):
+    """Without that, each would take over a gigabyte."""
+    rest = f"""
+        foreign python megabyte k = '''
+            return bytearray(b"x") * 1000000
+
+        main =
+            last = Ref.new Nothing
+            1.up_to 2000 . each (k-> last.put (tie ({HEAVY[weight]})))
+    """
+    run = watch(KNOTS + HEAVY_CYCLES[cycle] + rest, mode)
+    assert (run.status, run.err) == (0, "") and run.megabytes < 300
+
+
+@pytest.mark.parametrize("mode", ["default", "interpreted"])
+def test_dropped_resources_are_finalised_as_the_program_runs(watch, mode):
+    run = watch(
+        """
+        import Standard.Base.Runtime.Managed_Resource.Managed_Resource
+        import Standard.Base.Runtime.Ref.Ref
+
+        main =
+            closed = Ref.new 0
+            kept = Managed_Resource.register 0 (_-> IO.println "kept")
+            0.up_to 5000 . each (i-> Managed_Resource.register i (_-> closed.modify (+ 1)))
+            IO.println closed.get>4900
+            kept.with IO.println
+        """,
+        mode,
+    )
+    assert run.lines == ["True", "0", "kept"]
