@@ -18,7 +18,7 @@ from interp.api.failures import FAILURES, explain
 from interp.api.turns import Turns
 from interp.framework.calls import CallTarget, RootNode
 from interp.framework.directives import boundary
-from interp.framework.host import with_room
+from interp.framework.host import recover_from, with_room
 from interp.framework.nodes import InlineCache, Node
 from interp.nodes.sites import Place, value_site
 from interp.nodes.world import World
@@ -110,6 +110,9 @@ class Bridge:
                         return result
                 except FAILURES as failure:
                     self.run(self._report, failure)
+                except BaseException as error:
+                    recover_from(error)
+                    raise
                 finally:
                     if turns.waiting:
                         turns.wake()

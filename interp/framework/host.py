@@ -8,6 +8,7 @@ the guest calls the host. Such a call also leaves the stack of compiled code for
 
 from __future__ import annotations
 
+import _imp
 import sys
 from _thread import _local
 
@@ -41,7 +42,10 @@ def _find_frames_left() -> int | None:
     """Which `int` of a thread's state counts the frames left: the one that a call lowers, before the limit."""
     if not memory.KNOWN_BUILD:
         return None
-    ints = _state_ints(memory.thread_state())
+    try:
+        ints = _state_ints(memory.thread_state())
+    except AttributeError:  # a build that exports no functions
+        return None
     outer, inner = ints.tolist(), (lambda: ints.tolist())()
     limit = sys.getrecursionlimit()
     return next((at for at in range(_STATE_INTS - 1) if outer[at] > inner[at] and outer[at + 1] == limit), None)
@@ -108,6 +112,9 @@ class Host:
         except RecursionError as error:
             error.is_guest = True  # type: ignore[attr-defined]
             raise
+        except BaseException as error:
+            recover_from(error)
+            raise
         finally:
             frames[0] -= gain
             self.depth.value = outer
@@ -131,6 +138,16 @@ class Host:
 def is_guest_overflow(error: BaseException) -> bool:
     """Whether this is a `RecursionError` for which the host's code alone is not to blame."""
     return isinstance(error, RecursionError) and hasattr(error, "is_guest")
+
+
+def recover_from(error: BaseException) -> None:
+    """An interrupt inside `importlib` can leave its lock held, and then no other thread could ever import."""
+    if _imp.lock_held() and is_interruption(error):
+        try:
+            while True:
+                _imp.release_lock()
+        except RuntimeError:  # it is free, or another thread's
+            pass
 
 
 def is_interruption(error: BaseException) -> bool:

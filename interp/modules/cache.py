@@ -38,12 +38,17 @@ DIRECTORY_KEY = "directory"
 _SMALL_FILE = 64 * 1024  # is read outright, since a mapping ties up a descriptor and scripts may be many
 _TOUCH_AFTER_SECONDS = 60  # a file's modification time says when it was last used, to within this
 
+IS_POSIX = hasattr(os, "geteuid")
+"""Windows has no owner or mode to check (a user's folders are private there), and cannot replace a mapped file."""
+BINARY = getattr(os, "O_BINARY", 0)
+
 
 def cache_folder() -> str:
     root = os.environ.get("INTERP_CACHE_DIR")
     if not root:
         default = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
-        root = os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser(default), "interp")
+        variable = "LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME"
+        root = os.path.join(os.environ.get(variable) or os.path.expanduser(default), "interp")
     return os.path.join(os.path.abspath(root), "ir")
 
 
@@ -77,17 +82,17 @@ class CacheFile:
 
 def read_private(path: str) -> memoryview:
     try:
-        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | BINARY)
         try:
             status = os.fstat(descriptor)
             if not stat.S_ISREG(status.st_mode) or status.st_size < FILE_HEAD.size:
                 raise Unusable("it is not a cache file")
-            if status.st_uid != os.geteuid() or status.st_mode & (stat.S_IWGRP | stat.S_IWOTH):
+            if IS_POSIX and (status.st_uid != os.geteuid() or status.st_mode & (stat.S_IWGRP | stat.S_IWOTH)):
                 raise Unusable("another user can write to it")
             if time.time() - status.st_mtime > _TOUCH_AFTER_SECONDS and os.access(path, os.W_OK):
-                os.utime(descriptor)
-            if status.st_size <= _SMALL_FILE:
-                return memoryview(os.read(descriptor, _SMALL_FILE))
+                os.utime(path)
+            if status.st_size <= _SMALL_FILE or not IS_POSIX:
+                return memoryview(os.read(descriptor, status.st_size))
             return memoryview(mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ))
         finally:
             os.close(descriptor)

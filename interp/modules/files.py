@@ -72,7 +72,7 @@ class Files:
             except OSError:
                 stamp = "absent"
             else:
-                changed = status.st_ctime_ns
+                changed = status.st_mtime_ns if os.name == "nt" else status.st_ctime_ns  # there, its creation
                 settled = abs(now - changed) > (_TICK_NS if changed % 1_000_000_000 else _COARSE_TICK_NS)
                 stamp = f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{changed}" if settled else f"new:{now}"
             self._stamps[path] = stamp

@@ -12,7 +12,17 @@ import os
 import time
 
 from interp.ir.record import LazyTable
-from interp.modules.cache import DIRECTORY_KEY, FILE_HEAD, MAGIC, OBJECT_SUFFIX, SUFFIX, Store, Unusable
+from interp.modules.cache import (
+    BINARY,
+    DIRECTORY_KEY,
+    FILE_HEAD,
+    IS_POSIX,
+    MAGIC,
+    OBJECT_SUFFIX,
+    SUFFIX,
+    Store,
+    Unusable,
+)
 from interp.modules.decoding import Corrupt
 from interp.modules.encoding import encode
 from interp.modules.entries import Directory
@@ -100,6 +110,8 @@ def _surviving(store: Store) -> dict[str, bytes | memoryview]:
 
 def _make_private(folder: str) -> None:
     os.makedirs(folder, 0o700, exist_ok=True)
+    if not IS_POSIX:
+        return
     status = os.stat(folder)
     if status.st_uid != os.geteuid():
         raise OSError(errno.EPERM, "its folder belongs to another user")
@@ -110,7 +122,7 @@ def _make_private(folder: str) -> None:
 def _replace(path: str, data: bytes) -> None:
     temporary = f"{path}.{os.urandom(8).hex()}{_TEMPORARY}"
     try:
-        with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+        with open(os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY, 0o600), "wb") as file:
             file.write(data)
         os.replace(temporary, path)
     except BaseException:

@@ -65,6 +65,12 @@ def panic_frames(panic: BaseException) -> tuple[Any, ...]:
     return _visible((*origin, *calls))
 
 
+def settle_trace(panic: Any) -> None:
+    """For a panic that a program may keep. Its Python frames would keep every variable of every caller alive too."""
+    panic.origin, panic.is_rethrown = panic_frames(panic), True
+    panic.__traceback__ = panic.crossed = None
+
+
 def origin_frames(origin: Any) -> tuple[Any, ...]:
     """The frames that an error or a warning remembers."""
     if type(origin) is Located:
