@@ -7,7 +7,7 @@ the process instead, which takes in every allocator: arrays, texts, machine code
 from __future__ import annotations
 
 import gc
-import os
+import mmap
 import sys
 from time import perf_counter
 
@@ -33,7 +33,7 @@ def _private_bytes() -> int:
             return psutil.Process().memory_info().rss
         with open("/proc/self/statm", "rb", buffering=0) as file:
             _, resident, shared, *_ = file.read(200).split()
-        return (int(resident) - int(shared)) * os.sysconf("SC_PAGE_SIZE")
+        return (int(resident) - int(shared)) * mmap.PAGESIZE
     except (OSError, ImportError):
         return 0
 

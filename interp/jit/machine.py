@@ -32,9 +32,6 @@ class Job(NamedTuple):
 
 @cache
 def _host() -> tuple[str, str, str]:
-    for function in getattr(binding.ffi.lib, "_fntab", {}).values():
-        # llvmlite takes its lock in Python, where an interrupt could leave it held and stop every other thread.
-        function._lock = getattr(function._lock, "_lock", function._lock)
     binding.initialize_native_target()
     binding.initialize_native_asmprinter()
     return binding.get_process_triple(), binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()

@@ -30,3 +30,21 @@ def test_an_unknown_build_is_interpreted(change, reason):
     done = subprocess.run([sys.executable, "-c", TWO_CONTEXTS.format(change=change)], capture_output=True, text=True)
     [message] = done.stderr.splitlines()
     assert done.stdout == "4950 0\n" * 2 and reason in message
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "import sys; sys.modules['llvmlite'] = None",
+        "import sys; sys.modules['resource'] = None",
+        "import mmap; real = mmap.mmap; mmap.mmap = lambda file, size, *rest, **named: "
+        "real(-1, -1 if size >= 1 << 30 else size, *rest, **named) if file < 0 else real(file, size, *rest, **named)",
+        "import llvmlite.binding; llvmlite.binding.parse_assembly = lambda *_: 1 / 0",
+    ],
+    ids=["no LLVM", "a missing module", "no stack", "a failing LLVM"],
+)
+def test_any_failure_in_setting_up_is_reported_once(change, tmp_path, monkeypatch):
+    monkeypatch.setenv("INTERP_CACHE_DIR", str(tmp_path))
+    done = subprocess.run([sys.executable, "-c", TWO_CONTEXTS.format(change=change)], capture_output=True, text=True)
+    [message] = done.stderr.splitlines()
+    assert done.stdout == "4950 0\n" * 2 and "nothing will be compiled" in message
