@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 from threading import get_ident
+from time import perf_counter
 from typing import Any, NoReturn, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -28,6 +29,9 @@ T = TypeVar("T")
 
 SHARED = frozenset({int, float, bool, str, type(None)})
 """The classes whose instances are the same value in both languages."""
+
+_BRIEF_SECONDS = 300e-6
+"""Ten times what `with_room` costs. A function whose last call took less goes without."""
 
 FIRST_ARGUMENT: Any = object()
 """In place of a callee, for a method whose receiver comes with each call."""
@@ -71,7 +75,7 @@ class Bridge:
                 turns.wake()
 
     def run_long(self, action: Callable[..., T], *arguments: Any) -> T:
-        """`run`, for code that may interpret a whole program. Making room costs as much as a few interpreted calls."""
+        """`run`, for code that may interpret a whole program."""
         return self.run(action, *arguments) if self._turns.holder[1] else self.run(with_room, action, *arguments)
 
     def _explained(self, action: Callable[..., T], arguments: tuple[Any, ...]) -> T:
@@ -87,7 +91,7 @@ class Bridge:
         """
         targets: dict[Any, CallTarget] = {}
         gates: dict[Any, Callable[[tuple[Any, ...]], Any]] = {}
-        turns = self._turns
+        turns, was_brief = self._turns, False
 
         def call_under_lock(shape: Any, arguments: tuple[Any, ...]) -> Any:
             if shape not in targets:
@@ -101,6 +105,7 @@ class Bridge:
             return (target.compiled or target.call)(arguments)
 
         def call(*arguments: Any, **named: Any) -> Any:
+            nonlocal was_brief
             shape: Any = len(arguments)
             if named:
                 shape, arguments = (shape, *named), (*arguments, *named.values())
@@ -116,7 +121,10 @@ class Bridge:
                 finally:
                     if turns.waiting:
                         turns.wake()
-            return self.run_long(call_under_lock, shape, arguments)
+            started = perf_counter()
+            result = (self.run if was_brief else self.run_long)(call_under_lock, shape, arguments)
+            was_brief = perf_counter() - started < _BRIEF_SECONDS
+            return result
 
         self._trees[call] = targets, gates
         call.__name__ = call.__qualname__ = method or "enso_function"

@@ -221,9 +221,11 @@ def call_host(world: World, function: Any, arguments: abc.Sequence[Any], names: 
     """Calls Python with Enso's values. An exception becomes a panic whose payload is that exception."""
     try:
         values = [to_python(world, item, mapping=ReadOnlyDict) for item in arguments]
-        given = list(zip(names or [None] * len(values), values, strict=True))
-        named = {name: item for name, item in given if name}
-        call = partial(function, *[item for name, item in given if not name], **named)
+        named = {}
+        if any(names):
+            named = {name: item for name, item in zip(names, values, strict=True) if name}
+            values = [item for name, item in zip(names, values, strict=True) if not name]
+        call = partial(function, *values, **named)
         return to_enso(world, world.engine.host.call(call), Array)
     except (Panic, BrokenPipeError):
         raise
