@@ -55,6 +55,7 @@ SAVED = {
     "windows": CLEAN.encode("cp1252"),
     "empty rows": "\n" + CLEAN.replace("\n", "\n\n") + ",,,\n",
     "spaces": CLEAN.replace(",", ", "),
+    "all quoted": "".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.splitlines()),
     "ending delimiters": CLEAN.replace("\n", ",\n"),
 }
 
@@ -76,6 +77,8 @@ def test_a_title_is_skipped_and_named(read, content):
     [
         ("a,b\n1,2\n3\n", [2, None], "line 3, table row 1) had too few columns"),
         ("a,b\n1,01/02/2024\n", ["01/02/2024"], "the day may come before the month"),
+        ('a,b\n1,"1,250"\n', ["1,250"], "1,250 are in quotes"),
+        ("a,b\n1,1e-05\n", ["1e-05"], "allow_exponential_notation"),
         ("a;b\nx;1,250\n", [1250], "1,250 was read as 1250"),
         ("a,b\n1,0.5\n2,9007199254740993\n", [0.5, 2.0**53], "9007199254740993"),
     ],

@@ -93,10 +93,12 @@ class Layout:
 
 def _is_text(world: World, layout: Layout, raw: str) -> bool:
     """Whether a cell is neither missing nor a value of another type."""
-    text = raw.strip()
-    return layout.dialect.is_quoted(raw) or (
-        text != "" and not any(readings(world, layout.settings or Settings(), [text]))
-    )
+    text, dialect = raw.strip(), layout.dialect
+    if dialect.quotes_everything:
+        text = text[1:-1].strip()
+    elif dialect.is_quoted(raw):
+        return True
+    return text != "" and not any(readings(world, layout.settings or Settings(), [text]))
 
 
 def _looks_like_header(world: World, layout: Layout, records: list[Record], is_lenient: bool) -> bool:
@@ -131,15 +133,18 @@ def locate(world: World, text: str, format: Format) -> Layout | None:
         return None
     detects = format.header is None
     if format.header or (detects and _looks_like_header(world, layout, layout.sample, format.sniffs)):
-        layout.header = dialect.row(layout.sample[0])
+        layout.header = layout.dialect.row(layout.sample[0])
     layout.start = records.index(layout.sample[0]) + (layout.header is not None)
     return layout
 
 
 def _skip_decoration(world: World, layout: Layout) -> None:
     records = [record for record in layout.sample if record.filled]
+    cells = [cell for record in records for cell in record.cells]
+    if all(map(layout.dialect.is_quoted, cells)):
+        layout.dialect = replace(layout.dialect, quotes_everything=True)
     if layout.settings and layout.dialect.delimiter != ",":
-        has_commas = any(_DECIMAL_COMMA.fullmatch(cell) for record in records for cell in record.cells)
+        has_commas = any(_DECIMAL_COMMA.fullmatch(cell.strip('"')) for cell in cells)
         layout.settings = replace(layout.settings, prefer_comma=has_commas)
     length = sniffing.title_length(
         [record.filled for record in records],

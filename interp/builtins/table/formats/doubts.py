@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from interp.builtins.table.columns import Column
 from interp.builtins.table.formats.delimited import Layout
@@ -20,24 +21,39 @@ _SMALL_INTEGER = re.compile(r"-?[0-9]{0,3}")
 
 
 def in_columns(world: World, layout: Layout, columns: list[Column]) -> Iterator[Problem]:
-    settings, dialect = layout.settings or Settings(), layout.dialect
-    quoted = []
     for at, column in enumerate(columns):
-        if column.type.is_text and (sample := parsing.sample_of(column.series)):
-            if re.match(_AMBIGUOUS_DATE, sample[0]) and column.series.str.contains(_AMBIGUOUS_DATE).all():
-                yield irregularity(
-                    f"The column {column.name} was kept as text: in dates such as {sample[0]}, the day may come "
-                    "before the month or after it. Give the order to `parse`."
-                )
-            elif all(dialect.is_quoted(cell) or not cell for row in layout.sample for cell in row.cells):
-                quoted += [column.name] if any(parsing.readings(world, settings, sample)) else []
-        elif column.type.is_numeric and dialect.delimiter == ";" and not settings.prefer_comma:
-            cells = [row.cells[at].strip() for row in layout.rows if at < len(row.cells)]
-            marked = [cell for cell in cells if not _SMALL_INTEGER.fullmatch(cell)]
-            if marked and all(map(_AMBIGUOUS_NUMBER.fullmatch, marked)):
-                yield irregularity(
-                    f"In the column {column.name}, {marked[0]} was read as {marked[0].replace(',', '')}. "
-                    "If the file has decimal commas, give a `Data_Formatter` with that `decimal_point`."
-                )
-    if quoted:
-        yield irregularity(f"Every cell is in quotes, so these stay text until `parse` is used: {', '.join(quoted)}.")
+        if column.type.is_text and (reason := _why_text(world, layout, column)):
+            yield irregularity(f"The column {column.name} was kept as text: {reason}")
+        elif column.type.is_numeric and (example := _ambiguous_number(layout, at)):
+            yield irregularity(
+                f"In the column {column.name}, {example} was read as {example.replace(',', '')}. "
+                "If the file has decimal commas, give a `Data_Formatter` with that `decimal_point`."
+            )
+
+
+def _why_text(world: World, layout: Layout, column: Column) -> str | None:
+    """For a column that one might expect to have another type."""
+    sample, settings = parsing.sample_of(column.series), layout.settings or Settings()
+    if not sample or not sample[0].lstrip("-(")[:1].isdigit():
+        return None
+    if re.match(_AMBIGUOUS_DATE, sample[0]) and column.series.str.contains(_AMBIGUOUS_DATE).all():
+        return (
+            f"in dates such as {sample[0]}, the day may come before the month or after it. Give the order to `parse`."
+        )
+    if any(parsing.readings(world, replace(settings, exponent=True), sample)):
+        if example := next((text for text in sample if layout.dialect.delimiter in text), None):
+            return f"numbers such as {example} are in quotes. `parse` reads them."
+        if (has_exponent := column.series.str.contains("^-?[0-9.]+[eE][-+][0-9]+$")).any():
+            return (
+                f"{column.series.filter(has_exponent)[0]} needs a `Data_Formatter` with `allow_exponential_notation`."
+            )
+    return None
+
+
+def _ambiguous_number(layout: Layout, at: int) -> str | None:
+    """Semicolons suggest decimal commas, and a column in which every mark has three digits after it does not tell."""
+    if layout.dialect.delimiter != ";" or (layout.settings and layout.settings.prefer_comma):
+        return None
+    cells = [row.cells[at].strip(' "') for row in layout.rows if at < len(row.cells)]
+    marked = [cell for cell in cells if not _SMALL_INTEGER.fullmatch(cell)]
+    return marked[0] if marked and all(map(_AMBIGUOUS_NUMBER.fullmatch, marked)) else None

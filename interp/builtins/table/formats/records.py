@@ -51,6 +51,8 @@ class Dialect:
     """Any other line break is part of a cell, except that LF stands for CRLF too."""
     blanks: str = _BLANKS
     """The characters that are trimmed from a cell, less any that the text is known to lack."""
+    quotes_everything: bool = False
+    """Then quotes do not tell that a cell is text."""
 
     def records(self, text: str, limit: int | None = None) -> list[Record]:
         hidden = 0
@@ -130,7 +132,8 @@ class Dialect:
         if is_broken.any():
             raise MismatchedQuote(raw.filter(is_broken)[0].replace(quote * 3, quote))
         texts = texts.str.strip_prefix(quote).str.strip_suffix(quote).zip_with(is_quoted, texts)
-        return texts.str.replace_all(quote * 3, quote, literal=True), bool(is_quoted.any())
+        texts = texts.str.replace_all(quote * 3, quote, literal=True)
+        return (_trimmed(texts), False) if self.quotes_everything else (texts, bool(is_quoted.any()))
 
     def row(self, record: Record) -> list[str | None]:
         return self.texts([pl.Series(record.cells, dtype=pl.String)])[0][0].to_list()

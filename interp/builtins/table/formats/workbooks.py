@@ -130,12 +130,7 @@ def bounds(grid: Grid, area: Area) -> tuple[range, range]:
     if area.is_anchor:
         return _block(grid, (area.top or 1) - 1, (area.left or 1) - 1)
     rows = range((area.top or 1) - 1, area.bottom or len(grid))
-    if area.left and area.right:
-        return rows, range(area.left - 1, area.right)
-    width = len(grid[0]) if grid else 0
-    while width and all(row[width - 1] is None for row in grid[rows.start : rows.stop]):
-        width -= 1
-    return rows, range(width)
+    return rows, range((area.left or 1) - 1, area.right or (len(grid[0]) if grid else 0))
 
 
 def _block(grid: Grid, top: int, left: int) -> tuple[range, range]:

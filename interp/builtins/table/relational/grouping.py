@@ -203,7 +203,7 @@ def cross_tab(
         title = names.checked(heading if heading is None else guest.text_of(world, heading))
         for each, grid in zip(wanted, grids, strict=True):
             series = grid.series.slice(at * height, height)
-            name = unique.add(f"{title} {_suffix(each, wanted)}" if len(wanted) > 1 else title)
+            name = unique.add(f"{title} {_suffix(each, wanted)}" if len(wanted) > 1 or each.option("as") else title)
             groups.append(grid.with_series(series.fill_null(0) if each.kind.startswith("Count") else series, name))
     unique.report(problems)
     return problems.attach(Table(groups))
