@@ -7,7 +7,7 @@ from array import array
 from types import FunctionType
 from typing import Any
 
-from interp.api import views
+from interp.api import tables, views
 from interp.api.bridge import SHARED, Bridge
 from interp.api.failures import explain_result
 from interp.builtins import host_values
@@ -50,7 +50,7 @@ def _items_of(value: Any) -> Any:
     try:
         return buffer.tolist() if buffer.ndim else (buffer.tolist(),)
     except NotImplementedError:
-        return value.tolist() if hasattr(value, "tolist") and buffer.obj is value else list(bytes(buffer))
+        return value.tolist() if hasattr(value, "tolist") else list(bytes(buffer))
 
 
 class Converter(Bridge):
@@ -89,4 +89,8 @@ class Converter(Bridge):
             function = self.callable(bare.function if type(bare) is Held else bare)
             vars(function)["enso_value"] = views.Value(self, value)
             return function
-        return host_values.to_python(self.world, value, lambda _, kept: views.view_class(kept)(self, value))
+        return host_values.to_python(self.world, value, lambda _, kept: _view_class(kept)(self, value))
+
+
+def _view_class(value: Any) -> type[views.Value]:
+    return tables.VIEWS.get(getattr(type(value), "type_name", "")) or views.view_class(value)

@@ -65,7 +65,7 @@ class Value(GuestObject):
         plain = self._plain()
         if plain is self:
             raise TypeError(f"{self._bridge.run(self._kind)} cannot be pickled: it has no meaning without its Context")
-        if type(plain) is dict and not isinstance(self, Dictionary):
+        if type(plain) is dict and dataclasses.is_dataclass(self):
             return SimpleNamespace, (), plain
         return type(plain), (plain,)
 

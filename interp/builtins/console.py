@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import sys
+from io import TextIOWrapper
 
 from interp.builtins.showing import Showing
 from interp.framework.directives import inline
+from interp.framework.host import Host
 from interp.nodes.primitives import Raw, builtin
 from interp.nodes.world import World
 
@@ -75,6 +77,13 @@ def _print(text: str) -> None:
 
 def _write(stream: TextIO, text: str) -> None:
     try:
-        stream.write(text)
+        _send(stream, text)
     except UnicodeEncodeError as error:
-        stream.write(text.encode(error.encoding, "replace").decode(error.encoding))
+        _send(stream, text.encode(error.encoding, "replace").decode(error.encoding))
+
+
+def _send(stream: TextIO, text: str) -> None:
+    if type(stream) is TextIOWrapper:
+        stream.write(text)
+    else:  # the host has put an object of its own there
+        Host().call(lambda: stream.write(text))

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import subprocess
 import sys
+from functools import partial
 
 from interp.builtins.text.encodings import decode_as, warned
 from interp.builtins.vector_bulk import plain_values
+from interp.framework.host import Host
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
 from interp.values.errors import DataflowError
@@ -27,12 +29,14 @@ def run(
         words.append(word)
     sys.stdout.flush()
     try:
-        done = subprocess.run(
+        run = partial(
+            subprocess.run,
             words,
             input=None if share_in and not text else text.encode("utf-8", "replace"),
             stdout=None if share_out else subprocess.PIPE,
             stderr=None if share_err else subprocess.PIPE,
         )
+        done = Host.on_own_stack(run)
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or str(error)
         return world.illegal_argument(f"Cannot run `{command}`: {reason}.")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 
+from interp.framework.host import Host
 from interp.framework.stack import current_calls
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
@@ -42,7 +43,7 @@ def milliseconds() -> int:
 
 @builtin
 def pause(milliseconds: int) -> None:
-    time.sleep(milliseconds / 1000)
+    Host.on_own_stack(lambda: time.sleep(milliseconds / 1000))
 
 
 @builtin

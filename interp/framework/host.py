@@ -96,7 +96,10 @@ class Host:
     """
 
     on_own_stack: Callable[[Callable[[], Any]], Any] = staticmethod(_stay)
-    """The compiler's runtime replaces it, once there is another stack to be on."""
+    """The compiler's runtime replaces it, once there is another stack to be on.
+
+    Whatever waits must go through it too, since gevent makes sleeping and sockets switch greenlets.
+    """
 
     def __init__(self) -> None:
         self.depth = memory.Word()

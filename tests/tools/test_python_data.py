@@ -152,13 +152,15 @@ from IPython import InteractiveShell
 shell = InteractiveShell.instance(colors="nocolor")
 for cell in [
     "%load_ext interp",
-    "prices = [1, 2]; double = 'unused'",
+    "import interp; prices = [1, 2]; double = 'unused'",
     "%%enso\\ndouble x = 2 * x\\ntotal = prices.map double . fold 0 (+)",
     "print('total', total); prices.append(4); total += 1",
     "%%enso\\n[total, prices.map double]",
     "print('last', list(_[1]), _[0])",
     "%%enso\\nkept = 5\\nPanic.throw 'lost'",
     "print('kept', kept)",
+    "%%enso\\nfrom Standard.Table import all\\nc = Vector.fill 30\\nTable.new [['<b>', c 'a&b'], ['n', c Nothing]]",
+    "print(get_ipython().display_formatter.format(_)[0]['text/html'], interp.to_python(_)['<b>'][:1])",
     "%%enso -i prices\\n1",
 ]:
     print("succeeded" if shell.run_cell(cell, store_history=True).success else "failed")
@@ -170,4 +172,7 @@ def test_cells_in_ipython(tmp_path, monkeypatch):
     done = subprocess.run([sys.executable, "-c", CELLS], capture_output=True, text=True)
     lines = done.stdout.splitlines()
     assert {"total 6", "last [2, 4, 8] 7", "kept 5", "Execution finished with an error: lost"} <= set(lines), done
+    rows = "<tr><td>a&amp;b</td><td>Nothing</td></tr>" * 20
+    table = f"<table><thead><tr><th>&lt;b&gt;</th><th>n</th></tr></thead><tbody>{rows}</tbody></table>"
+    assert f"{table}<p>The first 20 of 30 rows.</p> ['a&b']" in lines
     assert lines.count("failed") == 2 and "Traceback" not in done.stdout and "takes no arguments" in done.stderr

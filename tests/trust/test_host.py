@@ -131,6 +131,36 @@ def test_greenlets_switch_inside_callbacks_and_finish_in_any_order(python, optio
     assert python(GREENLETS.format(options=options)) == f"601 {options != 'jit=False'}\n"
 
 
+STREAMS = """
+import contextlib, greenlet
+import interp
+
+class Yielding:
+    def write(self, text):
+        hub.switch()
+
+class Runaway:
+    def write(self, text):
+        print(text)
+
+count, hub = interp.Context(jit_threshold=5).eval("n-> 0.up_to n . each IO.println"), greenlet.getcurrent()
+with contextlib.redirect_stdout(Yielding()):
+    worker, switches = greenlet.greenlet(lambda: count(200)), -1
+    while not worker.dead:
+        worker.switch()
+        switches += 1
+try:
+    with contextlib.redirect_stdout(Runaway()):
+        count(1)
+except interp.Panic as panic:
+    print(switches, panic)
+"""
+
+
+def test_a_stream_that_the_host_has_replaced_is_the_hosts_code(python):
+    assert python(STREAMS) == "200 Stack overflow\n"
+
+
 FORKS = """
 import gc, os, threading, warnings
 import interp

@@ -108,6 +108,7 @@ def test_the_lowest_declared_versions(tmp_path):
         "not compiled and not deoptimised",
         *tests,
         cwd=ROOT / "tests",
+        env={"PYTHONPATH": str(ROOT)},
     )
 
 
