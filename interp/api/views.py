@@ -28,7 +28,7 @@ class Value(GuestObject):
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
-            raise AttributeError(name)
+            return super().__getattr__(name)
         bridge, value = self._bridge, self._bare
         if not bridge.run(lambda: reflection.has_member(bridge.world, value, name, bridge.scope())):
             raise AttributeError(f"{bridge.run(self._kind)} has no member {name!r}", name=name, obj=self)

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from collections import abc
     from typing import Any
 
+ARROW_STREAM = "__arrow_c_stream__"
+"""The method through which tables and columns pass to and from other libraries."""
 _SHARED = (bool, int, float, str, type(None))
 
 
@@ -92,6 +94,8 @@ class GuestObject:
         self._value = value
 
     def __getattr__(self, name: str) -> Any:
+        if name == ARROW_STREAM:
+            return getattr(self._value.value if type(self._value) is Warned else self._value, name)
         if name.startswith("_"):  # `copy` and `pickle` ask before the slots are filled
             raise AttributeError(name)
         world, value = self._world, self._value
@@ -155,6 +159,10 @@ def to_enso(world: World, value: Any, sequence: type = Vector) -> Any:
         return dictionary_from(world, pairs)
     if (scalar := scalar_of(world, value)) is not NO_SCALAR:
         return scalar
+    if hasattr(type(value), ARROW_STREAM):
+        from interp.builtins.table.arrow import from_arrow
+
+        return from_arrow(world, value)
     return (HostFunction if callable(value) else HostObject)(world, value)
 
 

@@ -110,7 +110,7 @@ def from_arrow(world: World, source: Any) -> Any:
     try:
         series = source.to_struct() if isinstance(source, pl.DataFrame) else pl.Series(_Stream(source))
     except Exception as error:  # whatever the other library raises
-        raise TypeError(f"this {type(source).__name__} cannot be read through Arrow: {error}") from error
+        return world.illegal_argument(f"This {type(source).__name__} cannot be read through Arrow: {error}")
     if series.dtype != pl.Struct:
         name = getattr(source, "name", None)
         return problems.attach(

@@ -26,7 +26,8 @@ def _width(text: str) -> int:
 
 
 def _shown(world: World, value: Any) -> str:
-    text = guest.helper(world, "brief", value) if isinstance(value, Table | Column) else guest.text_of(world, value)
+    is_brief = isinstance(value, Table | Column) or guest.type_name(value) == "Value_Type"
+    text = guest.helper(world, "brief", value) if is_brief else guest.text_of(world, value)
     return text.translate(_ESCAPES)  # type: ignore[no-any-return]
 
 

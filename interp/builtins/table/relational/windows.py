@@ -111,7 +111,7 @@ def _statistic(statistic: Any, values: pl.Series) -> pl.Expr:
 
 def _moment(kind: str, population: bool, value: pl.Expr, count: pl.Expr) -> pl.Expr:
     total, squares = value.cum_sum(), (value * value).cum_sum()
-    variance = ((squares - total * total / count) / (count if population else count - 1)).clip(0.0)
+    variance = ((count * squares - total * total) / (count * (count if population else count - 1))).clip(0.0)
     mean, cubes, deviation = total / count, (value * value * value).cum_sum(), variance.sqrt()
     if kind == "Skew":
         weight = count if population else (count - 1) * (count - 2) / count
