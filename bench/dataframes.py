@@ -35,6 +35,7 @@ LAMBDAS = (
     ("map, a predicate", "t.at 'id' . map (x-> x % 3 == 0)", "id", lambda x: x % 3 == 0, pl.Boolean),
     ("map, text to text", "t.at 'city' . map (x-> x + '!')", "city", lambda x: x + "!", pl.String),
     ("map, text to number", "t.at 'city' . map (x-> x.length * 2)", "city", lambda x: len(x) * 2, pl.Int64),
+    ("map, distinct texts", "t.at 'note' . map (x-> x + '!')", "note", lambda x: x + "!", pl.String),
     ("zip", "t.at 'id' . zip (t.at 'price') (a-> b-> a + b)", ("id", "price"), lambda r: r["id"] + r["price"], pl.Float64),
     ("rows", "t.rows.map (r-> r.at 'id' + r.at 'price') . to_column", ("id", "price"), lambda r: r["id"] + r["price"], pl.Float64),
 )  # fmt: skip
@@ -105,7 +106,7 @@ def context() -> interp.Context:
 
 def lambdas(pattern: str) -> None:
     warnings.simplefilter("ignore", pl.exceptions.PolarsInefficientMapWarning)
-    ctx, frame = context(), sales(10_000_000)
+    ctx, frame = context(), sales(10_000_000).with_columns(note="order number " + pl.col("id").cast(pl.String))
     table = ctx.eval("identity")(frame)
     print("| 10 million rows | interp, ms | `map_elements`, ms | Times as fast |\n|---|---:|---:|---:|")
     for name, source, columns, function, dtype in LAMBDAS:

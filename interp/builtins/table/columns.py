@@ -74,12 +74,13 @@ class Column:
 
     def values(self, world: World) -> list[Any]:
         """The cells as Enso values, in a new list."""
-        stored, decode = self.series.to_physical().to_list(), self.decoder(world)
-        return stored if decode is None else [None if item is None else decode(item) for item in stored]
+        if (decode := self.decoder(world)) is None:
+            return self.series.to_list()
+        return [None if item is None else decode(item) for item in physical(self.series).to_list()]
 
     def value(self, world: World, row: int) -> Any:
         decode = self.decoder(world)
-        item = self.series[row] if decode is None else self.series.to_physical()[row]
+        item = self.series[row] if decode is None else physical(self.series.slice(row, 1))[0]
         return item if item is None or decode is None else decode(item)
 
     def decoder(self, world: World) -> Callable[[int], Any] | None:
@@ -92,6 +93,11 @@ class Column:
         if path := {"Date": atoms.DATE, "Time": atoms.TIME_OF_DAY}.get(self.type.kind):
             return lambda number: world.atom_of(path, (number,))
         return None
+
+
+def physical(series: pl.Series) -> pl.Series:
+    """The integers behind dates, times or the indices of a pool."""
+    return series.cast(pl.Int64)
 
 
 def pooled(name: str, type: ValueType, values: list[Any]) -> Column:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from interp.builtins.printing import show
 from interp.nodes.world import BASE, World
 from interp.values.errors import DataflowError, Warned
 from interp.values.functions import Autoscoped
@@ -86,7 +87,7 @@ def helper(world: World, method: str, *arguments: Any) -> Any:
 
 def text_of(world: World, value: Any) -> str:
     """`to_text`."""
-    return value if type(value) is str else helper(world, "text", value)  # type: ignore[no-any-return]
+    return value if type(value) is str else show(world, value)
 
 
 def language_of(world: World, option: Any) -> str | None:

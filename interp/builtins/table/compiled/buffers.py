@@ -92,7 +92,7 @@ class Blank:
     def __init__(self, length: int, dtype: Any) -> None:
         # Only a computed series is sure to have a buffer of its own: constant ones may share theirs.
         series = pl.int_range(length, dtype=pl.Int64, eager=True)
-        self._series = series.cast(dtype) if dtype == pl.Boolean else series.reinterpret(dtype=dtype)
+        self._series = series.reinterpret(dtype=dtype) if dtype == pl.Float64 else series.cast(dtype)
         self.chunk = only_chunk(self._series)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from interp.builtins.table.columns import Column
+from interp.builtins.table.columns import Column, physical
 from interp.builtins.table.compiled.buffers import only_chunk
 from interp.builtins.time import atoms
 from interp.framework.arrays import NO_FLOATS, NO_INTS, NO_OBJECTS, FloatArray, IntArray, ObjectArray
@@ -39,7 +39,7 @@ def cells_of(world: World, column: Column) -> Cells:
     kind = kind_of(column)
     if kind == OBJECTS:
         return Cells(kind, NO_INTS, NO_FLOATS, column.values(world), NO_INTS, 0)
-    chunk = only_chunk(column.series.to_physical().cast(pl.Int64) if kind in (DATES, TIMES) else column.series)
+    chunk = only_chunk(physical(column.series) if kind in (DATES, TIMES) else column.series)
     ints = NO_INTS if kind == FLOATS else chunk.bits(1) if kind == BOOLEANS else chunk.numbers("q")
     floats = chunk.numbers("d") if kind == FLOATS else NO_FLOATS
     return Cells(kind, ints, floats, NO_OBJECTS, chunk.bits(0) if chunk.null_count else NO_INTS, chunk.offset % 8)

@@ -26,7 +26,7 @@ from interp.values.errors import DataflowError, Warned, gather_warnings, with_wa
 from interp.values.text import Rope, flatten
 
 _UNDECIDED = -1
-_BLOCK = 1 << 14
+_BLOCK = 1 << 15
 """Rows that need a Python object each are taken so many at a time, so that those stay in the processor's cache."""
 _SIGN_BIT = -(1 << 63)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from decimal import Decimal
+from itertools import product
 from typing import Any
 
 import polars as pl
@@ -117,7 +118,7 @@ def _extremes(series: pl.Series) -> tuple[Any, Any]:
 def _checked(problems: Problems, symbol: str, left: Column, right: Column) -> pl.Series:
     """A result that overflows is null."""
     apply, (least, greatest) = _EXACT[symbol], INTEGER.bounds
-    if all(least <= apply(a, b) <= greatest for a in _extremes(left.series) for b in _extremes(right.series)):
+    if all(least <= apply(*pair) <= greatest for pair in product(_extremes(left.series), _extremes(right.series))):
         return apply(left.series, right.series)  # type: ignore[no-any-return]
     wide = apply(left.series.cast(pl.Int128), right.series.cast(pl.Int128))
     result = wide.cast(pl.Int64, strict=False)

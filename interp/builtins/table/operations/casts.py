@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 import polars as pl
 
 from interp.builtins.table import building, guest, keys, value_types
-from interp.builtins.table.columns import DTYPES, INSTANT, NANOS, Column, nothings, pooled
+from interp.builtins.table.columns import DTYPES, INSTANT, NANOS, Column, nothings, physical, pooled
 from interp.builtins.table.operations import operands, texts, times
 from interp.builtins.table.problems import Problem, Problems, illegal_argument, operation
 from interp.builtins.table.value_types import (
@@ -91,7 +92,7 @@ def _in_polars(column: Column, target: ValueType) -> Column | None:
     if target in (DATE, TIME) and (local := times.wall_clock(column)) is not None:
         return Column(column.name, target, local.cast(DTYPES[target.kind]))
     if target == DATE_TIME and (offset := zones.constant_offset(zones.system())) is not None:
-        seconds = series.to_physical().cast(pl.Int64) * 86400 - offset
+        seconds = physical(series) * 86400 - offset
         if (seconds.abs() <= building.FARTHEST_SECOND).all():
             return Column(column.name, target, (seconds * NANOS).cast(INSTANT), zone=zones.system())
     return None
@@ -117,15 +118,21 @@ def _value_as(world: World, value: Any, target: ValueType, failures: dict[str, l
     return None
 
 
+def _written(problems: Problems, column: Column) -> Column:
+    """The `to_text` of each value. Polars writes those that it writes as Enso does."""
+    write, series, type = partial(guest.text_of, problems.world), column.series, column.type
+    if column.pool is not None or type.has_time:
+        return operands.computed(problems, column.name, CHAR, write, column)
+    result = series.cast(pl.String)
+    if type in (FLOAT, DATE):
+        is_usual = series.abs().is_between(1e-3, 1e7, "left") if type == FLOAT else series.dt.year().is_between(0, 9999)
+        result = operands.patched(problems, result, ~is_usual, write, column)
+    return Column(column.name, CHAR, result.str.to_titlecase() if type == BOOLEAN else result)
+
+
 def _as_text(problems: Problems, column: Column, target: ValueType) -> Column:
     world, source = problems.world, column.type
-    if source.is_text:
-        result = column
-    elif source.is_integer or source == BOOLEAN:
-        series = column.series.cast(pl.String)
-        result = Column(column.name, CHAR, series.str.to_titlecase() if source == BOOLEAN else series)
-    else:
-        result = operands.computed(problems, column.name, CHAR, lambda value: guest.text_of(world, value), column)
+    result = column if source.is_text else _written(problems, column)
     if target.size is not None:
         lengths = texts.lengths(world, result).series
         if (too_long := lengths > target.size).any():

@@ -12,7 +12,8 @@ import polars as pl
 from interp.builtins.table import building, guest, value_types
 from interp.builtins.table.columns import Column, nothings
 from interp.builtins.table.problems import Problem, Problems, illegal_argument
-from interp.builtins.table.value_types import BOOLEAN, CHAR, DATE, DATE_TIME, INTEGER, MIXED, ValueType
+from interp.builtins.table.tables import frame_of
+from interp.builtins.table.value_types import BOOLEAN, CHAR, DATE, DATE_TIME, FLOAT, INTEGER, MIXED, ValueType
 from interp.nodes.world import World
 from interp.values.errors import DataflowError
 from interp.values.vectors import Vector
@@ -170,6 +171,25 @@ _WARNED = ("Arithmetic_Error", "Illegal_Argument")
 def computed(problems: Problems, name: str, type: ValueType, function: Callable[..., Any], *operands: Column) -> Column:
     """`cellwise`, as a column of a type."""
     return building.column_of(problems, name, cellwise(problems, function, *operands), type)
+
+
+def patched(
+    problems: Problems, result: pl.Series, mask: pl.Series, function: Callable[..., Any], *operands: Column
+) -> pl.Series:
+    """Replaces the rows of a result that Polars may have got wrong, computing each distinct row once."""
+    if not mask.any():
+        return result
+    rows = mask.arg_true()
+    varying = [each for each in operands if not isinstance(each, Scalar)]
+    # Floats go by their bits, as the two zeros may give different results.
+    keys = [each.series.reinterpret(dtype=pl.Int64) if each.type == FLOAT else each.series for each in varying]
+    frame = frame_of([rows, *[key.gather(rows) for key in keys]])
+    firsts = frame.select(pl.col("c0").first().over(frame.columns[1:])).to_series()
+    distinct = firsts.unique()
+    values = cellwise(
+        problems, function, *[each if isinstance(each, Scalar) else each.gather(distinct) for each in operands]
+    )
+    return result.scatter(rows, firsts.replace_strict(distinct, pl.Series(values, dtype=result.dtype)))
 
 
 def in_enso(world: World, method: str, *options: Any) -> Callable[..., Any]:

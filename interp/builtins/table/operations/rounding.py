@@ -13,6 +13,7 @@ from interp.builtins.table.columns import Column
 from interp.builtins.table.operations import casts, operands
 from interp.builtins.table.operations.operands import NUMERIC, expect
 from interp.builtins.table.problems import Problems, operation
+from interp.builtins.table.tables import frame_of
 from interp.builtins.table.value_types import BIG_INTEGER, DATE, DATE_TIME, DECIMAL, FLOAT, INTEGER
 from interp.nodes.world import World
 
@@ -70,13 +71,16 @@ def to_places(world: World, column: Column, places: int, to_even: bool) -> objec
 
 def _rounded(numbers: pl.Series, places: int, to_even: bool) -> pl.Series:
     """`Float.round`, step for step: the float nearest to a midpoint counts as that midpoint."""
-    scale = pl.Series([10.0 ** abs(places)]).new_from_index(0, len(numbers))  # a constant divisor is inexact
-    size = numbers.abs()
-    scaled = size * scale if places >= 0 else size / scale
+    value, scale = pl.col("c0"), 10.0 ** abs(places)
+    divisor = value * 0.0 + scale  # given a constant, Polars would multiply by its reciprocal
+    size = value.abs()
+    scaled = size * scale if places >= 0 else size / divisor
     units = scaled.floor()
-    half = (units + 0.5) / scale if places >= 0 else (units + 0.5) * scale
+    half = (units + 0.5) / divisor if places > 0 else (units + 0.5) * scale
     goes_up = (size > half) | ((size == half) & (units % 2.0 == 1.0)) if to_even else size >= half
-    units = (units + goes_up.cast(pl.Float64)).cast(pl.Int64, strict=False) * numbers.sign().cast(pl.Int64)
+    units = (units + goes_up.cast(pl.Float64)) * value.sign()
     if places <= 0:
-        return units * 10**-places  # type: ignore[no-any-return]
-    return numbers.zip_with(scaled >= _WHOLE_FLOATS, units.cast(pl.Float64) / scale)
+        result = units.cast(pl.Int64) * 10**-places
+    else:  # adding zero turns -0.0 into 0.0
+        result = pl.when(scaled >= _WHOLE_FLOATS).then(value).otherwise(units / divisor + 0.0)
+    return frame_of([numbers]).lazy().select(result).collect(engine="streaming").to_series()

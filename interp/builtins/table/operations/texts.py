@@ -1,44 +1,60 @@
 """Operations on columns of text.
 
-Polars works on code points and Enso on characters as people see them. The two agree on ASCII with no carriage
-return, so Polars computes every row, and the library's own `Text` methods compute the other rows again.
+Polars works on code points and Enso on characters as people see them. The two agree on ASCII with no line
+break, so Polars computes every row, and the library's own `Text` methods compute the other rows again.
 """
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
-from functools import cache, reduce
 from typing import Any
 
 import polars as pl
 
 from interp.builtins.table import guest, keys
-from interp.builtins.table.columns import DTYPES, Column
+from interp.builtins.table.columns import DTYPES, Column, nothings
 from interp.builtins.table.operations import operands
 from interp.builtins.table.operations.operands import TEXT, WHOLE, Scalar, evaluate, expect, in_enso, literal, operand
 from interp.builtins.table.problems import Problems, operation
 from interp.builtins.table.value_types import BOOLEAN, CHAR, INTEGER, ValueType
 from interp.nodes.world import World
 
-_UNUSUAL = r"[^\x00-\x0c\x0e-\x7f]"
-_SPACES = " \t\n\x0b\x0c\x1c\x1d\x1e\x1f"
+_SPACES = " \t\r\n\x0b\x0c\x1c\x1d\x1e\x1f"
 _LONGEST = 2**31
+_SHARED_SYNTAX = re.compile(r"(?:[ -\[\]-z|]|\\[dDwW.\\()\[\]{}*+?|^$]|\\[sS]|\{\d+(?:,\d*)?\})*")
+_DIFFERENT_SYNTAX = re.compile(r"\(\?(?!:)|[*+?}]\+|\[\^?\]|\[[^\]]*\[|--|&&")
+"""Flags and look-around, possessive quantifiers, and sets that are nested or combined."""
 
 
 def _by_rows(
-    world: World, name: str, type: ValueType, quick: pl.Expr | None, slow: Callable[..., Any], *columns: Column
+    world: World,
+    name: str,
+    type: ValueType,
+    quick: pl.Expr | None,
+    slow: Callable[..., Any],
+    *columns: Column,
+    minds_breaks: bool = False,
 ) -> Column:
-    """`quick` is right on the usual rows, and `slow` on the values of any."""
-    problems, slow = Problems(world), cache(slow)
-    if quick is None or not operands.are_native(*columns):
+    """`quick` is right on the usual rows, and `slow` on the values of any.
+
+    A line break in the first column is usual unless `minds_breaks`. One in any other never is.
+    """
+    problems = Problems(world)
+    if not operands.are_native(*columns):
         return operands.computed(problems, name, type, slow, *columns)
-    masks = [literal(each).str.contains(_UNUSUAL) for each in columns if each.type.is_text]
-    result, is_unusual = pl.select(quick=quick.cast(DTYPES[type.kind]), unusual=reduce(pl.Expr.or_, masks))
-    if is_unusual.any():
-        rows = is_unusual.arg_true()
-        unusual = [each if isinstance(each, Scalar) else each.gather(rows) for each in columns]
-        result = result.scatter(rows, pl.Series(operands.cellwise(problems, slow, *unusual), dtype=result.dtype))
-    return Column(name, type, result)
+    if quick is None:
+        result = nothings(name, type, len(columns[0])).series
+        return Column(name, type, operands.patched(problems, result, columns[0].series.is_not_null(), slow, *columns))
+    masks = [_is_unusual(each, minds_breaks or at > 0) for at, each in enumerate(columns) if each.type.is_text]
+    result, is_unusual = pl.select(quick=quick.cast(DTYPES[type.kind]), unusual=pl.any_horizontal(masks))
+    return Column(name, type, operands.patched(problems, result, is_unusual, slow, *columns))
+
+
+def _is_unusual(column: Column, minds_breaks: bool) -> pl.Expr:
+    texts = literal(column).str
+    beyond_ascii = pl.lit(False) if column.is_ascii else texts.len_bytes() != texts.len_chars()
+    return beyond_ascii | texts.contains_any(["\r", "\n"]) if minds_breaks else beyond_ascii
 
 
 def _texts(world: World, column: Column, *others: object) -> list[Column]:
@@ -51,7 +67,8 @@ def _constant(column: Column) -> str | None:
 
 def lengths(world: World, column: Column) -> Column:
     name = operands.call_name(world, "text_length", column)
-    return _by_rows(world, name, INTEGER, literal(column).str.len_bytes(), in_enso(world, "length"), column)
+    quick = literal(column).str.len_bytes()
+    return _by_rows(world, name, INTEGER, quick, in_enso(world, "length"), column, minds_breaks=True)
 
 
 @operation
@@ -64,7 +81,7 @@ def end_of(world: World, column: Column, method: str, count: Column) -> Column:
     texts, counts = literal(column).str, literal(count).clip(0, _LONGEST)
     quick = texts.head(counts) if method == "text_left" else texts.tail(counts)
     name, type = operands.call_name(world, method, column, count), column.type._replace(option=True)
-    return _by_rows(world, name, type, quick, in_enso(world, method), column, count)
+    return _by_rows(world, name, type, quick, in_enso(world, method), column, count, minds_breaks=True)
 
 
 @operation
@@ -115,7 +132,8 @@ def replace(world: World, column: Column, term: object, by: object, sensitivity:
         in_enso(world, "replace", sensitivity, only_first),
     )
     if is_regex:
-        return _by_rows(world, name, CHAR, None, lambda text, new: slow(text, term, new), texts, new)
+        quick = _regex_replacement(world, texts, term, _constant(new), sensitivity, only_first)
+        return _by_rows(world, name, CHAR, quick, lambda text, by: slow(text, term, by), texts, new, minds_breaks=True)
     quick = None
     if (old := _constant(terms)) and _constant(new) is not None and guest.language_of(world, sensitivity) is None:
         method = literal(texts).str.replace if only_first else literal(texts).str.replace_all
@@ -123,3 +141,28 @@ def replace(world: World, column: Column, term: object, by: object, sensitivity:
     if terms.pool is None:  # with no term, a text stays as it is
         terms = type(terms)(terms.name, CHAR, evaluate(pl.lit(terms.series).fill_null("")))
     return _by_rows(world, name, CHAR, quick, slow, texts, terms, new)
+
+
+def _regex_replacement(
+    world: World, texts: Column, regex: Any, new: str | None, sensitivity: Any, only_first: bool
+) -> pl.Expr | None:
+    """None unless Polars' engine reads the pattern and the replacement as Enso's does."""
+    pattern = guest.send(world, regex, "pattern")
+    if new is None or not _SHARED_SYNTAX.fullmatch(pattern) or _DIFFERENT_SYNTAX.search(pattern):
+        return None
+    groups = [int(number) for number in re.findall(r"\$(\d+)", new)]
+    if re.search(r"\\|\$(?!\d)", new) or any(number >= guest.send(world, regex, "group_count") for number in groups):
+        return None
+    is_insensitive = (
+        guest.field(regex, "case_insensitive")
+        if guest.tag(sensitivity) == "Default"
+        else guest.tag(sensitivity) == "Insensitive"
+    )
+    pattern = f"(?i){pattern}" if is_insensitive else pattern
+    try:
+        if pl.Series([""]).str.contains(pattern)[0]:  # the engines go on differently after an empty match
+            return None
+    except pl.exceptions.PolarsError:
+        return None
+    method = literal(texts).str.replace if only_first else literal(texts).str.replace_all
+    return method(pattern, re.sub(r"\$(\d+)", r"${\1}", new))

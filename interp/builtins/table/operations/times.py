@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from interp.builtins.table import building, guest
-from interp.builtins.table.columns import DTYPES, NANOS, Column
+from interp.builtins.table.columns import DTYPES, NANOS, Column, physical
 from interp.builtins.table.operations import operands
 from interp.builtins.table.operations.arithmetic import remainder
 from interp.builtins.table.operations.operands import TEMPORAL, WHOLE, WITH_DATE, WITH_TIME, expect, in_enso, operand
@@ -35,8 +35,8 @@ def wall_clock(column: Column) -> pl.Series | None:
     if column.pool is not None or column.type in (DATE, TIME):
         return column.series if column.pool is None else None
     if (offset := zones.constant_offset(column.zone)) is not None:
-        return (column.series.to_physical() + offset * NANOS).cast(pl.Datetime("ns"))
-    if (column.series.to_physical().max() or 0) > _END_OF_RULES:  # type: ignore[operator]
+        return (physical(column.series) + offset * NANOS).cast(pl.Datetime("ns"))
+    if (physical(column.series).max() or 0) > _END_OF_RULES:  # type: ignore[operator]
         return None
     try:
         return column.series.dt.convert_time_zone(column.zone).dt.replace_time_zone(None)
@@ -83,10 +83,6 @@ def _quotient(series: pl.Series, divisor: int) -> pl.Series:
     return series if divisor == 1 else (series - remainder(series, pl.Series([divisor]))) // divisor
 
 
-def _physical(column: Column) -> pl.Series:
-    return column.series.to_physical().cast(pl.Int64)
-
-
 def _magnitude(series: pl.Series) -> int:
     return max(abs(series.min() or 0), abs(series.max() or 0))  # type: ignore[arg-type]
 
@@ -98,8 +94,8 @@ def date_diff(world: World, column: Column, end: object, period: object) -> obje
     name, unit = _name(world, "date_diff", period, start, stop), _unit(start, period)
     if operands.are_native(start, stop):
         size = _DAYS_IN.get(unit) if start.type == DATE else _NANOS_IN.get(unit)
-        if size and _magnitude(_physical(start)) + _magnitude(_physical(stop)) < 2**63:
-            return Column(name, INTEGER, _quotient(_physical(stop) - _physical(start), size))
+        if size and _magnitude(physical(start.series)) + _magnitude(physical(stop.series)) < 2**63:
+            return Column(name, INTEGER, _quotient(physical(stop.series) - physical(start.series), size))
         if start.type == DATE:
             packed = [
                 (e.dt.year().cast(pl.Int64) * 12 + e.dt.month()) * 32 + e.dt.day() for e in (start.series, stop.series)
@@ -126,12 +122,14 @@ def _shifted(start: Column, amounts: pl.Series, unit: str) -> pl.Series | None:
     day, limit = (1, building.FARTHEST_DAY) if start.type == DATE else (86400 * NANOS, building.FARTHEST_SECOND * NANOS)
     size = _NANOS_IN.get(unit) or day * (_DAYS_IN.get(unit) or 31 * _MONTHS_IN[unit])
     offset = zones.constant_offset(start.zone)
-    if _magnitude(_physical(start)) + _magnitude(amounts) * size > limit or (offset is None and unit not in _NANOS_IN):
+    if _magnitude(physical(start.series)) + _magnitude(amounts) * size > limit or (
+        offset is None and unit not in _NANOS_IN
+    ):
         return None
     if unit in _MONTHS_IN:
         months = (amounts * _MONTHS_IN[unit]).cast(pl.String) + "mo"
         moved = operands.evaluate(pl.lit(wall_clock(start)).dt.offset_by(pl.lit(months))).to_physical()
         moved = moved if start.type == DATE else moved - (offset or 0) * NANOS
     else:
-        moved = _physical(start) + amounts * size
+        moved = physical(start.series) + amounts * size
     return (moved % day if start.type == TIME else moved).cast(DTYPES[start.type.kind])
