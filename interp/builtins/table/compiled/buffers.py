@@ -91,8 +91,11 @@ class Blank:
 
     def __init__(self, length: int, dtype: Any) -> None:
         # Only a computed series is sure to have a buffer of its own: constant ones may share theirs.
-        series = pl.int_range(length, dtype=pl.Int64, eager=True)
-        self._series = series.reinterpret(dtype=dtype) if dtype == pl.Float64 else series.cast(dtype)
+        if dtype == pl.Boolean:
+            self._series = pl.Series([True, False]).extend_constant(True, length).rechunk().head(length)
+        else:
+            self._series = pl.int_range(length, dtype=pl.Int64, eager=True)
+        self._dtype = dtype
         self.chunk = only_chunk(self._series)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
@@ -105,7 +108,8 @@ class Blank:
 
     def finished(self) -> pl.Series:
         """Importing the buffer anew makes Polars forget what it knew of the old contents, such as their order."""
-        return pl.Series(self)
+        series = pl.Series(self)
+        return series.reinterpret(dtype=pl.Float64) if self._dtype == pl.Float64 else series
 
 
 def series_of(vector: Vector) -> pl.Series:

@@ -15,10 +15,10 @@ from interp.builtins.table.compiled.cells import BOOLEANS, FLOATS, INTS, OBJECTS
 from interp.builtins.table.problems import Problem, Problems
 from interp.builtins.table.value_types import BOOLEAN, CHAR, FLOAT, INTEGER, MIXED, ValueType
 from interp.framework.arrays import NO_FLOATS, NO_INTS, NO_OBJECTS, FloatArray, IntArray, ObjectArray, new_ints
-from interp.framework.directives import assume_class, fits_word, inline
+from interp.framework.directives import assume_class, boundary, fits_word, inline
 from interp.framework.loops import Loop
 from interp.framework.memory import KNOWN_BUILD
-from interp.framework.nodes import BranchProfile, ConditionProfile
+from interp.framework.nodes import ConditionProfile
 from interp.framework.records import Record, record
 from interp.nodes.primitives import Caller, Helper, builtin
 from interp.nodes.sites import Place
@@ -28,7 +28,6 @@ from interp.values.text import Rope, flatten
 _UNDECIDED = -1
 _BLOCK = 1 << 15
 """Rows that need a Python object each are taken so many at a time, so that those stay in the processor's cache."""
-_SIGN_BIT = -(1 << 63)
 
 
 @record
@@ -44,14 +43,22 @@ class Sink(Record):
     is_all_text: bool  # of `objects`, apart from `Nothing`
     blank: object  # the series behind `ints` or `floats`
     warnings: object
-    failure: object  # the error that stopped the loop
+    odd: object  # the result at which the loop stopped
 
-    mutable = ("kind", "ints", "floats", "objects", "is_all_text", "blank", "warnings", "failure")
+    mutable = ("kind", "ints", "floats", "objects", "is_all_text", "blank", "warnings", "odd")
+
+
+@record
+class _Bits(Record):
+    masks: IntArray
+
+
+_BITS = _Bits(array("q", [*[1 << bit for bit in range(63)], -(1 << 63)]))
 
 
 @inline
-def _set_bit(words: IntArray, index: int) -> None:
-    words[index >> 6] |= _SIGN_BIT if index & 63 == 63 else 1 << (index & 63)
+def _set_bit(words: IntArray, index: int, value: bool) -> None:
+    words[index >> 6] |= _BITS.masks[index & 63] if value else 0
 
 
 class Mapping(Loop, Helper):
@@ -73,7 +80,7 @@ class Mapping(Loop, Helper):
         self.is_text = ConditionProfile()
         self.is_nothing = ConditionProfile()
         self.is_boxed = ConditionProfile()
-        self.failed = BranchProfile()
+        self.is_wrapped = ConditionProfile()
 
     def step(self, state: tuple[Any, ...]) -> tuple[bool, tuple[Any, ...]]:
         row, function, skips, sink = state[:4]
@@ -88,65 +95,69 @@ class Mapping(Loop, Helper):
             value = self.second.read(cells, row)
             arguments, has_nothing = arguments + (value,), has_nothing or value is None  # type: ignore[assignment]
         if self.is_skipped.test(has_nothing and skips):
-            _set_bit(sink.missing, row)
+            _set_bit(sink.missing, row, True)
         else:
             result = self.caller.call(function, arguments)
-            if type(result) is DataflowError:
-                self.failed.enter()
-                sink.failure = result
+            if self.is_wrapped.test(type(result) is Warned or type(result) is Rope):
+                result = _unwrapped(sink, result)
+            if not self._store(sink, row, result):
+                sink.odd = result
                 return False, state
-            self._store(sink, row, result)
         return row + 1 < sink.length, (row + 1,) + state[1:]
 
-    def _store(self, sink: Sink, row: int, result: Any) -> None:
+    def _store(self, sink: Sink, row: int, result: Any) -> bool:
+        """False if the sink is not of the result's kind. Leaving the loop for that keeps every call out of it."""
         if self.is_int.test(type(result) is int):
             if sink.kind == INTS and fits_word(result):
                 sink.ints[row] = result
-                return
+                return True
         elif self.is_float.test(type(result) is float):
             if sink.kind == FLOATS:
                 sink.floats[row] = result
-                return
+                return True
         elif self.is_boolean.test(type(result) is bool):
             if sink.kind == BOOLEANS:
-                if result:
-                    _set_bit(sink.ints, row)
-                return
+                _set_bit(sink.ints, row, result)
+                return True
         elif self.is_text.test(type(result) is str):
             if sink.kind == OBJECTS:
                 sink.objects[row] = result
-                return
+                return True
         elif self.is_nothing.test(result is None):
-            _set_bit(sink.missing, row)
-            return
-        if self.is_boxed.test(sink.kind == OBJECTS and type(result) is not Warned and type(result) is not Rope):
+            _set_bit(sink.missing, row, True)
+            return True
+        if self.is_boxed.test(sink.kind == OBJECTS and type(result) is not DataflowError):
             sink.objects[row], sink.is_all_text = result, False
-        else:
-            _store_unusual(sink, row, result)
+            return True
+        return False
+
+    @boundary
+    def fill(self, sink: Sink, function: Any, skips: bool, cells: list[Cells]) -> Any:
+        """Runs the function on a block. Gives the error that stopped it, if any."""
+        row = 0
+        while row < sink.length and (row := self.run((row, function, skips, sink, *cells))[0]) < sink.length:
+            if type(sink.odd) is DataflowError:
+                return sink.odd
+            _make_room(sink, row, sink.odd)
+            self._store(sink, row, sink.odd)
+            row += 1
+        return None
 
 
-def _store_unusual(sink: Sink, row: int, result: Any) -> None:
-    """The first result, which settles the kind; the first of another kind; or one with warnings."""
+def _unwrapped(sink: Sink, result: Any) -> Any:
     if type(result) is Warned:
         sink.warnings = gather_warnings(sink.warnings, result)
         result = result.value
-    if result is None:
-        return _set_bit(sink.missing, row)
-    kind = {int: INTS, float: FLOATS, bool: BOOLEANS}.get(type(result), OBJECTS)
-    kind = OBJECTS if not KNOWN_BUILD or (kind == INTS and not fits_word(result)) else kind
-    if sink.kind == _UNDECIDED and kind != OBJECTS:
-        _allocate(sink, kind)
-    elif sink.kind not in (kind, OBJECTS):
-        earlier = [] if sink.kind == _UNDECIDED else _unboxed(sink).series.head(row).to_list()
-        sink.kind, sink.objects = OBJECTS, earlier + [None] * (sink.length - len(earlier))
-        sink.is_all_text = not earlier
-    if sink.kind == OBJECTS:
-        sink.objects[row] = result = flatten(result) if type(result) is Rope else result
-        sink.is_all_text &= type(result) is str
-    elif sink.kind != BOOLEANS:
-        (sink.ints if kind == INTS else sink.floats)[row] = result
-    elif result:
-        _set_bit(sink.ints, row)
+    return flatten(result) if type(result) is Rope else result
+
+
+def _make_room(sink: Sink, row: int, result: Any) -> None:
+    """For the first result, which settles the kind, or the first of another kind, after which all are boxed."""
+    kind = {int: INTS, float: FLOATS, bool: BOOLEANS}.get(type(result))
+    if sink.kind == _UNDECIDED and kind is not None and KNOWN_BUILD and (kind != INTS or fits_word(result)):
+        return _allocate(sink, kind)
+    earlier = [] if sink.kind == _UNDECIDED else _unboxed(sink).series.head(row).to_list()
+    sink.kind, sink.objects, sink.is_all_text = OBJECTS, earlier + [None] * (sink.length - len(earlier)), not earlier
 
 
 def _bitmap(length: int) -> array[int]:
@@ -211,9 +222,8 @@ def _mapped(loop: Mapping, name: str, columns: list[Column], function: Any, skip
         for start, length in _blocks(columns):
             sink = Sink(_UNDECIDED, length, NO_INTS, NO_FLOATS, NO_OBJECTS, _bitmap(length), True, None, warnings, None)
             cells = [cells_of(world, column.with_series(column.series.slice(start, length))) for column in columns]
-            loop.run((0, function, skips, sink, *cells))
-            if sink.failure is not None:
-                return sink.failure
+            if (error := loop.fill(sink, function, skips, cells)) is not None:
+                return error
             pieces.append(_piece(sink))
             warnings = sink.warnings
         result = problems.attach(_assembled(problems, name, pieces, wanted and building.storable(problems, wanted)))

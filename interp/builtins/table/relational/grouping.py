@@ -19,6 +19,7 @@ from interp.values.errors import DataflowError
 
 _AGGREGATE_COLUMN = "Aggregate_Column.Aggregate_Column"
 _MOST_COLUMNS = 10_000
+_WORTH_STREAMING = 100_000
 
 
 class Resolver:
@@ -115,7 +116,14 @@ def _grouped(inputs: Inputs, by: list[Column], expressions: list[pl.Expr], trust
         key_expressions.append(inputs.add(key).alias(f"k{at}" if key is column.series else f"h{at}"))
         if key is not column.series:
             firsts.append(inputs.add(column.series).first().alias(f"k{at}"))
-    results = frame_of(inputs.series).group_by(key_expressions, maintain_order=True).agg(*expressions, *firsts)
+    frame = frame_of(inputs.series)
+    if frame.height > _WORTH_STREAMING:
+        query = frame.lazy().group_by(key_expressions, maintain_order=True).agg(*expressions, *firsts)
+        results = query.collect(engine="streaming")
+    else:  # Asking for each group's rows keeps Polars from sharing a sum among threads, whose order varies.
+        results = frame.group_by(key_expressions, maintain_order=True).agg(
+            *expressions, *firsts, pl.col("c0").implode()
+        )
     groups = [column.with_series(results[f"k{at}"]) for at, column in enumerate(by)]
     for group, is_trusted in zip(groups, are_trusted, strict=True):
         if is_trusted and not keys.is_ascii(group):
