@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from array import array
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from interp.framework.records import Field, Record
@@ -266,25 +268,29 @@ class Lowering:
             self._write(cell, field, operand)
         return cell
 
-    def _change_count(self, reference: Value, operation: str, is_mortal: bool) -> Value:
-        f, weight = self.f, integer(1)
-        count = f.load(I64, reference)
-        if cpython.HAS_IMMORTALS and not is_mortal:
-            weight = f.cast("zext", f.compare("sge", f.cast("trunc", count, I32), integer(0, I32)), I64)
-        f.store(changed := f.binary(operation, count, weight), reference)
-        return changed
+    @contextmanager
+    def _unless_immortal(self, reference: Value, is_mortal: bool) -> Iterator[None]:
+        if is_mortal or not cpython.HAS_IMMORTALS:
+            yield
+        else:
+            after = self.when(self.f.compare("sge", self.f.load(I32, reference), integer(0, I32)), (3, 1))
+            yield
+            self.rejoin(after)
 
     def retain(self, reference: Value, is_mortal: bool = False) -> None:
-        self._change_count(reference, "add", is_mortal)
+        with self._unless_immortal(reference, is_mortal):
+            self.f.store(self.f.binary("add", self.f.load(I64, reference), integer(1)), reference)
 
     def release(self, reference: Value, husk: Value | None = None, is_mortal: bool = False) -> None:
-        count = self._change_count(reference, "sub", is_mortal)
-        after = self.when(self.f.compare("eq", count, integer(0)), (1, 3))
-        if husk is None:
-            self.call("deallocate", VOID, reference)
-        else:
-            self.call("replace_husk", VOID, husk, reference)
-        self.rejoin(after)
+        with self._unless_immortal(reference, is_mortal):
+            count = self.f.binary("add", self.f.load(I64, reference), integer(-1))
+            self.f.store(count, reference)
+            after = self.when(self.f.compare("eq", count, integer(0)), (1, 3))
+            if husk is None:
+                self.call("deallocate", VOID, reference)
+            else:
+                self.call("replace_husk", VOID, husk, reference)
+            self.rejoin(after)
 
     def _count(self, operand: Any, change: Any) -> None:
         reference = self.value(operand)

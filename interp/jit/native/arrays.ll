@@ -55,10 +55,7 @@ entry:
   br i1 %none, label %make, label %start
 start:
   %items = call ptr @at(ptr %spare, i64 24)
-  %count = load i64, ptr ${none}
-  %weight = call i64 @weight(i64 %count)
-  %added = mul i64 %weight, %length
-  call i1 @add_to(ptr ${none}, i64 %added)
+  call i1 @count(ptr ${none}, i64 %length)
   br label %fill
 fill:
   %left = phi i64 [%length, %start], [%index, %fill]

@@ -51,30 +51,32 @@ declare void @abort()
 declare ptr @llvm.stacksave.p0()
 declare void @llvm.stackrestore.p0(ptr)
 
-; What one reference adds to a count: nothing if the object is immortal (see cpython.py).
-define internal i64 @weight(i64 %count) alwaysinline {
-  %low = trunc i64 %count to i32
-  %is.mortal = icmp sge i32 %low, 0
-  %counts = select i1 ${has_immortals}, i1 %is.mortal, i1 true
-  %weight = zext i1 %counts to i64
-  ret i64 %weight
+; Only then is an object counted (see cpython.py).
+define internal i1 @is_mortal(ptr %object) alwaysinline {
+  %low = load i32, ptr %object
+  %is.positive = icmp sge i32 %low, 0
+  %is.mortal = select i1 ${has_immortals}, i1 %is.positive, i1 true
+  ret i1 %is.mortal
+}
+
+; Adds references, or takes them away. True if none is left.
+define internal i1 @count(ptr %object, i64 %amount) alwaysinline {
+  %is.mortal = call i1 @is_mortal(ptr %object)
+  br i1 %is.mortal, label %mortal, label %immortal
+mortal:
+  %dead = call i1 @add_to(ptr %object, i64 %amount)
+  ret i1 %dead
+immortal:
+  ret i1 false
 }
 
 define internal void @retain(ptr %object) alwaysinline {
-  %count = load i64, ptr %object
-  %weight = call i64 @weight(i64 %count)
-  %more = add i64 %count, %weight
-  store i64 %more, ptr %object
+  call i1 @count(ptr %object, i64 1)
   ret void
 }
 
-; True if that was the last reference.
 define internal i1 @drop(ptr %object) alwaysinline {
-  %count = load i64, ptr %object
-  %weight = call i64 @weight(i64 %count)
-  %fewer = sub i64 %count, %weight
-  store i64 %fewer, ptr %object
-  %dead = icmp eq i64 %fewer, 0
+  %dead = call i1 @count(ptr %object, i64 -1)
   ret i1 %dead
 }
 
