@@ -81,6 +81,6 @@ def _rounded(numbers: pl.Series, places: int, to_even: bool) -> pl.Series:
     units = (units + goes_up.cast(pl.Float64)) * value.sign()
     if places <= 0:
         result = units.cast(pl.Int64) * 10**-places
-    else:  # adding zero turns -0.0 into 0.0
-        result = pl.when(scaled >= _WHOLE_FLOATS).then(value).otherwise(units / divisor + 0.0)
+    else:  # an integer has no negative zero
+        result = pl.when(scaled >= _WHOLE_FLOATS).then(value).otherwise(units.cast(pl.Int64, strict=False) / divisor)
     return frame_of([numbers]).lazy().select(result).collect(engine="streaming").to_series()

@@ -1,0 +1,85 @@
+"""Joins, aggregates and windows give what SQLite gives, whether Polars holds the keys or they are mixed."""
+
+import random
+import sqlite3
+
+import pytest
+
+import interp
+
+NAMES = ("id", "key", "word", "size")
+QUERIES = {
+    "a.join b ..Inner on=[..Equals 'key' 'size']": "select * from a join b on a.key = b.size order by a.id, b.id",
+    "a.join b on=['key', 'word']": "select * from a left join b on a.key = b.key and a.word = b.word order by a.id, b.id",
+    "a.join b ..Left_Exclusive on=['key', 'word']": "select * from a where not exists "
+    "(select 1 from b where a.key = b.key and a.word = b.word)",
+    "a.join b ..Right_Exclusive on=[..Equals_Ignore_Case 'word', 'size']": "select * from b where not exists "
+    "(select 1 from a where lower(a.word) = lower(b.word) and a.size = b.size)",
+    "a.join b on=[..Between 'size' 'key' 'size', 'word']": "select * from a left join b "
+    "on a.size between b.key and b.size and a.word = b.word order by a.id, b.id",
+    "a.cross_join (b.take 3)": "select * from a, b where b.id < 3 order by a.id, b.id",
+    "a.union b": "select * from a union all select * from b",
+    "a.sort ['word', ..Name 'size' ..Descending]": "select * from a order by word, size desc, id",
+    "a.distinct ['key', 'word']": "select * from a where id in (select min(id) from a group by key, word)",
+    "a.filter 'key' (..Is_In [1, 3]) . filter 'size' (..Less (..Name 'id'))": "select * from a where key in (1, 3) and size < id",
+    "a.aggregate ['word'] [..Count, ..Count_Not_Nothing 'key', ..Sum 'size', ..Minimum 'key', ..Average 'size']": "select word, "
+    "count(*), count(key), sum(size), min(key), avg(size) from a group by word order by min(id)",
+    "a.aggregate ['key'] [..Count_Distinct 'word' ignore_nothing=True, ..Maximum 'word', ..Last 'id']": "select key, "
+    "count(distinct word), max(word), max(id) from a group by key order by min(id)",
+    "a.add_row_number group_by='key' order_by='size' from=1": "select *, "
+    "row_number() over (partition by key order by size, id) from a order by id",
+    "a.running ..Sum 'size' group_by='word' order_by='key'": "select *, "
+    "sum(size) over (partition by word order by key, id) from a order by id",
+    "a.filter 'key' (..Less 2) . cross_tab 'word' 'key' (..Sum 'size')": "select word, "
+    "sum(size) filter (where key = 0), sum(size) filter (where key = 1) from a where key < 2 group by word order by word",
+    "a.merge (b.select_columns ['id', 'word']) 'id'": "select a.id, a.key, "
+    "iif(b.id is null, a.word, b.word), a.size from a left join b using (id) order by a.id",
+}
+
+
+def rows(seed, count):
+    choose = random.Random(seed).choice
+    return [
+        (at, choose([*range(5), None]), choose(["a", "A", "bc", "", None]), choose([*range(8), None]))
+        for at in range(count)
+    ]
+
+
+@pytest.fixture(scope="module", params=["", ". cast ['key', 'word', 'size'] ..Mixed"], ids=["native", "mixed"])
+def both(request):
+    database = sqlite3.connect(":memory:")
+    with interp.Context(jit=False) as ctx:
+        ctx.eval("from Standard.Table import all")
+        for name, data in ("a", rows(1, 60)), ("b", rows(2, 25)):
+            database.execute(f"create table {name} ({', '.join(NAMES)})")
+            database.executemany(f"insert into {name} values (?, ?, ?, ?)", data)
+            ctx.eval(
+                f"{name} = Table.from_rows {list(NAMES)} {list(map(list, data))} {request.param}".replace(
+                    "None", "Nothing"
+                )
+            )
+        yield ctx, database
+    database.close()
+
+
+@pytest.mark.parametrize("source", QUERIES)
+def test_query(both, source):
+    ctx, database = both
+    expected = list(map(list, database.execute(QUERIES[source])))
+    assert expected
+    assert interp.to_python(ctx.eval(f"({source}).rows.map .to_vector")) == expected
+
+
+def test_a_sum_of_floats_has_the_same_digits_each_time(both):
+    ctx, _ = both
+    ctx.eval("t = Table.new [['g', Vector.new 1000 (i-> i % 97)], ['x', Vector.new 1000 (i-> i.sqrt)]]")
+    assert ctx.eval("Vector.new 8 (_-> t.aggregate 'g' [..Sum 'x'] . last_column . to_vector) . distinct . length") == 1
+
+
+def test_a_large_table_is_grouped_in_the_order_of_first_rows(both):
+    ctx, _ = both
+    ctx.eval(
+        "n = (0.up_to 150000).to_column.cast ..Integer\nt = Table.new [n.rename 'n', ((n * 7 + 3) % 5).rename 'g']"
+    )
+    groups = ctx.eval("t.aggregate 'g' [..First 'n', ..Last 'n', ..Count] . rows . map .to_vector")
+    assert interp.to_python(groups) == [[(7 * n + 3) % 5, n, 149995 + n, 30000] for n in range(5)]
