@@ -26,5 +26,8 @@ dataflow error. Given to `Problems.report`, it is ignored, attached as a warning
             problems.report(Problem("Existing_Column.Error", name))
         return problems.attach(table)
 
+**Layout.** `operations` computes columns, `relational` works on whole tables, and `compiled` runs a program's own
+functions over cells. `keys` gives Polars series that compare as Enso's values do.
+
 **Arguments.** `guest` reads the vectors, atoms and `..Name` constructors that a program passes.
 """

@@ -29,7 +29,7 @@ from interp.builtins.table.value_types import (
 from interp.builtins.time import python, zones
 from interp.nodes.world import World
 
-_TYPES = {
+_TYPES: dict[Any, Any] = {
     **dict.fromkeys((pl.String, pl.Categorical, pl.Enum), CHAR),
     **dict.fromkeys((pl.Float16, pl.Float32, pl.Float64), FLOAT),
     **dict.fromkeys((pl.Int64, pl.UInt32), INTEGER),

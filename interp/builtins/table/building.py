@@ -160,7 +160,7 @@ def _temporal(name: str, type: ValueType, values: list[Any]) -> Column | None:
 def nearest_float(number: Any) -> float:
     """Of an integer of any size or a `Decimal`."""
     try:
-        return float(number.f0 if isinstance(number, Atom) else number)
+        return float(getattr(number, "f0", number))
     except OverflowError:
         return float("inf") if number > 0 else float("-inf")
 
@@ -172,10 +172,12 @@ def _changes(integer: int, converted: float) -> bool:
 
 def _floats(problems: Problems, values: list[Any]) -> list[Any]:
     converted = [value if value is None else nearest_float(value) for value in values]
-    pairs = list(zip(values, converted, strict=True))
+    pairs: list[Any] = list(zip(values, converted, strict=True))
     if integers := [(old, new) for old, new in pairs if type(old) is int and _changes(old, new)]:
         problems.report(Problem("Loss_Of_Integer_Precision.Warning", len(integers), *integers[0]))
-    if decimals := [(old, new) for old, new in pairs if isinstance(old, Atom) and Decimal(repr(new)) != old.f0]:
+    if decimals := [
+        (old, new) for old, new in pairs if isinstance(old, Atom) and Decimal(repr(new)) != guest.fields(old)[0]
+    ]:
         problems.report(Problem("Loss_Of_Decimal_Precision.Warning", len(decimals), *decimals[0]))
     return converted
 

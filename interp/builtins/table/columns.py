@@ -100,6 +100,15 @@ def physical(series: pl.Series) -> pl.Series:
     return series.cast(pl.Int64)
 
 
+def extremes(integers: pl.Series) -> tuple[int, int]:
+    """The least and the greatest, or zeros if there is none."""
+    return integers.min() or 0, integers.max() or 0  # type: ignore[return-value]
+
+
+def magnitude(integers: pl.Series) -> int:
+    return max(map(abs, extremes(integers)))
+
+
 def pooled(name: str, type: ValueType, values: list[Any]) -> Column:
     """A column that keeps the list as its pool."""
     rows = pl.Series([None if value is None else row for row, value in enumerate(values)], dtype=INDEX)

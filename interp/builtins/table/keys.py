@@ -15,7 +15,7 @@ import polars as pl
 
 from interp.builtins.natural_order import natural_key
 from interp.builtins.table import building, guest
-from interp.builtins.table.columns import Column
+from interp.builtins.table.columns import Column, magnitude
 from interp.builtins.table.problems import Problem, Problems, common
 from interp.builtins.table.value_types import DECIMAL, FLOAT, MIXED
 from interp.builtins.text.cases import folded
@@ -36,12 +36,8 @@ def is_ascii(column: Column) -> bool:
     return bool(column.is_ascii)
 
 
-def has_nan(column: Column) -> bool:
-    return column.type == FLOAT and column.series.is_nan().any()
-
-
 def is_exact_as_float(series: pl.Series) -> bool:
-    return -_EXACT_AS_FLOAT <= (series.min() or 0) and (series.max() or 0) <= _EXACT_AS_FLOAT  # type: ignore[operator]
+    return magnitude(series) <= _EXACT_AS_FLOAT
 
 
 def _native(columns: Sequence[Column]) -> list[pl.Series] | None:

@@ -33,6 +33,16 @@ class Problem(Exception):
         return guest.atom(world, path, *[to_guest(world, field) for field in self.fields])
 
 
+class Carried(Problem):
+    """A warning that guest code gave while an operation ran."""
+
+    def __init__(self, payload: Any) -> None:
+        self.payload = payload
+
+    def to_guest(self, world: World) -> Any:
+        return self.payload
+
+
 def to_guest(world: World, value: Any) -> Any:
     """Converts lists, value types and problems, at any depth. Any other value is Enso's already."""
     if isinstance(value, ValueType | Problem):

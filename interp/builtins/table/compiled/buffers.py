@@ -68,6 +68,7 @@ class _Borrowed(array):  # type: ignore[type-arg]
     """An array whose items are a chunk's. It must never be resized, and it lets go of them before it is freed."""
 
     __slots__ = ("chunk",)
+    chunk: Chunk
 
     def __del__(self, set_word: Any = set_word, length: int = _LENGTH, items: int = _ITEMS) -> None:
         set_word(id(self) + length, 0)

@@ -216,7 +216,8 @@ def _blocks(columns: list[Column]) -> Iterator[tuple[int, int]]:
 
 
 def _mapped(loop: Mapping, name: str, columns: list[Column], function: Any, skips: bool, value_type: Any) -> object:
-    world, pieces, warnings = loop.world, [], None
+    world, pieces = loop.world, []
+    warnings: Any = None
     problems, wanted = Problems(world), value_types.requested(value_type)
     try:
         for start, length in _blocks(columns):

@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from interp.builtins.table import building
-from interp.builtins.table.columns import Column
+from interp.builtins.table.columns import Column, extremes
 from interp.builtins.table.operations import operands
 from interp.builtins.table.operations.operands import NUMERIC, TEXT, Scalar, broadcast, computed, expect
 from interp.builtins.table.problems import Problem, Problems, illegal_argument, operation
@@ -106,19 +106,15 @@ def _float_remainder(left: float, right: float) -> float:
 def remainder(left: pl.Series, right: pl.Series) -> pl.Series:
     """With the sign of the dividend, where Polars gives that of the divisor. Null for a divisor of 0."""
     floored = left % right
-    if _extremes(left)[0] >= 0 and _extremes(right)[0] >= 0:
+    if extremes(left)[0] >= 0 and extremes(right)[0] >= 0:
         return floored
     return floored - right * ((floored != 0) & ((left < 0) != (right < 0))).cast(pl.Int64)
-
-
-def _extremes(series: pl.Series) -> tuple[Any, Any]:
-    return series.min() or 0, series.max() or 0
 
 
 def _checked(problems: Problems, symbol: str, left: Column, right: Column) -> pl.Series:
     """A result that overflows is null."""
     apply, (least, greatest) = _EXACT[symbol], INTEGER.bounds
-    if all(least <= apply(*pair) <= greatest for pair in product(_extremes(left.series), _extremes(right.series))):
+    if all(least <= apply(*pair) <= greatest for pair in product(extremes(left.series), extremes(right.series))):
         return apply(left.series, right.series)  # type: ignore[no-any-return]
     wide = apply(left.series.cast(pl.Int128), right.series.cast(pl.Int128))
     result = wide.cast(pl.Int64, strict=False)

@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from interp.builtins.table import building, guest, keys, value_types
-from interp.builtins.table.columns import DTYPES, INSTANT, NANOS, Column, nothings, physical, pooled
+from interp.builtins.table.columns import DTYPES, INSTANT, NANOS, Column, extremes, nothings, physical, pooled
 from interp.builtins.table.operations import operands, texts, times
 from interp.builtins.table.problems import Problem, Problems, illegal_argument, operation
 from interp.builtins.table.value_types import (
@@ -159,7 +159,7 @@ def auto_cast(world: World, column: Column, shrink: bool) -> object:
         column = building.column_of(Problems(world), column.name, column.values(world)) if not is_blank else column
         target = column.type
     if shrink and target.is_integer and target != BYTE:
-        target = building.narrowest_integer(column.series.min() or 0, column.series.max() or 0)  # type: ignore[arg-type]
+        target = building.narrowest_integer(*extremes(column.series))
     if shrink and target.is_text:
         lengths = texts.lengths(world, column).series
         longest: Any = lengths.max()

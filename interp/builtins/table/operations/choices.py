@@ -66,8 +66,8 @@ def chosen(problems: Problems, name: str, mask: pl.Series, when_true: Column, wh
     if FLOAT in (when_true.type, when_false.type):  # an integer that is not chosen loses no precision
         pair = [_only_where(when_true, mask), _only_where(when_false, ~mask)]
     first, second = unified(problems, pair, name)
-    choice = pl.when(mask).then(literal(first))
-    choice = choice.when(~mask).then(literal(second)) if mask.has_nulls() else choice.otherwise(literal(second))
+    start = pl.when(mask).then(literal(first))
+    choice = start.when(~mask).then(literal(second)) if mask.has_nulls() else start.otherwise(literal(second))
     return first.with_series(evaluate(choice), name)
 
 
@@ -133,5 +133,11 @@ def extreme(world: World, column: Column, which: str, values: object) -> object:
     for other in others:
         own, its = keys.order_keys(world, [best, other])
         is_better = (its < own if which == "min" else its > own).fill_null(False) | own.is_null()
-        best = best.with_series(evaluate(pl.when(is_better).then(literal(other)).otherwise(literal(best))))
-    return problems.attach(best.with_series(best.series, name))
+        best = Column(
+            name,
+            best.type,
+            evaluate(pl.when(is_better).then(literal(other)).otherwise(literal(best))),
+            best.pool,
+            best.zone,
+        )
+    return problems.attach(best.renamed(name))

@@ -135,9 +135,13 @@ def replace(world: World, column: Column, term: object, by: object, sensitivity:
         quick = _regex_replacement(world, texts, term, _constant(new), sensitivity, only_first)
         return _by_rows(world, name, CHAR, quick, lambda text, by: slow(text, term, by), texts, new, minds_breaks=True)
     quick = None
-    if (old := _constant(terms)) and _constant(new) is not None and guest.language_of(world, sensitivity) is None:
+    if (
+        (old := _constant(terms))
+        and (text := _constant(new)) is not None
+        and guest.language_of(world, sensitivity) is None
+    ):
         method = literal(texts).str.replace if only_first else literal(texts).str.replace_all
-        quick = method(old, _constant(new), literal=True)
+        quick = method(old, text, literal=True)
     if terms.pool is None:  # with no term, a text stays as it is
         terms = type(terms)(terms.name, CHAR, evaluate(pl.lit(terms.series).fill_null("")))
     return _by_rows(world, name, CHAR, quick, slow, texts, terms, new)

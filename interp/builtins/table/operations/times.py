@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from interp.builtins.table import building, guest
-from interp.builtins.table.columns import DTYPES, NANOS, Column, physical
+from interp.builtins.table.columns import DTYPES, NANOS, Column, extremes, magnitude, physical
 from interp.builtins.table.operations import operands
 from interp.builtins.table.operations.arithmetic import remainder
 from interp.builtins.table.operations.operands import TEMPORAL, WHOLE, WITH_DATE, WITH_TIME, expect, in_enso, operand
@@ -26,6 +26,8 @@ _NANOS_IN = {
 }
 _DAYS_IN = {"Day": 1, "Week": 7}
 _MONTHS_IN = {"Month": 1, "Quarter": 3, "Year": 12}
+_END_OF_RULES = 4_000_000_000 * NANOS
+"""Polars knows no change of daylight saving time after 2099."""
 _POLARS_NAMES = {"day_of_year": "ordinal_day", "day_of_week": "weekday"}
 _TIME_PARTS = [unit.lower() for unit in _NANOS_IN]
 
@@ -36,16 +38,12 @@ def wall_clock(column: Column) -> pl.Series | None:
         return column.series if column.pool is None else None
     if (offset := zones.constant_offset(column.zone)) is not None:
         return (physical(column.series) + offset * NANOS).cast(pl.Datetime("ns"))
-    if (physical(column.series).max() or 0) > _END_OF_RULES:  # type: ignore[operator]
+    if extremes(physical(column.series))[1] > _END_OF_RULES:
         return None
     try:
         return column.series.dt.convert_time_zone(column.zone).dt.replace_time_zone(None)
     except pl.exceptions.PolarsError:
         return None
-
-
-_END_OF_RULES = 4_000_000_000 * NANOS
-"""Polars knows no change of daylight saving time after 2099."""
 
 
 def _part(world: World, column: Column, name: str, part: str) -> Column:
@@ -83,10 +81,6 @@ def _quotient(series: pl.Series, divisor: int) -> pl.Series:
     return series if divisor == 1 else (series - remainder(series, pl.Series([divisor]))) // divisor
 
 
-def _magnitude(series: pl.Series) -> int:
-    return max(abs(series.min() or 0), abs(series.max() or 0))  # type: ignore[arg-type]
-
-
 @operation
 def date_diff(world: World, column: Column, end: object, period: object) -> object:
     start = expect(world, column, TEMPORAL)
@@ -94,7 +88,7 @@ def date_diff(world: World, column: Column, end: object, period: object) -> obje
     name, unit = _name(world, "date_diff", period, start, stop), _unit(start, period)
     if operands.are_native(start, stop):
         size = _DAYS_IN.get(unit) if start.type == DATE else _NANOS_IN.get(unit)
-        if size and _magnitude(physical(start.series)) + _magnitude(physical(stop.series)) < 2**63:
+        if size and magnitude(physical(start.series)) + magnitude(physical(stop.series)) < 2**63:
             return Column(name, INTEGER, _quotient(physical(stop.series) - physical(start.series), size))
         if start.type == DATE:
             packed = [
@@ -122,7 +116,7 @@ def _shifted(start: Column, amounts: pl.Series, unit: str) -> pl.Series | None:
     day, limit = (1, building.FARTHEST_DAY) if start.type == DATE else (86400 * NANOS, building.FARTHEST_SECOND * NANOS)
     size = _NANOS_IN.get(unit) or day * (_DAYS_IN.get(unit) or 31 * _MONTHS_IN[unit])
     offset = zones.constant_offset(start.zone)
-    if _magnitude(physical(start.series)) + _magnitude(amounts) * size > limit or (
+    if magnitude(physical(start.series)) + magnitude(amounts) * size > limit or (
         offset is None and unit not in _NANOS_IN
     ):
         return None

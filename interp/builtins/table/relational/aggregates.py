@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from interp.builtins.table import building, guest, keys
-from interp.builtins.table.columns import Column, rows_where
+from interp.builtins.table.columns import Column, magnitude, rows_where
 from interp.builtins.table.operations import casts, texts
 from interp.builtins.table.operations.logic import blank_mask
 from interp.builtins.table.operations.operands import NUMERIC, TEXT, expect
@@ -92,7 +92,7 @@ def _sum(inputs: Inputs, aggregate: Aggregate, column: Column) -> Plan:
     series = column.series
     if column.pool is not None:
         return Plan(inputs.add(series).drop_nulls().implode(), lambda groups: _exact_sums(inputs, column, groups))
-    is_wide = column.type != FLOAT and max(-(series.min() or 0), series.max() or 0) * len(series) >= 2**63  # type: ignore[operator, type-var]
+    is_wide = column.type != FLOAT and magnitude(series) * len(series) >= 2**63
     values = inputs.add(series.cast(pl.Int128) if is_wide else series)
     total = pl.when(values.count() > 0).then(values.sum()) if series.has_nulls() or not len(series) else values.sum()
     if column.type == FLOAT:

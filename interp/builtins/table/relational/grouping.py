@@ -8,14 +8,14 @@ import polars as pl
 
 from interp.builtins.table import guest, keys, names
 from interp.builtins.table.columns import INDEX, Column, row_numbers
-from interp.builtins.table.problems import Problem, Problems, illegal_argument, operation, type_error
+from interp.builtins.table.problems import Carried, Problem, Problems, illegal_argument, operation, type_error
 from interp.builtins.table.relational import aggregates
 from interp.builtins.table.relational.aggregates import Aggregate, Inputs
 from interp.builtins.table.relational.selection import Selection, selected
 from interp.builtins.table.relational.sorting import SortKey, sort_keys, sorted_rows
 from interp.builtins.table.tables import Table, frame_of
 from interp.nodes.world import World
-from interp.values.errors import DataflowError
+from interp.values.errors import DataflowError, Warned
 
 _AGGREGATE_COLUMN = "Aggregate_Column.Aggregate_Column"
 _MOST_COLUMNS = 10_000
@@ -38,6 +38,8 @@ class Resolver:
         if guest.type_name(selector) == "Expression":
             result = self.world.invoke(self.table, "evaluate_expression", selector)
             if type(result) is not DataflowError:
+                for warning in reversed(result.warnings) if type(result) is Warned else ():
+                    self.problems.report(Carried(warning.value))
                 return [guest.plain(result)]
             self.invalid.append(
                 Problem("Invalid_Aggregate_Column.Error", guest.field(selector, "expression"), result.payload)
