@@ -7,6 +7,7 @@ from collections import Counter
 
 import pytest
 
+from interp.builtins import overlays, tables
 from interp.builtins.dictionaries import ABSENT, Writer, dictionary_of, look_up
 from interp.framework.options import Options
 from interp.session import Session
@@ -69,6 +70,41 @@ def test_small_dictionaries_are_chains_until_they_outgrow_them(world, keys, valu
             assert (list(dictionary.entries()), dictionary.size) == (list(model.items()), len(model))
             assert [look_up(world, dictionary, key) for key in few] == [model.get(key, ABSENT) for key in few]
     assert forms[Binding] > 300 and forms[Table] > 100
+
+
+@pytest.mark.parametrize("entries_per_use", [1, 8])
+@pytest.mark.parametrize("keys", ["dense", "mixed"])
+def test_overlaid_versions_stay_what_they_were(world, keys, entries_per_use, monkeypatch):
+    monkeypatch.setattr("interp.builtins.dictionaries.SMALLEST_OVERLAID", 9)
+    monkeypatch.setattr("interp.builtins.overlays._ENTRIES_PER_USE", entries_per_use)
+    test_every_version_stays_what_it_was(world, keys, "mixed", 0.3)
+
+
+def test_short_branches_of_a_large_version_are_not_copied(run_enso, tier, monkeypatch):
+    copies, flattened = [], overlays.Base.flattened
+    monkeypatch.setattr(overlays.Base, "flattened", lambda *given: copies.append(1) or flattened(*given))
+    outcome = run_enso(
+        """
+        main =
+            base = 0.up_to 4096 . fold Dictionary.empty (d-> i-> d.insert i i)
+            branch i = base.insert -1 i . remove i . insert 9 0
+            IO.println (0.up_to 9 . map (i-> branch i |> d-> [d.size, d.at -1, d.contains_key i, d.get 10]) . last)
+            long = 0.up_to 100 . fold (branch 0) (d-> i-> d.insert i -i)
+            IO.println [long.keys.take (..Last 2), long.at 50, base.at 50, branch 1 == branch 1]
+        """,
+        **tier,
+    )
+    assert outcome.lines == ["[4096, 8, False, 10]", "[[-1, 0], -50, 50, True]"]
+    assert 1 <= len(copies) <= 3
+
+
+def test_an_old_version_does_not_walk_the_later_edits_of_a_key(world, monkeypatch):
+    writer, steps, next_edit = Writer(world.host), [], tables._next_edit
+    old = newer = dictionary_of(world, [(key, 0) for key in range(300)] + [(0, 1)])
+    for turn in range(200):
+        newer = writer.insert(newer, -1, turn, True)
+    monkeypatch.setattr(tables, "_next_edit", lambda *given: steps.append(1) or next_edit(*given))
+    assert (newer.table is old.table, look_up(world, old, -1), len(steps)) == (True, ABSENT, 1)
 
 
 def test_versions_stay_what_they_were_when_copies_are_compiled():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from interp.builtins.table_columns import Columns
 from interp.builtins.table_copies import BOXED_KEYS, EDITS, OMIT, REMOVALS, Copy, kind_of
-from interp.builtins.tables import Prober, Values, claim, is_word, tag_of, word_of
+from interp.builtins.tables import Prober, Values, claim, is_pending, is_word, overlays, tag_of, word_of
 from interp.framework.arrays import NO_FLOATS, NO_INTS, NO_OBJECTS, peek
 from interp.framework.directives import allocated, assume_class, inline, pure
 from interp.framework.loops import Loop
@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 
 ABSENT = Marker("absent")
 
+SMALLEST_OVERLAID = 2048
+"""A smaller dictionary is copied in less time than a few uses of an overlay take."""
+
 _FEW_GAPS = 64
 
 
@@ -39,12 +42,13 @@ class Reader(Prober):
         self.is_bound = ConditionProfile()
         self.was_displaced = ConditionProfile()
 
-    def read(self, dictionary: Dictionary, key: Any, fallback: Any) -> Any:
+    def read(self, asked: Dictionary, key: Any, fallback: Any) -> Any:
+        dictionary = self.form.answering(asked, key)
         table = dictionary.table
         if self.form.is_chain(table):
             binding = self.search(table, key)[1]
             if not self.is_bound.test(binding is not None):
-                return self.missing(dictionary, key, fallback)
+                return self.missing(asked, key, fallback)
             assume_class(binding, Binding)
             return binding.value
         code, _, entry = self.probe(table, key)
@@ -56,7 +60,7 @@ class Reader(Prober):
         else:
             edit = self.later_edit(table, dictionary, key, code)
             if not self.was_displaced.test(edit >= 0):
-                return self.missing(dictionary, key, fallback)
+                return self.missing(asked, key, fallback)
         return self.values.read(table, len(table.hashes) + edit)
 
     def missing(self, dictionary: Dictionary, key: Any, fallback: Any) -> Any:
@@ -65,7 +69,7 @@ class Reader(Prober):
 
 class StrictReader(Reader):
     def missing(self, dictionary: Dictionary, key: Any, fallback: Any) -> Any:
-        return _no_such_key(self.place.world, dictionary, key)
+        return no_such_key(self.place.world, dictionary, key)
 
 
 class DefaultingReader(Reader):
@@ -81,12 +85,14 @@ class DefaultingReader(Reader):
 
 
 @inline
-def _no_such_key(world: World, dictionary: Dictionary, key: Any) -> Any:
+def no_such_key(world: World, dictionary: Dictionary, key: Any) -> Any:
     return world.error_of("Errors.No_Such_Key.No_Such_Key.Error", (dictionary, key))
 
 
 class Writer(Prober):
     """Makes the next version: with one more binding, or in place, or else in a table of its own."""
+
+    may_overlay = True
 
     def __init__(self, place: Place) -> None:
         super().__init__(place)
@@ -95,12 +101,16 @@ class Writer(Prober):
         self.is_present = ConditionProfile()
         self.is_first = ConditionProfile()
         self.is_rope = BranchProfile()
+        self.branches = ConditionProfile()
         self.boxes_keys = ConditionProfile()
 
     def insert(self, dictionary: Dictionary, key: Any, value: Any, replace: bool) -> Dictionary:
         if type(key) is Rope:
             self.is_rope.enter()
             key = flatten(key)
+        if self.form.is_overlaid(dictionary) and is_pending(dictionary.table):
+            return self._insert_over(dictionary, key, value, replace)
+        dictionary = self.form.flat(dictionary)
         table, count, edits, size = dictionary.table, dictionary.count, dictionary.edits, dictionary.size
         if self.is_first.test(size == 0) and self._starts_chains():
             return Dictionary(allocated(Binding(key, value, None, self.hasher.hash(key), 0)), 1, 0, 1)
@@ -127,6 +137,8 @@ class Writer(Prober):
                 entry = self._removed_later(table, dictionary, key, code)
         if entry >= 0 and not replace:
             return dictionary
+        if self._is_large_branch(dictionary):
+            return self._insert_over(dictionary, key, value, replace)
         needs = EDITS if entry >= 0 else 0 if is_word(key) else BOXED_KEYS
         table = self.copy.table_for(dictionary, entry, code, needs | kind_of(value))
         if entry < 0:
@@ -134,6 +146,18 @@ class Writer(Prober):
         self.values.write(table, table.made_for, value)
         size = table.changes
         return Dictionary(table, size, 0, size)
+
+    def _is_large_branch(self, dictionary: Dictionary) -> bool:
+        table = dictionary.table
+        if not self.may_overlay or dictionary.size < SMALLEST_OVERLAID:
+            return False
+        assume_class(table, Table)
+        return self.branches.test(table.changes != dictionary.count + dictionary.edits)
+
+    def _insert_over(self, dictionary: Dictionary, key: Any, value: Any, replace: bool) -> Dictionary:
+        changed = overlays().inserted(self.place.world, dictionary, key, value, replace)
+        assume_class(changed, Dictionary)
+        return changed
 
     @pure
     def _starts_chains(self) -> bool:
@@ -163,6 +187,9 @@ class Writer(Prober):
         return table.log[edit] if edit >= 0 else -1
 
     def remove(self, dictionary: Dictionary, key: Any) -> Any:
+        if self.form.is_overlaid(dictionary) and is_pending(dictionary.table):
+            return overlays().removed(self.place.world, dictionary, key)
+        dictionary = self.form.flat(dictionary)
         table, count, edits, size = dictionary.table, dictionary.count, dictionary.edits, dictionary.size
         if self.form.is_chain(table):
             code, entry = self._bound(table, key)
@@ -176,7 +203,9 @@ class Writer(Prober):
                 table.slots[slot] = VACATED
                 return Dictionary(table, count, edits + 1, size - 1)
         if entry < 0:
-            return _no_such_key(self.place.world, dictionary, key)
+            return no_such_key(self.place.world, dictionary, key)
+        if self._is_large_branch(dictionary):
+            return overlays().removed(self.place.world, dictionary, key)
         return Dictionary(self.copy.table_for(dictionary, entry, code, EDITS | REMOVALS | OMIT), size - 1, 0, size - 1)
 
 
@@ -246,6 +275,7 @@ def get(reader: DefaultingReader, dictionary: Dictionary, key: object, if_missin
 @builtin
 @inline
 def contains_key(prober: Prober, dictionary: Dictionary, key: object) -> bool:
+    dictionary = prober.form.answering(dictionary, key)
     table = dictionary.table
     if prober.form.is_chain(table):
         return prober.search(table, key)[1] is not None

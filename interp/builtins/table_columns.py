@@ -31,6 +31,7 @@ class Columns(Helper):
 
     def keys(self, dictionary: Dictionary) -> Any:
         """Keys are only ever appended, so a vector can be a window on them."""
+        dictionary = self.form.flat(dictionary)
         table = dictionary.table
         if self.form.is_chain(table) or self.has_gaps.test(dictionary.size < dictionary.count):
             if INTERPRETING and dictionary.count > _MOST_INTERPRETED:
@@ -39,6 +40,7 @@ class Columns(Helper):
         return self._keys(table, dictionary.size)
 
     def values(self, dictionary: Dictionary) -> Any:
+        dictionary = self.form.flat(dictionary)
         table = dictionary.table
         if not self.form.is_chain(table) and not self.has_gaps.test(dictionary.size < dictionary.count):
             newest = self._values(table, dictionary.size)

@@ -107,7 +107,7 @@ class Copy(_Work):
         needs |= has | (EDITS if edits > 0 and size > 0 else 0) | (REMOVALS if size < count else 0)
         omitted = entry if needs & OMIT != 0 else -1
         keeps_order = needs & REMOVALS == 0 and len(source.removed) == 0
-        shares = keeps_order and entry >= 0 and claim(source, count + edits)
+        shares = claim(source, count + edits) and keeps_order and entry >= 0  # the next change of it is a branch
         room = _room(size, edits, needs)
         if shares or (keeps_order and size < len(source.hashes) < room):
             room = len(source.hashes)

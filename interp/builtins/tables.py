@@ -19,7 +19,7 @@ from interp.framework.directives import (
 from interp.framework.nodes import BranchProfile, ConditionProfile, Node
 from interp.nodes.primitives import Helper
 from interp.nodes.sites import Place
-from interp.values.dictionaries import FREE, LONGEST_CHAIN, Binding, Dictionary, Table
+from interp.values.dictionaries import FREE, LONGEST_CHAIN, Binding, Dictionary, Overlay, Table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,11 +47,49 @@ def next_slot(slot: int, tag: int, mask: int) -> int:
     return (slot + (tag >> 32)) & mask
 
 
+@pure
+def overlays() -> Any:
+    """The module, which few programs need."""
+    from interp.builtins import overlays
+
+    return overlays
+
+
+@inline
+def is_pending(overlay: Any) -> bool:
+    assume_class(overlay, Overlay)
+    return overlay.flat is None
+
+
 class Form(Node):
     """Tells a chain from a table. The few uses of a chain with which a large dictionary starts are not compiled."""
 
     def __init__(self) -> None:
         self.chained = ConditionProfile()
+        self.overlaid = ConditionProfile()
+
+    def is_overlaid(self, dictionary: Dictionary) -> bool:
+        return self.overlaid.test(type(dictionary.table) is Overlay)
+
+    def flat(self, dictionary: Dictionary) -> Dictionary:
+        """The same entries, in a chain or a table."""
+        if not self.is_overlaid(dictionary):
+            return dictionary
+        overlay = dictionary.table
+        assume_class(overlay, Overlay)
+        flat = overlay.flattened() if overlay.flat is None else overlay.flat
+        assume_class(flat, Dictionary)
+        return flat
+
+    def answering(self, dictionary: Dictionary, key: Any) -> Dictionary:
+        """A chain or a table that has the same entry for a key, or lacks it too."""
+        if not self.is_overlaid(dictionary):
+            return dictionary
+        overlay = dictionary.table
+        assume_class(overlay, Overlay)
+        flat = overlays().answering(overlay, key) if overlay.flat is None else overlay.flat
+        assume_class(flat, Dictionary)
+        return flat
 
     def is_chain(self, table: Any) -> bool:
         if self.chained.test(type(table) is Binding):

@@ -8,7 +8,7 @@ compiled code allocates nothing.
 * Replacing or removing a value is an *edit*: the old value moves to the table's log, where older versions find it.
 * A table never grows. When it lacks room for an entry or an edit, or the version to be changed is not the newest,
   that version is copied to a new table. Room is proportional to size, so copies cost a constant for each change,
-  and the log cannot outgrow the data.
+  and the log cannot outgrow the data. A large version that is not the newest gets an `Overlay` first.
 * Tables with the same keys may share the arrays that find them, unless keys can be removed. Only one may add keys.
 
 A dictionary that few insertions have made may have a *chain* of `Binding`s in place of a table, the newest first.
@@ -83,8 +83,23 @@ class Binding(Record):
 
 
 @record
+class Overlay(Record):
+    """Changes that lie on another version. `interp.builtins.overlays` makes and reads them."""
+
+    base: Any
+    changes: Any  # a dictionary of the keys that were changed
+    history: Any  # the newest change and those before it, which settle the order of the keys
+    flat: Any  # the same entries in a table, once they have been copied to one
+
+    mutable = ("flat",)
+
+    def flattened(self) -> Dictionary:
+        return self.base.flattened(self)
+
+
+@record
 class Dictionary(Record):
-    table: Any  # or a chain
+    table: Any  # or a chain, or an overlay
     count: Count  # of entries in the table, or of bindings in the chain
     edits: Count
     size: Count
@@ -94,6 +109,8 @@ class Dictionary(Record):
 
     def keys(self) -> Any:
         """A new array or list, in order of insertion."""
+        if type(self.table) is Overlay:
+            return self.table.flattened().keys()
         if type(self.table) is Binding:
             keys: dict[int, Any] = {}
             for binding in self.table.history():
@@ -103,6 +120,8 @@ class Dictionary(Record):
 
     def values(self) -> Any:
         """A new array or list, in the order of `keys`."""
+        if type(self.table) is Overlay:
+            return self.table.flattened().values()
         if type(self.table) is Binding:
             return list({binding.entry: binding.value for binding in self.table.history()}.values())
         table = self.table
