@@ -1,7 +1,9 @@
 """What a program exchanges with its process: standard streams, the exit code and resource limits."""
 
 import io
+import os
 import resource
+import subprocess
 import sys
 
 import pytest
@@ -72,3 +74,13 @@ def test_temporary_files_go_when_the_program_ends(write_enso, command, tmp_path)
 def test_messages_go_to_the_logger_of_the_type(run_enso, caplog):
     assert run_enso('main = IO.println (7.log_message "100%" ..Warning)').out == "7\n"
     assert caplog.record_tuples == [("Standard.Base.Data.Numbers.Integer", 30, "100%")]
+
+
+def test_the_time_of_creation_is_not_that_of_the_last_change(run_enso, tmp_path):
+    path = tmp_path / "made.txt"
+    path.touch()
+    if subprocess.run(["stat", "-c", "%W", path], capture_output=True).stdout.strip() in (b"", b"0", b"-"):
+        pytest.skip("The file system keeps no time of birth.")
+    os.utime(path, (10**9, 10**9))
+    outcome = run_enso(f'main = IO.println (File.new "{path}" |> f-> f.creation_time > f.last_modified_time)')
+    assert outcome.out == "True\n"

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 _PREFIXED = ("Value", "Error", "Warning")
 _DEEPEST_COMPILED, _WIDEST_COMPILED = 1, 16
+_DEEPEST_ASKED = 16
+"""A vector prints itself faster than it is walked here, but recurses to do so."""
 _LITERAL, _ELEMENT, _FIELD, _CLOSE = range(4)
 _DEEPEST_FORCED, _MOST_FORCED = 1000, 20_000
 """How deep, and for how many atoms in all, printing one lazy value computes fields. It may have no end."""
@@ -68,6 +70,7 @@ class Printer:
         self.open: dict[int, int] = {}
         """The lazy atoms that are being printed, by identity, each with how many of them had to be computed."""
         self.forced = 0
+        self.nesting = 0
 
     def ask(self, value: Any, method: str) -> str:
         value = _plain(value)
@@ -75,7 +78,13 @@ class Printer:
             return value.name
         if method == "to_text" and isinstance(value, Atom) and not self.has_own(type(value), method):
             return self.to_text(value)
-        text = _plain(self.world.invoke(value, method))
+        if method == "to_text" and isinstance(value, Vector) and self.nesting > _DEEPEST_ASKED:
+            return self.to_text(value)
+        self.nesting += 1
+        try:
+            text = _plain(self.world.invoke(value, method))
+        finally:
+            self.nesting -= 1
         return text if type(text) is str else self.to_text(text)
 
     def has_own(self, cls: type, method: str) -> bool:

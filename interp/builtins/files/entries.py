@@ -5,6 +5,7 @@ from __future__ import annotations
 import errno
 import os
 import stat
+import sys
 
 from interp.builtins.files.failures import attempt, refusal
 from interp.nodes.primitives import builtin
@@ -59,9 +60,23 @@ def created(world: World, path: str) -> object:
     def find() -> int:
         status = os.stat(path)
         born = getattr(status, "st_birthtime", None)
-        return status.st_mtime_ns if born is None else int(born * 1e9)
+        return _born_on_linux(path) or status.st_mtime_ns if born is None else int(born * 1e9)
 
     return attempt(world, path, find)
+
+
+def _born_on_linux(path: str) -> int | None:
+    """`os` has no `statx`. Its structure has the same layout on every processor."""
+    import ctypes
+    import struct
+
+    working_directory, birth_time, place_of_birth_time = -100, 0x800, 80
+    statx = getattr(ctypes.CDLL(None), "statx", None) if sys.platform == "linux" else None
+    status = ctypes.create_string_buffer(256)
+    if statx is None or statx(working_directory, os.fsencode(path), 0, birth_time, status) != 0:
+        return None
+    seconds, nanoseconds = struct.unpack_from("qI", status, place_of_birth_time)
+    return seconds * 10**9 + nanoseconds if struct.unpack_from("I", status)[0] & birth_time else None
 
 
 @builtin

@@ -8,6 +8,10 @@ from interp.framework.directives import INTERPRETING, code_point, inline
 from interp.nodes.primitives import builtin
 from interp.values.text import normalized
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 _DOTTED_I_LANGUAGES = ("tr", "az")
 
 
@@ -37,16 +41,43 @@ def lower(text: str, language: str) -> object:
 
 
 def _lower_in(text: str, language: str) -> str:
+    if language == "lt" and not text.isascii():
+        text = _replaced(r"([IJĮ])(?=[\P{ccc=0}--\p{ccc=230}]*\p{ccc=230})", "\\1\u0307", text)
+        text = text.translate({0xCC: "i\u0307\u0300", 0xCD: "i\u0307\u0301", 0x128: "i\u0307\u0303"})
     return (_lower_dotted_i(text) if language in _DOTTED_I_LANGUAGES else text).lower()
+
+
+def _replaced(pattern: str, replacement: Any, text: str) -> str:
+    import regex
+
+    return regex.sub(pattern, replacement, text, flags=regex.VERSION1)
 
 
 @builtin
 @inline
 def upper(text: str, language: str) -> object:
-    return text.upper() if len(language) == 0 else _with_dotted_i(text, language).upper()
+    return text.upper() if len(language) == 0 else _upper_in(text, language)
+
+
+def _upper_in(text: str, language: str) -> str:
+    if language == "el" and not text.isascii():
+        text = _replaced(r"\p{Greek}[\p{Greek}\p{Mn}]*", lambda word: _greek_capitals(word[0]), text)
+    return _with_dotted_i(text, language).upper()
+
+
+def _greek_capitals(word: str) -> str:
+    """Capitals take no accents, but for the word "or". A vowel that only an accent kept apart gets a diaeresis."""
+    letters = normalized("NFD", word).upper()
+    if letters != "Η\u0301":
+        letters = _replaced("([ΑΕΗΙΟΥΩ][\u0313\u0314]?[\u0300\u0301\u0342][ΙΥ])(?!\u0308)", "\\1\u0308", letters)
+        letters = _replaced("[\u0300\u0301\u0304\u0306\u0313\u0314\u0342]", "", letters)
+    return normalized("NFC", letters)
 
 
 def _with_dotted_i(text: str, language: str) -> str:
+    """The text made ready for capitals: a Turkish `i` keeps its dot, and a Lithuanian one loses the added one."""
+    if language == "lt" and "\u0307" in text:
+        return _replaced(r"(\p{Soft_Dotted}[\P{ccc=0}--\p{ccc=230}]*)\u0307", "\\1", text)
     return text.replace("i", "İ") if language in _DOTTED_I_LANGUAGES else text
 
 
@@ -81,6 +112,8 @@ def _title(text: str, language: str) -> str:
 def _capitalize(word: str, language: str) -> str:
     for offset, first in enumerate(word):
         if first.isalnum():
+            if language == "nl" and word[offset : offset + 2].lower() == "ij":
+                return word[:offset] + "IJ" + word[offset + 2 :].lower()
             rest = _lower_in(word[offset:], language)[len(_lower_in(first, language)) :]
             return word[:offset] + _with_dotted_i(first, language).title() + rest
     return word
@@ -92,9 +125,7 @@ def normalize(text: str, form: str) -> str:
         return normalized(form, text)
     if text.isascii():
         return text.lower()
-    import regex
-
-    visible = regex.sub(r"\p{Default_Ignorable_Code_Point}+", "", text)
+    visible = _replaced(r"\p{Default_Ignorable_Code_Point}+", "", text)
     return normalized("NFKC", normalized("NFKD", normalized("NFD", visible).casefold()).casefold())
 
 

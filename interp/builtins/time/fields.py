@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from interp.builtins.time import calendar, zones
 from interp.builtins.time.calendar import NANOS_PER_SECOND, RANGES, SECONDS_PER_DAY, TimeProblem
-from interp.framework.directives import inline
+from interp.framework.directives import Stable, inline
 from interp.framework.nodes import BranchProfile, Node
 
 TYPE_CHECKING = False
@@ -127,10 +127,68 @@ CLOCK_HOUR_OF_HALF = Field("ClockHourOfAmPm", NANOS, None, _HOUR, 12, 12)
 CLOCK_HOUR = Field("ClockHourOfDay", NANOS, None, _HOUR, 24, 24)
 OFFSET_SECONDS = Field("OffsetSeconds", OFFSET)
 ZONE_ID = Field("ZoneId", ZONE)
+LOCAL_WEEKDAY = Field("LocalDayOfWeek", DAY)
+WEEK_RULE = Field("WeekRule", DAY)
+"""Has the `Weeks` by which week fields were parsed, unless that is ISO's."""
 
 NOTHING_FOUND: Found = (None,) * len(FIELDS)
 _FOLLOW_FROM_DAY = (DAY_OF_YEAR, WEEK, DAY_OF_WEEK, QUARTER, YEAR_OF_ERA, WEEK_YEAR, ERA)
 _FOLLOW_FROM_HOUR = (HALF, HOUR_OF_HALF, CLOCK_HOUR_OF_HALF, CLOCK_HOUR)
+
+
+class Weeks(Stable):
+    """A way to count weeks: the weekday that starts one, and how many days of the year its first week needs."""
+
+    def __init__(self, first_day: int, least_days: int) -> None:
+        self.first_day, self.least_days = first_day, least_days
+        numbers = {WEEK_YEAR: self._year, WEEK: self._week, LOCAL_WEEKDAY: self._weekday}
+        self.fields = {field.name: _LocalField(field, number, self) for field, number in numbers.items()}
+
+    def _weekday(self, day: int) -> int:
+        return (calendar.weekday(day) - self.first_day) % 7 + 1
+
+    def _deciding_day(self, day: int) -> int:
+        """A week belongs to the year of this one of its days."""
+        return day - self._weekday(day) + 8 - self.least_days
+
+    def _year(self, day: int) -> int:
+        return calendar.year_of(self._deciding_day(day))
+
+    def _week(self, day: int) -> int:
+        return (calendar.day_of_year(self._deciding_day(day)) + 6) // 7
+
+    def day_of(self, found: Found) -> int:
+        in_first_week = calendar.day_number(WEEK_YEAR.get(found), 1, self.least_days)
+        named = 1 if DAY_OF_WEEK.get(found) is None else (DAY_OF_WEEK.get(found) - 1 - self.first_day) % 7 + 1
+        return (
+            in_first_week - self._weekday(in_first_week) + (WEEK.get(found) - 1) * 7 + LOCAL_WEEKDAY.get(found, named)
+        )
+
+    def check_agreement(self, found: Found, day: int) -> None:
+        for field in _FOLLOW_FROM_DAY + (LOCAL_WEEKDAY,):
+            self.fields.get(field.name, field).check_agreement(found, day, BranchProfile())
+
+
+class _LocalField(Field):
+    """Takes the slot of a week field, and counts by a locale's rule."""
+
+    def __init__(self, field: Field, number: Callable[[int], int], weeks: Weeks) -> None:
+        vars(self).update(vars(field), number=number, weeks=weeks)
+
+    def put(self, found: Found, value: Any) -> Found:
+        return WEEK_RULE.put(Field.put(self, found, value), self.weeks)  # type: ignore[attr-defined]
+
+
+def local_field(name: str, rule: tuple[int, int]) -> str:
+    """The key in `FIELDS` of a week field that counts by a rule."""
+    key = f"{name}{rule}"
+    if key not in FIELDS:
+        FIELDS.update({f"{each}{rule}": field for each, field in Weeks(*rule).fields.items()})
+    return key
+
+
+def _local_day(found: Found) -> int:
+    return WEEK_RULE.get(found).day_of(found)
 
 
 def _this_year() -> int:
@@ -162,12 +220,17 @@ def resolve_date(found: Found, strict: bool, fills_in: bool, invalid: BranchProf
         result = _date(year, month, day if strict else min(day, calendar.month_length(year, month)), invalid)
     elif year is not None and of_year is not None:
         result = _date(year, 1, 1, invalid) + of_year - 1
+    elif WEEK_YEAR.get(found) is not None and WEEK.get(found) is not None and WEEK_RULE.get(found) is not None:
+        result = _local_day(found)
     elif WEEK_YEAR.get(found) is not None and WEEK.get(found) is not None:
         first_monday = calendar.iso_thursday(calendar.day_number(WEEK_YEAR.get(found), 1, 4)) - 3
         result = first_monday + (WEEK.get(found) - 1) * 7 + DAY_OF_WEEK.get(found, 1) - 1
     else:
         invalid.enter()
         return _lacks("a whole date")
+    if WEEK_RULE.get(found) is not None:
+        WEEK_RULE.get(found).check_agreement(found, result)
+        return result
     for field in _FOLLOW_FROM_DAY:
         field.check_agreement(found, result, invalid)
     return result

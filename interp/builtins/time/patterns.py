@@ -17,7 +17,8 @@ from interp.builtins.time.elements import (
     ShortYear,
     Year,
 )
-from interp.builtins.time.locales import FULL, NARROW, SHORT
+from interp.builtins.time.fields import local_field
+from interp.builtins.time.locales import FULL, NARROW, SHORT, week_rule
 from interp.builtins.time.worded import GmtOffset, Name, Offset, ZoneId, ZoneName
 
 _TOKEN = re.compile(
@@ -175,8 +176,9 @@ class IsoWeek(Simple):
 
 
 class Java(Language):
-    numbers = {**_CLOCK, "d": "DayOfMonth", "k": "ClockHourOfDay", "K": "HourOfAmPm", "w": "WeekOfWeekBasedYear"}
-    years = {"u": "Year", "y": "YearOfEra", "Y": "WeekBasedYear"}
+    numbers = {**_CLOCK, "d": "DayOfMonth", "k": "ClockHourOfDay", "K": "HourOfAmPm"}
+    years = {"u": "Year", "y": "YearOfEra"}
+    weekly = {"Y": "WeekBasedYear", "w": "WeekOfWeekBasedYear", **dict.fromkeys("ec", "LocalDayOfWeek")}
     numbers_or_names = {
         **dict.fromkeys("ML", "MonthOfYear"),
         **dict.fromkeys("Qq", "QuarterOfYear"),
@@ -189,6 +191,9 @@ class Java(Language):
 
     def element(self, run: Run) -> Element:
         letter, count = run.letter, run.count
+        if letter in self.weekly and (letter in "wY" or count <= 2):
+            field = local_field(self.weekly[letter], week_rule(self.locale))
+            return run.year(field, "2099") if letter == "Y" else run.number(field)
         if letter in self.numbers:
             return run.number(self.numbers[letter])
         if letter in self.years:
