@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from icu4py.breakers import WordBreaker
 
-from interp.builtins.text import boundaries, ends, indexing, words
+from interp.builtins.text import boundaries, ends, indexing, units, words
 from interp.builtins.text.graphemes import characters_of, slice_clusters
 from interp.framework.nodes import BranchProfile
 from interp.values.text import Rope, concatenate, flatten, order_key, same_text, where_unlike
@@ -106,6 +106,15 @@ def test_looking_at_a_growing_text_does_not_join_it(run_enso, tier, monkeypatch)
         **tier,
     )
     assert (outcome.out, joined) == ("9\n", [])
+
+
+@settings(deadline=None)
+@given(st.text("aé😀", max_size=30), st.integers(0, 40), st.integers(0, 40))
+def test_units_are_those_of_utf_16(text, start, end):
+    data = text.encode("utf-16-le")
+    assert units.between_units(text, start, end) == data[2 * start : 2 * end].decode("utf-16-le", "surrogatepass")
+    assert units.units_before_character(text, start) == len(text[:start].encode("utf-16-le")) // 2
+    assert units.character_holding_unit(text, start) == len(data[: 2 * start].decode("utf-16-le", "ignore"))
 
 
 def test_measuring_a_growing_text_joins_it_only_once():

@@ -2,7 +2,7 @@
 
 The changes go into an `Overlay`. Using one costs a call of Python, so the overlays on one base keep an account. When
 it comes to what a copy costs, the version in use gets a table of its own. A branch that is dropped after a few changes
-therefore costs a constant, and one that lives on costs two copies at most.
+therefore costs a constant, and one that lives on costs a few copies.
 """
 
 from __future__ import annotations
@@ -30,10 +30,10 @@ class Base:
         self.dictionary = dictionary
         self.uses = 0
 
-    def is_due(self) -> bool:
-        """Counts a use, and tells whether the uses have paid for a copy."""
+    def is_due(self, overlay: Overlay) -> bool:
+        """Counts a use, and tells whether the uses have paid for a copy and for making the changes again."""
         self.uses += 1
-        return self.uses * _ENTRIES_PER_USE > self.dictionary.size
+        return self.uses > self.dictionary.size // _ENTRIES_PER_USE + overlay.depth // 2
 
     def flattened(self, overlay: Overlay) -> Dictionary:
         if overlay.flat is None:
@@ -71,7 +71,7 @@ def _value(overlay: Overlay, key: Any) -> Any:
 def answering(overlay: Overlay, key: Any) -> Dictionary:
     """A dictionary that is no overlay, and has the same entry for a key or lacks it too."""
     base = overlay.base
-    if base.is_due():
+    if base.is_due(overlay):
         return base.flattened(overlay)
     value = look_up(base.world, overlay.changes, key)
     if value is ABSENT:
@@ -81,7 +81,7 @@ def answering(overlay: Overlay, key: Any) -> Dictionary:
 
 def inserted(world: World, dictionary: Dictionary, key: Any, value: Any, replace: bool) -> Dictionary:
     overlay = _overlay_of(world, dictionary)
-    if overlay.base.is_due():
+    if overlay.base.is_due(overlay):
         return _copier(world).insert(overlay.base.flattened(overlay), key, value, replace)
     is_new = _value(overlay, key) is ABSENT
     return _changed(overlay, key, value, dictionary.size + is_new) if is_new or replace else dictionary
@@ -89,7 +89,7 @@ def inserted(world: World, dictionary: Dictionary, key: Any, value: Any, replace
 
 def removed(world: World, dictionary: Dictionary, key: Any) -> Any:
     overlay = _overlay_of(world, dictionary)
-    if overlay.base.is_due():
+    if overlay.base.is_due(overlay):
         return _copier(world).remove(overlay.base.flattened(overlay), key)
     if _value(overlay, key) is ABSENT:
         return no_such_key(world, dictionary, key)
@@ -98,9 +98,9 @@ def removed(world: World, dictionary: Dictionary, key: Any) -> Any:
 
 def _overlay_of(world: World, dictionary: Dictionary) -> Overlay:
     table = dictionary.table
-    return table if type(table) is Overlay else Overlay(Base(world, dictionary), EMPTY, None, None)
+    return table if type(table) is Overlay else Overlay(Base(world, dictionary), EMPTY, None, 0, None)
 
 
 def _changed(overlay: Overlay, key: Any, value: Any, size: int) -> Dictionary:
     changes = _writer(overlay.base.world).insert(overlay.changes, key, value, True)
-    return Dictionary(Overlay(overlay.base, changes, (key, value, overlay.history), None), size, 0, size)
+    return Dictionary(Overlay(overlay.base, changes, (key, value, overlay.history), overlay.depth + 1, None), size, 0, size)

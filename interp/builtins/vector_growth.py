@@ -97,10 +97,13 @@ class _Items(Node):
 class Grower(Helper):
     def __init__(self, place: Place) -> None:
         self.is_lopsided = ConditionProfile()
+        self.has_empty = ConditionProfile()
         self.fits = ConditionProfile()
         self.harmless = Harmless(_LEVELS_SEARCHED)
 
     def grow(self, left: Any, right: Any) -> Any:
+        if self.has_empty.test(left.length == 0 or right.length == 0):
+            return right if left.length == 0 else left
         if (
             type(left) is ProxyVector
             or type(left.items) is tuple

@@ -89,6 +89,7 @@ class Overlay(Record):
     base: Any
     changes: Any  # a dictionary of the keys that were changed
     history: Any  # the newest change and those before it, which settle the order of the keys
+    depth: int  # how many those are
     flat: Any  # the same entries in a table, once they have been copied to one
 
     mutable = ("flat",)

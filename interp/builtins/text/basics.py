@@ -5,7 +5,7 @@ from __future__ import annotations
 from interp.builtins.quoting import literal
 from interp.framework.directives import inline
 from interp.nodes.primitives import builtin
-from interp.values.text import Rope, concatenate
+from interp.values.text import Rope, concatenate, may_be_same
 
 
 @builtin
@@ -24,6 +24,13 @@ def is_empty(text: str | Rope) -> bool:
 @inline
 def not_empty(text: str | Rope) -> bool:
     return type(text) is not str or len(text) != 0
+
+
+@builtin
+@inline
+def may_be_alike(left: str | Rope, right: str | Rope) -> bool:
+    """Folding case makes no code point longer than decomposing can."""
+    return may_be_same(left, right)
 
 
 @builtin

@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 FIRST_COMBINING = "\u0300"
-BLOCK = 1024
+FIRST_BLOCK, BLOCK = 32, 1024
+"""Blocks double in size from the first, since often only the start of a text is read."""
 
 _ALOOF: set[str] = set()
 _JOINING: set[str] = set()
@@ -86,7 +87,7 @@ class Boundaries:
 
     def add_block(self) -> None:
         block = len(self.offsets) - 1
-        start, size = self.offsets[block], BLOCK
+        start, size = self.offsets[block], min(FIRST_BLOCK + self.offsets[block], BLOCK)
         while True:
             window = self.text[start : start + size]
             if _is_aloof(window):

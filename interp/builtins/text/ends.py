@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from interp.builtins.text.boundaries import BLOCK, are_always_apart
+from interp.builtins.text.boundaries import BLOCK, FIRST_BLOCK, are_always_apart
 from interp.builtins.text.graphemes import characters_of, count_characters, is_counted, length_of
 from interp.framework.directives import assume_class, inline
 from interp.values.text import Rope, flatten, may_be_same, outer_points, same_text, size_of
@@ -69,7 +69,7 @@ def _front_of_rope(rope: Rope, count: int) -> str:
 
 def cut_back(text: Any, count: int) -> str:
     size = max(count, 0) + 1
-    if type(text) is Rope or (len(text) > BLOCK and not is_counted(text)):
+    if type(text) is Rope or (len(text) > FIRST_BLOCK and not is_counted(text)):
         while size <= BLOCK and (type(text) is str or _stays_apart(text)):
             part = text[-size:] if type(text) is str else outer_points(text, size, True)
             start = 1
@@ -93,8 +93,8 @@ def same_ropes(left: Any, right: Any, depth: int = 0) -> bool:
 
 def _plainly_differ(left: Any, right: Any) -> bool:
     """Equal texts have as many characters, and each is equal to its counterpart."""
-    if size_of(left) != size_of(right) and length_of(left) != length_of(right):
-        return True
     firsts = [characters_of(front(text, 1)).between(0, 1) for text in (left, right)]
     lasts = [(tail := characters_of(cut_back(text, 1))).between(tail.count - 1, tail.count) for text in (left, right)]
-    return not (same_text(*firsts) and same_text(*lasts))
+    if not (same_text(*firsts) and same_text(*lasts)):
+        return True
+    return size_of(left) != size_of(right) and length_of(left) != length_of(right)

@@ -35,7 +35,7 @@ _FEWEST_CACHED, _MOST_CACHED, _CACHED_CODE_POINTS = 8, 1024, 1 << 20
 class Characters:
     """The characters of a text. A slice shares the boundaries of the whole, from the index `first` on."""
 
-    __slots__ = ("_count", "boundaries", "first", "keys", "origin", "text")
+    __slots__ = ("_count", "boundaries", "first", "keys", "origin", "text", "wide_offsets")
 
     def __init__(self, text: str, boundaries: Boundaries, first: int = 0) -> None:
         self.text = text
@@ -43,6 +43,7 @@ class Characters:
         self.first = first
         self.origin = first and boundaries.offset(first)
         self._count = UNCOUNTED
+        self.wide_offsets: Any = None
         self.keys: dict[str | None, Any] = {}
         """The forms of the text that searches have used."""
 
@@ -226,7 +227,7 @@ def _count_rope(rope: Rope) -> int:
     parts: list[Any] = []
     strings: list[str] = []
     for part in parts_of(rope, True):
-        if type(part) is str:
+        if type(part) is str and len(part) <= BLOCK:  # the count of a longer one may be remembered
             strings.append(part)
         else:
             parts += ("".join(strings), part)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from array import array
+from bisect import bisect_left
 
 from interp.builtins.effort import note_work
 from interp.builtins.text.boundaries import split_characters
@@ -17,7 +18,7 @@ from interp.values.vectors import IntVector, Vector, vector_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Sequence
 
 _NATIVE_UTF_16 = "utf-16-le" if sys.byteorder == "little" else "utf-16-be"
 _LOW_BYTE = 0 if sys.byteorder == "little" else 7
@@ -110,8 +111,25 @@ def _from_units(world: World, values: Vector) -> object:
         return world.illegal_argument("A UTF-16 unit must be an integer from 0 to 0xFFFF.")
 
 
+def _wide_offsets(text: str) -> Sequence[int]:
+    """The offset of each code point that takes two units."""
+    if text.isascii():
+        return ()
+    known = characters_of(text)
+    if known.wide_offsets is None:
+        import re
+
+        known.wide_offsets = array("q", [found.start() for found in re.finditer("[^\0-\uffff]", text)])
+    return known.wide_offsets
+
+
 def units_before(text: str, offset: int) -> int:
-    return offset if text.isascii() else len(_encoded(text[:offset])) // 2
+    return offset + bisect_left(_wide_offsets(text), offset)
+
+
+def _offset_holding(text: str, unit: int) -> int:
+    wide = _wide_offsets(text)
+    return min(unit - bisect_left(range(len(wide)), unit, key=lambda count: wide[count] + count), len(text))
 
 
 @builtin
@@ -123,14 +141,16 @@ def units_before_character(text: str, index: int) -> int:
 @builtin
 def character_holding_unit(text: str, unit: int) -> int:
     """The index of the character that has this unit, or the length for one past the end."""
-    data = _encoded(text)
-    before = _decoded(data[: 2 * max(unit, 0)])
-    return characters_of(text).holding(len(before) - (not text.startswith(before)))
+    return characters_of(text).holding(_offset_holding(text, max(unit, 0)))
 
 
 @builtin
 def between_units(text: str, start: int, end: int) -> str:
-    return _decoded(_encoded(text)[2 * max(start, 0) : 2 * max(end, 0)])
+    start, end = max(start, 0), max(end, 0)
+    first = _offset_holding(text, start)
+    skipped = units_before(text, first)
+    part = _encoded(text[first : _offset_holding(text, end) + 1])
+    return _decoded(part[2 * (start - skipped) : 2 * max(end - skipped, 0)])
 
 
 @builtin
@@ -138,6 +158,6 @@ def character_ranges(world: World, text: str) -> object:
     ranges = []
     end = 0
     for character in split_characters(text):
-        start, end = end, end + units_before(character, len(character))
+        start, end = end, end + len(_encoded(character)) // 2
         ranges.append(world.atom("Data.Range.Range.Between", start, end, 1))
     return vector_of(ranges)
