@@ -32,7 +32,11 @@ _NOISE = 100e-6
 
 _LONG_ENOUGH, _SAMPLES = 0.05, 3
 _TEXTS = ("t", "e", "copy")
-_SPELLINGS = {"CRLF": {"\n": "\r\n"}, "Cyrillic": {"a": "ж", "e": "ю"}, "marks": {"b": "б\u0301", "q": "क्षि", "w": "😀"}}
+_SPELLINGS = {
+    "CRLF": {"\n": "\r\n"},
+    "Cyrillic": {"a": "ж", "e": "ю"},
+    "marks": {"b": "б\u0301", "q": "क्षि", "w": "😀"},
+}
 FORMS = {
     _TEXTS: ("ASCII", *_SPELLINGS, "unjoined"),
     ("d",): ("newest", "old", "branched"),

@@ -21,7 +21,7 @@ def combined(parts):
 LEAVES = st.builds("{}{}".format, ATOMS, QUANTIFIERS) | st.sampled_from(["", "^", "$", r"\b", r"\B"])
 
 
-@settings(deadline=None, max_examples=300)
+@settings(deadline=None, max_examples=300, derandomize=True)
 @given(st.recursive(LEAVES, combined, max_leaves=5), st.booleans(), st.lists(st.text("aAbi é", max_size=5), min_size=4))
 def test_both_engines_agree(source, ignore_case, texts):
     programs = _Program(source, ignore_case), _Program(source, ignore_case, True)

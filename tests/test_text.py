@@ -12,7 +12,7 @@ from icu4py.breakers import WordBreaker
 from interp.builtins.text import boundaries, ends, indexing, units, words
 from interp.builtins.text.graphemes import characters_of, slice_clusters
 from interp.framework.nodes import BranchProfile
-from interp.values.text import Rope, concatenate, flatten, order_key, same_text, where_unlike
+from interp.values.text import Rope, concatenate, flatten, order_key, order_keys, same_text
 
 AWKWARD = "ab \r\né\u0301\u200d👩🇵🇱\u1100\u1161\u0915\u094d\u0600"
 PIECES = st.text(AWKWARD, max_size=3)
@@ -65,7 +65,7 @@ def test_the_ends_of_a_rope_or_a_long_string_are_those_of_the_whole(steps, every
 def test_texts_compare_as_their_decomposed_forms(common, left, right, decompose):
     left, right = common + left, unicodedata.normalize("NFD", common + left) if decompose else common + right
     with patch("interp.values.text._COMPARED_AT_ONCE", 1):
-        first, second = map(order_key, where_unlike(left, right))
+        first, second = order_keys(left, right)
         assert same_text(left, right) == (order_key(left) == order_key(right))
     assert (first < second, first == second) == (
         order_key(left) < order_key(right),

@@ -6,9 +6,12 @@ import sys
 from io import TextIOWrapper
 
 from interp.builtins.showing import Showing
+from interp.framework.arrays import NO_OBJECTS, ObjectArray
 from interp.framework.directives import inline
 from interp.framework.host import Host
-from interp.nodes.primitives import Raw, builtin
+from interp.framework.records import Count, Record, record
+from interp.nodes.primitives import Helper, Raw, builtin
+from interp.nodes.sites import Place
 from interp.nodes.world import World
 
 TYPE_CHECKING = False
@@ -35,34 +38,62 @@ def print_error(showing: Showing, message: Raw) -> None:
     _write(sys.stderr, line)
 
 
-class _Input:
-    ready = 0
-    """How many whole lines are known to be in the buffer of standard input, and can be read without waiting."""
+@record
+class _ReadAhead(Record):
+    """Lines of standard input that have been read and not yet asked for."""
+
+    lines: ObjectArray
+    taken: Count
+    stream: object
+
+    mutable = ("lines", "taken", "stream")
+
+
+_AHEAD = _ReadAhead(NO_OBJECTS, 0, None)
+
+
+class Input(Helper):
+    def __init__(self, place: Place) -> None:
+        super().__init__(place)
+        if _AHEAD.stream is not sys.stdin:
+            _AHEAD.lines, _AHEAD.taken, _AHEAD.stream = NO_OBJECTS, 0, sys.stdin
 
 
 @builtin
-def read_line(world: World) -> object:
-    source = getattr(sys.stdin, "buffer", sys.stdin)
-    if source is None:
+@inline
+def read_line(source: Input) -> object:
+    taken = _AHEAD.taken
+    if taken >= len(_AHEAD.lines):
+        return _next_line(source.place.world)
+    _AHEAD.taken = taken + 1
+    return _AHEAD.lines[taken]
+
+
+def _next_line(world: World) -> object:
+    """Waits for a line, and takes with it the whole lines that have arrived already."""
+    sys.stdout.flush()  # shows a prompt
+    source: Any = getattr(sys.stdin, "buffer", sys.stdin)
+    arrived = source.peek().rfind(b"\n") + 1 if hasattr(source, "peek") and not source.isatty() else 0
+    data = source.read(arrived) if arrived else source and source.readline()
+    if not data:
         return None
-    if _Input.ready <= 0:
-        sys.stdout.flush()  # shows a prompt
-        _Input.ready = source.peek().count(b"\n") if hasattr(source, "peek") and not source.isatty() else 0
-    _Input.ready -= 1
-    line: Any = source.readline()
-    if not line:
-        return None
+    lines: list[Any]
     try:
-        return _bare_line(line if type(line) is str else line.decode())
+        lines = _lines_in(data if type(data) is str else data.decode())
     except UnicodeDecodeError:
         from interp.builtins.text.encodings import decode_as, warned
 
-        text, problem = decode_as(line, "UTF-8")
-        return warned(world, _bare_line(text), problem)
+        decoded = [decode_as(line, "UTF-8") for line in data.removesuffix(b"\n").split(b"\n")]
+        lines = [warned(world, _lines_in(text)[0], problem) for text, problem in decoded]
+    _AHEAD.lines, _AHEAD.taken = lines, 1
+    return lines[0]
 
 
-def _bare_line(line: str) -> str:
-    return line.removeprefix("\ufeff").removesuffix("\n").removesuffix("\r")
+def _lines_in(text: str) -> list[str]:
+    lines = text.removesuffix("\n").split("\n")
+    if "\r" in text or "\ufeff" in text:
+        return [line.removeprefix("\ufeff").removesuffix("\r") for line in lines]
+    return lines
 
 
 @builtin

@@ -8,7 +8,7 @@ from interp.framework.directives import INTERPRETING, code_point, fits_word, inl
 from interp.framework.nodes import BranchProfile, InlineCache, Node
 from interp.nodes.primitives import specializing
 from interp.nodes.sites import Place
-from interp.values.text import order_key, where_unlike
+from interp.values.text import order_keys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -139,5 +139,5 @@ def text_order(left: str, right: str) -> int:
 
 @pure
 def _decomposed_order(left: str, right: str) -> int:
-    first, second = map(order_key, where_unlike(left, right))
+    first, second = order_keys(left, right)
     return (first > second) - (first < second)

@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
     from interp.nodes.world import World
 
-_REMOVED = Marker("removed")
 _ENTRIES_PER_USE = 512
 """So many entries are copied in the time that one use of an overlay takes."""
 
@@ -29,6 +28,8 @@ class Base:
         self.world = world
         self.dictionary = dictionary
         self.uses = 0
+        self.removed = Marker("removed")
+        """Stands for a key's value among the changes. Those may be overlaid too, so each base has its own."""
 
     def is_due(self, overlay: Overlay) -> bool:
         """Counts a use, and tells whether the uses have paid for a copy and for making the changes again."""
@@ -43,7 +44,7 @@ class Base:
                 step = step[2]
             writer, flat = _copier(self.world), self.dictionary
             for key, value, _ in reversed(steps):
-                flat = writer.remove(flat, key) if value is _REMOVED else writer.insert(flat, key, value, True)
+                flat = writer.remove(flat, key) if value is self.removed else writer.insert(flat, key, value, True)
             overlay.flat, self.uses = flat, 0
         return overlay.flat
 
@@ -65,7 +66,7 @@ def _value(overlay: Overlay, key: Any) -> Any:
     value = look_up(world, overlay.changes, key)
     if value is ABSENT:
         return look_up(world, overlay.base.dictionary, key)
-    return ABSENT if value is _REMOVED else value
+    return ABSENT if value is overlay.base.removed else value
 
 
 def answering(overlay: Overlay, key: Any) -> Dictionary:
@@ -76,7 +77,7 @@ def answering(overlay: Overlay, key: Any) -> Dictionary:
     value = look_up(base.world, overlay.changes, key)
     if value is ABSENT:
         return base.dictionary
-    return EMPTY if value is _REMOVED else _writer(base.world).insert(EMPTY, key, value, True)
+    return EMPTY if value is base.removed else _writer(base.world).insert(EMPTY, key, value, True)
 
 
 def inserted(world: World, dictionary: Dictionary, key: Any, value: Any, replace: bool) -> Dictionary:
@@ -93,7 +94,7 @@ def removed(world: World, dictionary: Dictionary, key: Any) -> Any:
         return _copier(world).remove(overlay.base.flattened(overlay), key)
     if _value(overlay, key) is ABSENT:
         return no_such_key(world, dictionary, key)
-    return _changed(overlay, key, _REMOVED, dictionary.size - 1)
+    return _changed(overlay, key, overlay.base.removed, dictionary.size - 1)
 
 
 def _overlay_of(world: World, dictionary: Dictionary) -> Overlay:
@@ -103,4 +104,6 @@ def _overlay_of(world: World, dictionary: Dictionary) -> Overlay:
 
 def _changed(overlay: Overlay, key: Any, value: Any, size: int) -> Dictionary:
     changes = _writer(overlay.base.world).insert(overlay.changes, key, value, True)
-    return Dictionary(Overlay(overlay.base, changes, (key, value, overlay.history), overlay.depth + 1, None), size, 0, size)
+    return Dictionary(
+        Overlay(overlay.base, changes, (key, value, overlay.history), overlay.depth + 1, None), size, 0, size
+    )

@@ -191,6 +191,8 @@ def same_text(left: str, right: str) -> bool:
 def _same_decomposed(left: str, right: str) -> bool:
     if left == right:
         return True
+    if _normalize and len(left) + len(right) <= 2 * _COMPARED_AT_ONCE:
+        return _normalize("NFD", left) == _normalize("NFD", right)
     first, second = where_unlike(left, right)
     return first == second
 
@@ -199,8 +201,6 @@ def where_unlike(left: str, right: str) -> tuple[str, str]:
     """Decomposed parts of two texts, which compare as the texts do. What follows the first difference is not read."""
     normalize = _normalize or normalized
     size = _COMPARED_AT_ONCE
-    if len(left) <= size and len(right) <= size:
-        return normalize("NFD", left), normalize("NFD", right)
     from unicodedata import combining
 
     start = 0
@@ -228,6 +228,13 @@ def _settled(decomposed: str, is_whole: bool) -> str:
     while not is_whole and end > 0 and combining(decomposed[end - 1]):
         end -= 1
     return decomposed[:end]
+
+
+def order_keys(left: str, right: str) -> tuple[bytes, bytes]:
+    """Keys that order these two texts as their `order_key`s do."""
+    if len(left) + len(right) > 2 * _COMPARED_AT_ONCE:
+        left, right = where_unlike(left, right)
+    return order_key(left), order_key(right)
 
 
 def order_key(text: str) -> bytes:

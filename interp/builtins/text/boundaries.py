@@ -77,13 +77,15 @@ class Boundaries:
     made when it is first needed. If `starts` is given, it is the table of the whole text as one block.
     """
 
-    __slots__ = ("indexes", "offsets", "tables", "text")
+    __slots__ = ("indexes", "latest", "offsets", "tables", "text")
 
     def __init__(self, text: str, starts: Sequence[int] | None = None) -> None:
         self.text = text
         self.offsets = [0] if starts is None else [0, len(text)]
         self.indexes = [0] if starts is None else [0, len(starts) - 1]
         self.tables = {} if starts is None else {0: starts}
+        self.latest: tuple[int, int, int, Sequence[int]] = (0, 0, 0, ())
+        """The block that was read last: its first index, that of the next, its offset and its table."""
 
     def add_block(self) -> None:
         block = len(self.offsets) - 1
@@ -107,13 +109,22 @@ class Boundaries:
 
     def offset(self, index: int) -> int:
         """Where a character begins, or the end of the text for any index past the last."""
+        first, beyond, start, table = self.latest
+        if first <= index < beyond:
+            return start + table[index - first]
         indexes, end = self.indexes, len(self.text)
         while indexes[-1] <= index < end and self.offsets[-1] < end:
             self.add_block()
         if index >= indexes[-1]:
             return end
         block = _last_at_most(indexes, index)
-        return self.offsets[block] + self._table(block)[index - indexes[block]]
+        self.latest = first, _, start, table = (
+            indexes[block],
+            indexes[block + 1],
+            self.offsets[block],
+            self._table(block),
+        )
+        return start + table[index - first]
 
     def holding(self, offset: int) -> int:
         """The index of the character that has the code point at `offset`, or the count for the end."""

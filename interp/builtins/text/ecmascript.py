@@ -1,7 +1,8 @@
-"""Checks ECMAScript regular expressions, with the flags `u` and `s`, and translates them into the syntax of `re`.
+"""Checks ECMAScript regular expressions, with the flags `u` and `s`, and translates them for `re` and `regex`.
 
 Every construct is spelled out, so that nothing depends on where the dialects differ: `\\d`, `\\w` and `\\b` know
-only ASCII, and `$` is the very end. Groups keep their numbers. Some expressions would still match otherwise in `re`,
+only ASCII, and `$` is the very end. Groups keep their numbers, and are named after them.
+ Some expressions would still match otherwise in `re`,
 and for those `Translation.is_faithful` is false:
 
 * A repetition in ECMAScript forgets its groups at each round, and rejects a round that matches nothing.
@@ -64,6 +65,10 @@ class _Group:
         self.groups_before = groups_before
         self.has_empty_alternative = False
         self.is_empty_so_far = True
+        self.has_choice = False
+        self.may_skip_group = False
+        self.has_loop = self.has_frail_loop = False
+        """It holds a quantified group; and one that is counted, or may match nothing."""
 
     def may_be_empty(self) -> bool:
         return self.has_empty_alternative or self.is_empty_so_far
@@ -79,6 +84,8 @@ class Translation:
         """The capturing groups that lie in no other."""
         self.is_faithful = True
         self.names_odd_letter = False
+        self.nests_loops = False
+        """Quantified groups nest, and one is counted or the inner may be empty. `regress` may then err, or hang."""
         self._may_try_less_first = False
         self._non_words: list[int] = []  # the end of each `\W` within brackets
         self._open = [_Group("", 0)]
@@ -131,7 +138,7 @@ class Translation:
         if character == "|":
             group = self._open[-1]
             group.has_empty_alternative, group.is_empty_so_far = group.may_be_empty(), True
-            self._may_try_less_first = True
+            self._may_try_less_first = group.has_choice = True
         if character in "|^$":
             return r"\Z" if character == "$" else character
         if character == "(":
@@ -165,7 +172,7 @@ class Translation:
         if not any(isinstance(group.opener, int) for group in self._open):
             self.outermost.append(self.group_count)
         self._open.append(_Group(self.group_count, self.group_count))
-        return "("
+        return f"(?P<g{self.group_count}>"
 
     def _close_group(self) -> str:
         if len(self._open) == 1:
@@ -173,8 +180,16 @@ class Translation:
         group = self._open.pop()
         is_lookaround = isinstance(group.opener, str) and group.opener != "?:"
         quantifier = "" if is_lookaround else self._quantifier(group.may_be_empty())
-        if self.group_count > group.groups_before and (is_lookaround or quantifier not in ("", "?", "??")):
+        has_inner = self.group_count > group.groups_before
+        may_skip = group.may_skip_group or (has_inner and group.has_choice)
+        if (is_lookaround and has_inner) or (may_skip and quantifier not in ("", "?", "??")):
             self.is_faithful = False
+        outer, is_counted = self._open[-1], quantifier.startswith("{")
+        self.nests_loops |= bool(quantifier) and (group.has_frail_loop or (is_counted and group.has_loop))
+        outer.has_loop |= group.has_loop or bool(quantifier)
+        outer.has_frail_loop |= group.has_frail_loop or is_counted or (bool(quantifier) and group.may_be_empty())
+        is_optional = quantifier.startswith(("*", "?", "{0"))
+        outer.may_skip_group |= may_skip or (is_optional and (has_inner or isinstance(group.opener, int)))
         return ")" + quantifier
 
     def _name(self) -> str:
@@ -204,7 +219,9 @@ class Translation:
 
     def _reference(self, group: int | str) -> str:
         self._references.append(group)
-        return ""
+        number = self._number(group)
+        is_closed = 1 <= number <= self.group_count and all(number != each.opener for each in self._open)
+        return f"(?({number})(?P=g{number}))" if is_closed else "(?:)"
 
     def _range(self, low: str, high: str) -> str:
         self.names_odd_letter |= any(low <= letter <= high for letter in ODD_LETTERS)
@@ -242,6 +259,7 @@ class Translation:
 
     def _set(self) -> str | None:
         if found := self._match(_PROPERTY):
+            self.names_odd_letter = True
             return "\\" + found[0]
         return _members(self._next()) if self.source.startswith(tuple("dDwWsS"), self.at) else None
 

@@ -87,8 +87,9 @@ class Engine:
             raise PatternError(str(error)) from None
 
     def search(self, text: str) -> Match | None:
-        found = _run(self.anywhere.find, text)
-        return found and Match(found, text, _subject(text))
+        if text.isascii():
+            return (found := self.anywhere.find(text)) and Match(found, text, text)
+        return (found := _run(self.anywhere.find, text)) and Match(found, text, _Subject(text))
 
     def fullmatch(self, text: str) -> object:
         return _run(self.whole.find, text)

@@ -35,23 +35,23 @@ _FEWEST_CACHED, _MOST_CACHED, _CACHED_CODE_POINTS = 8, 1024, 1 << 20
 class Characters:
     """The characters of a text. A slice shares the boundaries of the whole, from the index `first` on."""
 
-    __slots__ = ("_count", "boundaries", "first", "keys", "origin", "text", "wide_offsets")
+    __slots__ = ("boundaries", "counted", "first", "keys", "origin", "text", "wide_offsets")
 
     def __init__(self, text: str, boundaries: Boundaries, first: int = 0) -> None:
         self.text = text
         self.boundaries = boundaries
         self.first = first
         self.origin = first and boundaries.offset(first)
-        self._count = UNCOUNTED
+        self.counted = UNCOUNTED
         self.wide_offsets: Any = None
         self.keys: dict[str | None, Any] = {}
         """The forms of the text that searches have used."""
 
     @property
     def count(self) -> int:
-        if self._count == UNCOUNTED:
-            self._count = self.holding(len(self.text))
-        return self._count
+        if self.counted == UNCOUNTED:
+            self.counted = self.holding(len(self.text))
+        return self.counted
 
     def is_cut(self) -> bool:
         """Whether `count` is at hand."""
@@ -81,7 +81,8 @@ class Characters:
         return first, first if start == end else self.holding(end - 1) + 1
 
     def between(self, start: int, end: int) -> str:
-        return self.text[self.offset(start) : self.offset(end)]
+        offset, first, origin = self.boundaries.offset, self.first, self.origin
+        return self.text[offset(first + start) - origin : offset(first + end) - origin]
 
 
 class _Cache:
@@ -112,12 +113,13 @@ class _Cache:
 class _PlainTexts(Record):
     last: object
     previous: object
+    clustered: object  # the last text that was found not to be plain
 
-    mutable = ("last", "previous")
+    mutable = ("last", "previous", "clustered")
 
 
 _CACHE = _Cache()
-_PLAIN = _PlainTexts(None, None)
+_PLAIN = _PlainTexts(None, None, None)
 
 
 @inline
@@ -133,6 +135,7 @@ def characters_of(text: str) -> Characters:
     if found is None:
         is_evident = is_simple(text) if len(text) <= BLOCK else text.isascii() and "\r" not in text
         found = Characters(text, Boundaries(text, range(len(text) + 1) if is_evident else None))
+        found.counted = len(text) if is_evident else UNCOUNTED
         _CACHE.add(found)
     return found
 
@@ -153,7 +156,7 @@ def is_plain(text: str) -> bool:
     elif len(text) <= _LONGEST_SEARCHED and text.isascii() and "\r" not in text:
         _remember_plain(text)
         return True
-    return _proves_plain(text)
+    return text is not _PLAIN.clustered and _proves_plain(text)
 
 
 @inline
@@ -179,7 +182,10 @@ def _remember_plain(text: str) -> None:
 def _proves_plain(text: str) -> bool:
     if len(text) < _SHORTEST_CACHED:
         return len(text) < 2 or is_simple(text) or len(clusters(text)) == len(text)
-    if not characters_of(text).proves_plain():
+    found = characters_of(text)
+    if found.counted != len(text) and not found.proves_plain():
+        if found.counted != UNCOUNTED:
+            _PLAIN.clustered = text
         return False
     _remember_plain(text)
     return True
@@ -211,7 +217,12 @@ def slice_clusters(text: str, start: int, end: int) -> str:
     whole = characters_of(text)
     part = whole.between(start, end)
     if not is_short(part):
-        _CACHE.add(Characters(part, whole.boundaries, whole.first + start))
+        sliced = Characters(part, whole.boundaries, whole.first + start)
+        if whole.counted != UNCOUNTED:
+            sliced.counted = min(end, whole.counted) - start
+            if sliced.counted != len(part):
+                _PLAIN.clustered = part
+        _CACHE.add(sliced)
     return part
 
 

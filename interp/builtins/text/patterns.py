@@ -29,7 +29,7 @@ _SUBSTITUTION = re.compile(r"\$(?:([0-9]+)|<([^>]+)>|([$&]))")
 
 
 class _Program(Stable):
-    """`re` runs an expression if it gives ECMAScript's answers, since it can split and replace with no Python loop."""
+    """Python's engines run an expression if they give ECMAScript's answers, since they need no Python for a match."""
 
     def __init__(self, source: str, ignore_case: bool, is_exact: bool = False) -> None:
         translation = ecmascript.Translation(source)
@@ -38,7 +38,10 @@ class _Program(Stable):
         self.outermost = translation.outermost
         self.groups = translation.group_count
         is_exact = is_exact or not translation.is_faithful or (ignore_case and translation.names_odd_letter)
-        engine: Any = None if is_exact else _in_re(translation.pattern, ignore_case)
+        in_python = not is_exact or translation.nests_loops
+        engine: Any = _in_python(translation.pattern, ignore_case) if in_python else None
+        if engine is None and translation.nests_loops:
+            raise ecmascript.PatternError("Invalid Unicode property, or a repetition that is too long")
         self.is_exact = engine is None
         self.depends_on_text = ignore_case and not self.is_exact
         if engine is None:
@@ -57,12 +60,18 @@ class _Program(Stable):
         return self.names.get(group)  # type: ignore[call-overload]
 
 
-def _in_re(pattern: str, ignore_case: bool) -> re.Pattern[str] | None:
-    """None for what `re` lacks, such as Unicode properties and lookbehind of varying length."""
+def _in_python(pattern: str, ignore_case: bool) -> Any:
+    """`re` is the quicker. Only `regex` has Unicode properties and lookbehind of varying length."""
+    flags = re.DOTALL | (re.IGNORECASE if ignore_case else 0)
     try:
-        return re.compile(pattern, re.DOTALL | (re.IGNORECASE if ignore_case else 0))
-    except (re.error, OverflowError, RecursionError):
-        return None
+        return re.compile(pattern, flags)
+    except (re.error, OverflowError):
+        import regex
+
+        try:
+            return regex.compile(pattern, flags | regex.VERSION0)
+        except regex.error:
+            return None
 
 
 _program = lru_cache(maxsize=512)(_Program)
