@@ -38,6 +38,9 @@ if TYPE_CHECKING:
 
     Span = tuple[int, int]
 
+_LONGEST_RESCANNED = 1 << 15
+"""Looking through a shorter text for a carriage return is quicker than remembering that it has none."""
+
 
 @inline
 def _minds_case(sensitivity: Atom) -> bool:
@@ -148,7 +151,9 @@ class Search(Helper):
             return (is_short(text) and is_latin(text) and is_latin(term)) or _are_composed_and_plain(text, term)
         if code_point(term, 0) != LINE_FEED and code_point(term, len(term) - 1) != CARRIAGE_RETURN:
             return True
-        return is_plain(text) or "\r\n" not in text
+        if len(text) > _LONGEST_RESCANNED and is_plain(text):
+            return True
+        return "\r" not in text or "\r\n" not in text
 
     def is_by_offset(self, text: str, term: str, sensitivity: Atom) -> bool:
         """Whether, besides, an offset is an index."""
