@@ -86,7 +86,7 @@ class Engine:
         except regress.RegressError as error:
             raise PatternError(str(error)) from None
 
-    def search(self, text: str) -> Match | None:
+    def search(self, text: str) -> object:
         if text.isascii():
             return (found := self.anywhere.find(text)) and Match(found, text, text)
         return (found := _run(self.anywhere.find, text)) and Match(found, text, _Subject(text))

@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import Any
 
 from interp.api.interactive import statements
-from interp.builtins.console import read_line
+from interp.builtins.console import Input, read_line
 from interp.tools.repl.shell import Shell
 from interp.tools.usage import report_bug
 from interp.values.errors import Warned
@@ -52,6 +52,7 @@ def _piped(shell: Shell) -> Iterator[str]:
             last.append(word)
         return not last
 
-    lines: Iterator[Any] = iter(lambda: read_line(shell.session.world), None)  # shares its buffer with `IO.readln`
+    source = Input(shell.session.world.host)
+    lines: Iterator[Any] = iter(lambda: read_line(source), None)  # shares its buffer with `IO.readln`
     yield from statements(takewhile(goes_on, (str(line.value) if type(line) is Warned else line for line in lines)))
     yield from last
