@@ -90,11 +90,14 @@ class Programs(Helper):
 
     def __init__(self, place: Place) -> None:
         self.memo = Memo(_program, _EXPRESSIONS_LISTED)
-        self.is_unusual = ConditionProfile()
+        self.is_rope = ConditionProfile()
+        self.may_have_odd_letter = ConditionProfile()
 
     def of(self, regex: Any, text: str) -> _Program:
         source = regex.f0
-        if self.is_unusual.test(type(source) is not str or (regex.f1 is True and not text.isascii())):
+        if self.may_have_odd_letter.test(regex.f1 is True and not text.isascii()):
+            return _of(regex, text)
+        if self.is_rope.test(type(source) is not str):
             return _of(regex, text)
         return self.memo.get((source, regex.f1 is True))
 
