@@ -8,6 +8,8 @@ import sys
 
 import pytest
 
+from interp.builtins.files import lines
+
 
 def test_lines_are_read_whatever_ends_them(write_enso, command):
     program = write_enso("main = IO.println (0.up_to 5 . map _->IO.readln).pretty")
@@ -84,3 +86,17 @@ def test_the_time_of_creation_is_not_that_of_the_last_change(run_enso, tmp_path)
     os.utime(path, (10**9, 10**9))
     outcome = run_enso(f'main = IO.println (File.new "{path}" |> f-> f.creation_time > f.last_modified_time)')
     assert outcome.out == "True\n"
+
+
+@pytest.mark.parametrize("codec", ["UTF-8", "UTF-16LE"])
+@pytest.mark.parametrize("block", [4, 8, 10])
+def test_a_block_of_lines_never_ends_inside_a_line_break(codec, block, tmp_path, monkeypatch):
+    monkeypatch.setattr(lines, "_BLOCK", block)
+    written = ["abc\r\n", "\u0a0d\u0100\r\n", "\r", "a\n", "longer than a block\r\n"] * 3 + ["end"]
+    (tmp_path / "lines.txt").write_bytes("".join(written).encode(codec))
+    file = lines.Lines(str(tmp_path / "lines.txt"), codec, 0)
+    for number in [*range(len(written)), 3, 0]:
+        first, held = file.block_of(number)
+        assert held[number - first] == written[number].rstrip("\r\n") and len(held) <= block
+    assert file.block_of(99) == (len(written), [])
+    assert file.positions() == [len("".join(written[:number]).encode(codec)) for number in range(len(written))]
