@@ -28,6 +28,7 @@ import interp
 
 PROGRAMS = Path(__file__).parent / "frames"
 SHOPS = 1000
+SUM_OF_FIELDS = ("id", "price"), lambda row: row["id"] + row["price"], pl.Float64
 LAMBDAS = (
     ("map, integers", "t.at 'id' . map (x-> x * 2 + 1)", "id", lambda x: x * 2 + 1, pl.Int64),
     ("map, floats", "t.at 'price' . map (x-> x * x + 0.5)", "price", lambda x: x * x + 0.5, pl.Float64),
@@ -36,8 +37,8 @@ LAMBDAS = (
     ("map, text to text", "t.at 'city' . map (x-> x + '!')", "city", lambda x: x + "!", pl.String),
     ("map, text to number", "t.at 'city' . map (x-> x.length * 2)", "city", lambda x: len(x) * 2, pl.Int64),
     ("map, distinct texts", "t.at 'note' . map (x-> x + '!')", "note", lambda x: x + "!", pl.String),
-    ("zip", "t.at 'id' . zip (t.at 'price') (a-> b-> a + b)", ("id", "price"), lambda r: r["id"] + r["price"], pl.Float64),
-    ("rows", "t.rows.map (r-> r.at 'id' + r.at 'price') . to_column", ("id", "price"), lambda r: r["id"] + r["price"], pl.Float64),
+    ("zip", "t.at 'id' . zip (t.at 'price') (a-> b-> a + b)", *SUM_OF_FIELDS),
+    ("rows", "t.rows.map (r-> r.at 'id' + r.at 'price') . to_column", *SUM_OF_FIELDS),
 )  # fmt: skip
 
 

@@ -14,6 +14,7 @@ import pytest
 
 import interp
 
+MOMENT = datetime.datetime(2020, 6, 1, tzinfo=zoneinfo.ZoneInfo("Asia/Tokyo"))
 FRAME = pl.DataFrame(
     {
         "n": [1, None],
@@ -23,7 +24,7 @@ FRAME = pl.DataFrame(
         "b": [True, None],
         "d": [datetime.date(1, 2, 3), None],
         "t": [datetime.time(1, 2, 3), None],
-        "at": pl.Series([datetime.datetime(2020, 6, 1, tzinfo=zoneinfo.ZoneInfo("Asia/Tokyo")), None]).dt.cast_time_unit("ns"),
+        "at": pl.Series([MOMENT, None]).dt.cast_time_unit("ns"),
         "exact": [decimal.Decimal("1.25"), None],
     }
 )  # fmt: skip

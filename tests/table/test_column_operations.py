@@ -1,4 +1,4 @@
-"""Each operation on columns gives what `Standard.Base` gives for the values one by one, in Polars or on the generic path."""
+"""Each operation on columns gives what `Standard.Base` gives for each value, in Polars or on the generic path."""
 
 import pytest
 
@@ -12,13 +12,16 @@ random = Random.new_generator 7
 some edges make = edges + [Nothing] + Vector.new 40-edges.length (_-> make random)
 
 integers = some [0, -1, 49, 5, -15, 25, 2^31] (r-> r.integer -1000 1000)
+small = some [0, 1, -1] (r-> r.integer -99 99)
 divisors = some [1, -1, 49, -5, 3, 7, -2^31] (r-> 2 * (r.integer -9 9) + 1)
 floats = some [0.0, -0.0, 2.5, -3.5, 1.005, 0.00001, 12345678.5, 3.1415, 49.0] (r-> (r.integer -99999 99999) / 1000)
 odd_floats = some [Number.nan, Number.positive_infinity, 0.0, 1.5] (r-> r.float)
-texts = some ['', ' a ', 'a\r\nb', 'a\n', 'ś', 's\u0301', '👩‍🔬x', '\u212A', 'K', 'Straße', '\uFFFD', '\u{1F600}', '\u00A0a\u00A0'] r->
+unusual = ['ś', 's\u0301', '👩‍🔬x', '\u212A', 'K', 'Straße', '\uFFFD', '\u{1F600}', '\u00A0a\u00A0']
+texts = some ['', ' a ', 'a\r\nb', 'a\n']+unusual r->
     Vector.new (r.integer 0 5) (_-> 'abAs 1'.at (r.integer 0 5)) . join
 parts = texts.reverse.map (text-> text.if_not_nothing (text.take 1))
-dates = some [Date.new 2020 1 31, Date.new 2024 2 29, Date.new 1969 12 31] (r-> (Date.new 2000).date_add (r.integer -9000 9000) ..Day)
+dates = some [Date.new 2020 1 31, Date.new 2024 2 29, Date.new 1969 12 31] r->
+    (Date.new 2000).date_add (r.integer -9000 9000) ..Day
 moments zone = some [Date_Time.new 2021 3 28 1 30 zone=zone, Date_Time.new 1969 12 31 23 59 59 999 zone=zone] r->
     (Date_Time.new 2020 zone=zone).date_add (r.integer -10^17 10^17) ..Nanosecond
 zoned = moments warsaw
@@ -28,10 +31,12 @@ clocks = zoned.map (moment-> moment.if_not_nothing moment.time_of_day)
 agree xs ys on_columns on_values =
     expected = xs.zip ys (x-> y-> if x.is_nothing || y.is_nothing then Nothing else on_values x y) . map .to_text
     types = [Auto, Value_Type.Mixed]
-    got = types.map typ-> on_columns (Column.from_vector "x" xs typ) (Column.from_vector "y" ys typ) . to_vector . map .to_text
+    got = types.map typ->
+        on_columns (Column.from_vector "x" xs typ) (Column.from_vector "y" ys typ) . to_vector . map .to_text
     [got, [expected, expected]]
 """
 
+MOMENTS = ("zoned", "offset")
 SAME = [
     *[("integers", "divisors", f"x {operator} y") for operator in ("+", "-", "*", "/", "%", "<", "==")],
     *[("floats", "divisors", f"x {operator} y") for operator in ("*", "/", "%", ">=", "!=")],
@@ -45,9 +50,9 @@ SAME = [
     *[("texts", "texts", f"x.{call}") for call in ("trim", "trim ..Left", "trim what='a\\n'", r"ends_with '\n'")],
     ("texts", "parts", "x.contains y ..Insensitive"),
     *[("dates", "dates.reverse", f"x.date_diff y ..{unit}") for unit in ("Day", "Week", "Month", "Year")],
-    *[("dates", "divisors.map (d-> d.if_not_nothing d%99)", f"x.date_add y ..{unit}") for unit in ("Week", "Quarter")],
-    *[(name, "integers.map (i-> i.if_not_nothing i%99)", f"x.date_add y ..{unit}") for name in ("zoned", "offset") for unit in ("Hour", "Day", "Month")],
-    *[(name, name, f"x.date_part ..{unit}") for name in ("zoned", "offset") for unit in ("Week", "Day", "Hour", "Microsecond")],
+    *[("dates", "small", f"x.date_add y ..{unit}") for unit in ("Week", "Quarter")],
+    *[(name, "small", f"x.date_add y ..{unit}") for name in MOMENTS for unit in ("Hour", "Day", "Month")],
+    *[(name, name, f"x.date_part ..{unit}") for name in MOMENTS for unit in ("Week", "Day", "Hour", "Microsecond")],
     *[(name, f"{name}.reverse", "x.date_diff y ..Minute") for name in ("zoned", "clocks")],
     ("clocks", "integers", "x.date_add y ..Minute"),
     ("zoned", "offset", "x < y"),

@@ -10,7 +10,8 @@ import interp
 NAMES = ("id", "key", "word", "size")
 QUERIES = {
     "a.join b ..Inner on=[..Equals 'key' 'size']": "select * from a join b on a.key = b.size order by a.id, b.id",
-    "a.join b on=['key', 'word']": "select * from a left join b on a.key = b.key and a.word = b.word order by a.id, b.id",
+    "a.join b on=['key', 'word']": "select * from a left join b "
+    "on a.key = b.key and a.word = b.word order by a.id, b.id",
     "a.join b ..Left_Exclusive on=['key', 'word']": "select * from a where not exists "
     "(select 1 from b where a.key = b.key and a.word = b.word)",
     "a.join b ..Right_Exclusive on=[..Equals_Ignore_Case 'word', 'size']": "select * from b where not exists "
@@ -21,9 +22,11 @@ QUERIES = {
     "a.union b": "select * from a union all select * from b",
     "a.sort ['word', ..Name 'size' ..Descending]": "select * from a order by word, size desc, id",
     "a.distinct ['key', 'word']": "select * from a where id in (select min(id) from a group by key, word)",
-    "a.filter 'key' (..Is_In [1, 3]) . filter 'size' (..Less (..Name 'id'))": "select * from a where key in (1, 3) and size < id",
-    "a.aggregate ['word'] [..Count, ..Count_Not_Nothing 'key', ..Sum 'size', ..Minimum 'key', ..Average 'size']": "select word, "
-    "count(*), count(key), sum(size), min(key), avg(size) from a group by word order by min(id)",
+    "a.filter 'key' (..Is_In [1, 3]) . filter 'size' (..Less (..Name 'id'))": "select * from a "
+    "where key in (1, 3) and size < id",
+    "a.aggregate ['word'] [..Count, ..Count_Not_Nothing 'key', ..Sum 'size', ..Minimum 'key', ..Average 'size']": (
+        "select word, count(*), count(key), sum(size), min(key), avg(size) from a group by word order by min(id)"
+    ),
     "a.aggregate ['key'] [..Count_Distinct 'word' ignore_nothing=True, ..Maximum 'word', ..Last 'id']": "select key, "
     "count(distinct word), max(word), max(id) from a group by key order by min(id)",
     "a.add_row_number group_by='key' order_by='size' from=1": "select *, "
@@ -31,7 +34,8 @@ QUERIES = {
     "a.running ..Sum 'size' group_by='word' order_by='key'": "select *, "
     "sum(size) over (partition by word order by key, id) from a order by id",
     "a.filter 'key' (..Less 2) . cross_tab 'word' 'key' (..Sum 'size')": "select word, "
-    "sum(size) filter (where key = 0), sum(size) filter (where key = 1) from a where key < 2 group by word order by word",
+    "sum(size) filter (where key = 0), sum(size) filter (where key = 1) "
+    "from a where key < 2 group by word order by word",
     "a.merge (b.select_columns ['id', 'word']) 'id'": "select a.id, a.key, "
     "iif(b.id is null, a.word, b.word), a.size from a left join b using (id) order by a.id",
 }
