@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 import interp
-from interp.builtins.table.formats import delimited_reading
+from interp.builtins.table.formats import bulk, delimited_reading
 
 CLEAN = "item,zip,price,sold\nTea,01234,1.5,2024-01-31\nCafé,99999,20.25,2024-02-29\n"
 COLUMNS = {
@@ -148,8 +148,8 @@ ODD_CELLS += [
 def test_polars_and_csv_agree(read, monkeypatch, ending):
     """One odd cell, after the rows that the layout is taken from, in each kind of column."""
     generator, used = random.Random(ending), []
-    in_bulk = delimited_reading._read_in_bulk
-    monkeypatch.setattr(delimited_reading, "_read_in_bulk", lambda *given: used.append(in_bulk(*given)) or used[-1])
+    in_bulk = bulk.read
+    monkeypatch.setattr(bulk, "read", lambda *given: used.append(in_bulk(*given)) or used[-1])
     for odd in ODD_CELLS:
         for column in (0, 2) if ending == "\n" else (1, 3):
             rows = [[str(row), f"{row}.5", f"2024-01-{row + 1:02}", "text"] for row in range(8)]

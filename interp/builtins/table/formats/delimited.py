@@ -79,6 +79,8 @@ class Layout:
     """The first records from the top of the table on."""
     start: int
     """How many records come before the first row of data."""
+    first_line: int = 0
+    """Where that row is, if the sample has it."""
     header: list[str | None] | None = None
     notes: list[Problem] = field(default_factory=list)
 
@@ -135,6 +137,7 @@ def locate(world: World, text: str, format: Format) -> Layout | None:
     if format.header or (detects and _looks_like_header(world, layout, layout.sample, format.sniffs)):
         layout.header = layout.dialect.row(layout.sample[0])
     layout.start = records.index(layout.sample[0]) + (layout.header is not None)
+    layout.first_line = records[layout.start].line if layout.start < len(records) else 0
     return layout
 
 

@@ -21,7 +21,7 @@ from interp.builtins.table.problems import Problem, Problems, illegal_argument, 
 from interp.builtins.table.spelling import formatting
 from interp.builtins.table.spelling.settings import Settings
 from interp.builtins.table.tables import Table, frame_of
-from interp.builtins.table.value_types import MIXED
+from interp.builtins.table.value_types import DATE, MIXED
 from interp.builtins.text import encodings
 from interp.nodes.world import World
 
@@ -43,15 +43,24 @@ def _quoted(texts: pl.Series, forced: Any, dialect: Dialect) -> pl.Series:
     return (quote + escaped.str.replace_all(quote, escape + quote, literal=True) + quote).zip_with(chosen, texts)
 
 
+def _is_bare(column: Column, settings: Settings, dialect: Dialect) -> bool:
+    """Whether no value of the column's type can need quotes."""
+    marks = "".join(mark or "" for mark in (dialect.delimiter, dialect.quote, dialect.escape, dialect.comment))
+    if column.pool is not None or re.search(r"[-+.\w]", marks):
+        return False
+    if column.type == DATE:
+        return settings.has_iso_dates
+    return column.type.is_numeric and not settings.group and settings.point in (None, ".")
+
+
 def _cells(problems: Problems, column: Column, format: Format, has_header: bool) -> pl.Series:
     world, dialect, settings = problems.world, format.dialect, format.settings
     if settings is None and not column.type.is_text:
         raise illegal_argument(f"With no Data_Formatter only text can be written, but {column.name} is not text.")
-    is_digits = column.type.is_integer and settings is not None and not settings.group
-    is_bare = is_digits and not re.search(
-        "[-0-9]", f"{dialect.delimiter}{dialect.quote}{dialect.escape}{dialect.comment}"
-    )
-    texts = column.series if is_bare else formatting.written(world, column, settings or Settings())
+    settings = settings or Settings()
+    is_bare = _is_bare(column, settings, dialect)
+    is_native = is_bare and formatting.is_spelled_as_in_polars(column)
+    texts = column.series if is_native else formatting.written(world, column, settings)
     if dialect.quote is None:
         rows = [-1] if has_header and _needs_quotes(pl.Series([column.name]), dialect)[0] else []
         rows += [] if is_bare else _needs_quotes(texts, dialect).arg_true().head(_ROWS_LISTED).to_list()

@@ -104,24 +104,26 @@ class Dialect:
     @property
     def suits_polars(self) -> bool:
         marks = self.delimiter + (self.quote or "")
-        is_simple = self.comment is None and self.escape in (self.quote, None) and self.ending != "\r"
+        is_simple = self.comment is None and self.escape in (self.quote, None) and self.ending == "\n"
         return is_simple and len(self.delimiter) == 1 and marks.isascii()
 
     def is_quoted(self, raw: str) -> bool:
         return self.quote is not None and raw.lstrip(_BLANKS).startswith(self.quote)
 
+    def padded(self, columns: list[pl.Series]) -> tuple[bool, ...]:
+        """Which columns have a cell that is empty, or has blanks around it."""
+        return _found_in(columns, reduce(or_, map(pl.all().str.ends_with, self.blanks), pl.all() < "!"))
+
     def texts(self, columns: list[pl.Series]) -> list[tuple[pl.Series, bool]]:
         """For each column of raw cells: their texts, with null for an empty bare one, and whether any was quoted."""
-        if not columns:
-            return []
-        every = pl.all()
-        is_padded = reduce(or_, [every.str.ends_with(blank) for blank in self.blanks], every < "!")
-        has_quote = every.str.contains(self.quote, literal=True) if self.quote else every.is_null() & False
-        found = frame_of(columns).select(is_padded.any(), has_quote.any().name.suffix("?")).row(0)
-        trimmed = [_trimmed(raw) if needs_it else raw for raw, needs_it in zip(columns, found, strict=False)]
+        padded = self.padded(columns)
+        trimmed = [_trimmed(raw) if needs_it else raw for raw, needs_it in zip(columns, padded, strict=True)]
+        if not self.quote:
+            return [(texts, False) for texts in trimmed]
+        quoted = _found_in(columns, pl.all().str.contains(self.quote, literal=True))
         return [
             self._unquoted(raw, texts) if needs_it else (texts, False)
-            for raw, texts, needs_it in zip(columns, trimmed, found[len(columns) :], strict=True)
+            for raw, texts, needs_it in zip(columns, trimmed, quoted, strict=True)
         ]
 
     def _unquoted(self, raw: pl.Series, texts: pl.Series) -> tuple[pl.Series, bool]:
@@ -137,6 +139,10 @@ class Dialect:
 
     def row(self, record: Record) -> list[str | None]:
         return self.texts([pl.Series(record.cells, dtype=pl.String)])[0][0].to_list()
+
+
+def _found_in(columns: list[pl.Series], condition: pl.Expr) -> tuple[bool, ...]:
+    return frame_of(columns).select(condition.any()).row(0) if columns else ()
 
 
 def _trimmed(raw: pl.Series) -> pl.Series:

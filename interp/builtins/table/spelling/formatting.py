@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from datetime import date
 from decimal import Decimal
 from typing import Any
 
@@ -16,7 +17,7 @@ from interp.builtins.table.problems import Problems, illegal_argument, operation
 from interp.builtins.table.spelling import times
 from interp.builtins.table.spelling.parsing import texts_of
 from interp.builtins.table.spelling.settings import Settings, format_name, settings_of
-from interp.builtins.table.value_types import BOOLEAN, CHAR, FLOAT, MIXED
+from interp.builtins.table.value_types import BOOLEAN, CHAR, DATE, FLOAT, MIXED
 from interp.nodes.world import World
 
 
@@ -29,6 +30,18 @@ def _patched(texts: pl.Series, mask: pl.Series, values: pl.Series, write: Any) -
 def _positional(number: float) -> str:
     digits = f"{Decimal(repr(number)):f}"
     return digits if not digits[-1].isdigit() or "." in digits else digits + ".0"
+
+
+def _has_exponent(floats: pl.Series) -> pl.Series:
+    """Where Polars writes one, or a word."""
+    return ~floats.abs().is_between(1e-4, 1e15) & (floats != 0)
+
+
+def is_spelled_as_in_polars(column: Column) -> bool:
+    """Whether Polars writes these numbers or dates as the default formatter does."""
+    if column.type == DATE:
+        return bool(column.series.is_between(date(1000, 1, 1), date.max).all())
+    return column.type != FLOAT or not _has_exponent(column.series).any()
 
 
 def _with_marks(texts: pl.Series, settings: Settings) -> pl.Series:
@@ -58,8 +71,7 @@ def written(world: World, column: Column, settings: Settings) -> pl.Series:
             raise illegal_argument("Formatting a Boolean needs at least one text for true and one for false.")
         return _booleans(series, settings.true_texts[0], settings.false_texts[0])
     if type == FLOAT:
-        is_unusual = ~series.abs().is_between(1e-4, 1e15) & (series != 0)
-        return _with_marks(_patched(series.cast(pl.String), is_unusual, series, _positional), settings)
+        return _with_marks(_patched(series.cast(pl.String), _has_exponent(series), series, _positional), settings)
     return _with_marks(series.cast(pl.String), settings) if type.is_numeric else series
 
 

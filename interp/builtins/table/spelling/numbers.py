@@ -95,8 +95,13 @@ def plain(texts: pl.Expr, is_float: bool) -> tuple[pl.Expr, pl.Expr]:
     unusual = (numbers.is_null() & texts.is_not_null()) | has_leading_zero | (texts < "-")
     if is_float:
         has_exponent = texts.str.contains("[eE]")
-        unusual = unusual | has_exponent | ~(numbers.abs() < _EXACT_IN_FLOAT)
+        unusual = unusual | has_exponent | is_huge(numbers)
     return numbers, unusual
+
+
+def is_huge(floats: pl.Expr) -> pl.Expr:
+    """Whether it may be a rounded integer, or one of the spellings of NaN and infinity."""
+    return ~(floats.abs() < _EXACT_IN_FLOAT)
 
 
 def rounded_integers(texts: pl.Series, floats: pl.Series, grammar: Grammar) -> list[int]:

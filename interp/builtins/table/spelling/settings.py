@@ -29,6 +29,10 @@ class Settings:
     prefer_comma: bool = False
     """Whether `1.234` is rather a thousand than one, where the point is not given."""
 
+    @property
+    def has_iso_dates(self) -> bool:
+        return [name[0] for name in self.date_formats] == ["ISO date"]
+
     def formats(self, kind: str) -> tuple[FormatName, ...]:
         return {"Date": self.date_formats, "Time": self.time_formats, "Date_Time": self.date_time_formats}[kind]
 
