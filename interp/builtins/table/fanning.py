@@ -20,10 +20,13 @@ def replaced(problems: Problems, table: Table, old: Column, new: list[Column]) -
     return Table((*before, *[column.renamed(name) for column, name in zip(new, names, strict=True)], *after))
 
 
+def row_indices(counts: pl.Series) -> pl.Series:
+    """Each index so many times."""
+    kept = pl.DataFrame({"row": row_numbers(counts.len()), "count": counts}).filter(pl.col("count") > 0)
+    return kept.select(pl.col("row").repeat_by("count").explode()).to_series()
+
+
 def repeated(table: Table, counts: pl.Series | list[int]) -> Table:
     """Each row so many times."""
     counts = pl.Series(counts, dtype=INDEX)
-    if (counts == 1).all():
-        return table
-    kept = pl.DataFrame({"row": row_numbers(table.row_count), "count": counts}).filter(pl.col("count") > 0)
-    return table.gather(kept.select(pl.col("row").repeat_by("count").explode()).to_series())
+    return table if (counts == 1).all() else table.gather(row_indices(counts))

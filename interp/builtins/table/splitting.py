@@ -7,8 +7,8 @@ from typing import Any
 import polars as pl
 
 from interp.builtins.table import guest
-from interp.builtins.table.columns import Column
-from interp.builtins.table.fanning import repeated, replaced
+from interp.builtins.table.columns import INDEX, Column
+from interp.builtins.table.fanning import repeated, replaced, row_indices
 from interp.builtins.table.problems import Problem, Problems, operation
 from interp.builtins.table.spelling.parsing import parsed, texts_of
 from interp.builtins.table.spelling.settings import Settings
@@ -54,11 +54,12 @@ def tokenize(world: World, column: Column, regex: Atom) -> object:
 
 
 def _grouped(items: pl.Series, counts: list[int]) -> pl.Series:
-    """Polars is slow to build a series of Python's lists, and quick to slice one."""
-    frame = pl.DataFrame({"count": pl.Series(counts, dtype=pl.Int64)})
-    end = pl.col("count").cum_sum()
-    rows = frame.select(pl.int_ranges(end - pl.col("count"), end)).to_series()
-    return rows.list.eval(pl.lit(items).gather(pl.element())) if items.len() else rows.cast(_PIECES)
+    """Polars is slow to build a series of Python's lists."""
+    sizes = pl.Series(counts, dtype=INDEX)
+    lists = pl.DataFrame({"row": row_indices(sizes), "item": items}).group_by("row", maintain_order=True).agg("item")
+    is_filled = sizes > 0
+    at = (is_filled.cum_sum().cast(pl.Int64) - 1).set(~is_filled, None)
+    return lists["item"].gather(at).fill_null([])
 
 
 @operation
@@ -88,7 +89,8 @@ def _matches(
     program = programs.of(regex, "")
     numbers = range(1, program.groups + 1) or range(1)
     blank = [[None] * len(numbers)] * pad
-    rows, counts = [], []
+    rows: list[list[Any]] = []
+    counts = []
     for text in texts:
         matches = () if text is None else programs.of(regex, text).finditer(text)
         found = [[match[number] for number in numbers] for match in matches]

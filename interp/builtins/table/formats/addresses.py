@@ -65,8 +65,9 @@ def _row_number(row: int) -> int:
 
 def area_between(sheet: str, rows: list[int], columns: list[str | int]) -> Area:
     """Each list has no, one or two bounds, in any order. One of each makes an anchor."""
-    down, across = sorted(map(_row_number, rows)) or [None], sorted(map(column_number, columns)) or [None]
-    return Area(sheet, down[0], across[0], down[-1], across[-1], len(rows) == len(columns) == 1)
+    down, across = list(map(_row_number, rows)), list(map(column_number, columns))
+    top, left, bottom, right = (pick(bounds, default=None) for pick in (min, max) for bounds in (down, across))
+    return Area(sheet, top, left, bottom, right, len(rows) == len(columns) == 1)
 
 
 def parse_address(address: str) -> Area:

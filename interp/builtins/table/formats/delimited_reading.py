@@ -31,7 +31,8 @@ _INVALID_ROWS_LISTED = 10
 
 
 def _read_records(problems: Problems, text: str, layout: Layout, format: Format) -> list[Cells]:
-    width, rows, invalid = layout.width, [], 0
+    width, invalid = layout.width, 0
+    rows: list[list[str]] = []
     needed = layout.start + format.limit if format.limit is not None and format.keeps_invalid_rows else None
     for record in layout.dialect.records(text, needed)[layout.start :]:
         cells = record.cells

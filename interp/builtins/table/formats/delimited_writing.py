@@ -75,6 +75,8 @@ def _cells(problems: Problems, column: Column, format: Format, has_header: bool)
 
 def _utf_8(problems: Problems, table: Table, format: Format) -> bytes:
     dialect, has_header = format.dialect, format.header is not False
+    if not dialect.delimiter and len(table.columns) > 1:
+        raise illegal_argument("With no delimiter, only a table of one column can be written.")
     output, ending = io.BytesIO(), dialect.ending or "\n"
     if has_header:
         names = _quoted(pl.Series(table.names), format.always_quote, dialect)

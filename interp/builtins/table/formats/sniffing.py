@@ -41,7 +41,7 @@ def _sampled(dialect: Dialect, sample: str) -> list[Record]:
 def _sniff_irregular(sample: str, usual: Dialect, delimiters: list[str]) -> Dialect:
     import clevercsv  # takes as long to load as Polars, so a regular file does without
 
-    found = clevercsv.Detector().detect(sample, delimiters=delimiters)
+    found = clevercsv.Detector().detect(sample.replace("\0", ""), delimiters=delimiters)
     if found is None or found.delimiter not in delimiters[1:]:
         return usual
     dialect = replace(usual, delimiter=found.delimiter)

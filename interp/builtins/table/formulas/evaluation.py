@@ -72,7 +72,11 @@ class _Evaluation:
         """Whether a type has the method. It is an error if that cannot take so many arguments."""
         owner = guest.library_type(self.world, path)
         for method in self.world.modules.module(owner.module.qualified_name).methods.get(name, ()):
-            if getattr(method.owner, "name", None) == owner.name and method.static == bool(implied):
+            if (
+                getattr(method.owner, "name", None) == owner.name
+                and method.static == bool(implied)
+                and not method.private
+            ):
                 parameters = method.code.load().parameters[implied:]
                 least = sum(parameter.default is None for parameter in parameters)
                 if not least <= count <= len(parameters):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from decimal import Decimal
 
 _TOKEN = re.compile(
     r"""(?P<space>\s+|//[^\n]*|/\*.*?\*/)
@@ -159,7 +160,7 @@ class _Parser:
         token = self.tokens.pop()
         match token.kind:
             case "number":
-                return Constant(float(token.text) if "." in token.text else int(token.text))
+                return Constant(float(token.text) if "." in token.text else int(Decimal(token.text)))
             case "text":
                 return Constant(_unquoted(token.text))
             case "column":

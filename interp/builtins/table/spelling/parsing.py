@@ -199,7 +199,13 @@ def parse_column(world: World, column: Column, type: object, formatter: object, 
 @operation
 def parse_text(world: World, text: str, type: object, formatter: object, on_problems: object) -> object:
     problems = Problems(world, on_problems)
-    column = parsed(problems, None, pl.Series([text]), settings_of(formatter), value_types.requested(type))
+    column = parsed(
+        problems,
+        None,
+        texts_of(world, column_of(problems, "Text", [text])),
+        settings_of(formatter),
+        value_types.requested(type),
+    )
     return problems.attach(column.value(world, 0))
 
 

@@ -99,7 +99,7 @@ def _read_alike(texts: pl.Series, sample: str, value: Any, kind: str, name: Form
                 values = values.dt.replace_time_zone(value.f3, ambiguous="earliest", non_existent="null").to_physical()
     except pl.exceptions.PolarsError:  # the layout lacks a field, or Polars does not know the zone
         return None
-    agrees = values.to_physical()[texts.index_of(sample)] == (
+    agrees = values.to_physical()[texts.index_of(sample) or 0] == (
         value.f0 * NANOS + value.f1 if kind == "Date_Time" else value.f0
     )
     return values.cast(DTYPES[kind]) if agrees else None
@@ -111,7 +111,7 @@ def _read_in_bulk(world: World, texts: pl.Series, column: Column, name: FormatNa
     for _ in range(_MOST_LAYOUTS):
         if pending.count() <= _FEW:
             break
-        sample = pending[pending.is_not_null().arg_max()]
+        sample = pending[pending.is_not_null().arg_max() or 0]
         value = read_one(world, sample, kind, name)
         if value is None:
             pending = pending.set((pending == sample).fill_null(False), None)
