@@ -51,6 +51,7 @@ def main(rows: int, folder: Path) -> None:
     for name, data in {
         "Read numbers and text": frame.drop("day"),
         "Read with dates": frame,
+        "Read with leading zeros": frame.with_columns(pl.col("store").cast(pl.String).str.zfill(4)),
         "Read with dates and quotes": frame.with_columns(pl.col("kind").str.replace(" ", ", ")),
     }.items():
         data.write_csv(path)

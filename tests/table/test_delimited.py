@@ -142,6 +142,7 @@ ODD_CELLS += [
     "1.",
     ".5",
 ]
+ODD_CELLS += ["1\n\n2", '"a\n\nb"']
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])

@@ -25,10 +25,10 @@ def _entry(folder: str, name: str) -> str | None:
 
 
 @builtin
-def in_project(place: Place, path: str, must_exist: bool) -> str:
-    """The path itself if the working directory has it, or has its first folder where it need not exist."""
+def in_project(place: Place, path: str) -> str:
+    """The path itself, unless its first folder is missing from the working directory and the project has one."""
     first, _, rest = path.partition(os.sep)
-    if first in ("", ".", "..") or not (rest or must_exist) or os.path.lexists(path if must_exist else first):
+    if first in ("", ".", "..") or not rest or os.path.lexists(first):
         return path
     from interp.builtins.reflection import project_of
 
@@ -37,5 +37,5 @@ def in_project(place: Place, path: str, must_exist: bool) -> str:
         return path
     root = os.path.abspath(project.f2)  # type: ignore[attr-defined]
     starts = [start for folder in (root, os.path.dirname(root)) if (start := _entry(folder, first))]
-    found = [os.path.join(start, rest) if rest else start for start in starts if not rest or os.path.isdir(start)]
-    return next((each for each in found if os.path.exists(each)), path if must_exist or not found else found[0])
+    found = [os.path.join(start, rest) for start in starts if os.path.isdir(start)]
+    return next((each for each in found if os.path.exists(each)), found[0] if found else path)

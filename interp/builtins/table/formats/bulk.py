@@ -24,6 +24,7 @@ _CHUNK, _CHUNKS_SEARCHED = 1 << 16, 32
 _SAMPLE = 32
 _EXPONENT = "(?:" + "|".join(letter + re.escape(mark) for letter in "eE" for mark in "-+0123456789") + ")[0-9]*"
 """Polars finds a list of literals twenty times as fast as the same pattern with classes."""
+_BLANK_LINE = re.compile(rb"\n(?=\r?\n)")
 _DTYPES = {INTEGER: pl.Int64, FLOAT: pl.Float64}
 
 Cells = pl.Series | Column
@@ -67,7 +68,7 @@ class Body:
         while at < size:
             end = self.data.find(b"\n", at + _CHUNK) + 1 or size
             chunk = self.data[at - 1 : end] if at else b"\n" + self.data[:end].removeprefix(b"\xef\xbb\xbf")
-            yield chunk if end < size else chunk + b"\n"
+            yield chunk if chunk.endswith(b"\n") else chunk + b"\n"
             at = end
 
     def survey(self, has_floats: bool) -> tuple[set[str], bool]:
@@ -126,14 +127,19 @@ class Body:
         """Polars fills a short row with nulls in silence, so where there may be one the delimiters are counted."""
         if frame.width == 1 or not frame[frame.columns[-1]].has_nulls():
             return frame
-        delimiter, tail = self.layout.dialect.delimiter, self.data[-_CHUNK:]
+        delimiter = self.layout.dialect.delimiter
         texts = [column for column in frame.get_columns() if has_quotes and column.dtype == pl.String]
         quoted = sum(column.str.count_matches(delimiter, literal=True).sum() for column in texts)
-        blank_lines = max(0, tail[len(tail.rstrip(b"\r\n")) :].count(b"\n") - 1) if self.drops_empty_rows else 0
-        count = sum(chunk.count(delimiter.encode()) for chunk in self.chunks())
-        if count - quoted != (frame.height - blank_lines) * (frame.width - 1):
-            return None
-        return frame.filter(~pl.all_horizontal(pl.all().is_null())) if self.drops_empty_rows else frame
+        count, height = sum(chunk.count(delimiter.encode()) for chunk in self.chunks()) - quoted, frame.height
+        if (
+            self.drops_empty_rows
+            and (is_empty := frame.select(pl.all_horizontal(pl.all().is_null())).to_series()).any()
+        ):
+            frame = frame.filter(~is_empty)
+            height -= sum(len(_BLANK_LINE.findall(chunk)) for chunk in self.chunks())
+            if any(column.str.contains("\n\r?\n").any() for column in texts):  # those were no blank lines
+                return None
+        return frame if count == height * (frame.width - 1) else None
 
     def quotes_matter(self, cells: list[Cells]) -> bool:
         """Whether some column would be trimmed or parsed, which depends on which of its cells were quoted."""

@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
 from operator import or_
+from typing import NamedTuple
 
 import polars as pl
 
@@ -30,8 +31,7 @@ class MismatchedQuote(Exception):
     """Its argument is the raw cell."""
 
 
-@dataclass(frozen=True)
-class Record:
+class Record(NamedTuple):
     line: int
     """Where it starts, from 1."""
     cells: list[str]
