@@ -49,6 +49,7 @@ _IMPORTS = """
 import json, math, re, sys, unicodedata
 from collections import Counter, deque
 from datetime import datetime
+from urllib.parse import urlsplit
 from decimal import Decimal
 from functools import cmp_to_key
 from itertools import accumulate, chain, count, takewhile

@@ -11,6 +11,7 @@ import subprocess
 import sys
 
 import pytest
+from loopback import confined
 
 ROOT = pathlib.Path(__file__).parents[2]
 PAGES = ["README.md", *(f"docs/{path.name}" for path in sorted(ROOT.glob("docs/*.md")))]
@@ -81,7 +82,8 @@ def follow(text, folder):
 @pytest.mark.parametrize("page", PAGES)
 def test_page(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    follow((ROOT / page).read_text(encoding="utf-8"), tmp_path)
+    with confined():
+        follow((ROOT / page).read_text(encoding="utf-8"), tmp_path)
 
 
 @pytest.mark.parametrize(

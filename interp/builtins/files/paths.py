@@ -75,3 +75,8 @@ def relative(world: World, path: str, child: str) -> object:
 @builtin
 def home() -> str:
     return os.path.expanduser("~")
+
+
+@builtin
+def is_url(path: str) -> bool:
+    return path[:8].lower().startswith(("http://", "https://"))

@@ -1,0 +1,1 @@
+"""URIs and HTTP. httpx makes the requests, and is loaded by the first of them."""
