@@ -20,6 +20,7 @@ from typing import Any
 from library import Row, Subject, inputs, read_rows
 
 from interp.builtins.dictionaries import Writer, dictionary_of
+from interp.builtins.text.ends import front
 from interp.framework.options import Options
 from interp.values.text import concatenate
 from interp.values.vectors import vector_of
@@ -51,7 +52,8 @@ def text_in(form: str, text: str) -> Any:
     rope: Any = ""
     for start in range(0, len(text), 9):
         rope = concatenate(rope, text[start : start + 9])
-    return rope
+    front(rope, 1)  # The first read of an end rebalances a rope, which the appends have paid for.
+    return concatenate(rope, "")
 
 
 class Sized(Subject):

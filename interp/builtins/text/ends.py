@@ -69,15 +69,18 @@ def _front_of_rope(rope: Rope, count: int) -> str:
 
 def cut_back(text: Any, count: int) -> str:
     size = max(count, 0) + 1
-    if type(text) is Rope or (len(text) > FIRST_BLOCK and not is_counted(text)):
-        while size <= BLOCK and (type(text) is str or _stays_apart(text)):
-            part = text[-size:] if type(text) is str else outer_points(text, size, True)
-            start = 1
-            while start < size and not are_always_apart(part[start - 1], part[start]):
-                start += 1
-            if count_characters(part := part[start:]) >= count:
-                return part
-            size *= 4
+    while size <= BLOCK:
+        if type(text) is Rope and not _stays_apart(text):
+            text = flatten(text)
+        if type(text) is str and (len(text) <= max(size, FIRST_BLOCK) or is_counted(text)):
+            break
+        part = text[-size:] if type(text) is str else outer_points(text, size, True)
+        start = 1
+        while start < size and not are_always_apart(part[start - 1], part[start]):
+            start += 1
+        if count_characters(part := part[start:]) >= count:
+            return part
+        size *= 4
     return _whole(text)
 
 

@@ -20,7 +20,7 @@ from interp.framework.nodes import BranchProfile
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
 from interp.values.capacity import SURELY_FITS, fits_in_memory
-from interp.values.text import Rope
+from interp.values.text import Rope, size_of
 from interp.values.vectors import ObjectVector
 
 TYPE_CHECKING = False
@@ -246,7 +246,10 @@ def _trim_clusters(text: str, left: bool, right: bool) -> str:
 
 @builtin
 @inline
-def is_whitespace(text: str) -> bool:
+def is_whitespace(whole: str | Rope) -> bool:
+    if type(whole) is Rope and not _is_all_whitespace(front(whole, 1)[:1]):
+        return False
+    text = front(whole, size_of(whole))
     if INTERPRETING or not text.isascii():
         return _is_all_whitespace(text)
     offset = 0
