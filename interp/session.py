@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 
+from interp.framework.directives import LOADED_AT
 from interp.framework.engine import Engine
 from interp.framework.options import Options
 from interp.modules import InvalidModule, Loader
@@ -17,10 +18,24 @@ if TYPE_CHECKING:
     from interp.values.types import Module
 
 
-def _load_compiler(engine: Engine, loader: Loader) -> Any:
-    from interp.jit import load_compiler
+class _CodeCaches:
+    """Where the tiers keep machine code."""
 
-    return load_compiler(engine, loader.object_files() if engine.options.code_cache else None)
+    def __init__(self, loader: Loader, options: Options) -> None:
+        self.loader = loader
+        self.options = options
+
+    def units(self) -> Any:
+        return self.loader.object_files() if self.options.code_cache else None
+
+    def shared(self, variant: str) -> Any:
+        return self.loader.archive(variant, LOADED_AT)
+
+
+def _load_tiers(engine: Engine, only_if_cached: bool, loader: Loader) -> Any:
+    from interp.jit import load_tiers
+
+    return load_tiers(engine, only_if_cached, _CodeCaches(loader, engine.options))
 
 
 class Session:
@@ -30,7 +45,9 @@ class Session:
         if not embedded:
             sys.set_int_max_str_digits(0)
         self.options = options
-        self.engine = engine = Engine(options, lambda engine: _load_compiler(engine, shared))
+        self.engine = engine = Engine(
+            options, lambda engine, only_if_cached: _load_tiers(engine, only_if_cached, shared)
+        )
         trace = (lambda message: engine.report("cache", message)) if "cache" in options.trace else None
         self.loader = shared = loader or Loader(options.ir_caches, trace)
         self.world = World(engine, self.loader)
@@ -54,6 +71,7 @@ class Session:
         try:
             self.world.close()
         finally:
+            self.engine.close()
             self.loader.close()
         if self.options.stats is not None:
             import json

@@ -7,7 +7,6 @@ A gate does both in machine code. If the lock is held, even by this thread, it g
 from __future__ import annotations
 
 import ctypes
-import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -17,6 +16,7 @@ from typing import Any
 from interp.api.turns import Turns
 from interp.framework import host
 from interp.jit import busy, cpython, machine
+from interp.jit.storage.loader import Code
 
 Entrance = Callable[[tuple[Any, ...]], Any]
 
@@ -33,7 +33,6 @@ def _gate_maker() -> Callable[[Any], Entrance]:
     text = Template(Path(__file__).with_suffix(".ll").read_text(encoding="utf-8")).substitute(
         frames_left=host.FRAMES_LEFT or 0, counts_frames=int(host.FRAMES_LEFT is not None), frames=host.PYTHON_FRAMES
     )
-    needed = {name: cpython.address_of(name) for name in re.findall(r"^declare [^@]*@(\w+)", text, re.MULTILINE)}
-    code = machine.Code(machine.assemble(machine.Job(text, ("simplify_cfg",), 1), verify=True), needed)
+    code = Code(machine.assemble(machine.Job(text, ("simplify_cfg",), 1), verify=True), cpython.address_of)
     cpython.keep_for_good(code)
-    return cpython.builtin_maker(b"gate", code.address_of("gate"))
+    return cpython.builtin_maker(b"gate", code.exports["gate"])

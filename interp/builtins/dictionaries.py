@@ -162,7 +162,7 @@ class Writer(Prober):
     @pure
     def _starts_chains(self) -> bool:
         """Whether the dictionaries that this site fills have tended to stay small."""
-        later, first = self.is_first.counts
+        later, first = self.is_first.falses, self.is_first.trues
         return later < LONGEST_CHAIN * first
 
     def _bound(self, chain: Binding, key: Any) -> tuple[int, int]:

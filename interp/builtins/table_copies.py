@@ -13,7 +13,7 @@ from interp.framework.arrays import (
     new_ints,
     new_objects,
 )
-from interp.framework.directives import INTERPRETING, assume_class, boundary, inline
+from interp.framework.directives import assume_class, boundary, inline
 from interp.nodes.primitives import Outlined
 from interp.values.dictionaries import FREE, NO_TABLE, Binding, Dictionary, Table, frozen_table
 
@@ -31,7 +31,6 @@ _MOST_SPARSE = 1 << 16
 """Up to this room, keys whose hashes scatter get twice the slots: each collision is a mispredicted branch."""
 _LOG_OF_NUMBERS, _LOG_OF_OBJECTS = 1024, 128
 """How long the log of a small table grows. It keeps the displaced objects alive."""
-_ENTRIES_PER_HEAT = 128
 
 
 @inline
@@ -42,10 +41,6 @@ def kind_of(value: Any) -> int:
 class _Work(Outlined):
     """Its loops are plain, and it has no profile, since one that failed would leave a long run to the interpreter."""
 
-    def note_entries(self, count: int) -> None:
-        if INTERPRETING:
-            self.place.root.target.heat += count // _ENTRIES_PER_HEAT
-
 
 class Rearrange(_Work):
     """Copies entries one by one, with the values that a version sees. Gives the new index of `entry`."""
@@ -54,7 +49,6 @@ class Rearrange(_Work):
         source, target, count, edits, entry, omitted = arguments
         assume_class(source, Table)
         assume_class(target, Table)
-        self.note_entries(count)
         places = _move_entries(source, target, count, edits, omitted)
         _undo_later_edits(source, target, count, edits, places)
         return places[entry] if entry >= 0 else -1
@@ -124,7 +118,6 @@ class Copy(_Work):
         if shares:
             placed = size
         elif keeps_order and target.mask == source.mask:
-            self.note_entries(room)
             placed = _copy_slots(source.slots, target.slots, count)
         if omitted >= 0:
             size -= 1
@@ -134,7 +127,6 @@ class Copy(_Work):
             target.hashes[size] = code
             target.made_for = size
             size += 1
-        self.note_entries(size - placed)
         _fill_slots(target, placed, size)
         target.changes = size
         return target

@@ -6,7 +6,7 @@ from interp.builtins.equality import Comparison, Rules
 from interp.builtins.hashing import GOLDEN, Hasher
 from interp.framework.arrays import peek
 from interp.framework.directives import (
-    INTERPRETING,
+    PROFILING,
     assume_class,
     deoptimize,
     fits_word,
@@ -93,7 +93,7 @@ class Form(Node):
 
     def is_chain(self, table: Any) -> bool:
         if self.chained.test(type(table) is Binding):
-            if not INTERPRETING and self._were_outgrown():
+            if not PROFILING and self._were_outgrown():
                 deoptimize()
             return True
         assume_class(table, Table)
@@ -101,7 +101,7 @@ class Form(Node):
 
     @pure
     def _were_outgrown(self) -> bool:
-        tables, chains = self.chained.counts
+        tables, chains = self.chained.falses, self.chained.trues
         return chains <= LONGEST_CHAIN < tables // 4
 
 

@@ -18,9 +18,9 @@ from interp.framework.arrays import (
     peek,
     recycled_objects,
 )
-from interp.framework.directives import INTERPRETING, assume_class, boundary, fits_word, inline, pure
+from interp.framework.directives import PROFILING, assume_class, fits_word, inline, pure
 from interp.framework.nodes import BranchProfile, ConditionProfile
-from interp.framework.records import Count, Record, kind_of, record
+from interp.framework.records import Count, Record, record
 from interp.nodes.primitives import Helper, Outlined, Raw, builtin
 from interp.nodes.sites import Place
 from interp.nodes.world import World
@@ -100,11 +100,11 @@ class Appender(Helper):
         self.is_warned = ConditionProfile()
         self.fits_boxed = ConditionProfile()
 
-    @boundary
-    def kinds_seen(self) -> list[type]:
-        """Compiled code leaves at an item of any other kind."""
-        seen = {int: self.is_int.counts[True], float: self.is_float.counts[True], object: self.is_float.counts[False]}
-        return [kind for kind, count in seen.items() if count]
+    def has_seen_several(self) -> bool:
+        """Of integers, floats and other items. Compiled code leaves at an item of a kind that has not been seen."""
+        return (self.is_int.trues > 0 and self.is_int.falses > 0) or (
+            self.is_float.trues > 0 and self.is_float.falses > 0
+        )
 
     def append(self, storage: Storage, item: Any) -> None:
         length = storage.length
@@ -183,7 +183,7 @@ def _copy_boxed(storage: Storage, vector: Vector, capacity: int) -> None:
 def _reserve(storage: Storage, kind: type | None) -> None:
     storage.ints = new_ints(storage.expected) if kind is int else NO_INTS
     storage.floats = new_floats(storage.expected) if kind is float else NO_FLOATS
-    storage.objects = recycled_objects(storage.expected) if kind is object or kind is bool else NO_OBJECTS
+    storage.objects = recycled_objects(storage.expected) if kind is object else NO_OBJECTS
 
 
 class Fill(Counted):
@@ -198,14 +198,15 @@ class Fill(Counted):
         """With its array made beforehand, the loop has no call to grow it, and the storage need not be allocated."""
         storage = state[4]
         assume_class(storage, Storage)
-        if not INTERPRETING and self._only_kind() is not None and storage.length == 0:
+        if not PROFILING and self._only_kind() is not None and storage.length == 0:
             _reserve(storage, self._only_kind())
         return Counted.enter(self, state)
 
     @pure
     def _only_kind(self) -> type | None:
-        kinds = self.appender.kinds_seen()
-        return kinds[0] if len(kinds) == 1 else None
+        appender = self.appender
+        seen = {int: appender.is_int.trues, float: appender.is_float.trues, object: appender.is_float.falses}
+        return None if appender.has_seen_several() else next((kind for kind in seen if seen[kind]), None)
 
     def step(self, state: tuple[Any, ...]) -> tuple[bool, tuple[Any, ...]]:
         index, end, step, function, storage = state
@@ -217,8 +218,11 @@ class Fill(Counted):
             if storage.length == 0:
                 _reserve(storage, None)
             return False, state
-        if INTERPRETING and storage.length == 0 and len(self.appender.kinds_seen()) <= 1:
-            _reserve(storage, kind_of(item))
+        if PROFILING:
+            if storage.length == 0 and not self.appender.has_seen_several():
+                _reserve(
+                    storage, int if type(item) is int and fits_word(item) else float if type(item) is float else object
+                )
         self.appender.append(storage, item)
         index += step
         return self.is_before(index, end, step), (index, end, step, function, storage)

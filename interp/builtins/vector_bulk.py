@@ -5,7 +5,6 @@ from __future__ import annotations
 from array import array
 from itertools import compress
 
-from interp.builtins.effort import note_work
 from interp.framework.arrays import FloatArray, IntArray, new_floats, new_ints, new_objects, peek
 from interp.framework.directives import INTERPRETING, assume_class, fits_word, inline
 from interp.framework.nodes import ConditionProfile
@@ -152,7 +151,6 @@ def _progression_in_c(world: World, start: int, step: int, length: int) -> objec
     numbers = range(start, start + step * length, step)
     if length > SURELY_FITS and (error := refusal(world, length)):
         return error
-    note_work(min(length, SURELY_FITS))
     if not (fits_word(start) and fits_word(numbers.stop)):
         return vector_of(numbers)
     items = new_ints(length)
@@ -198,7 +196,6 @@ def joined_whole(possible: ConditionProfile, left: Vector, right: Vector) -> obj
 @inline
 def pick(vector: Vector, indices: Vector) -> object:
     if INTERPRETING:
-        note_work(indices.length)
         if 4 * indices.length < vector.length:
             return stored_like(vector, [vector.items[vector.start + index] for index in indices.values()])
         return stored_like(vector, map(vector.values().__getitem__, indices.values()))
@@ -237,7 +234,6 @@ def omit(vector: Vector, indices: Vector) -> object:
 
 
 def _omit_in_c(vector: Vector, indices: Vector) -> object:
-    note_work(vector.length)
     kept = bytearray(b"\1") * vector.length
     for index in indices.values():
         kept[index] = 0

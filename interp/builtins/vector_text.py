@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from interp.builtins.effort import note_work
 from interp.builtins.float_text import float_text
 from interp.builtins.showing import Showing
 from interp.builtins.vector_bulk import element, plain_values
@@ -78,7 +77,6 @@ def texts(loop: Texts, vector: Vector) -> object:
 def _texts_in_c(vector: Vector) -> Any:
     values = vector.values()
     if type(vector) is IntVector:
-        note_work(4 * vector.length)
         return map(str, values)
     if type(vector) is FloatVector:
         return map(float_text, values)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from interp.builtins.effort import note_work
 from interp.framework.arrays import peek
 from interp.framework.directives import INTERPRETING, inline, wrapping_add
 from interp.framework.nodes import BranchProfile, ConditionProfile
@@ -77,7 +76,6 @@ def scan(vector: Vector, number: int | float, start: int) -> object:
 
 
 def _scan_in_c(vector: Vector, number: float, start: int) -> object:
-    note_work(vector.length - start)
     try:
         return vector.items.index(number, vector.start + start, vector.start + vector.length) - vector.start
     except ValueError:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import sys
-
-from interp.framework.directives import Stable, boundary
+from interp.framework.directives import INTERPRETING, allocated, apart, boundary, profiler
 from interp.framework.garbage import POLL_MASK, collector
+from interp.framework.layout import Slotted
 from interp.framework.nodes import Node
-from interp.framework.records import Record, kind_of, record, widen_kinds
+from interp.framework.records import TAGS, Record, kind_of, record, widen_kinds
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
     """File, first line, first column, last line, last column."""
 
 _POLLUTION_REACH = 5
-_CALLERS_CONSIDERED = 200
 _SPLITS_NESTED = 3
 
 
@@ -31,8 +29,9 @@ class RootNode(Node):
     """Builtins are told apart by cloning alone: they are never split, and closures do not excuse their recursion."""
 
     may_inline = True
-    has_loop = False
-    is_recursive = False
+    is_recursive: bool
+    body: Any
+    """The node whose `execute` a call runs. A root that only passes calls on to a child saves a step by naming it."""
 
     def __init__(self, engine: Engine, name: str, location: Location | None, owner: RootNode | None = None) -> None:
         self.engine = engine
@@ -47,6 +46,9 @@ class RootNode(Node):
         self.size = 0
         """How many nodes have been built so far."""
         self.callees: set[RootNode] = set()
+        self.loops: list[Any] = []
+        self.has_loop = False
+        self.body = self
         self.target = CallTarget(self)
 
     def execute(self, arguments: tuple[Any, ...]) -> Any:
@@ -56,7 +58,6 @@ class RootNode(Node):
         """What is compiled for this root on its own. It may do what a caller would otherwise do with the result."""
         return self.execute(arguments)
 
-    @boundary
     def is_unit_result(self, result: object) -> bool:
         """Whether `execute_as_unit` would have returned this result of `execute`."""
         return True
@@ -91,30 +92,49 @@ class RootNode(Node):
         """
         root = self
         for _ in range(_POLLUTION_REACH):
-            if root.is_builtin and root.target.caller_count == 1:
-                root = root.target.first_caller.root
+            if root.is_builtin and len(root.target.callers) == 1:
+                root = root.target.callers[0].root
             if root.owner is not root and not root.is_builtin and not self.engine.is_running(root.owner):
                 return
             yield root.owner.target
-            if root.owner.target.caller_count != 1:
+            if len(root.owner.target.callers) != 1:
                 return
-            root = root.owner.target.first_caller.root
+            root = root.owner.target.callers[0].root
 
 
-class Signature(Stable):
+def kinds_seen(values: tuple[Any, ...]) -> int:
+    """Four bits for each of the first values, one of them set by its class."""
+    return sum([1 << TAGS.get(type(value), 0) + 4 * at for at, value in enumerate(values[:15])], 1 << 60)
+
+
+class Signature(Slotted, final=True):
     """The kinds of the arguments and results seen, which machine code passes unboxed."""
+
+    seen: int
+    is_widest: bool
 
     def __init__(self) -> None:
         self.arguments: tuple[type, ...] | None = None
         self.result: type | None = None
 
+    @profiler
     def note_arguments(self, arguments: tuple[Any, ...]) -> None:
-        self.arguments = widen_kinds(self.arguments, arguments)
+        if not self.is_widest and (INTERPRETING or kinds_seen(arguments) | self.seen != self.seen):
+            self._widen(arguments)
 
+    def _widen(self, arguments: tuple[Any, ...]) -> None:
+        self.arguments = widen_kinds(self.arguments, arguments)
+        self.seen |= kinds_seen(arguments)
+        self.is_widest = all([kind is object for kind in self.arguments])
+
+    @profiler
     def note_result(self, result: object) -> None:
-        if self.result is not object:
-            kind = kind_of(result)
-            self.result = kind if self.result in (None, kind) else object
+        if self.result is not object and (INTERPRETING or type(result) is not self.result):
+            self._widen_result(result)
+
+    def _widen_result(self, result: object) -> None:
+        kind = kind_of(result)
+        self.result = kind if self.result in (None, kind) else object
 
 
 @record
@@ -125,113 +145,148 @@ class Entry(Record):
     kinds: int
     address: int
     adapter: int
+    base: int
 
-    mutable = ("kinds", "address", "adapter")
+    mutable = ("kinds", "address", "adapter", "base")
 
 
-class CallTarget(Stable):
-    """A root as something to call: interpreted while cold, profiled while warm, compiled once hot."""
+def run_machine_code(code: Any, entry: Entry | None, arguments: tuple[Any, ...]) -> Any:
+    """Has a frame of its own, which tells stack walks where machine code's frames belong.
 
-    first_caller: DirectCall
+    The base tier goes through `entry`, which leads where `code` does.
+    """
+    return code(arguments)
+
+
+class CallTarget(Slotted, final=True):
+    """A root as something to call: counted and profiled until the top tier has code for it."""
+
+    root: RootNode
+    signature: Signature
+    entry: Entry
+    calls: int
+    base_cases: int
+    """The warm calls that led to no further one."""
+    heat: int
+    """Calls, plus credit for work done in loops. Zero is warm, and at `hot_after` the engine is told."""
+    hot_after: int
+    polluted: bool
+    leads_to_loop: bool
+    split_by: DirectCall | None
 
     def __init__(self, root: RootNode) -> None:
         self.root = root
+        self.engine = root.engine
         self.signature = Signature()
-        self.entry = Entry(self, -1, 0, 0)
-        self.calls = 0
-        self.base_cases = 0
-        """The warm calls that led to no further one."""
-        self.heat = -root.engine.warm_after
-        """Calls, plus credit for work done in loops. Zero is warm."""
+        self.entry = Entry(self, -1, 0, 0, 0)
+        self.heat, self.hot_after = -root.engine.warm_after, root.engine.hot_after
         self.compiled: Callable[[tuple[Any, ...]], Any] | None = None
         self.unit: Any = None
-        self.history: Any = None
+        self.history: set[Any] = set()
         """What the compiler remembers of this target's failed speculations."""
         self.invalidations = 0
-        self.waited = False
-        self.polluted = False
-        self.leads_to_loop = False
-        self.caller_count = 0
-        self.split_by: DirectCall | None = None
+        self.callers: list[DirectCall] = []
+        self.split_by = None
 
+    @profiler
     def call(self, arguments: tuple[Any, ...]) -> Any:
-        if self.compiled is None:
-            self.calls += 1
-            self.heat += 1
-            if self.heat > 0:
-                self.signature.note_arguments(arguments)
-                if self.heat >= self.root.engine.hot_after:
-                    self.root.engine.consider(self)
-            if self.compiled is None:
-                calls = self.calls
-                result = self.root.execute(arguments)
-                self.base_cases += self.calls == calls
-                if self.signature.result is not object and self.root.is_unit_result(result):
-                    self.signature.note_result(result)
-                return result
-        return self.run_compiled(arguments)
+        if self.compiled is not None:
+            return run_machine_code(self.compiled, self.entry, arguments)
+        if INTERPRETING:
+            if (base := self.engine.base_tier()) is not None:
+                return run_machine_code(base, None, (self.interpret, arguments))
+        return self.interpret(arguments)
 
-    def run_compiled(self, arguments: tuple[Any, ...]) -> Any:
-        """Has a frame of its own, which tells stack walks where machine code's frames belong."""
-        return self.compiled(arguments)  # type: ignore[misc]
+    @profiler
+    def interpret(self, arguments: tuple[Any, ...]) -> Any:
+        arguments = allocated(arguments)
+        self.calls += 1
+        self.heat += 1
+        if self.heat > 0:
+            self.signature.note_arguments(arguments)
+            if self.heat >= self.hot_after:
+                self._report_heat()
+                if self.compiled is not None:
+                    return run_machine_code(self.compiled, self.entry, arguments)
+        calls = self.calls
+        result = self.root.body.execute(arguments)
+        if self.calls == calls:
+            self.base_cases += 1
+        if self.signature.result is not object and self.root.is_unit_result(result):
+            self.signature.note_result(result)
+        return result
+
+    def is_profiled(self) -> bool:
+        """A recursion on its first way down is not: each compiled frame would deoptimise on the way back."""
+        return self.signature.arguments is not None and (self.signature.result is not None or self.root.has_loop)
+
+    def _report_heat(self) -> None:
+        self.engine.consider(self)
 
 
 class CallNode(Node):
+    count: int
+
     def __init__(self, root: RootNode, location: Location | None) -> None:
         self.root = root
         self.location = location
-        self.count = 0
 
 
-class DirectCall(CallNode):
+class DirectCall(CallNode, final=True):
     """A call of a known target, which the compiler may inline. Each is one frame of a guest stack trace."""
+
+    target: CallTarget
+    review_at: int
+    """The count at which to think of splitting the target, or zero for never."""
 
     def __init__(self, root: RootNode, location: Location | None, target: CallTarget) -> None:
         super().__init__(root, location)
         self.target = target
+        self.position = (self,)
+        """What the base tier leaves on the stack during the call."""
+        self.is_profiled = root.engine.options.jit
         root.callees.add(target.root)
-        self.may_split = root.engine.options.splitting and not target.root.is_builtin
-        self.may_split &= target.root.owner is target.root
         if root.owner.original is target.root:
-            self.target, self.may_split = root.owner.target, False  # recursion stays inside its own split
+            self.target = root.owner.target  # recursion stays inside its own split
             root.owner.is_recursive = True
         else:
-            self._attach()
+            is_function = not target.root.is_builtin and target.root.owner is target.root
+            self.review_at = int(is_function and root.engine.options.splitting and bool(target.callers))
+            target.callers.append(self)
 
-    @boundary
-    def _attach(self) -> None:
-        self.target.caller_count += 1
-        if self.target.caller_count == 1:
-            self.target.first_caller, self.may_split = self, False
-
-    @boundary
+    @apart
+    @profiler
     def call(self, arguments: tuple[Any, ...]) -> Any:
         self.count += 1
-        if not self.count & POLL_MASK:
-            collector.poll()
-        target = self.target
-        if self.count == 1 and self.may_split and target.leads_to_loop and _any_closure(arguments):
-            self._split()  # this one call may run long enough to be compiled, so it cannot wait to be warm
-            target = self.target
-        if target.heat < 0:
-            target.heat += 1
-            target.calls += 1
-            return target.root.execute(arguments)
-        if self.may_split and target.polluted:
-            self._split()
+        if INTERPRETING:
+            if not self.count & POLL_MASK:
+                collector.poll()
+            if not self.is_profiled:
+                return self.target.root.body.execute(arguments)
+        if self.count == self.review_at:
+            self._review(arguments)
         return self.target.call(arguments)
 
     @boundary
+    def _review(self, arguments: tuple[Any, ...]) -> None:
+        target, engine = self.target, self.root.engine
+        self.review_at = engine.next_review(self.count)
+        # A first call that is given a closure for a loop may run long enough to be compiled, so it cannot wait.
+        is_urgent = self.count == 1 and target.leads_to_loop and _any_closure(arguments)
+        if (is_urgent or (target.polluted and target.heat >= 0)) and engine.can_afford_split():
+            self._split()
+
+    @boundary
     def _split(self) -> None:
-        self.may_split = False
+        self.review_at = 0
         root = self.target.root
         nested = [outer for outer in self._splits_around() if outer.root.original is root]
         if len(nested) >= _SPLITS_NESTED:
             self.target = nested[0]
         elif (copy := root.engine.split(root, self)) is not None:
+            copy.target.split_by = self
+            copy.target.callers.append(self)
             self.target = copy.target
-            self.target.split_by = self
-            self._attach()
 
     @boundary
     def _splits_around(self) -> Iterator[CallTarget]:
@@ -258,14 +313,3 @@ class IndirectCall(CallNode):
         result = entry.target.call(arguments)  # type: ignore[attr-defined]
         self.signature.note_result(result)
         return result
-
-
-def interpreted_callers(loop_code: object) -> Iterator[Any]:
-    """The direct calls and loops that the interpreter is inside, innermost first, up to the nearest machine code."""
-    frame: Any = sys._getframe(1)
-    for _ in range(_CALLERS_CONSIDERED * 8):
-        if frame is None or frame.f_code is CallTarget.run_compiled.__code__:
-            return
-        if frame.f_code is DirectCall.call.__code__ or frame.f_code is loop_code:
-            yield frame.f_locals["self"]
-        frame = frame.f_back

@@ -18,7 +18,10 @@ LOADED_AT = time()
 """Source files that are older than this match the code that was loaded from them."""
 
 INTERPRETING = True
-"""False in compiled code, so that a block under it, such as a counter, is left out."""
+"""False in machine code of either tier. A block under it is left out there, and may use all of Python."""
+
+PROFILING = True
+"""False in the top tier, so that a block under it, such as a counter, is left out."""
 
 _LONG_DIVISOR = 1 << 4096
 
@@ -64,8 +67,19 @@ def repeatable(method: F) -> F:
     return _marker("repeatable")(method)
 
 
+def profiler(function: F) -> F:
+    """The base tier compiles this function's source. The top tier has an intrinsic for it, or never meets it."""
+    return _marker("profiler")(function)
+
+
+def apart(method: F) -> F:
+    """The base tier calls this method rather than inline it, so that its frame is no part of its caller's."""
+    method.__dict__["is_apart"] = True
+    return method
+
+
 def deoptimize() -> None:
-    """Leaves compiled code. What follows must change the tree, so that the next compilation does not get here."""
+    """Leaves the top tier. What follows must change the tree, so that the next compilation does not get here."""
 
 
 def known(value: object) -> bool:

@@ -1,4 +1,4 @@
-"""One language instance's options and counters, and its decisions on what to compile and split."""
+"""One language instance's options and counters, and the hand-overs between its tiers."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from interp.framework import host
 from interp.framework.calls import CallTarget, DirectCall, RootNode
 from interp.framework.directives import Stable
 from interp.framework.garbage import collector
-from interp.framework.loops import DUE, LoopRoot, enclosing_activations
+from interp.framework.loops import DUE
 from interp.framework.stack import current_calls
 
 TYPE_CHECKING = False
@@ -21,9 +21,19 @@ if TYPE_CHECKING:
     from interp.framework.calls import CallNode, Location
     from interp.framework.options import Options
 
-    class Compiler(Protocol):
-        def compile(self, target: CallTarget) -> None:
-            """Installs machine code in the target, or reports why not."""
+    class Tiers(Protocol):
+        """What runs as machine code."""
+
+        archive: Any
+
+        def base(self) -> Callable[[tuple[Any, Any]], Any]:
+            """A function that calls `f(x)` in the base tier, given `(f, x)`."""
+
+        def compile(self, target: CallTarget) -> object:
+            """Installs top-tier code in the target now, or reports why not."""
+
+        def note_heat(self, target: CallTarget) -> None:
+            """Hears that a target has been called `hot_after` more times, and compiles what is worth it."""
 
         def native_calls(self) -> Iterable[Iterable[CallNode]]:
             """For each stretch of machine code on this thread's stack, its calls; all innermost first."""
@@ -31,18 +41,22 @@ if TYPE_CHECKING:
         def collect_garbage(self) -> None:
             """Runs the cycle collector over what machine code allocated, too."""
 
+        def close(self) -> None:
+            """Stops whatever is being compiled."""
 
-THRESHOLD = 600
-"""Interpreting a tree this often takes about as long as compiling it."""
 
-_LOAD_AFTER = 0.02
-"""Seconds of running before it is worth loading the compiler."""
+_BASE_AFTER = 400
+"""Calls and stretches of turns that take about as long in Python as loading the base tier does."""
 
-_OFTEN = 40
-"""Calls or turns after which an enclosing root or loop is likely to come round again."""
+_UNCACHED_BASE_AFTER = 30_000
+"""The same, where its runtime has to be assembled first."""
 
-_PATIENCE = 200
-_STACK_CHECKED_EVERY = 8192
+_WARM_AFTER, _HOT_AFTER = 16, 4096
+_FIRST_REVIEW = 256
+_FREE_SPLITS, _CALLS_PER_SPLIT = 24, 2_000_000
+"""A split has to build its tree again, in Python, and to be compiled again."""
+
+_CALLERS_WARMED = 6
 _CALLS_SEARCHED = 200
 _SPLIT_GROWTH = 100_000
 _SPLIT_MAX_SIZE = 400
@@ -54,17 +68,28 @@ def at(location: Location | None) -> str:
 
 
 class Engine(Stable):
-    def __init__(self, options: Options, load_compiler: Callable[[Engine], Compiler | None]) -> None:
+    """`load_tiers` is told whether to give up rather than assemble anything."""
+
+    def __init__(self, options: Options, load_tiers: Callable[[Engine, bool], Tiers | None] | None) -> None:
         self.options = options
         self.host = host.Host()
-        self.load_compiler: Callable[[Engine], Compiler | None] | None = load_compiler if options.jit else None
-        self.compiler: Compiler | None = None
-        threshold = options.jit_threshold or THRESHOLD
-        self.warm_after = threshold // 8 if options.jit else DUE
-        self.hot_after = threshold - threshold // 8
-        self.started = perf_counter()
+        self.load_tiers = load_tiers if options.jit else None
+        self.tiers: Tiers | None = None
+        self.base: Callable[[tuple[Any, Any]], Any] | None = None
+        threshold = options.jit_threshold
+        self.is_eager = threshold is not None and options.jit and options.top_tier
+        """Each target is compiled as soon as it is hot, whatever that costs."""
+        self.warm_after, self.hot_after = _WARM_AFTER if options.jit else DUE, _HOT_AFTER
+        if threshold is not None and self.is_eager:
+            self.warm_after, self.hot_after = threshold // 8, threshold - threshold // 8
+        self.interpreted = 0
+        self.base_after = options.base_threshold or (DUE if self.is_eager else _BASE_AFTER)
+        self.work = 0
+        """About how many calls and turns the base tier has run."""
         self.split_budget = _SPLIT_GROWTH
         self.stats: dict[str, Any] = {
+            "stencils_loaded": 0,
+            "stencils_compiled": 0,
             "compilations": 0,
             "cached_compilations": 0,
             "failed_compilations": 0,
@@ -85,39 +110,52 @@ class Engine(Stable):
         for listener in self.listeners:
             listener(kind, event)
 
-    def consider(self, target: CallTarget) -> None:
-        """Compiles a target that has become hot, unless waiting a little promises a better unit."""
-        if self.options.jit_threshold is None and self._should_wait(target):
-            target.heat = self.hot_after // 2
-            return
-        target.heat, target.waited = 0, False
-        if self.load_compiler is not None:
+    def load(self, only_if_cached: bool = False) -> Tiers | None:
+        if self.tiers is None and self.load_tiers is not None:
             start = perf_counter()
-            self.compiler, self.load_compiler = self.load_compiler(self), None  # if interrupted, it is tried again
-            self.stats["load_seconds"] = perf_counter() - start
-        if self.compiler is not None:
-            self.compiler.compile(target)
+            self.tiers = self.load_tiers(self, only_if_cached)  # if interrupted, it is tried again
+            self.load_tiers = self.load_tiers if only_if_cached else None
+            self.stats["load_seconds"] += perf_counter() - start
+        return self.tiers
 
-    def _should_wait(self, target: CallTarget) -> bool:
-        if self.compiler is None and perf_counter() - self.started < _LOAD_AFTER:
-            return True
-        if target.signature.result is None and not target.root.has_loop and target.calls < _PATIENCE * THRESHOLD:
-            # In a first descent, every compiled frame would deoptimise on its way back. That beats an overflow.
-            return target.calls % _STACK_CHECKED_EVERY > self.hot_after or host.frames_left() > host.PYTHON_FRAMES // 2
-        if target.waited:
-            return False
-        own = target.root.loop if isinstance(target.root, LoopRoot) else target
-        outermost = None
-        for node in enclosing_activations():
-            outer = node.target if isinstance(node, DirectCall) else node
-            if outer.calls >= _OFTEN and outer is not own and getattr(outer, "compiled", None) is None:
-                outermost = outer
-            elif outer is own:
-                outermost = None
-        if outermost is None:
-            return False
-        outermost.heat, target.waited = DUE, True
-        return True
+    def base_tier(self) -> Callable[[tuple[Any, Any]], Any] | None:
+        """Python asks at each call. The answer is None until the program has run long enough to need it."""
+        if self.base is None:
+            self.interpreted += 1
+            if self.interpreted >= self.base_after:
+                is_early = self.options.base_threshold is None and self.interpreted < _UNCACHED_BASE_AFTER
+                tiers = self.load(is_early)
+                self.base = tiers.base() if tiers else None
+                self.base_after = _UNCACHED_BASE_AFTER if is_early else DUE
+        return self.base
+
+    def consider(self, target: CallTarget) -> None:
+        """Hears that a target has become hot."""
+        target.heat = 0
+        self.work += self.hot_after
+        if self.is_eager and (tiers := self.load()) is not None:
+            tiers.compile(target)
+        elif self.tiers is not None and self.options.top_tier:
+            self.tiers.note_heat(target)
+
+    def has_machine_code(self) -> bool:
+        """Whether a long loop that starts now will leave Python at once, or soon."""
+        self.interpreted = max(self.interpreted, _UNCACHED_BASE_AFTER)
+        return self.load() is not None if self.is_eager else self.base_tier() is not None
+
+    def warm_callers(self) -> None:
+        """Makes the functions around a hot loop warm, so that they are profiled and may be split."""
+        for call in islice(current_calls(self), _CALLERS_WARMED):
+            if isinstance(call, DirectCall):
+                call.target.heat = max(call.target.heat, 0)
+
+    def next_review(self, count: int) -> int:
+        """When a site that has made this many calls is to think again of splitting."""
+        return count + 1 if self.is_eager else max(4 * count, _FIRST_REVIEW)
+
+    def can_afford_split(self) -> bool:
+        allowed = _FREE_SPLITS + self.work // _CALLS_PER_SPLIT
+        return self.is_eager or (self.options.top_tier and self.stats["splits"] < allowed)
 
     def is_running(self, root: RootNode) -> bool:
         """Whether one of the innermost calls under way was made by this root."""
@@ -142,7 +180,11 @@ class Engine(Stable):
         return copy
 
     def collect_garbage(self) -> None:
-        if self.compiler is not None:
-            self.compiler.collect_garbage()
+        if self.tiers is not None:
+            self.tiers.collect_garbage()
         else:
             collector.collect()
+
+    def close(self) -> None:
+        if self.tiers is not None:
+            self.tiers.close()

@@ -73,7 +73,7 @@ class Collector:
         self.untracked = Untracked()
         self.is_finding = False
         self._floor = self._step = 0
-        self._next_look = perf_counter() + 10 * _LOOK_EVERY
+        self._next_look = self._next_young = perf_counter() + 10 * _LOOK_EVERY
 
     def collect(self, thorough: bool = True) -> None:
         self.untracked.reveal(range(3), thorough)
@@ -93,11 +93,11 @@ class Collector:
         self._floor = min(self._floor, used)
         if used > self._floor + self._step:
             self._collect_all(used)
-        elif self.is_finding:
+        elif self.is_finding and now >= self._next_young:
             self.untracked.reveal(range(_YOUNG + 1), False)
             rest = _REST * (perf_counter() - now)
             self.is_finding = gc.collect(_YOUNG) > 0
-            self._next_look = perf_counter() + max(rest, _LOOK_EVERY)
+            self._next_young = perf_counter() + rest
 
     def _collect_all(self, used: int) -> None:
         self.collect(thorough=self._step >= _THOROUGH_STEP)

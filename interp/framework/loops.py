@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from itertools import islice
-
-from interp.framework.calls import CallTarget, RootNode, interpreted_callers
-from interp.framework.directives import INTERPRETING, allocation_clock, boundary, expect_changes, inline
-from interp.framework.garbage import POLL_MASK, collector
+from interp.framework.calls import CallTarget, RootNode, run_machine_code
+from interp.framework.directives import INTERPRETING, PROFILING, allocation_clock, boundary, expect_changes, inline
+from interp.framework.garbage import collector
 from interp.framework.nodes import Node
 from interp.framework.sharing import outline_of, take_apart
+from interp.framework.tuples import shaped_like
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, ClassVar
 
     from interp.framework.calls import Location
     from interp.framework.sharing import Shape
@@ -20,9 +19,10 @@ if TYPE_CHECKING:
     State = tuple[Any, ...]
 
 _PAGES_HELD = 64
-
-_CALLERS_WARMED = 6
 _MAX_VARIANTS = 32
+
+STRETCH = 32
+"""How many turns make a run long enough to be worth entering in the top tier."""
 
 
 @inline
@@ -31,23 +31,33 @@ def should_hand_back(started: int) -> bool:
 
     Its caller holds the state that it passed in, and so would keep alive all of a lazy stream that the loop walks.
     """
-    return INTERPRETING or allocation_clock() > started + _PAGES_HELD
+    return PROFILING or allocation_clock() > started + _PAGES_HELD
 
 
 class Loop(Node):
     """A loop whose variables are a tuple of fixed length. A subclass defines `step`."""
 
-    counters: tuple[int, ...] = ()
-    results: tuple[int, ...] = ()
+    counters: ClassVar[tuple[int, ...]] = ()
+    results: ClassVar[tuple[int, ...]] = ()
     """The indices of the variables that change, as a hint."""
+
+    calls: int
+    heat: int
+    """At zero, a run that is long looks for compiled code."""
+    stretch: int
+    is_long: bool
+    """The run under way has lasted a stretch; or every run counts as long, under a fixed threshold."""
 
     def __init__(self, root: RootNode, location: Location | None) -> None:
         self.root = root
         self.location = location
         root.report_loop()
-        self.calls = 0
-        self.heat = -root.engine.warm_after
+        root.loops.append(self)
+        self.is_long = root.engine.is_eager
+        self.stretch = 1 if root.engine.is_eager else STRETCH
+        self.heat = -root.engine.warm_after if root.engine.is_eager or not root.engine.options.jit else 0
         self.variants: dict[tuple[Shape, ...], CallTarget] = {}
+        self.latest: CallTarget | None = None
 
     def step(self, state: State) -> tuple[bool, State]:
         """Runs one turn. Gives whether another follows, and the new state."""
@@ -67,15 +77,40 @@ class Loop(Node):
                 return state
 
     def turn(self, state: State) -> tuple[bool, State]:
-        """`step`, or many steps at once when the interpreter finds compiled code for them."""
+        """`step`; or, below the top tier, several."""
         if INTERPRETING:
-            self.calls += 1
-            self.heat += 1
-            if not self.calls & POLL_MASK:
-                collector.poll()
-            if self.heat >= 0 and (target := self._compiled_for(state)) is not None:
-                return target.run_compiled(state)
+            collector.poll()
+            if (base := self.root.engine.base_tier()) is not None:
+                return run_machine_code(base, None, (self.turns, state))
+        if PROFILING:
+            return self.turns(state)
         return self.step(state)
+
+    def turns(self, state: State) -> tuple[bool, State]:
+        """Counts a stretch of turns, or runs the rest in the top tier.
+
+        It returns between the two, so that the caller lets go of the old state before the new one is examined.
+        """
+        if self.is_long:
+            self.is_long = self.stretch == 1
+            self.heat += self.stretch
+            target = self.compiled_for(state) if self.heat >= 0 else None
+            if target is not None:
+                again, rest = run_machine_code(target.compiled, target.entry, state)
+                if again:
+                    self.is_long = True
+                    return True, shaped_like(rest, state)
+                return False, shaped_like(rest, state)
+        left = self.stretch
+        while True:
+            self.calls += 1
+            again, state = self.step(state)
+            if not again:
+                return False, state
+            left -= 1
+            if left == 0 or self.is_long:
+                self.is_long = True
+                return True, state
 
     @boundary
     def shapes_of(self, state: State) -> tuple[Shape, ...]:
@@ -83,7 +118,7 @@ class Loop(Node):
         return tuple([outline_of(value) for value in state])
 
     @boundary
-    def _compiled_for(self, state: State) -> CallTarget | None:
+    def compiled_for(self, state: State) -> CallTarget | None:
         engine = self.root.engine
         key = self.shapes_of(state)
         if key not in self.variants and len(self.variants) >= _MAX_VARIANTS:
@@ -92,15 +127,24 @@ class Loop(Node):
         if target is None:
             target = self.variants[key] = LoopRoot(self, key).target
             target.heat = 0 if len(self.variants) == 1 else target.heat
-            _warm_callers()
+            engine.warm_callers()
+        self.latest = target
         if target.compiled is None:
-            target.calls += 1
-            target.heat += 1
+            turns = 1 if engine.is_eager or not target.calls else engine.hot_after
+            target.calls += turns
+            target.heat += turns
             target.signature.note_arguments(state)
             if target.heat >= engine.hot_after or self.heat >= DUE:
                 self.heat = 0
                 engine.consider(target)
+        if target.compiled is None and not engine.is_eager:
+            self.heat = -engine.hot_after
         return target if target.compiled is not None else None
+
+    @boundary
+    def hurry(self) -> None:
+        """Has the run under way look for compiled code at its next turn."""
+        self.heat, self.is_long = 0, True
 
 
 DUE = 1 << 60
@@ -131,13 +175,3 @@ class LoopRoot(RootNode):
             again, state = self.loop.step(state)
             if not again or should_hand_back(started):
                 return again, state
-
-
-def enclosing_activations() -> list[Any]:
-    return list(interpreted_callers(Loop.turn.__code__))
-
-
-def _warm_callers() -> None:
-    """Makes the functions around a hot loop warm, so that they are profiled and may be split."""
-    for caller in islice(interpreted_callers(None), _CALLERS_WARMED):
-        caller.target.heat = max(caller.target.heat, 0)

@@ -54,6 +54,10 @@ def _member(cls: type, name: str) -> int:
     return word_at(id(cls.__dict__[name]) + _DESCRIPTOR_MEMBER)
 
 
+def slot_offset(cls: type, name: str) -> int:
+    return word_at(_member(cls, name) + _MEMBER_OFFSET)
+
+
 def move_slot(cls: type, name: str, kind: type, offset: int) -> None:
     """Makes a slot of a class that has no instances yet hold a value of `kind` at `offset`."""
     member = _member(cls, name)

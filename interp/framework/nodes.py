@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from interp.framework.directives import INTERPRETING, Stable, assume_class, boundary, deoptimize
+from interp.framework import memory
+from interp.framework.directives import INTERPRETING, assume_class, boundary, deoptimize, profiler
+from interp.framework.layout import Slotted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,8 +14,11 @@ if TYPE_CHECKING:
 _Function = type(lambda: None)
 
 
-class Node(Stable):
+class Node(Slotted):
     """A part of a tree. The evaluator reads every method of a node that is not marked as a boundary."""
+
+    replaced: Any
+    """The children that have given way to others. The base tier holds no reference to a node that it is running."""
 
     def __init_subclass__(cls) -> None:
         for name, member in vars(cls).items():
@@ -32,7 +37,7 @@ class Uninitialized(Node):
     So code that never runs is never built, and compiles to a deoptimisation.
     """
 
-    def __init__(self, parent: object, name: str, build: Callable[[], Any]) -> None:
+    def __init__(self, parent: Node, name: str, build: Callable[[], Any]) -> None:
         self.parent = parent
         self.name = name
         self.build = build
@@ -44,9 +49,17 @@ class Uninitialized(Node):
     @boundary
     def replace(self) -> Any:
         # A frame rebuilt by a deoptimisation may still hold this node after it has been replaced.
-        if getattr(self.parent, self.name) is self:
-            setattr(self.parent, self.name, self.build())
-        return getattr(self.parent, self.name)
+        parent = self.parent
+        if getattr(parent, self.name) is self:
+            node = self.build()
+            parent.replaced = (self, node, getattr(parent, "replaced", None))  # another thread may build one too
+            setattr(parent, self.name, node)
+        return getattr(parent, self.name)
+
+
+QUICK_CLASSES = 4
+_QUICK_SLOTS = tuple([f"{part}_{index}" for index in range(QUICK_CLASSES) for part in ("class", "entry")])
+"""Where the base tier notes the addresses of the first classes that it looks up, and of their entries."""
 
 
 class InlineCache(dict):  # type: ignore[type-arg]
@@ -55,11 +68,13 @@ class InlineCache(dict):  # type: ignore[type-arg]
     Compiled code compares the class with each one seen, and goes on with that entry as a constant. Past
     `limit` classes the site is generic: it looks the entry up in a hash table, and `known(entry)` is false
     unless few entries are distinct. Where the compiler knows the class, it needs no check in either state.
+    A site that has seen none, as on the way back from a first recursion, is compiled for its `guess`.
     """
 
-    __slots__ = ("limit", "specialize")
+    __slots__ = ("guess", "limit", "specialize", *_QUICK_SLOTS)
 
-    def __init__(self, specialize: Callable[[type], Any], limit: int = 8) -> None:
+    def __init__(self, specialize: Callable[[type], Any], limit: int = 8, guess: type | None = None) -> None:
+        self.guess = guess
         self.specialize = specialize
         self.limit = limit
 
@@ -73,6 +88,11 @@ class InlineCache(dict):  # type: ignore[type-arg]
         return ("uninitialised", "monomorphic", "polymorphic")[min(len(self), 2)]
 
 
+if memory.KNOWN_BUILD:
+    for _name in _QUICK_SLOTS:
+        memory.move_slot(InlineCache, _name, int, memory.slot_offset(InlineCache, _name))
+
+
 class ClassProfile(Node):
     """After `note`, compiled code knows the class of a value: it is one of those seen here."""
 
@@ -83,24 +103,29 @@ class ClassProfile(Node):
         assume_class(value, self.seen[type(value)])
 
 
-class BranchProfile(Stable):
+class BranchProfile(Slotted, final=True):
     """A path that is compiled only once it has been taken."""
 
-    taken = False
+    taken: bool
 
+    @profiler
     def enter(self) -> None:
         self.taken = True
 
 
-class ConditionProfile(Stable):
+class ConditionProfile(Slotted, final=True):
     """Counts the outcomes of a condition. One that never occurred is not compiled."""
 
-    def __init__(self) -> None:
-        self.counts = [0, 0]
+    falses: int
+    trues: int
 
+    @profiler
     def test(self, condition: bool) -> bool:
-        self.counts[condition] += 1
-        return condition
+        if condition:
+            self.trues += 1
+            return True
+        self.falses += 1
+        return False
 
 
 class Memo(Node):
@@ -109,12 +134,14 @@ class Memo(Node):
     The classes of the arguments are known where it is called. `on_grown` is told when it has more than one entry.
     """
 
+    entries: tuple[tuple[tuple[Any, ...], Any], ...]
+    is_generic: bool
+
     def __init__(self, function: Callable[..., Any], limit: int, on_grown: Callable[[], None] | None = None) -> None:
         self.function = function
         self.limit = limit
         self.on_grown = on_grown
-        self.entries: tuple[tuple[tuple[Any, ...], Any], ...] = ()
-        self.is_generic = False
+        self.entries = ()
 
     def get(self, arguments: tuple[Any, ...]) -> Any:
         for listed, result in self.entries:

@@ -50,8 +50,11 @@ DECLARED: dict[str, tuple[Any, Callable[[Any], Any], str, str]] = {
     "splitting": (True, _switch, "", "never copy a function whose callers pollute its profile"),
     "escape_analysis": (True, _switch, "", "allocate every record and closure"),
     "virtual_merges": (True, _switch, "", "allocate objects that meet at a merge"),
-    "jit": (True, _switch, "", "interpret only"),
-    "jit_threshold": (None, _at_least(1), "N", "compile after exactly N calls and loop turns"),
+    "jit": (True, _switch, "", "run the tree in Python, with no machine code"),
+    "top_tier": (True, _switch, "", "go no further than the base tier"),
+    "base_threshold": (None, _at_least(1), "N", "enter the base tier after N calls in all"),
+    "jit_threshold": (None, _at_least(1), "N", "compile for the top tier after exactly N calls and loop turns"),
+    "background": (True, _switch, "", "compile in this process, while the program waits"),
     "verify": (False, _switch, "", "check the compiler's work; a failed compilation is fatal"),
     "stress_deopt": (None, _at_least(1), "N", "make every Nth guard fail"),
     "trace": ((), _trace_kinds, "KINDS", f"report to stderr; any of {','.join(TRACE_KINDS)}"),
@@ -77,7 +80,10 @@ class Options:
     escape_analysis: bool
     virtual_merges: bool
     jit: bool
+    top_tier: bool
+    base_threshold: int | None
     jit_threshold: int | None
+    background: bool
     verify: bool
     stress_deopt: int | None
     trace: tuple[str, ...]

@@ -14,6 +14,7 @@ import sys
 
 from interp.framework import memory
 from interp.framework.directives import Stable
+from interp.framework.layout import Slotted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,6 +37,11 @@ Count = int
 
 LARGEST_WORDS = 254
 """Larger records are allocated and freed by CPython."""
+
+MOST_DESCRIBED = 20
+"""The base tier makes and reads records of up to this many fields without knowing their classes."""
+
+TAGS: dict[type, int] = {object: 0, int: 1, float: 2, bool: 3}
 
 MAX_LAYOUTS = 8
 """How many layouts one family may have. The last is the one that boxes everything."""
@@ -113,10 +119,23 @@ def _define(name: str, bases: tuple[type, ...], namespace: dict[str, Any], layou
         words = -(-end // memory.WORD)
         memory.set_word(id(cls) + memory.TYPE_BASIC_SIZE, words * memory.WORD)
         if layout and words <= LARGEST_WORDS:
-            # What machine code needs to free an instance: the count of references, and whether any can change.
-            references = [field.mutable for field in layout if field.kind is object]
-            memory.set_word(id(cls) + memory.TYPE_SPARE_WORD, any(references) << 17 | 1 << 16 | len(references))
+            memory.set_word(id(cls) + memory.TYPE_SPARE_WORD, _shape_word(layout))
     return cls
+
+
+def _shape_word(layout: tuple[Field, ...]) -> int:
+    """From the low end: 16 bits for the count of references, a 1, and whether any can change, which is enough to free
+    an instance; then 5 bits for the count of fields and 2 for the kind of each, or else zeros."""
+    references = [field.mutable for field in layout if field.kind is object]
+    word = any(references) << 17 | 1 << 16 | len(references)
+    if len(layout) <= MOST_DESCRIBED:
+        word |= len(layout) << 18 | sum([TAGS[field.kind] << 23 + 2 * at for at, field in enumerate(layout)])
+    return word
+
+
+def fields_of(cls: Any, record: Any) -> tuple[Any, ...]:
+    """Promises that the record is of this class."""
+    return cls.fields(record)
 
 
 @dataclass_transform()
@@ -185,13 +204,14 @@ def widen_kinds(kinds: tuple[type, ...] | None, values: tuple[Any, ...]) -> tupl
     return tuple([kind if kind is kind_of(value) else object for kind, value in zip(kinds, values, strict=True)])
 
 
-class Allocator(Stable):
+class Allocator(Slotted, final=True):
     """One place that makes records of a family. Its layout starts tight, and only ever loosens."""
 
     def __init__(self, family: Family, on_loosened: Callable[[], None] | None = None) -> None:
         self.family = family
         self.on_loosened = on_loosened
         self.cls: Any = None
+        self.sole: Any = None
         self.accepted: set[tuple[type, ...]] = set()
 
     def make(self, values: tuple[Any, ...]) -> Any:
@@ -203,6 +223,7 @@ class Allocator(Stable):
         previous = self.cls
         kinds = previous and tuple([field.kind for field in previous.layout])
         self.cls = self.family.layout(widen_kinds(kinds, values))
+        self.sole = self.cls.sole
         self.accepted.add(tuple(map(type, values)))
         if previous not in (None, self.cls) and self.on_loosened is not None:
             self.on_loosened()

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from sys import getrefcount
 
+from interp.framework.directives import PROFILING, inline
 from interp.framework.records import Record, record
 
 TYPE_CHECKING = False
@@ -24,6 +25,28 @@ MOST_PRIVATE = 32
 def take_apart(value: Any, shape: Shape) -> Any:
     """Promises that the value has this shape, and is not used again. Compiled code gives a virtual copy."""
     return value
+
+
+@record
+class _Parcel(Record):
+    value: object
+
+    mutable = ("value",)
+
+
+@inline
+def hand_over(value: object) -> Any:
+    """An argument that the caller does not keep alive once the callee has `taken` it. The top tier never would."""
+    return _Parcel(value) if PROFILING else value
+
+
+@inline
+def taken(given: Any) -> Any:
+    if PROFILING and type(given) is _Parcel:
+        value = given.value
+        given.value = None
+        return value
+    return given
 
 
 def outline_of(value: object) -> Shape:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from interp.framework.calls import CallNode, CallTarget, DirectCall
+from interp.framework.calls import CallNode, DirectCall, run_machine_code
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,6 +40,8 @@ def note_crossing(error: BaseException, calls: tuple[CallNode, ...]) -> None:
     length = len(calls) + (rest[3] if rest else 0)
     if calls and length - len(calls) < MAX_FRAMES:
         error.crossed = (calls, error.__traceback__, rest, length)  # type: ignore[attr-defined]
+        if length >= MAX_FRAMES:
+            error.trace_is_full = True  # type: ignore[attr-defined]  # machine code then unwinds without asking
 
 
 def unwound_calls(error: BaseException) -> list[CallNode]:
@@ -60,10 +62,10 @@ def unwound_calls(error: BaseException) -> list[CallNode]:
 
 def current_calls(engine: Engine) -> Iterator[CallNode]:
     """The calls under way on this thread, innermost first."""
-    stretches = iter(engine.compiler.native_calls() if engine.compiler else ())
+    stretches = iter(engine.tiers.native_calls() if engine.tiers else ())
     frame: FrameType | None = sys._getframe(1)
     while frame is not None:
-        if frame.f_code is CallTarget.run_compiled.__code__:
+        if frame.f_code is run_machine_code.__code__:
             yield from next(stretches, ())
         elif frame.f_code in frame_readers:
             yield from frame_readers[frame.f_code](frame)

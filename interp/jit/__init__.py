@@ -1,78 +1,103 @@
-"""The compiler: a partial evaluator over the Python source of a language's nodes, with an LLVM back end."""
+"""The tiers above Python: a partial evaluator over the source of a language's nodes, with an LLVM back end.
+
+Running cached code needs only `runtime`, `loader`, `base.tier` and `tiers`. They import little, and never LLVM.
+"""
 
 from __future__ import annotations
 
+import _thread
 import os
 import sys
-import threading
 
 from interp.framework import memory
-from interp.framework.engine import Engine
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from interp.jit.compiler import Compiler
-    from interp.jit.machine import ObjectFiles
+    from collections.abc import Callable
+
+    from interp.framework.engine import Engine
+    from interp.jit.caches import Caches
+    from interp.jit.tiers.manager import Manager
 
 _LLVM_ROOM = 320 << 20
 
-busy = threading.RLock()
-"""Held while LLVM is in use. A fork waits for it, or the child would get LLVM's locks and tables in mid-change."""
+busy = _thread.RLock()  # type: ignore[attr-defined]
+"""Held while code is made or loaded. A fork waits for it, or the child would get locks and tables in mid-change."""
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=busy.acquire, after_in_parent=busy.release, after_in_child=busy.release)
 
-_is_usable: bool | None = None
+_outcomes: dict[object, bool] = {}
 
 
-def _set_up(kept: ObjectFiles | None) -> str | None:
-    """Makes the process's one runtime, or gives the reason why not."""
+def _once(step: Callable[..., str | None], *arguments: object, uses_llvm: bool = True) -> bool:
+    """Takes a step of setting up, which gives the reason if it fails. Says whether it has succeeded.
+
+    Signal handlers run on the main thread alone. So another takes the step, and an interrupt ends only the wait for it.
+    """
+
+    def take() -> None:
+        try:
+            with busy:
+                if step not in _outcomes:
+                    try:
+                        reason = step(*arguments)
+                    except Exception as error:
+                        cause = error.__cause__ or error.__context__ or error
+                        reason = f"the compiler cannot be set up: {str(cause) or type(cause).__name__}"
+                    _outcomes[step] = reason is None
+                    if reason is not None:
+                        print(f"interp: nothing will be compiled, as {reason}.", file=sys.stderr)
+        finally:
+            done.release()
+
+    if step not in _outcomes:
+        (done := _thread.allocate_lock()).acquire()
+        try:
+            if uses_llvm:
+                import threading  # the process waits for such a thread, and so does not exit under LLVM
+
+                threading.Thread(target=take, daemon=False).start()
+            else:
+                _thread.start_new_thread(take, ())
+        except RuntimeError:  # the process may start no more threads
+            take()
+        done.acquire()
+    return _outcomes[step]
+
+
+def _check_build() -> str | None:
     if not memory.KNOWN_BUILD:
         return "this Python is not a 64-bit CPython"
-    import mmap
-
     from interp.jit.cpython import mismatch
 
-    if (reason := mismatch()) is not None:
-        return reason
+    if (reason := mismatch()) is None:
+        import interp.jit.tiers.manager  # noqa: F401
+    return reason
+
+
+def import_compiler() -> None:
+    import mmap
+
     mmap.mmap(-1, _LLVM_ROOM).close()  # LLVM aborts the process if it runs out of memory
-    from interp.jit.runtime import runtime
-
-    runtime().start_assembling(kept)  # it goes on while the rest loads
-    import interp.jit.compiler  # noqa: F401
-
-    runtime().install()
-    return None
+    import interp.jit.base.stencils
+    import interp.jit.tiers.compiler  # noqa: F401
 
 
-def _set_up_once(kept: ObjectFiles | None, done: threading.Lock) -> None:
-    global _is_usable
-    try:
-        with busy:
-            if _is_usable is None:
-                try:
-                    reason = _set_up(kept)
-                except Exception as error:
-                    cause = error.__cause__ or error.__context__ or error
-                    reason = f"the compiler cannot be set up: {str(cause) or type(cause).__name__}"
-                _is_usable = reason is None
-                if reason is not None:
-                    print(f"interp: nothing will be compiled, as {reason}.", file=sys.stderr)
-    finally:
-        done.release()
+def can_compile() -> bool:
+    return _once(import_compiler)
 
 
-def load_compiler(engine: Engine, kept: ObjectFiles | None = None) -> Compiler | None:
-    """Signal handlers run on the main thread alone. So another sets up, and an interrupt ends only the wait for it."""
-    if _is_usable is None:
-        (done := threading.Lock()).acquire()
-        try:
-            threading.Thread(target=_set_up_once, args=(kept, done), daemon=False).start()
-        except RuntimeError:  # the process may start no more threads
-            _set_up_once(kept, done)
-        done.acquire()
-    if not _is_usable:
+def load_tiers(engine: Engine, only_if_cached: bool = False, caches: Caches | None = None) -> Manager | None:
+    if not _once(_check_build, uses_llvm=False):
         return None
-    from interp.jit.compiler import Compiler
+    from interp.jit.runtime import VARIANT, install
+    from interp.jit.tiers.manager import Manager
 
-    return Compiler(engine, kept)
+    archive = caches.shared(VARIANT) if caches else None
+    if install not in _outcomes:
+        assembled = archive and archive.get("runtime")
+        if assembled is None and (only_if_cached or not can_compile()):
+            return None
+        _once(install, assembled, archive, uses_llvm=assembled is None)
+    return Manager(engine, archive, caches.units() if caches else None) if _outcomes[install] else None

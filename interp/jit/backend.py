@@ -6,8 +6,10 @@ import ctypes
 from typing import Any
 
 from interp.jit import cpython, llvm
+from interp.jit.base.selectors import SCATTER, Selector
 from interp.jit.convention import BETWEEN_UNITS, RAISED, TAGS, pack_kinds
 from interp.jit.deopt import Exit
+from interp.jit.flow import is_inline
 from interp.jit.heap import scalar_kind
 from interp.jit.llvm import I1, I64, NULL, POINTER, RESULT, VOID, Value, integer
 from interp.jit.lowering import LIKELY, TYPES, UNLIKELY, Lowering
@@ -29,15 +31,22 @@ def _recycles(residual: Residual) -> bool:
 
 
 class Backend(Lowering):
+    result, word = RESULT, I64
+    calls_stencils = True
+
     def __init__(self, residual: Residual, counts: Counts, unit: Any, runtime: Runtime, stress: int | None) -> None:
         self.module = llvm.Module()
-        function = self.module.function("body", RESULT, [POINTER] + [I64] * len(residual.parameters), BETWEEN_UNITS)
+        function = self.module.function(
+            "body", self.result, [POINTER] + [self.word] * len(residual.parameters), BETWEEN_UNITS
+        )
         super().__init__(function, runtime, unit.constants)
         self.residual = residual
         self.counts = counts
         self.unit = unit
         self.stress = stress
         self.exits: dict[Any, tuple[llvm.Block, list[Any]]] = {}
+        self.tables: dict[int, Any] = {}
+        """By address, the memory that the code needs for itself."""
         self.previous: Op | None = None
         self.positions: dict[tuple[Any, ...], Value] = {}
         self.may_allocate = any(op.name in ("allocate", "call", "call_python") for op in residual)
@@ -145,7 +154,9 @@ class Backend(Lowering):
             self.drop_husk()
             self._spill([result if one.kind is PAIR else self.values[one] for one in saved], 1)  # type: ignore[misc]
             exit = self.value(Exit(self.unit, state.frames, owned))
-            f.leave(self.call("deoptimize", RESULT, self._stand_at(()), exit, guard, self.buffer, attributes="cold"))
+            self._leave(
+                self.call("deoptimize", RESULT, self._stand_at(()), exit, guard, self.buffer, attributes="cold")
+            )
             f.block = origin
         block, incoming = self.exits[key]
         incoming.append((self.value(op.exit.detached()), f.block))
@@ -169,7 +180,14 @@ class Backend(Lowering):
         if self.stress is not None:
             self._only_if(self.call("stress", I1, self.pointer(self.stress)), self._exit_from(op), False)
 
+    def _leave(self, pair: Value) -> None:
+        self.f.leave(pair)
+
     # Exceptions
+
+    def _unwind(self, link: Value, error: Value) -> None:
+        """Leaves with an exception, which is the pending one if `error` is null."""
+        self._leave(self.call("unwind", RESULT, link, error, attributes="cold"))
 
     def _unwinding(self, op: Op) -> llvm.Block:
         f, held = self.f, tuple(self.counts.held[op])
@@ -179,7 +197,7 @@ class Backend(Lowering):
             self.drop_husk()
             for reference in held:
                 self.call("release", VOID, self.values[reference])
-            f.leave(self.call("unwind", RESULT, self.link, NULL, attributes="cold"))
+            self._unwind(self.link, NULL)
             f.block = origin
         return self.exits[held][0]
 
@@ -190,7 +208,7 @@ class Backend(Lowering):
 
     def op_throw(self, op: Op, error: Any) -> None:
         self.drop_husk()
-        self.f.leave(self.call("unwind", RESULT, self._stand_at(op.info), self.value(error), attributes="cold"))
+        self._unwind(self._stand_at(op.info), self.value(error))
 
     def op_catch(self, op: Op, *error: Any) -> Value:
         given = self.value(error[0]) if error else NULL
@@ -217,7 +235,16 @@ class Backend(Lowering):
 
     # Calls
 
+    def send_slowly(self, calls: tuple[Any, ...], selector: Selector, operands: tuple[Any, ...]) -> Value:
+        """Calls a stencil, or Python if there is none."""
+        name = NULL if selector.name is None else self.value(selector.name)
+        words = self._spill([self.value(operand) for operand in operands])
+        shape = (integer(selector.salt()), integer(selector.unpacked), words, integer(len(operands)))
+        return self.call("send_slowly", POINTER, self._stand_at(calls), name, *shape)
+
     def op_call_pure(self, op: Op, function: Any, *arguments: Any) -> Value:
+        if is_inline(function) and self.calls_stencils:
+            return self.send_slowly(op.info, Selector(None, len(op.arguments), -1), op.arguments)
         words = self._spill([self.value(argument) for argument in arguments])
         return self.call(
             "call_python", POINTER, self._stand_at(op.info), self.value(function), words, integer(len(arguments))
@@ -239,7 +266,8 @@ class Backend(Lowering):
         """Each site has a small table of its own, indexed by a hash of the class, in front of the cache."""
         f, cls = self.f, self.f.load(POINTER, self.value(subject), cpython.CLASS)
         rows = max(_TABLE_ROWS, 1 << (8 * len(cache)).bit_length())
-        self.value(words := (ctypes.c_int64 * (2 + 2 * rows))(-0x61C8864680B583EB, _HASHES_TRIED))
+        words = (ctypes.c_int64 * (2 + 2 * rows))(SCATTER, _HASHES_TRIED)
+        self.tables[ctypes.addressof(words)] = self.constants[id(words)] = words
         table = self.pointer(ctypes.addressof(words))
         mixed = f.binary("mul", self.as_word(cls), f.load(I64, table))
         row = f.offset(f.offset(table, 16), f.binary("lshr", mixed, integer(65 - rows.bit_length())), RESULT)

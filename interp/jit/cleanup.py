@@ -8,6 +8,7 @@ from interp.jit.ssa import EFFECTS, ENDS, UNDEFINED, Block, Op, Residual
 from interp.jit.states import state_of
 
 _MOST_PARTS = 32
+_CHECKS = ("failed", "raise_if_failed")
 
 
 def operands(op: Op) -> list[Op]:
@@ -167,7 +168,7 @@ def fuse_texts(residual: Residual) -> None:
     """Joins in one step the parts of a text that is made only to be joined to more."""
     if not any(op.name == "join_texts" for op in residual):
         return
-    uses = Counter(operand for op in residual if op.name != "failed" for operand in operands(op))
+    uses = Counter(operand for op in residual if op.name not in _CHECKS for operand in operands(op))
     for block in residual.blocks:
         made: set[Op] = set()
         fused: set[Op] = set()
@@ -180,7 +181,7 @@ def fuse_texts(residual: Residual) -> None:
                     fused |= inner
                 made.add(op)
         for op in block.ops:
-            if op.name in ("failed", "guard") and op.arguments[0] in fused:
+            if op.name in (*_CHECKS, "guard") and op.arguments[0] in fused:
                 fused.add(op)
         block.ops = [op for op in block.ops if op not in fused]
 

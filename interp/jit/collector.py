@@ -8,15 +8,18 @@ mutable too: a caught exception holds them, and they may hold a record that hold
 from __future__ import annotations
 
 import gc
-from collections.abc import Callable
 from itertools import chain, compress
 from types import FrameType
-from typing import Any
 
 from interp.framework.garbage import Untracked
 from interp.framework.memory import WORD
 from interp.framework.records import LARGEST_WORDS, Record
 from interp.jit.pages import Pages
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
 
 
 class PagedRecords(Untracked):

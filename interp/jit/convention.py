@@ -9,12 +9,15 @@ Otherwise the runtime converts them, or runs the interpreter.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from interp.framework.records import TAGS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
 
 BETWEEN_UNITS = "preserve_nonecc"
 """A unit saves no register for its caller. Most activations of a recursion make no call, and so save none at all."""
 
-TAGS: dict[type, int] = {object: 0, int: 1, float: 2, bool: 3}
 RAISED = 4
 """The tag that says that CPython's error indicator is set."""
 

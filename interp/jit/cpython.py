@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import ctypes
 import sys
-import sysconfig
 from array import array
-from collections.abc import Callable
-from typing import Any
 
 from interp.framework import memory
 from interp.framework.memory import word_at
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
 
 REFERENCE_COUNT, CLASS, SIZE = 0, 8, 16
 HAS_IMMORTALS = sys.version_info >= (3, 12)
@@ -24,6 +26,7 @@ CLASS_DEALLOCATOR, CLASS_FLAGS, CLASS_TRAVERSE, CLASS_BASE = 48, 168, 184, 256
 CLASS_IS_MADE = 1 << 9
 """The flag of a class that is not static."""
 
+FUNCTION_CODE = 48
 FLOAT_VALUE = 16
 INT_DIGITS = 24
 INT_HAS_TAG = sys.version_info >= (3, 12)
@@ -99,7 +102,7 @@ def mismatch() -> str | None:
     """What about this build compiled code could not work with, if anything."""
     if not memory.KNOWN_BUILD or sys.platform == "win32" or sys.byteorder != "little":
         return "this is not a 64-bit little-endian CPython on a POSIX system"
-    if sysconfig.get_config_var("Py_GIL_DISABLED") or hasattr(sys, "gettotalrefcount"):
+    if "t" in sys.abiflags or hasattr(sys, "gettotalrefcount"):
         return "this Python is a free-threaded or debug build"
     if sys.version_info[:2] > _NEWEST:
         return "this Python is newer than {}.{}".format(*_NEWEST)
@@ -119,6 +122,9 @@ def mismatch() -> str | None:
         "integers": word_at(id(number) + SIZE) & ~4 == (10 if INT_HAS_TAG else -1 & ~4)
         and word_at(id(number) + INT_DIGITS) & 0xFFFFFFFF == 123456
         and sys.int_info.bits_per_digit == 30,
+        "functions": word_at(id(mismatch) + FUNCTION_CODE) == id(mismatch.__code__)
+        and word_at(id(method := mismatch.__get__(items)) + 16) == id(mismatch)
+        and word_at(id(method) + 24) == id(items),
         "floats": ctypes.c_double.from_address(id(2.5) + FLOAT_VALUE).value == 2.5,
         "lists": word_at(word_at(id(items) + ARRAY_ITEMS)) == id(len) and word_at(id(items) + SIZE) == 1,
         "arrays": word_at(id(numbers) + ARRAY_ITEMS) == numbers.buffer_info()[0] and word_at(id(numbers) + SIZE) == 1,

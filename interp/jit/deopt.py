@@ -9,8 +9,8 @@ from interp.framework.host import is_interruption
 from interp.framework.memory import WORD, word_at
 from interp.framework.stack import GuestError
 from interp.jit import blackhole
+from interp.jit.callouts import guest_error
 from interp.jit.cpython import object_at, release
-from interp.jit.heap import guest_error
 from interp.jit.states import Described, Frame, Make, Pick, Word
 
 
@@ -22,12 +22,12 @@ class Exit:
         self.frames = frames
         self.owned = owned
 
-    def take(self, saved: int, error: BaseException | None) -> Any:
-        guard = object_at(saved)
+    def take(self, guard: Any, saved: int, error: BaseException | None) -> Any:
         if error is not None and not guard.throws and not is_interruption(error):
-            error.__traceback__ = error = None  # the interpreter repeats what failed; an interrupt would not come again
+            error.__traceback__ = None
+            error = None  # the interpreter repeats what failed; an interrupt would not come again
         self.unit.note_failure(guard)
-        return blackhole.resume(self._rebuild(saved + WORD), error)
+        return blackhole.resume(self._rebuild(saved), error)
 
     def _rebuild(self, saved: int) -> list[tuple[Frame, list[Any]]]:
         resolution = Resolution(saved)

@@ -6,7 +6,6 @@ joins, lowest position first. A loop is evaluated until the shape of its variabl
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from operator import getitem
 from types import FunctionType, MethodType
 from typing import Any
@@ -16,11 +15,13 @@ from interp.framework.directives import Stable
 from interp.framework.nodes import Node
 from interp.framework.stack import GuestError
 from interp.jit import flow, merges, mutables
+from interp.jit.callouts import call_with
 from interp.jit.emitter import UNKNOWN, Outcomes, Split
 from interp.jit.flow import APPLY, BACK, BRANCH, CALL, CALL_SPREAD, JUMP, MOVE, NEXT, RAISE, RETURN, Graph
 from interp.jit.heap import EscapesInLoop, Heap
 from interp.jit.inlining import InlinedCall, Policy
 from interp.jit.merges import make_phi
+from interp.jit.outlining import is_worth_outlining
 from interp.jit.paths import LoopScope, Path, SavedFrame, Snapshot, Unreachable, values_in
 from interp.jit.slots import Merge, Slot, integers_in
 from interp.jit.ssa import Block, Dynamic, Op
@@ -92,11 +93,15 @@ class Activation:
 
 
 class Evaluator(Heap):
+    is_profiling = False
+    fixed: tuple[type, ...] = (Stable,)
+    """The classes of the constants whose attributes are constants too."""
+
     def __init__(self, target: CallTarget, policy: Policy) -> None:
         super().__init__(target.root.engine.options)
         self.target = target
         self.policy = policy
-        self.lessons = lessons_of(target)
+        self.lessons = target.history
         self.call = InlinedCall(None, None, target.root)
         """The innermost guest function."""
         self.activation: Any = None
@@ -156,8 +161,14 @@ class Evaluator(Heap):
             return Split(self.cases(function, lambda option: self.call_value(option, arguments)))
         directive = function.__dict__.get("directive") if type(function) is FunctionType else None
         if directive == "inline":
+            if self.policy.is_quick and self._is_held(function) and is_worth_outlining(function, arguments):
+                return self.apply(function, arguments)
             return Split(self.invoke(function, arguments))
         return self._invoke_once(function, arguments) if directive == "repeatable" else self.apply(function, arguments)
+
+    def _is_held(self, function: FunctionType) -> bool:
+        """Whether a node has it in a field, as one does a builtin, and the source does not name it."""
+        return not any([function is constant for constant in self.activation.graph.template])
 
     def _invoke_once(self, method: FunctionType, arguments: list[Any]) -> Any:
         key = ("result", method, *[key_of(self.simplify(argument)) for argument in arguments[1:]])
@@ -171,7 +182,7 @@ class Evaluator(Heap):
         return Split(outcomes)
 
     def invoke(self, function: FunctionType, arguments: list[Any], most_apart: int = _MOST_APART) -> Outcomes:
-        graph = function.__dict__.get("graph") or flow.graph_of(function)
+        graph = flow.graph_of(function, self.is_profiling)
         if (registers := graph.registers(arguments)) is None:
             self.deoptimize("it raises TypeError")
         caller, scope = self.activation, self.scope
@@ -196,16 +207,23 @@ class Evaluator(Heap):
         waiting, graph = activation.waiting, activation.graph
         while waiting and (position := min(waiting)) < activation.end:
             arrivals = [arrival for arrival in waiting.pop(position) if arrival[0].leave_loops(self.scope)]
+            later: list[tuple[Path, list[Any]]] = []
+            if len(arrivals) > 1:
+                arrivals, later = self.mergeable(arrivals, graph.live[position])
             if len(arrivals) > (1 if graph.joins[position] else _MOST_APART):
                 live, registers = graph.live[position], graph.template[:]
                 merged = self.join([(path, tuple([given[at] for at in live])) for path, given in arrivals])
                 for at, value in zip(live, merged, strict=True):
                     registers[at] = value
                 arrivals = [(self.path, registers)]
-            if len(arrivals) > 1:
-                waiting[position] = arrivals[1:]
+            if later or len(arrivals) > 1:
+                waiting[position] = arrivals[1:] + later
             if arrivals:
                 self.follow(activation, *arrivals[0], position)
+
+    def mergeable(self, arrivals: list[Any], live: tuple[int, ...]) -> tuple[list[Any], list[Any]]:
+        """Of the paths that wait at one place, those that may be merged with the first, and the others."""
+        return arrivals, []
 
     def follow(self, activation: Activation, path: Path, registers: list[Any], position: int) -> None:
         """Runs one path until it returns, ends, or has to wait for others."""
@@ -226,7 +244,7 @@ class Evaluator(Heap):
                     continue
                 if kind == APPLY and (a is getattr or a is getitem):
                     owner, key = registers[b[0]], registers[b[1]]
-                    if isinstance(owner, Stable) if a is getattr else type(owner) is tuple and type(key) is int:
+                    if isinstance(owner, self.fixed) if a is getattr else type(owner) is tuple and type(key) is int:
                         try:  # most of all instructions: reading a node's child, or a slot of a frame
                             registers[destination] = a(owner, key)
                             position += 1
@@ -271,7 +289,7 @@ class Evaluator(Heap):
         if type(arguments) is Choice:
             return Split(self.cases(arguments, lambda option: self._call_spread(function, option)))
         if type(arguments) is not tuple:
-            return self.apply(_call_with, [function, arguments])
+            return self.apply(call_with, [function, arguments])
         return self.call_value(self.simplify(function), list(arguments))
 
     def _control(self, activation: Activation, kind: int, destination: int, a: Any, b: Any) -> int:
@@ -303,7 +321,12 @@ class Evaluator(Heap):
             assert self.scope is not None
             self.scope.back_edges.append((self.path, registers))
         else:
-            self._loop(activation, position, b)
+            others = activation.waiting.pop(position, None)  # each has a loop of its own
+            try:
+                self._loop(activation, position, b)
+            finally:
+                if others:
+                    activation.waiting[position] = others
         return -1
 
     # Exceptions
@@ -414,10 +437,11 @@ class Evaluator(Heap):
         self.path = path = Path(block, entry.facts.copy(), entry.made, entry.stored, None, scope)
         path.resume = Snapshot(SavedFrame(activation, header + 1, graph.live[header]), path)
         self.forget_contents()
-        poll = self.emit("poll", (), info=self.call.nodes(None))
-        if activation.catcher is not None or graph.handlers[header]:
-            poll.exit = self.new_guard("interrupted")
-            poll.exit.throws = True
+        if header not in graph.bounded:
+            poll = self.emit("poll", (), info=self.call.nodes(None))
+            if activation.catcher is not None or graph.handlers[header]:
+                poll.exit = self.new_guard("interrupted")
+                poll.exit.throws = True
         activation.end = end
         self.follow(activation, path, registers, header + 1)
         self.resume_waiting(activation)
@@ -435,15 +459,5 @@ class Evaluator(Heap):
             block.jump_to(header)
             for phi, operand in zip(phis, operands, strict=True):
                 phi.arguments.append(operand)
-        if len(edges) == 1:
+        if len(edges) == 1 and header.ops[0].name == "poll":
             del header.ops[0]
-
-
-def _call_with(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-    return function(*arguments)
-
-
-def lessons_of(target: CallTarget) -> set[Any]:
-    if target.history is None:
-        target.history = set()
-    return target.history

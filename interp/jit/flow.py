@@ -15,6 +15,7 @@ from collections.abc import Callable
 from types import FunctionType
 from typing import Any
 
+from interp.framework.arrays import peek
 from interp.jit.source import SubsetError, definition_of
 
 # An instruction is (kind, destination, a, b).
@@ -69,13 +70,39 @@ def interpreting() -> bool:
     return True
 
 
+def profiling() -> bool:
+    """The same for `PROFILING`."""
+    return True
+
+
+def method_of(owner: Any, name: str) -> Any:
+    """An attribute that is read in order to be called."""
+    return getattr(owner, name)
+
+
+def unrolls(items: object) -> bool:
+    """Whether the evaluator knows how often a `for` goes round."""
+    return False
+
+
+def opaque(value: Any) -> Any:
+    """A tuple as a real object, since a loop is going to change its length."""
+    return value
+
+
 def is_inline(function: object) -> bool:
     return type(function) is FunctionType and function.__dict__.get("directive") in ("inline", "repeatable")
 
 
 class Graph:
-    def __init__(self, function: FunctionType) -> None:
-        lowering = _Lowering(function)
+    """The base tier's graph `is_profiling`: it has the blocks under `PROFILING`, and a `for` may be a real loop."""
+
+    def __init__(self, function: FunctionType, is_profiling: bool) -> None:
+        lowering = _Lowering(function, is_profiling)
+        self.function = function
+        self.is_profiling = is_profiling
+        self.bounded = lowering.bounded
+        """The headers of the loops that are soon over, and so need no poll."""
         self.name = function.__qualname__
         self.arity = function.__code__.co_argcount
         self.defaults = function.__defaults__ or ()
@@ -108,16 +135,19 @@ class Graph:
         return arguments + self.rest
 
 
-def graph_of(function: FunctionType) -> Graph:
-    graph = function.__dict__.get("graph")
+def graph_of(function: FunctionType, is_profiling: bool = False) -> Graph:
+    key = "profiling graph" if is_profiling else "graph"
+    graph = function.__dict__.get(key)
     if graph is None:
-        graph = function.__dict__["graph"] = Graph(function)
+        graph = function.__dict__[key] = Graph(function, is_profiling)
     return graph
 
 
 class _Lowering:
-    def __init__(self, function: FunctionType) -> None:
+    def __init__(self, function: FunctionType, is_profiling: bool) -> None:
         self.function = function
+        self.is_profiling = is_profiling
+        self.bounded: set[int] = set()
         code = function.__code__
         self.names = {name: index for index, name in enumerate(code.co_varnames)}
         self.registers: list[Any] = [None] * len(self.names)
@@ -226,7 +256,8 @@ class _Lowering:
             self.apply(write, owner, key, value)
 
     def do_If(self, node: ast.If) -> None:
-        if isinstance(node.test, ast.Name) and node.test.id == "INTERPRETING" and not node.orelse:
+        dropped = ("INTERPRETING",) if self.is_profiling else ("INTERPRETING", "PROFILING")
+        if isinstance(node.test, ast.Name) and node.test.id in dropped and not node.orelse:
             return
         otherwise = self.test(node.test)
         self.block(node.body)
@@ -239,7 +270,9 @@ class _Lowering:
 
     def do_While(self, node: ast.While) -> None:
         start, header = len(self.code), self.emit(LOOP)
-        continues, breaks = self.loop_body(node, self.test(node.test))
+        self.close_loop(start, header, *self.loop_body(node, self.test(node.test)))
+
+    def close_loop(self, start: int, header: list[Any], continues: list[Any], breaks: list[Any]) -> None:
         for jump in continues:
             jump[0], jump[3] = BACK, start
         self.emit(BACK, NOWHERE, None, start)
@@ -248,7 +281,33 @@ class _Lowering:
         self.targets.add(len(self.code))
 
     def do_For(self, node: ast.For) -> None:
-        items = self.emit(MOVE, self.temporary(), self.value(node.iter))[1]
+        if not self.is_profiling:
+            return self.unrolled(node, self.value(node.iter))
+        given = node.iter
+        counts = isinstance(given, ast.Call) and getattr(given.func, "id", "") == "range" and len(given.args) == 1
+        subject = self.emit(MOVE, self.temporary(), self.value(given.args[0] if counts else given))[1]  # type: ignore[attr-defined]
+        otherwise = self.emit(BRANCH, NOWHERE, self.apply(unrolls, subject))
+        self.unrolled(node, self.apply(range, subject) if counts else subject)
+        done = self.emit(JUMP)
+        self.land([otherwise])
+        self.counted(node, subject if counts else self.apply(len, subject), None if counts else subject)
+        self.land([done])
+        return None
+
+    def counted(self, node: ast.For, end: int, items: int | None) -> None:
+        parts = [part for statement in node.body for part in ast.walk(statement)]
+        for name in {part.id: None for part in parts if isinstance(part, ast.Name) and type(part.ctx) is ast.Store}:
+            self.emit(MOVE, self.names[name], self.apply(opaque, self.names[name]))
+        counter = self.emit(MOVE, self.temporary(), self.constant(0))[1]
+        start, header = len(self.code), self.emit(LOOP)
+        self.bounded.add(start)
+        finished = self.emit(BRANCH, NOWHERE, self.apply(operator.lt, counter, end))
+        self.assign(node.target, counter if items is None else self.apply(peek, items, counter))
+        self.emit(MOVE, counter, self.apply(operator.add, counter, self.constant(1)))
+        self.close_loop(start, header, *self.loop_body(node, [finished]))
+
+    def unrolled(self, node: ast.For, given: int) -> None:
+        items = self.emit(MOVE, self.temporary(), given)[1]
         counter = self.emit(MOVE, self.temporary(), self.constant(0))[1]
         start, advance = len(self.code), self.emit(NEXT, self.temporary(), (items, counter))
         self.assign(node.target, advance[1])
@@ -321,8 +380,8 @@ class _Lowering:
         function, name = self.function, node.id
         if name in self.names:
             return self.names[name]
-        if name == "INTERPRETING":
-            return self.apply(interpreting)
+        if name in ("INTERPRETING", "PROFILING"):
+            return self.apply(interpreting if name == "INTERPRETING" else profiling)
         if name in function.__code__.co_freevars and function.__closure__:
             return self.constant(function.__closure__[function.__code__.co_freevars.index(name)].cell_contents)
         for scope in (function.__globals__, vars(builtins)):
@@ -390,6 +449,8 @@ class _Lowering:
         if node.keywords:
             raise self.refuse(node, "keyword arguments are not allowed")
         function = self.value(node.func)
+        if self.is_profiling and isinstance(node.func, ast.Attribute) and function not in self.constants:
+            self.code[-1][2] = method_of
         if len(node.args) == 1 and isinstance(spread := node.args[0], ast.Starred):
             return self.emit(CALL_SPREAD, self.temporary(), function, self.value(spread.value))[1]
         arguments = tuple(map(self.value, node.args))

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from interp.framework.records import LARGEST_WORDS, Field, Record, kind_of
-from interp.framework.stack import GuestError
+from interp.jit.callouts import guest_error
 from interp.jit.emitter import UNKNOWN, Emitter, Outcomes
 from interp.jit.paths import Path, outermost_path
 from interp.jit.ssa import PAIR, UNDEFINED, Conditions, Dynamic, Op
@@ -34,13 +34,6 @@ def scalar_kind(value: Any) -> Any:
     if type(value) is Op:
         return value.kind
     return object if isinstance(value, Dynamic) else kind_of(value)
-
-
-def guest_error(cls: type[GuestError], value: Any, crossed: Any) -> GuestError:
-    error = cls(value)
-    if crossed is not None:
-        error.crossed = crossed
-    return error
 
 
 class Heap(Emitter):

@@ -12,7 +12,7 @@ from interp.framework.options import Options
 
 class Refusal(NamedTuple):
     limit: str
-    """`recursion`, `depth`, `budget`, `benefit`, `policy` or `callee`."""
+    """`recursion`, `depth`, `budget`, `benefit`, `policy`, `effort` or `callee`."""
     text: str
     flags: str = ""
     """What would lift the limit."""
@@ -66,7 +66,7 @@ class InlinedCall:
             if found := call.root.location or (call.node and call.node.location):
                 return found
         clone = call.root.profiled.target
-        return clone.first_caller.location if clone.caller_count == 1 else None
+        return clone.callers[0].location if len(clone.callers) == 1 else None
 
     def site(self) -> Any:
         return self.node.location or (self.parent and self.parent.location())
@@ -99,11 +99,16 @@ class Policy:
     name = "off"
     depth = 0
     budget = 0
+    effort: Effort | None = None
 
     def __init__(self, options: Options) -> None:
         self.options = options
         self.depth = self.depth if options.inline_depth is None else options.inline_depth
         self.budget = self.budget if options.inline_budget is None else options.inline_budget
+
+    @property
+    def is_quick(self) -> bool:
+        return self.effort is not None and self.effort.is_quick
 
     def refusals(self, call: InlinedCall, spent: int) -> list[Refusal]:
         """`spent` is how many operations the compilation holds so far."""
@@ -184,6 +189,25 @@ class Aggressive(Policy):
             text = f"saving the call is not worth {_estimate(call)} more operations"
             return [Refusal("benefit", text, "--inline-budget")]
         return found
+
+
+class Effort(NamedTuple):
+    """How much a compilation may cost, whatever its policy would allow. A quick one is hardly optimised."""
+
+    is_quick: bool
+    most_operations: int
+
+    def refusals(self, call: InlinedCall, spent: int) -> list[Refusal]:
+        root = call.root
+        if root.is_builtin or (_is_trivial(call) and not root.callees and not call.closures):
+            return []
+        if spent > self.most_operations:
+            return [Refusal("effort", f"the time measured here repays only {self.most_operations} operations so far")]
+        is_own_closure = root.owner is not root and any(outer.root.owner is root.owner for outer in call.ancestors())
+        is_only_callee = call.parent is not None and call.parent.parent is None and not call.parent.root.size
+        if self.is_quick and not (call.closures or is_own_closure or is_only_callee or _is_trivial(call)):
+            return [Refusal("effort", "a quick compilation inlines only what is trivial or takes closures")]
+        return []
 
 
 def _if_rarer_than(frequency: float, call: InlinedCall) -> list[Refusal]:

@@ -127,8 +127,8 @@ class Function:
         self.module.declare(callee, arguments)
         return self.call_at(Value(POINTER, f"@{callee.name}"), callee.result, arguments, callee.convention)
 
-    def call_at(self, address: Value, result: str, arguments: Any, convention: str = "") -> Any:
-        text = f"call {convention} {result} {address.name}({', '.join(map(str, arguments))})"
+    def call_at(self, address: Value, result: str, arguments: Any, convention: str = "", marker: str = "") -> Any:
+        text = f"{marker} call {convention} {result} {address.name}({', '.join(map(str, arguments))})"
         return self.block.lines.append(text) if result == VOID else self._value(result, text)
 
     def jump(self, target: Block) -> None:

@@ -27,7 +27,7 @@ from interp.jit.llvm import (
     integer,
 )
 from interp.jit.pages import cell_size
-from interp.jit.runtime import Runtime
+from interp.jit.runtime import FUNCTION, Runtime
 from interp.jit.ssa import ADDRESS, PAIR, SELECTOR, UNDEFINED, Op
 
 TYPES: dict[Any, str] = {
@@ -67,7 +67,7 @@ _FLOAT_PREDICATES = {"<": "olt", "<=": "ole", ">": "ogt", ">=": "oge", "==": "oe
 
 def _is_mortal(operand: Any) -> bool:
     """Whether it is of a class that has no immortal instances."""
-    classes = operand.stamp and operand.stamp.classes if type(operand) is Op else {type(operand)}
+    classes: Any = operand.stamp and operand.stamp.classes if type(operand) is Op else {type(operand)}
     return bool(classes) and all(issubclass(cls, (Record, list, array)) for cls in classes)
 
 
@@ -78,7 +78,8 @@ class Lowering:
         self.runtime = runtime
         self.constants = constants
         """Every object whose address is in the code. The unit keeps them alive."""
-        self.functions: dict[str, int] = {}
+        self.allocated: dict[type, None] = {}
+        """The classes of the records that the code makes."""
         self.values: dict[Op, Value] = {}
         self.is_cold = False
         self.husk: Value | None = None
@@ -95,12 +96,7 @@ class Lowering:
         return llvm.double(operand) if kind is float else integer(operand, TYPES[kind])
 
     def call(self, name: str, result: str, *arguments: Value, attributes: str = "", convention: str = "") -> Any:
-        self.functions[f"interp.{name}"] = self.runtime.address_of(name)
-        return self.f.call(Callee(f"interp.{name}", result, attributes, convention), *arguments)
-
-    def addresses(self) -> dict[str, int]:
-        """Of all the symbols that the code refers to."""
-        return self.functions | {name: address for address, name in self.f.module.symbols.items()}
+        return self.f.call(Callee(FUNCTION + name, result, attributes, convention), *arguments)
 
     def when(self, condition: Value, weights: Any = None) -> llvm.Block:
         """Goes on where the condition holds. The caller jumps from there to the block that is returned."""
@@ -252,7 +248,7 @@ class Lowering:
 
     def op_allocate(self, op: Op, *operands: Any) -> Value:
         f, cls = self.f, op.info
-        self.runtime.adopt(cls)
+        self.allocated[cls] = None
         size = cell_size(cls)
         free_list = self.pointer(self.runtime.pages.free_cells + size)
         spare = (f.load(POINTER, free_list), f.block)
@@ -281,13 +277,15 @@ class Lowering:
         with self._unless_immortal(reference, is_mortal):
             self.f.store(self.f.binary("add", self.f.load(I64, reference), integer(1)), reference)
 
-    def release(self, reference: Value, husk: Value | None = None, is_mortal: bool = False) -> None:
+    def release(
+        self, reference: Value, husk: Value | None = None, is_mortal: bool = False, is_tuple: bool = False
+    ) -> None:
         with self._unless_immortal(reference, is_mortal):
             count = self.f.binary("add", self.f.load(I64, reference), integer(-1))
             self.f.store(count, reference)
             after = self.when(self.f.compare("eq", count, integer(0)), (1, 3))
             if husk is None:
-                self.call("deallocate", VOID, reference)
+                self.call("deallocate_tuple" if is_tuple else "deallocate", VOID, reference)
             else:
                 self.call("replace_husk", VOID, husk, reference)
             self.rejoin(after)
@@ -310,12 +308,13 @@ class Lowering:
             self.call("release", VOID, self.values[operand])
         else:
             husk = self.husk if operand.stamp.classes == {list} else None
-            self._count(operand, lambda reference: self.release(reference, husk, _is_mortal(operand)))
+            known = _is_mortal(operand), operand.stamp.classes == {tuple}
+            self._count(operand, lambda reference: self.release(reference, husk, *known))
 
     # Tuples, arrays and text
 
     def op_tuple(self, op: Op, *items: Any) -> Value:
-        made = self.call("box", POINTER, integer(len(items)), integer(-1))
+        made = self.call("blank_tuple", POINTER, integer(len(items)))
         for index, item in enumerate(items):
             self.f.store(self.value(item), made, cpython.TUPLE_ITEMS + 8 * index)
         return made

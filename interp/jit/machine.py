@@ -1,21 +1,18 @@
-"""From LLVM's assembly language to machine code in memory."""
+"""From LLVM's assembly language to machine code."""
 
 from __future__ import annotations
 
-import threading
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+import marshal
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from llvmlite import binding
 
+from interp.jit.storage.elf import prelink
 
-class ObjectFiles(Protocol):
-    """Keeps object files from run to run."""
-
-    def get(self, recipe: str) -> bytes | None: ...
-    def put(self, recipe: str, object_file: bytes) -> None: ...
+PASSES = ("simplify_cfg", "jump_threading", "instruction_combine", "simplify_cfg")
 
 
 class Job(NamedTuple):
@@ -24,6 +21,8 @@ class Job(NamedTuple):
     text: str
     passes: tuple[str, ...]
     level: int
+    is_portable: bool = False
+    """The code is for any processor of this one's architecture, so that its key need not ask LLVM which this is."""
 
     def recipe(self) -> str:
         """All that the object file depends on."""
@@ -38,14 +37,16 @@ def _host() -> tuple[str, str, str]:
 
 
 @cache
-def _machine(level: int) -> Any:
-    triple, cpu, features = _host()
-    return binding.Target.from_triple(triple).create_target_machine(cpu, features, opt=level, jit=True)
+def _machine(level: int, is_portable: bool) -> Any:
+    triple, *processor = _host()
+    return binding.Target.from_triple(triple).create_target_machine(
+        *(() if is_portable else processor), opt=level, jit=True
+    )
 
 
 @contextmanager
 def _optimised(job: Job, verify: bool) -> Iterator[Any]:
-    machine = _machine(job.level)
+    machine = _machine(job.level, job.is_portable)
     with binding.create_context() as context, binding.parse_assembly(job.text, context) as module:
         module.triple, module.data_layout = machine.triple, str(machine.target_data)
         if verify:
@@ -62,55 +63,29 @@ def _optimised(job: Job, verify: bool) -> Iterator[Any]:
 
 
 def assemble(job: Job, verify: bool, listings: dict[str, str] | None = None) -> bytes:
-    """An object file. `listings` receives the optimised IR and the assembly."""
-    machine = _machine(job.level)
+    """Code for `loader`. `listings` receives the optimised IR and the assembly."""
+    machine = _machine(job.level, job.is_portable)
     with _optimised(job, verify) as module:
         if listings is not None:
             listings["ll"] = str(module)
             with module.clone() as copy:
                 listings["s"] = machine.emit_assembly(copy)
-        return machine.emit_object(module)
+        object_file = machine.emit_object(module)
+        if (prelinked := prelink(object_file)) is not None:
+            return marshal.dumps(prelinked)
+        symbols = [one for one in (*module.functions, *module.global_variables) if not one.name.startswith("llvm.")]
+        exports = [one.name for one in symbols if not one.is_declaration and one.linkage is binding.Linkage.external]
+        return marshal.dumps((exports, [one.name for one in symbols if one.is_declaration], None, object_file))
 
 
-def assemble_meanwhile(job: Job, kept: ObjectFiles | None) -> Callable[[], bytes]:
-    """Gives a function that waits for the object file. The long step holds no GIL, and gets a thread of its own."""
-    if kept is not None and (found := kept.get(job.recipe())) is not None:
-        return lambda: found
-    machine, cleanup, emitted = _machine(job.level), ExitStack(), []
-    module = cleanup.enter_context(_optimised(job, False))
-    thread = threading.Thread(target=lambda: emitted.append(machine.emit_object(module)))
-    try:
-        thread.start()
-    except RuntimeError:  # the process may start no more threads
-        thread.run()
-
-    def wait() -> bytes:
-        if not emitted:
-            thread.join()
-        cleanup.close()
-        if kept is not None:
-            kept.put(job.recipe(), emitted[0])
-        return emitted[0]
-
-    return wait
-
-
-class Code:
-    """Machine code in memory of its own, which goes when this object does.
-
-    LLVM has one table of symbols for the process, so modules that use a name differently must not load at once.
-    """
-
-    def __init__(self, object_file: bytes, addresses: Mapping[str, int]) -> None:
-        for name, address in addresses.items():
-            binding.add_symbol(name, address)
-        machine = binding.Target.from_triple(_host()[0]).create_target_machine(opt=0, jit=True)
-        self.engine = binding.create_mcjit_compiler(empty := binding.parse_assembly(""), machine)
-        self.engine.remove_module(empty)
-        empty.close()
-        self.engine.add_object_file(binding.ObjectFileRef.from_data(object_file))
-        self.engine.finalize_object()
-        self.size = len(object_file)
-
-    def address_of(self, name: str) -> int:
-        return self.engine.get_function_address(name)
+def load_object(object_file: bytes, addresses: Mapping[str, int]) -> Any:
+    """LLVM has one table of symbols for the process, so modules that use a name differently must not load at once."""
+    for name, address in addresses.items():
+        binding.add_symbol(name, address)
+    machine = binding.Target.from_triple(_host()[0]).create_target_machine(opt=0, jit=True)
+    engine = binding.create_mcjit_compiler(empty := binding.parse_assembly(""), machine)
+    engine.remove_module(empty)
+    empty.close()
+    engine.add_object_file(binding.ObjectFileRef.from_data(object_file))
+    engine.finalize_object()
+    return engine

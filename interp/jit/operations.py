@@ -12,7 +12,7 @@ from interp.framework import directives
 from interp.framework.records import kind_of
 from interp.framework.stack import GuestError
 from interp.jit.emitter import Split, in_order
-from interp.jit.evaluator import Evaluator, lessons_of
+from interp.jit.evaluator import Evaluator
 from interp.jit.heap import is_record, scalar_kind
 from interp.jit.paths import SavedFrame, Snapshot
 from interp.jit.ssa import Dynamic, Op
@@ -211,7 +211,7 @@ class Operations(Evaluator):
 
     def general_lesson(self) -> tuple[set[Any], str] | None:
         """What to learn if an operation meets a big integer or the like; None if this function has done so before."""
-        lessons = lessons_of(self.call.root.profiled.target)
+        lessons = self.call.root.profiled.target.history
         return None if "general" in lessons else (lessons, "general")
 
     def word(self, value: Any) -> Any:

@@ -11,11 +11,14 @@ from __future__ import annotations
 
 import ctypes
 import mmap
-from collections.abc import Iterator
 
 from interp.framework.memory import WORD, Word, set_word, word_at
 from interp.framework.records import LARGEST_WORDS
 from interp.jit.cpython import COLLECTOR_HEAD
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
 
 PAGE = 1 << 14
 CHUNK = 1 << 21

@@ -20,7 +20,7 @@ from interp.jit.states import state_of
 _NEW_REFERENCES = ALLOCATIONS | {"join_texts", "recycle", "call_c", "call_python", "call_pure", "result", "catch"}
 _BORROWING = frozenset(("load", "peek", "element", "items_of", "class_of"))
 _RUNS_ANYTHING = frozenset(("call", "call_python", "call_pure", "poll", "lookup"))
-_MAY_RAISE = frozenset(("call_python", "result", "check_stack", "poll"))
+_MAY_RAISE = frozenset(("call_python", "result", "check_stack", "poll", "raise_if_failed"))
 _CONSUMED = {"store": slice(1, 2), "set_element": slice(2, 3)} | dict.fromkeys(
     ("allocate", "tuple", "return", "throw", "catch"), slice(None)
 )

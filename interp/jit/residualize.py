@@ -10,17 +10,20 @@ from interp.framework.loops import LoopRoot
 from interp.jit import cleanup
 from interp.jit.convention import MOST_UNBOXED
 from interp.jit.heap import scalar_kind
-from interp.jit.inlining import POLICIES
+from interp.jit.inlining import POLICIES, Effort
 from interp.jit.operations import Operations, intrinsic
 from interp.jit.paths import Unreachable
 from interp.jit.ssa import Op, Residual
 from interp.jit.values import Choice
 
 
-def residualize(target: CallTarget, budget: int | None = None) -> tuple[Residual, Operations]:
+def residualize(
+    target: CallTarget, budget: int | None = None, effort: Effort | None = None
+) -> tuple[Residual, Operations]:
     options, signature = target.root.engine.options, target.signature
     policy = POLICIES[options.inlining](options)
     policy.budget = policy.budget if budget is None else budget
+    policy.effort = effort
     ev = Operations(target, policy)
     entry = ev.path.block
     kinds = [kind if index < MOST_UNBOXED else object for index, kind in enumerate(signature.arguments or ())]

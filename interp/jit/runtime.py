@@ -2,17 +2,9 @@
 
 from __future__ import annotations
 
-import _signal
 import ctypes
 import os
-import re
-import sys
 from array import array
-from collections.abc import Callable
-from functools import cache
-from pathlib import Path
-from string import Template
-from typing import Any
 
 from interp.framework import memory
 from interp.framework.arrays import ONE_NONE, ZERO_FLOAT, ZERO_INT
@@ -21,31 +13,33 @@ from interp.framework.garbage import collector, recycle_large_blocks
 from interp.framework.host import Host
 from interp.framework.memory import word_at
 from interp.framework.stack import note_crossing
-from interp.jit import cpython, llvm, machine, pages
+from interp.jit import cpython
+from interp.jit.base.selectors import ROWS, Selector
+from interp.jit.base.tier import BaseTier
 from interp.jit.collector import PagedRecords
 from interp.jit.pages import Pages
-from interp.jit.stacks import STACK_RESERVE, STACK_SIZE, Position, Stacks
+from interp.jit.stacks import STACK_SIZE, Position, Stacks
+from interp.jit.storage.loader import Arena, Code
 
-_PARTS = ("common", "records", "arrays", "boxes", "integers", "text", "pieces", "calls", "stacks", "tracking")
-_DATA = "interp.data."
-_LONGEST_SPARE, _SPARES_WORDS, _SPARE_ELEMENTS = 512, 16, 1024
-_LONGEST_SPARE_TEXT, _MOST_SPARE_TEXTS = 48, 512
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from interp.jit.caches import Archive
+
+VARIANT = f"{os.uname().machine} {STACK_SIZE}"
+"""What shared machine code depends on, besides Python and the source."""
+
+FUNCTION, DATA = "interp.", "interp.data."
+"""Prefixes of symbols."""
+
+LONGEST_SPARE, SPARES_WORDS, LONGEST_SPARE_TEXT, LONGEST_SPARE_TUPLE = 512, 16, 48, 32
 _POLL_MICROSECONDS, _HURRIED_MICROSECONDS = 20_000, 2_000
 """The second is for while the collector is finding cycles: 20 ms of them can be hundreds of megabytes."""
 
 _MEMORY_RESERVE = 33 << 20
 """So large that glibc maps it apart, and any thread can use the room once it is freed."""
-
-_C_CALLS_PER_ENTRY = 8 if (3, 12) <= sys.version_info < (3, 14) else 0
-_STACK_PROTECTION = {
-    "stack_functions": "declare ptr @PyThreadState_Get()\n"
-    "declare i32 @PyUnstable_ThreadState_SetStackProtection(ptr, ptr, i64)\n"
-    "declare void @PyUnstable_ThreadState_ResetStackProtection(ptr)",
-    "protect": "  %thread = call ptr @PyThreadState_Get()\n"
-    f"  call i32 @PyUnstable_ThreadState_SetStackProtection(ptr %thread, ptr %stack, i64 {STACK_SIZE})",
-    "unprotect": "  %thread = call ptr @PyThreadState_Get()\n"
-    "  call void @PyUnstable_ThreadState_ResetStackProtection(ptr %thread)",
-}
 
 ENTRY_OFFSETS = {field.name: field.offset for field in Entry.layout}
 
@@ -57,9 +51,9 @@ class Runtime:
     entry_point: Callable[[Entry], Any]
 
     def __init__(self) -> None:
-        self.words = (ctypes.c_int64 * 3)(0, 0, _POLL_MICROSECONDS)
+        self.words = (ctypes.c_int64 * 4)(0, 0, _POLL_MICROSECONDS)
         start = ctypes.addressof(self.words)
-        self.limit, self.reserve, self.poll_microseconds = start, start + 8, start + 16
+        self.limit, self.reserve, self.poll_microseconds, self.rows_used = range(start, start + 32, 8)
         self.pages = Pages()
         self.request_poll()
         recycle_large_blocks()
@@ -67,16 +61,14 @@ class Runtime:
         os.register_at_fork(after_in_child=self.request_poll)
         self.stacks = Stacks()
         self.held: list[Any] = []
-        self.spare_arrays = (ctypes.c_int64 * (2 * (_LONGEST_SPARE + 1) * _SPARES_WORDS))()
-        self.spare_texts = (ctypes.c_int64 * (_LONGEST_SPARE_TEXT + 1))()
+        self.spare_arrays = (ctypes.c_int64 * (2 * (LONGEST_SPARE + 1) * SPARES_WORDS))()
+        self.spare_texts = (ctypes.c_int64 * (LONGEST_SPARE_TEXT + 1))()
+        self.spare_tuples = (ctypes.c_int64 * (LONGEST_SPARE_TUPLE + 2))()
+        self.rows = (ctypes.c_int64 * (2 * ROWS))()
         self.addresses = self._addresses()
-        self.text = self._text()
-        self.object_file: Callable[[], bytes] | None = None
+        self.pollers: list[Callable[[], None]] = []
+        """Each is called at every poll."""
         cpython.keep_for_good(self)  # the timer may still be running as Python exits
-
-    def start_assembling(self, kept: machine.ObjectFiles | None) -> None:
-        if self.object_file is None:
-            self.object_file = machine.assemble_meanwhile(machine.Job(self.text, ("always_inliner",), 1), kept)
 
     def _address(self, value: Any) -> int:
         self.held.append(value)
@@ -95,72 +87,31 @@ class Runtime:
             "list_class": list,
             "tuple_class": tuple,
             "array_class": array,
+            "type_class": type,
+            "function_class": type(install),
+            "method_class": type(self.adopt),
+            "empty_tuple": (),
+            "full_name": "trace_is_full",
+            "fields_name": "fields",
             "one_none": ONE_NONE,
             "zero_int": ZERO_INT,
             "zero_float": ZERO_FLOAT,
         }
         objects |= {name: getattr(self, name) for name in dir(self) if name.startswith("on_")}
         addresses = {name: self._address(value) for name, value in objects.items()}
-        addresses |= {name: getattr(self, name) for name in ("limit", "reserve", "poll_microseconds")}
+        addresses |= {name: getattr(self, name) for name in ("limit", "reserve", "poll_microseconds", "rows_used")}
         addresses |= {"stack_key": self.stacks.key, "idle_stacks": ctypes.addressof(self.stacks.idle)}
         addresses |= {name: getattr(self.pages, name) for name in ("swept", "chunks", "idle_pages", "ripe_pages")}
+        addresses["free_cells"] = self.pages.free_cells
         addresses["ascii_characters"] = self._address(tuple(map(chr, range(128)))) + cpython.TUPLE_ITEMS
-        addresses["spare_arrays"] = ctypes.addressof(self.spare_arrays)
-        addresses["spare_texts"] = ctypes.addressof(self.spare_texts)
-        return addresses
+        tables = ("spare_arrays", "spare_texts", "spare_tuples", "rows")
+        return addresses | {name: ctypes.addressof(getattr(self, name)) for name in tables}
 
-    def _text(self) -> str:
-        folder = Path(__file__).with_name("native")
-        parts = [(folder / f"{name}.ll").read_text("utf-8") for name in _PARTS]
-        return Template("\n".join([*parts, *[llvm.external(_DATA + name) for name in self.addresses]])).substitute(
-            {name: f"@{_DATA}{name}" for name in self.addresses},
-            **{name: lines * cpython.WATCHES_STACK for name, lines in _STACK_PROTECTION.items()},
-            longest_spare=_LONGEST_SPARE,
-            spares_words=_SPARES_WORDS,
-            spare_elements=_SPARE_ELEMENTS,
-            longest_spare_text=_LONGEST_SPARE_TEXT,
-            most_spare_texts=_MOST_SPARE_TEXTS,
-            spare_characters=_LONGEST_SPARE_TEXT * _MOST_SPARE_TEXTS,
-            page_size=pages.PAGE,
-            page_room=pages.ROOM,
-            first_cell=pages.FIRST_CELL,
-            chunk_link=pages.CHUNK,
-            chunk_size=pages.CHUNK + pages.PAGE,
-            has_immortals=int(cpython.HAS_IMMORTALS),
-            int_has_tag=int(cpython.INT_HAS_TAG),
-            int_digits=cpython.INT_DIGITS,
-            text_state=cpython.TEXT_STATE,
-            text_is_ascii=cpython.TEXT_IS_ASCII,
-            plain_text_state=cpython.PLAIN_TEXT_STATE,
-            text_has_wide_copy=int(cpython.TEXT_HAS_WIDE_COPY),
-            stack_size=STACK_SIZE,
-            stack_mask=STACK_SIZE - 1,
-            stack_start=STACK_SIZE - 256,
-            stack_reserve=STACK_RESERVE,
-            class_deallocator=cpython.CLASS_DEALLOCATOR,
-            class_flags=cpython.CLASS_FLAGS,
-            class_is_made=cpython.CLASS_IS_MADE,
-            class_traverse=cpython.CLASS_TRAVERSE,
-            set_mask=_signal.SIG_SETMASK,
-            class_shape=memory.TYPE_SPARE_WORD,
-            tuple_items=cpython.TUPLE_ITEMS,
-            text_hash=cpython.TEXT_HASH,
-            ascii_data=cpython.ASCII_DATA,
-            entry_kinds=ENTRY_OFFSETS["kinds"],
-            entry_adapter=ENTRY_OFFSETS["adapter"],
-            credit="  call void @Py_LeaveRecursiveCall()\n" * _C_CALLS_PER_ENTRY,
-            debit="  call i32 @Py_EnterRecursiveCall(ptr null)\n" * _C_CALLS_PER_ENTRY,
-        )
-
-    def install(self) -> None:
-        """Waits for the machine code, and puts it to use. Whatever can fail in setting up has done so after this."""
-        assert self.object_file is not None
-        needed = {_DATA + name: address for name, address in self.addresses.items()}
-        for name in re.findall(r"^declare [^@]*@(_?Py\w+)", self.text, re.MULTILINE):
-            needed[name] = cpython.address_of(name)
-        self.code = machine.Code(self.object_file(), needed)
-        defined = re.findall(r"^define (?!internal)[^@]*@(\w+)", self.text, re.MULTILINE)
-        self.symbols = {name: self.code.address_of(name) for name in defined}
+    def start(self, assembled: bytes) -> None:
+        """Puts the machine code to use. Whatever can fail in setting up has done so after this."""
+        self.symbols = {}
+        self.code = self.load(assembled, {DATA + name: address for name, address in self.addresses.items()})
+        self.symbols |= self.code.exports
         self.stacks.add_idle()
         self.entry_point = cpython.builtin_maker(b"compiled", self.symbols["enter"])
         self.stacks.leave = cpython.builtin_maker(b"leave", self.symbols["leave"])(None)
@@ -168,6 +119,19 @@ class Runtime:
         track = ctypes.PYFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int64)(self.symbols["track_mutable"])
         walk = ctypes.PYFUNCTYPE(None, ctypes.py_object)(self.symbols["track_reachable"])
         collector.untracked = PagedRecords(self.pages, track, walk)
+        self.forget_rows = ctypes.PYFUNCTYPE(None)(self.symbols["forget_rows"])
+        self.base = BaseTier(self)
+
+    def load(self, assembled: bytes, addresses: dict[str, int], arena: Arena | None = None) -> Code:
+        """`addresses` has those of the symbols that are not functions."""
+        return Code(assembled, lambda name: addresses.get(name) or self.address_of(name.removeprefix(FUNCTION)), arena)
+
+    def name_of(self, address: int) -> tuple[str, int]:
+        """One of `addresses`, and an offset from it."""
+        names = {known: name for name, known in self.addresses.items()}
+        start = address if address in names else self.pages.free_cells
+        assert 0 <= address - start < self.pages.ripe_pages - self.pages.free_cells
+        return names[start], address - start
 
     def address_of(self, name: str) -> int:
         """Of a function of this runtime, of CPython or of the C library."""
@@ -190,7 +154,7 @@ class Runtime:
     def on_no_stack(self) -> None:
         self.stacks.add_idle()
 
-    def on_poll(self, stack_is_full: bool, *_: None) -> None:
+    def on_poll(self, stack_is_full: bool, position: Position, _: None) -> None:
         if stack_is_full:
             raise RecursionError("the stack of compiled code is full")
         if not word_at(self.reserve):
@@ -199,6 +163,10 @@ class Runtime:
             raise MemoryError
         self.stacks.drop_idle()
         collector.poll()
+        if (unit := getattr(position, "unit", None)) is not None:
+            unit.note_time(word_at(self.poll_microseconds) / 1e6)
+        for poller in self.pollers[:]:
+            poller()
         memory.set_word(self.poll_microseconds, _HURRIED_MICROSECONDS if collector.is_finding else _POLL_MICROSECONDS)
 
     @staticmethod
@@ -207,15 +175,41 @@ class Runtime:
 
     @staticmethod
     def on_deoptimization(exit: Any, words: int, error: BaseException | None) -> Any:
-        return exit.take(words, error)
+        return exit.take(cpython.object_at(words), words + memory.WORD, error)
 
-    @staticmethod
-    def on_interpret(entry: Any, arguments: tuple[Any, ...], is_mismatch: bool) -> Any:
+    def on_interpret(self, entry: Any, arguments: tuple[Any, ...], is_mismatch: bool) -> Any:
         target = entry.target
         if is_mismatch and target.unit is not None:
             target.signature.note_arguments(arguments)
             target.unit.invalidate("an argument of a new kind")
+        if target.engine.base is not None:
+            self.base.adopt(target)
         return target.call(arguments)
 
+    def on_send(self, receiver: object, name: str | None, shape: int) -> int:
+        return self.base.find(receiver, name, Selector(name, shape & 0xFF, shape >> 8))
 
-runtime = cache(Runtime)
+    def on_attribute(self, cls: type, name: str, _: int) -> int:
+        return self.base.how_to_read(cls, name)
+
+
+_installed: list[Runtime] = []
+
+
+def install(assembled: bytes | None, archive: Archive | None) -> None:
+    """Makes the process's one runtime."""
+    made = Runtime()
+    if assembled is None:
+        from interp.jit import machine
+        from interp.jit.runtime_source import runtime_text
+
+        job = machine.Job(runtime_text(made.addresses), ("always_inliner", "sroa"), 2, is_portable=True)
+        assembled = machine.assemble(job, verify=False)
+        if archive is not None:
+            archive.put("runtime", assembled)
+    made.start(assembled)
+    _installed.append(made)
+
+
+def runtime() -> Runtime:
+    return _installed[0]

@@ -22,6 +22,7 @@ UNDEFINED: Any = type("Undefined", (), {"__repr__": lambda self: "undefined"})()
 
 ENDS = frozenset(("jump", "branch", "return", "throw", "deoptimize", "trap"))
 EFFECTS = ENDS | {"guard", "store", "set_element", "copy_items", "call", "result", "call_python", "poll", "catch"}
+EFFECTS |= {"raise_if_failed"}
 """Operations that stay even if their value is not used."""
 
 ALLOCATIONS = frozenset(("allocate", "tuple", "box"))

@@ -10,11 +10,14 @@ import ctypes
 import mmap
 import resource
 import sys
-from collections.abc import Callable, Iterator
-from typing import Any
 
 from interp.framework.memory import Word, word_at
 from interp.jit.cpython import c_function, object_at
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import Any
 
 
 def _stack_size() -> int:
@@ -24,6 +27,9 @@ def _stack_size() -> int:
 
 
 STACK_SIZE = _stack_size()
+STACK_ROOM = STACK_SIZE * 13 // 16
+"""Where the stack starts. With the frames that the base tier keeps on the heap, a full one then takes its size."""
+
 STACK_RESERVE = 1 << 23
 """Left for Python, and for the compiler itself, below the deepest compiled frame."""
 
@@ -37,7 +43,7 @@ _current = c_function("PyThread_tss_get", ctypes.c_void_p, ctypes.c_void_p)
 class Position(tuple):  # type: ignore[type-arg]
     """The inlined calls around a place in a unit, innermost first."""
 
-    unit: Any
+    unit: Any = None
 
 
 class GuestStack:
@@ -94,6 +100,11 @@ class Stacks:
     def on_own_stack(self, action: Callable[[], Any]) -> Any:
         left = _current(self.key)  # `of_this_thread` reads it
         return self.leave(action) if left else action()
+
+    def share_used(self) -> float:
+        """Of the stack that this thread is on, by the machine code that has called Python."""
+        base = _current(self.key)
+        return 1 - (word_at(base) - base) / STACK_ROOM if base and word_at(base) else 0.0
 
     def of_this_thread(self) -> Iterator[GuestStack]:
         """Innermost first. Python's frames say which were left for the host, since each greenlet has its own."""

@@ -7,7 +7,6 @@ whose structure the evaluator knows although they have not been made.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 from interp.jit.ssa import Block, Conditions, Dynamic, Op
@@ -49,7 +48,7 @@ class Derived(Dynamic):
 
     __slots__ = ("function", "subject")
 
-    def __init__(self, function: Callable[[Any], Any], subject: Any) -> None:
+    def __init__(self, function: Any, subject: Any) -> None:
         self.function = function
         self.subject = subject
 

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from typing import Any, TypeVar
 
     from interp.ir.record import Record
+    from interp.modules.archives import Archive
     from interp.modules.entries import Directory
     from interp.modules.object_files import ObjectFiles
 
@@ -180,6 +181,7 @@ class Cache:
         self.loaded = loaded
         self.objection: str | None = None  # to saving anything from this run
         self.object_files: ObjectFiles | None = None
+        self.archive: Archive | None = None
         self._stores: dict[str, Store] = {}
 
     def store(self, owner: str) -> Store:
@@ -192,7 +194,7 @@ class Cache:
         if self.objection is not None:
             self.trace(f"writing nothing: {self.objection}")
             return [f"wrote nothing: {self.objection}"]
-        failures = self.object_files.save() if self.object_files else []
+        failures = [failure for code in (self.object_files, self.archive) if code for failure in code.save()]
         for store in self._stores.values():
             if store.pending:
                 from interp.modules.writing import write

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
 
     from interp.ir import tree
+    from interp.modules.archives import Archive
     from interp.modules.object_files import ObjectFiles
     from interp.modules.projects import Source
 
@@ -66,6 +67,15 @@ class Loader:
         if cache.object_files is None:
             cache.object_files = ObjectFiles(cache.folder, cache.trace)
         return cache.object_files
+
+    def archive(self, variant: str, loaded_at: float) -> Archive | None:
+        """Where the machine code that all programs share is kept."""
+        from interp.modules.archives import open_archive
+
+        cache = self.workspace.cache
+        if cache is not None and cache.archive is None:
+            cache.archive = open_archive(cache.folder, variant, loaded_at, cache.trace)
+        return cache.archive if cache else None
 
     def prepare(self, module: str) -> None:
         """Makes all that the cache can hold for a module, without waiting for a run to need it."""

@@ -8,10 +8,13 @@ A recipe is all that LLVM was given, so a file is never stale, and programs that
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
 
 from interp.modules.cache import OBJECT_SUFFIX, Unusable, read_private
 from interp.modules.files import digest
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 MOST_NEW = 200
 """How many files one run may add, so that it cannot push all other code out of the folder."""

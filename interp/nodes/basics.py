@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from interp.framework.directives import boundary
 from interp.framework.nodes import BranchProfile, Node, Uninitialized
+from interp.framework.records import Allocator
+from interp.framework.tuples import pushed, roomy, unpacked
 from interp.values.errors import DataflowError
 from interp.values.functions import MISSING, Cell, Held, Ready
 
@@ -12,7 +14,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from interp.framework.records import Allocator
     from interp.nodes.sites import Place
 
     Env = tuple[Any, ...]
@@ -29,6 +30,8 @@ class Constant(Node):
 class Slot(Node):
     """Whatever the frame holds at an index."""
 
+    index: int
+
     def __init__(self, index: int) -> None:
         self.index = index
 
@@ -38,6 +41,8 @@ class Slot(Node):
 
 class Variable(Node):
     """A variable that might hold a function with nothing left to wait for, which reading calls."""
+
+    index: int
 
     def __init__(self, index: int, build_call: Callable[[], Any]) -> None:
         self.index = index
@@ -52,6 +57,8 @@ class Variable(Node):
 
 class SuspendVariable(Node):
     """A `Variable` as a thunk. Only a function that reading would call needs one with code."""
+
+    index: int
 
     def __init__(self, index: int, build_thunk: Callable[[], Any]) -> None:
         self.index = index
@@ -82,21 +89,26 @@ class ReadCell(Node):
         return DataflowError(self.place.world.atom("Errors.Common.Uninitialized_Value.Error"), (self.place,))
 
 
-class Values(Node):
+class Values(Node, final=True):
     """Several expressions, left to right."""
+
+    nodes: tuple[Any, ...]
 
     def __init__(self, nodes: tuple[Any, ...]) -> None:
         self.nodes = nodes
 
     def execute(self, env: Env) -> Any:
         values: Env = ()
-        for node in self.nodes:
+        for node in unpacked(self.nodes):
             values += (node.execute(env),)
         return values
 
 
 class MakeRecord(Node):
     """A closure or thunk over the values that it uses."""
+
+    allocator: Allocator
+    fields: Values
 
     def __init__(self, allocator: Allocator, fields: Values) -> None:
         self.allocator = allocator
@@ -108,6 +120,9 @@ class MakeRecord(Node):
 
 class RemakeClosure(Node):
     """How a local function reaches itself with no cycle: it is made again from what it captured."""
+
+    allocator: Allocator
+    captured: int
 
     def __init__(self, allocator: Allocator) -> None:
         self.allocator = allocator
@@ -134,11 +149,18 @@ class Hold(Node):
 
 
 class Block(Node):
+    """`room` is how many variables its lines bind."""
+
+    lines: tuple[Any, ...]
+    room: int
+
     def __init__(self, lines: tuple[Any, ...], result: Any) -> None:
         self.lines = lines
         self.result = result
+        self.room = sum([isinstance(line, (Bind, BindCell)) for line in lines])
 
     def execute(self, env: Env) -> Any:
+        env = roomy(env, self.room)
         for line in self.lines:
             env = line.extend(env)
         return self.result.execute(env)
@@ -157,12 +179,12 @@ class Statement(Node):
 
 class Bind(Statement):
     def extend(self, env: Env) -> Env:
-        return env + (self.value.execute(env),)
+        return pushed(env, self.value.execute(env))
 
 
 class BindCell(Statement):
     def extend(self, env: Env) -> Env:
         cell = Cell(MISSING)
-        env += (cell,)
+        env = pushed(env, cell)
         cell.value = self.value.execute(env)
         return env

@@ -10,7 +10,7 @@ from interp.nodes.basics import Constant, Slot
 from interp.nodes.code import GuestCode, locate
 from interp.nodes.sites import FORCE, Argument, Place, Site, value_site
 from interp.nodes.world import BOOLEAN
-from interp.values.functions import Thunk
+from interp.values.functions import MISSING, Thunk
 from interp.values.types import Constructor, Type
 
 TYPE_CHECKING = False
@@ -81,15 +81,15 @@ class Builder:
         return inner, tuple(steps)
 
     def _prologue(self, index: int, parameter: tree.Parameter, check: Any, wrap_checks: bool) -> list[Any]:
-        from interp.nodes.checks import FillDefault, Rebind
+        from interp.nodes.checks import Check, CheckParameter, FillDefault, Rebind
 
         steps: list[Any] = []
-        if (default := parameter.default) is not None:
+        if (default := parameter.default) is not None and self.world.constant_default(parameter) is MISSING:
             steps.append(
                 FillDefault(index, lambda: self.suspend(default) if parameter.suspended else self.build(default))
             )
         if check and not parameter.suspended:
-            steps.append(Rebind(index, self._checked(Slot(index), *check)))
+            steps.append(CheckParameter(index, Check(self.place, *check)))
         elif check and wrap_checks:
             steps.append(Rebind(index, self.suspend(tree.Local(parameter.variable))))
         return steps

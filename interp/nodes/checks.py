@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from interp.framework.directives import boundary
 from interp.framework.nodes import InlineCache, Node, Uninitialized
+from interp.framework.records import fields_of
+from interp.framework.tuples import replaced
 from interp.ir import tree
 from interp.nodes.sites import value_site
 from interp.values.errors import DataflowError, Panic, Warned, with_warnings
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
     from interp.nodes.sites import Place
 
 
-class Check(Node):
+class Check(Node, final=True):
     """Gives the value, or what it converts to. `subject` names it in the message of a `Type_Error`."""
 
     def __init__(self, place: Place, check: tree.Check, subject: str) -> None:
@@ -125,7 +127,7 @@ class Build(Node):
 
     def __init__(self, check: Check, owner: Type, cls: Any) -> None:
         self.owner = check.place.world.value_of(owner)
-        self.read = cls.fields
+        self.cls = cls
         self.incomplete = Mismatch(check, f"Expected `..{cls.name}` to be {{exp}}, but got {{got}}")
         self.site = None
         if owner.constructors:
@@ -134,7 +136,7 @@ class Build(Node):
     def apply(self, value: Any) -> Any:
         if self.site is None:
             return self.owner
-        built = self.site.execute(self.read(value) + (self.owner,))
+        built = self.site.execute(fields_of(self.cls, value) + (self.owner,))
         return self.incomplete.apply(built) if isinstance(built, Callable) else built
 
 
@@ -154,6 +156,8 @@ class Mismatch(Node):
 
 
 class Ascribed(Node):
+    check: Check
+
     def __init__(self, value: Any, check: Check) -> None:
         self.value = value
         self.check = check
@@ -163,23 +167,38 @@ class Ascribed(Node):
 
 
 class FillDefault(Node):
+    index: int
+
     def __init__(self, index: int, build: abc.Callable[[], Any]) -> None:
         self.index = index
         self.default: Any = Uninitialized(self, "default", build)
 
     def extend(self, env: Env) -> Env:
-        at = self.index
-        if env[at] is MISSING:
-            return env[:at] + (self.default.execute(env),) + env[at + 1 :]
+        if env[self.index] is MISSING:
+            return replaced(env, self.index, self.default.execute(env))
         return env
+
+
+class CheckParameter(Node):
+    index: int
+    check: Check
+
+    def __init__(self, index: int, check: Check) -> None:
+        self.index = index
+        self.check = check
+
+    def extend(self, env: Env) -> Env:
+        return replaced(env, self.index, self.check.apply(env[self.index]))
 
 
 class Rebind(Node):
     """Replaces a parameter with the value of a node."""
+
+    index: int
 
     def __init__(self, index: int, value: Any) -> None:
         self.index = index
         self.value = value
 
     def extend(self, env: Env) -> Env:
-        return env[: self.index] + (self.value.execute(env),) + env[self.index + 1 :]
+        return replaced(env, self.index, self.value.execute(env))

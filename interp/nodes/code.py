@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from interp.framework.calls import DirectCall, RootNode
-from interp.framework.directives import Stable, allocation_clock, boundary, deoptimize
+from interp.framework.directives import Stable, allocation_clock, boundary
 from interp.framework.loops import should_hand_back
-from interp.framework.nodes import BranchProfile, Node
+from interp.framework.nodes import BranchProfile, Node, Uninitialized
 from interp.framework.records import Allocator, Family
 from interp.ir import tree
 from interp.nodes.sites import Place
@@ -104,17 +104,17 @@ class GuestCode(Code):
 
 
 class GuestRoot(RootNode):
-    calls_itself = False
+    calls_itself: bool
 
     def __init__(self, world: World, code: GuestCode, owner: RootNode | None) -> None:
         super().__init__(world.engine, code.name, code.location, owner)
         self.world = world
         self.code = code
         self.generation = world.generation
+        self.body = Uninitialized(self, "body", lambda: code.build(self))
 
     def execute(self, arguments: Env) -> Any:
-        deoptimize()
-        return self._build()(arguments)
+        return self.body.execute(arguments)
 
     def execute_as_unit(self, arguments: Env) -> Any:
         """Runs the function's tail calls of itself as a loop."""
@@ -127,7 +127,6 @@ class GuestRoot(RootNode):
             arguments = request.fields(result)
         return self.execute(arguments)
 
-    @boundary
     def is_unit_result(self, result: object) -> bool:
         if isinstance(result, TailCall) and result.callee is self.code:
             if not self.calls_itself:
@@ -135,13 +134,6 @@ class GuestRoot(RootNode):
                 self.report_loop()
             return False
         return True
-
-    @boundary
-    def _build(self) -> Any:
-        """Rewrites this root to be its body, which saves the interpreter a call on each entry."""
-        if "execute" not in vars(self):
-            vars(self)["execute"] = self.code.build(self).execute
-        return self.execute
 
     @boundary
     def copy(self) -> RootNode | None:
@@ -206,6 +198,8 @@ def annotation_code(world: World, module: Module, annotation: tree.Annotation) -
 class Prepared(Node):
     """Fills in defaults and checks ascriptions in the caller's tree, for code that has no tree of its own."""
 
+    steps: tuple[Any, ...]
+
     def __init__(self, steps: tuple[Any, ...], inner: Any) -> None:
         self.steps = steps
         self.inner = inner
@@ -222,7 +216,8 @@ def prepared(code: Code, place: Place, inner: Any) -> Any:
     from interp.nodes.builder import Builder
 
     builder = Builder(Place(place.world, code.module, place.root, place.location))
-    return Prepared(builder.parameters(code.parameters, wrap_checks=True)[1], inner)
+    steps = builder.parameters(code.parameters, wrap_checks=True)[1]
+    return Prepared(steps, inner) if steps else inner
 
 
 class StaticForm(Code):
@@ -260,6 +255,8 @@ class ConstructorCode(Code):
 
 class Construct(Node):
     """Makes an atom, unless a field is an error. The fields' warnings go on the atom."""
+
+    lazy: tuple[bool, ...]
 
     def __init__(self, place: Place, code: ConstructorCode) -> None:
         self.allocator = Allocator(code.constructor.family, place.root.report_polymorphism)

@@ -52,11 +52,8 @@ class Convert(Link):
             return links.Propagate(site)
         code = self.world.find_conversion(cls, self.target, site.place.module)
         if code is not None:
-            return links.bind(site, cls, code, self._prefix, (0, 1))
+            return links.bind(site, cls, code, links.Prefix(self.target, is_itself=True), (0, 1))
         return links.Propagate(site) if cls is DataflowError else NoConversion(site, self.target)
-
-    def _prefix(self, source: Any) -> Env:
-        return (self.target, source)
 
 
 class NoConversion(links.Fail):

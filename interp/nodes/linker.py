@@ -5,7 +5,7 @@ from __future__ import annotations
 from interp.ir import tree
 from interp.nodes import links
 from interp.nodes.code import StaticForm
-from interp.nodes.links import ITSELF, NOTHING, bind
+from interp.nodes.links import ITSELF, NOTHING, Prefix, bind
 from interp.nodes.sites import FORCE
 from interp.nodes.world import ANY, BASE, BOOLEAN
 from interp.values.errors import DataflowError, Warned
@@ -30,7 +30,7 @@ def link_for(site: Site, cls: Any) -> Link:
     if name is FORCE:
         if cls is Ready:
             return links.Read(site, links.Attribute("value").read)
-        return links.Rethrow(site) if cls is Failed else bind(site, cls, cls.code, cls.fields)
+        return links.Rethrow(site) if cls is Failed else bind(site, cls, cls.code, Prefix(cls=cls))
     if cls is Warned:
         if name in _SEE_WARNINGS:
             return links.SeeWarnings(site, lambda inner: _has_own(site, world.type_of(inner)), _sees_warnings)
@@ -77,7 +77,7 @@ def _sees_warnings(site: Site, cls: Any) -> Link:
 
 def _application(site: Site, cls: Any) -> Link:
     if issubclass(cls, Function):
-        return bind(site, cls, cls.code, cls.fields, cls.bound, cls.left_over)
+        return bind(site, cls, cls.code, Prefix(cls=cls), cls.bound, cls.left_over)
     if cls is Held:
         return links.Forward(site, links.Attribute("function").read)
     if cls is DataflowError or not site.arguments:
@@ -163,7 +163,7 @@ def _on_module(site: Site, cls: Any, module: Module) -> Link | None:
         return _member(site, cls, world.resolve(found))
     home = world.module(found[0])
     code = world.find_method(home, found[1], home)
-    return None if code is None else bind(site, cls, code, links.Given(home).read, (0,))
+    return None if code is None else bind(site, cls, code, Prefix(home), (0,))
 
 
 def _member(site: Site, cls: Any, member: Any) -> Link:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from interp.framework.directives import assume_class, boundary, will_assign
 from interp.framework.nodes import BranchProfile, ConditionProfile, InlineCache, Node
-from interp.framework.records import Allocator
+from interp.framework.records import Allocator, fields_of
+from interp.framework.tuples import pushed
 from interp.ir import tree
 from interp.nodes.sites import FORCE, STRICT, SUSPENDED, UNUSED, Link, Place, Site, value_site
 from interp.nodes.tail_warnings import carry_warnings
 from interp.values.errors import Panic
-from interp.values.functions import MISSING, Failed, Held, Ready
+from interp.values.functions import Failed, Held, Ready
 from interp.values.types import LazyField
 
 TYPE_CHECKING = False
@@ -34,62 +35,84 @@ def _onward(site: Site, names: tuple[str | None, ...], method: str | None = None
     return onward
 
 
-class Prefix(Node):
-    """The values that a callee itself brings to a call."""
+class Fields(Node):
+    def __init__(self, cls: type) -> None:
+        self.cls = cls
 
-    def nothing(self, callee: Any) -> Env:
-        return ()
-
-    def itself(self, callee: Any) -> Env:
-        return (callee,)
+    def read(self, record: Any) -> Env:
+        return fields_of(self.cls, record)
 
 
-class Given(Node):
-    def __init__(self, *values: object) -> None:
-        self.values = values
+class Prefix(Node, final=True):
+    """What a callee brings to a call: its fields if it is of class `cls`; or the values `given`, and perhaps itself."""
 
-    def read(self, callee: Any) -> Env:
-        return self.values
+    is_itself: bool
+    is_empty: bool
+    """There is nothing besides itself."""
+    given: tuple[Any, ...]
+
+    def __init__(self, *given: object, cls: Any = None, is_itself: bool = False) -> None:
+        self.given = given
+        self.cls = cls if cls and cls.layout else None
+        self.is_itself = is_itself
+        self.is_empty = not (given or self.cls)
+
+    def before(self, callee: Any, arguments: Env) -> Env:
+        if self.is_itself:
+            arguments = (callee,) + arguments
+        if self.is_empty:
+            return arguments
+        return (self.given if self.cls is None else fields_of(self.cls, callee)) + arguments
 
 
-NOTHING, ITSELF = Prefix().nothing, Prefix().itself
+NOTHING, ITSELF = Prefix(), Prefix(is_itself=True)
 
 
-class Call(Link):
+class Call(Link, final=True):
     """Runs code on what the callee brings and the site's arguments, which are just its parameters in order."""
 
-    def __init__(self, site: Site, code: Code, prefix: Callable[[Any], Env], cls: type, marked: bool) -> None:
+    prefix: Prefix
+    tail_calls: Allocator
+
+    def __init__(self, site: Site, code: Code, prefix: Prefix, cls: type, marked: bool) -> None:
         self.code = code
         self.prefix = prefix
         self.may_return_tail_call = code.may_return_tail_call
-        self.tail_calls: Any = code.tail_calls
+        self.tail_calls = code.tail_calls  # type: ignore[assignment]
         self.loops = marked and self.tail_calls is not None
-        self.call_node: Any = None if self.loops else code.call_node(site.place, cls if prefix == ITSELF else None)
+        self.call_node: Any = None if self.loops else code.call_node(site.place, cls if prefix is ITSELF else None)
 
     def call(self, callee: Any, arguments: Env) -> Any:
         # A call that is known to loop starts as a request too, so that the loop's body is compiled only once.
         if self.loops:
-            return self.tail_calls.make(self.prefix(callee) + arguments)
-        return self.call_node.call(self.prefix(callee) + arguments)
+            return self.tail_calls.make(self.prefix.before(callee, arguments))
+        return self.call_node.call(self.prefix.before(callee, arguments))
 
 
-class Rearranged(Node):
+class Rearranged(Node, final=True):
     """Puts values in the order of parameters. A negative index picks one of `fillers`."""
 
-    def __init__(self, prefix: Callable[[Any], Env], order: tuple[int, ...], fillers: Env = ()) -> None:
+    prefix: Prefix
+    order: tuple[int, ...]
+    fillers: tuple[Any, ...]
+
+    def __init__(self, prefix: Prefix, order: tuple[int, ...], fillers: Env = ()) -> None:
         self.fillers = fillers
         self.prefix = prefix
         self.order = order
 
     def pick(self, callee: Any, arguments: Env) -> Env:
-        given = self.prefix(callee) + arguments + self.fillers
+        given = self.prefix.before(callee, arguments)
         picked: Env = ()
         for index in self.order:
-            picked += (given[index],)
+            picked = pushed(picked, given[index] if index >= 0 else self.fillers[len(self.fillers) + index])
         return picked
 
 
 class RearrangedCall(Link):
+    order: Rearranged
+    inner: Call
+
     def __init__(self, order: Rearranged, inner: Call) -> None:
         self.order = order
         self.inner = inner
@@ -98,12 +121,15 @@ class RearrangedCall(Link):
 
     def call(self, callee: Any, arguments: Env) -> Any:
         if self.loops:
-            return self.code.tail_calls.make(self.order.pick(callee, arguments))
+            return self.inner.tail_calls.make(self.order.pick(callee, arguments))
         return self.inner.call(callee, self.order.pick(callee, arguments))
 
 
 class Partial(Link):
     """Too few arguments: gives a function that remembers those it has."""
+
+    order: Rearranged
+    allocator: Allocator
 
     def __init__(self, order: Rearranged, allocator: Allocator, held: bool) -> None:
         self.order = order
@@ -135,7 +161,7 @@ def bind(
     site: Site,
     cls: type,
     code: Code,
-    prefix: Callable[[Any], Env],
+    prefix: Prefix,
     bound: tuple[int, ...] = (),
     left_over: tuple[str | None, ...] = (),
 ) -> Link:
@@ -171,7 +197,7 @@ def bind(
         first.links[type(None)] = direct = Call(first, code, NOTHING, cls, False)
         direct.arguments = _all(first, STRICT)
         link = Oversaturated(
-            Rearranged(prefix, order, _fillers(lacking)),
+            Rearranged(prefix, order, _fillers(site, lacking)),
             first,
             Rearranged(prefix, spare_at),
             _onward(site, spare_names),
@@ -179,17 +205,17 @@ def bind(
     elif order == tuple(range(len(order))):
         link = Call(site, code, prefix, cls, site.marked)
     else:
-        link = RearrangedCall(Rearranged(prefix, order, _fillers(lacking)), Call(site, code, NOTHING, cls, site.marked))
+        link = RearrangedCall(
+            Rearranged(prefix, order, _fillers(site, lacking)), Call(site, code, NOTHING, cls, site.marked)
+        )
     link.arguments = site.plan(tuple(modes))
     if code.is_builtin or code.module.is_library:
         link.locator = site.place.locator()
     return link
 
 
-def _fillers(lacking: list[tree.Parameter]) -> Env:
-    """A default that is a literal is passed as any argument would be, so that a number stays unboxed."""
-    literals = [parameter.default if not parameter.suspended else None for parameter in lacking]
-    return tuple([default.value if isinstance(default, tree.Literal) else MISSING for default in literals])
+def _fillers(site: Site, lacking: list[tree.Parameter]) -> Env:
+    return tuple([site.place.world.constant_default(parameter) for parameter in lacking])
 
 
 class Read(Link):
@@ -354,12 +380,12 @@ class Collect(Link):
     """`..Name` applied: keeps the arguments, unevaluated."""
 
     def __init__(self, site: Site, cls: Any) -> None:
-        self.read = cls.fields
+        self.cls = cls
         self.arguments = _all(site, SUSPENDED)
         self.allocator = Allocator(site.place.world.autoscoped(cls.name, cls.argument_names + _names(site)))
 
     def call(self, callee: Any, arguments: Env) -> Any:
-        return self.allocator.make(self.read(callee) + arguments)
+        return self.allocator.make(fields_of(self.cls, callee) + arguments)
 
 
 class Propagate(Link):

@@ -8,6 +8,7 @@ from __future__ import annotations
 from interp.framework.directives import INTERPRETING, boundary
 from interp.framework.nodes import ConditionProfile, InlineCache, Node, Uninitialized
 from interp.nodes.primitives import BuiltinCode, Run, Use
+from interp.nodes.sites import Locator
 from interp.values.errors import DataflowError, Warned
 from interp.values.types import MultiValue, Type
 
@@ -44,6 +45,9 @@ class Conditional(Node):
 class Operator(Node):
     """Where the method is a strict builtin, the classes of both operands lead straight to a Python function."""
 
+    by_left: InlineCache[ByRight | None]  # type: ignore[type-arg]
+    locator: Locator | None
+
     def __init__(self, place: Place, name: str, left: Any, right: Callable[[], Any], general: Callable[[], Any]):
         self.place = place
         self.name = name
@@ -62,8 +66,8 @@ class Operator(Node):
         right = self.right.execute(env)
         if INTERPRETING:
             result = by_right.functions[type(right)](left, right)
-        else:
-            result = by_right.apply(left, right)
+            return self.locator.locate(result) if type(result) is DataflowError and self.locator else result
+        result = by_right.apply(left, right)  # after an `else` its paths would be merged
         if self.locator is not None and type(result) is DataflowError:
             return self.locator.locate(result)
         return result
@@ -91,7 +95,7 @@ class Operator(Node):
                 return node.function
             return Pair(node).call
 
-        return ByRight(operation)
+        return ByRight(operation, left)
 
     @boundary
     def _method(self, cls: type) -> Any:
@@ -100,11 +104,13 @@ class Operator(Node):
         return next(filter(None, found), None)
 
 
-class ByRight(Node):
+class ByRight(Node, final=True):
     """An operator's functions for one class of left operand. Applying one here keeps the two classes known."""
 
-    def __init__(self, operation: Callable[[type], Any]) -> None:
-        self.functions = InlineCache(operation)
+    functions: InlineCache
+
+    def __init__(self, operation: Callable[[type], Any], left: type) -> None:
+        self.functions = InlineCache(operation, guess=left)
 
     def apply(self, left: Any, right: Any) -> Any:
         return self.functions[type(right)](left, right)

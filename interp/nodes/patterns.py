@@ -5,6 +5,7 @@ from __future__ import annotations
 from interp.framework.directives import assume_class, boundary
 from interp.framework.nodes import ConditionProfile, InlineCache, Node, Uninitialized
 from interp.nodes.linker import field_reader
+from interp.nodes.links import Fields
 from interp.nodes.tail_warnings import carry_warnings
 from interp.values.errors import DataflowError, Warned
 from interp.values.text import Rope, flatten, may_be_same, same_text
@@ -22,6 +23,8 @@ _CLASSES_LISTED = 16
 
 
 class Case(Node):
+    branches: tuple[Branch, ...]
+
     def __init__(self, place: Place, scrutinee: Any, branches: tuple[Branch, ...], build_inner: Callable[[], Any]):
         self.place = place
         self.scrutinee = scrutinee
@@ -44,7 +47,7 @@ class Case(Node):
         return self.fail.execute((value,))
 
 
-class Branch(Node):
+class Branch(Node, final=True):
     def __init__(self, pattern: Any, body: Callable[[], Any]) -> None:
         self.pattern = pattern
         self.body: Any = Uninitialized(self, "body", body)
@@ -117,6 +120,8 @@ class OfType(Node):
 class Constructed(Node):
     """Adds every field to the frame, then tries `parts`: patterns paired with the index of their field there."""
 
+    parts: tuple[tuple[int, Any], ...]
+
     def __init__(self, place: Place, constructor: Constructor, parts: tuple[tuple[int, Any], ...]) -> None:
         self.place = place
         self.constructor = constructor
@@ -142,7 +147,7 @@ class Constructed(Node):
             field.suspended for field in self.place.world.constructor_code(self.constructor).parameters
         ):
             return ForceFields(self.place, cls).read
-        return cls.fields
+        return Fields(cls).read
 
 
 class ForceFields(Node):

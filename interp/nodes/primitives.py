@@ -26,7 +26,8 @@ import sys
 
 from interp.framework.calls import DirectCall, RootNode
 from interp.framework.directives import INTERPRETING, Stable, assume_class, boundary, deoptimize
-from interp.framework.nodes import BranchProfile, ConditionProfile, InlineCache, Node
+from interp.framework.nodes import BranchProfile, ConditionProfile, InlineCache, Node, Uninitialized
+from interp.framework.tuples import replaced, unpacked
 from interp.nodes.code import Code, prepared
 from interp.nodes.sites import FORCE, Place, value_site
 from interp.nodes.world import NUMBER, World
@@ -63,7 +64,7 @@ def specializing(function: F) -> F:
     return builtin(function)
 
 
-class Helper(Node):
+class Helper(Node, mixin=True):
     """Something of which each call site of a builtin has its own."""
 
     calls_guest_code = False
@@ -136,15 +137,16 @@ class _OutlinedRoot(RootNode):
 
     def __init__(self, world: World, cls: type[Outlined]) -> None:
         super().__init__(world.engine, cls.__name__, None)
-        self.body = object.__new__(cls)
-        self.body.place = world.host.within(self)
-        self.ready = False
+        self.function = cls.__new__(cls)
+        self.function.place = world.host.within(self)
+        self.body = Uninitialized(self, "body", self._prepared)
+
+    @boundary
+    def _prepared(self) -> Outlined:
+        self.function.prepare()
+        return self.function
 
     def execute(self, arguments: Env) -> Any:
-        if not self.ready:
-            deoptimize()
-            self.body.prepare()
-            self.ready = True
         return self.body.execute(arguments)
 
 
@@ -267,13 +269,16 @@ class Use(Stable):
 
 
 class Run(Node):
+    supplied: tuple[Any, ...]
+    skipped: int
+
     def __init__(self, function: Callable[..., Any], supplied: Env, skipped: int) -> None:
         self.function = function
         self.supplied = supplied
         self.skipped = skipped
 
     def call(self, arguments: Env) -> Any:
-        return self.function(*(self.supplied + arguments[self.skipped :]))
+        return self.function(*(unpacked(self.supplied) + arguments[self.skipped :]))
 
 
 class RunReentrant(Run):
@@ -286,7 +291,7 @@ class RunReentrant(Run):
     def call(self, arguments: Env) -> Any:
         if INTERPRETING:
             return self.spread(self.function, self.supplied, arguments)
-        return self.function(*(self.supplied + arguments[self.skipped :]))
+        return self.function(*(unpacked(self.supplied) + arguments[self.skipped :]))
 
 
 _spreaders: dict[tuple[int, int, int], Any] = {}
@@ -302,6 +307,8 @@ def spreader(supplied: int, skipped: int, count: int) -> Any:
 
 class Switch(Node):
     """Goes on by the class of one argument."""
+
+    index: int
 
     def __init__(self, use: Use, classes: tuple[type | None, ...]) -> None:
         self.use = use
@@ -344,6 +351,8 @@ class ReturnArgument(Node):
 
 
 class StripWarnings(Node):
+    index: int
+
     def __init__(self, index: int, inner: Any) -> None:
         self.index = index
         self.inner = inner
@@ -351,7 +360,7 @@ class StripWarnings(Node):
     def call(self, arguments: Env) -> Any:
         at = self.index
         warned = arguments[at]
-        return with_warnings(self.inner.call(arguments[:at] + (warned.value,) + arguments[at + 1 :]), warned.warnings)
+        return with_warnings(self.inner.call(replaced(arguments, at, warned.value)), warned.warnings)
 
 
 class FlattenRope(StripWarnings):
@@ -359,7 +368,7 @@ class FlattenRope(StripWarnings):
         at = self.index
         text = flatten(arguments[at])
         assume_class(text, str)
-        return self.inner.call(arguments[:at] + (text,) + arguments[at + 1 :])
+        return self.inner.call(replaced(arguments, at, text))
 
 
 class TakeMember(StripWarnings):
@@ -369,7 +378,7 @@ class TakeMember(StripWarnings):
 
     def call(self, arguments: Env) -> Any:
         at = self.index
-        return self.inner.call(arguments[:at] + (getattr(arguments[at], self.name),) + arguments[at + 1 :])
+        return self.inner.call(replaced(arguments, at, getattr(arguments[at], self.name)))
 
 
 class Reject(Node):

@@ -6,12 +6,12 @@ which to suspend, since in Enso the callee decides, and then makes the call.
 
 from __future__ import annotations
 
-from interp.framework.calls import DirectCall, IndirectCall, RootNode
-from interp.framework.directives import INTERPRETING, Stable, assume_class, boundary, deoptimize, known, pure
+from interp.framework.calls import CallTarget, DirectCall, IndirectCall, RootNode, Signature
+from interp.framework.directives import PROFILING, Stable, apart, assume_class, boundary, deoptimize, known, pure
 from interp.framework.loops import DUE, Loop
 from interp.framework.nodes import BranchProfile, InlineCache, Node
-from interp.framework.records import Record, record
-from interp.framework.sharing import private_shape
+from interp.framework.records import Record, fields_of, record
+from interp.framework.sharing import hand_over, private_shape, taken
 from interp.nodes.basics import MakeReady, Slot, Values
 from interp.values.errors import DataflowError, Located
 from interp.values.functions import Held, TailCall
@@ -62,7 +62,7 @@ class Place(Stable):
         return panic
 
 
-class Locator(Node):
+class Locator(Node, final=True):
     """Tells an error that comes out of the library where the user's code called it. No stack is walked."""
 
     def __init__(self, place: Place) -> None:
@@ -70,6 +70,7 @@ class Locator(Node):
         self.saw_error = BranchProfile()
         self.saw_new_error = BranchProfile()
 
+    @apart
     def locate(self, error: DataflowError) -> DataflowError:
         self.saw_error.enter()
         if type(error.origin) is Located:
@@ -96,21 +97,26 @@ class Link(Node):
     """What one site does with one class of callee."""
 
     arguments: Values
-    may_return_tail_call = False
+    may_return_tail_call: bool
     code: Any = None
-    loops = False
+    loops: bool
     locator: Locator | None = None
+    signature: Signature | None = None
+    """At a generic site, where the top tier reads what kind of result to expect."""
 
     def call(self, callee: Any, arguments: Env) -> Any:
         raise NotImplementedError
 
 
-class Site(Node):
+class Site(Node, final=True):
     """`tail` lets a `TailCall` be returned; `marked` makes one, as `@Tail_Call` asks; `hold` is `...`."""
 
-    link_for: Callable[[Site, type], Link] | None = None
+    links: InlineCache[Link]  # type: ignore[type-arg]
+    trampoline: Trampoline | None
+    marked: bool
+    link_for: Callable[[Site, type], Link] | None
     """Takes the place of ordinary dispatch."""
-    is_written = False
+    is_written: bool
     """The call is in the program's text, and so is subject to `private`."""
 
     def __init__(
@@ -133,18 +139,19 @@ class Site(Node):
         self.hold = hold
         self.links = InlineCache(self._link)
         self.plans: dict[tuple[int, ...], Values] = {}
-        self.trampoline: Any = None
+        self.link_for = self.trampoline = None
         self.generic: Any = None
-        self.run_held: Any = None
+        self.held_site: Any = None
         place.root.size += 1
 
     def execute(self, env: Env) -> Any:
         callee = self.callee.execute(env)
         link = self.links[type(callee)]
-        if INTERPRETING or known(link):
+        if PROFILING or known(link):
             result = link.call(callee, link.arguments.execute(env))
-            if INTERPRETING and self.generic is not None:
-                self.generic.note_result(link, result)
+            if PROFILING:
+                if link.signature is not None:
+                    link.signature.note_result(result)
             if link.locator is not None and type(result) is DataflowError:
                 return link.locator.locate(result)
             if not link.may_return_tail_call:
@@ -152,35 +159,35 @@ class Site(Node):
         else:
             result = self.generic.call(callee, env)
         if type(result) is Held:
-            return self._run_held(result)
+            return self.run_held(result)
         if self.marked or not isinstance(result, TailCall):
             return result
         if self.trampoline is None:
             deoptimize()
-            self.trampoline = Trampoline(self)
-        if self.trampoline.steps[type(result)] is None:
+            self._add_trampoline()
+        trampoline: Any = self.trampoline
+        if trampoline.steps[type(result)] is None:
             return result
-        if INTERPRETING and link.code is result.callee:
-            link.loops = True
-        # The loop runs in this frame, with nothing else held: walking a lazy stream must let go of its head.
-        state = (result,)
+        if PROFILING:
+            if not link.loops and link.code is result.callee:
+                link.loops = True
+        request = hand_over(result)  # walking a lazy stream must let go of its head
         callee = result = None
-        while True:
-            again, state = self.trampoline.turn(state)
-            if not again:
-                result = state[0]
-                if self.trampoline.locator is not None and type(result) is DataflowError:
-                    return self.trampoline.locator.locate(result)
-                return self._run_held(result) if type(result) is Held else result
+        return trampoline.finish(request)
 
-    def _run_held(self, held: Held) -> Any:
+    @apart
+    def run_held(self, held: Held) -> Any:
         """A call that returns a function with nothing left to wait for goes on to run it."""
         if self.hold or self.method is FORCE:
             return held
-        if self.run_held is None:
+        if self.held_site is None:
             deoptimize()
-            self.run_held = value_site(self.place, ())
-        return self.run_held.execute((held.function,))
+            self.held_site = value_site(self.place, ())
+        return self.held_site.execute((held.function,))
+
+    @boundary
+    def _add_trampoline(self) -> None:
+        self.trampoline = Trampoline(self)
 
     @boundary
     def source_location(self) -> Location | None:
@@ -205,7 +212,7 @@ class Site(Node):
         if len(self.links) == self.links.limit:
             self.generic = GenericCall(self)
         if self.generic is not None:
-            self.generic.plans = tuple(self.plans.values())
+            self.generic.take_in([link] if len(self.links) > self.links.limit else [link, *self.links.values()])
         return link
 
 
@@ -213,12 +220,15 @@ def _kinship(cls: Any) -> object:
     return cls.constructor.type if issubclass(cls, Atom) else cls
 
 
-class Trampoline(Loop):
+class Trampoline(Loop, final=True):
     """Runs tail calls until one gives a value.
 
     At a site that is itself in tail position it runs only calls of that site's own callee, and leaves the
     rest to a site further up: so a function's loop stays inside that function, and the stack still never grows.
     """
+
+    steps: InlineCache[Resume | None]  # type: ignore[type-arg]
+    locator: Locator | None
 
     def __init__(self, site: Site) -> None:
         super().__init__(site.place.root, site.place.location)
@@ -226,22 +236,35 @@ class Trampoline(Loop):
         self.locator = site.place.locator()
         self.steps = InlineCache(self._step_for, limit=32)
         self.call_nodes: dict[Any, DirectCall] = {}
-        self.turns = 0
+        self.looks = 0
         self.owns_stream = False
 
-    def turn(self, state: Env) -> tuple[bool, Env]:
-        if INTERPRETING and not self.owns_stream:
-            self.turns += 1
-            if self.turns & (self.turns - 1) == 0:
+    @apart
+    def finish(self, request: Any) -> Any:
+        state = (taken(request),)
+        while True:
+            again, state = self.turn(state)
+            if not again:
+                result = state[0]
+                if self.locator is not None and type(result) is DataflowError:
+                    return self.locator.locate(result)
+                return self.site.run_held(result) if type(result) is Held else result
+
+    @boundary
+    def compiled_for(self, state: Env) -> CallTarget | None:
+        if not self.owns_stream:
+            self.looks += 1
+            if self.looks & (self.looks - 1) == 0:
                 self._look_for_stream(state[0])
-            # A function that only calls itself is compiled as a loop anyway, but cannot own its arguments.
-            if len(self.call_nodes) == 1 and type(state[0]) in self.steps:
-                return self.step(state)
-        return Loop.turn(self, state)
+        # A function that only calls itself is compiled as a loop anyway, but cannot own its arguments.
+        if not self.owns_stream and len(self.call_nodes) == 1 and type(state[0]) in self.steps:
+            self.heat = 0 if self.root.engine.is_eager else -self.root.engine.hot_after
+            return None
+        return super().compiled_for(state)
 
     @boundary
     def _look_for_stream(self, request: TailCall) -> None:
-        if self.root.engine.options.jit and private_shape(request) is not None:
+        if private_shape(request) is not None:
             self.owns_stream = True
             if any(type(node) is DirectCall and node.target.compiled for node in self.call_nodes.values()):
                 self.heat = DUE  # it will see few of the callee's turns
@@ -268,13 +291,13 @@ class Trampoline(Loop):
         return Resume(cls, self.call_nodes[code])
 
 
-class Resume(Node):
+class Resume(Node, final=True):
     def __init__(self, cls: Any, call_node: DirectCall) -> None:
-        self.read = cls.fields
+        self.cls = cls
         self.call_node = call_node
 
     def call(self, request: TailCall) -> Any:
-        return self.call_node.call(self.read(request))
+        return self.call_node.call(fields_of(self.cls, request))
 
 
 @record
@@ -302,9 +325,11 @@ class GenericCall(Node):
         return self._call_for(route.arguments).call(route.entry, (callee,) + route.arguments.execute(env))
 
     @boundary
-    def note_result(self, link: Link, result: object) -> None:
-        """The interpreter calls links itself, and yet is the one to learn what they give."""
-        self._call_for(link.arguments).signature.note_result(result)
+    def take_in(self, links: list[Link]) -> None:
+        """The lower tiers call links themselves, and yet are the ones to learn what they give."""
+        self.plans = tuple(self.site.plans.values())
+        for link in links:
+            link.signature = self._call_for(link.arguments).signature
 
     @boundary
     def _route(self, cls: type) -> Route:

@@ -10,7 +10,7 @@ from interp.ir import tree
 from interp.nodes.code import ConstructorCode, method_code
 from interp.nodes.sites import Place, value_site
 from interp.values.errors import DataflowError, Panic
-from interp.values.functions import Autoscoped, Cell, Symbol
+from interp.values.functions import MISSING, Autoscoped, Cell, Ready, Symbol
 from interp.values.types import Atom, Constructor, Eigentype, Module, MultiValue, Type, Unavailable
 
 TYPE_CHECKING = False
@@ -197,6 +197,20 @@ class World(Stable):
             and not isinstance(owner, Module)
             and (reference.module, reference.name) == (owner.module.qualified_name, owner.name)
         )
+
+    def constant_default(self, parameter: tree.Parameter) -> Any:
+        """A default that needs no computing is passed as any argument would be. For another, `MISSING` is."""
+        default = parameter.default
+        value: object = MISSING
+        if isinstance(default, tree.Literal):
+            value = default.value
+        elif isinstance(default, tree.TypeRef):
+            value = self.value_of(self.resolve(default))
+        elif isinstance(default, tree.ConstructorRef) and f"{default.module}.{default.type}" == BOOLEAN:
+            value = default.name == "True"
+        elif isinstance(default, tree.ConstructorRef) and not (constructor := self.resolve(default)).field_names:
+            value = constructor.family.make(())
+        return Ready(value) if parameter.suspended and value is not MISSING else value
 
     def constructor_code(self, constructor: Constructor) -> ConstructorCode:
         return self.shared(constructor, lambda: ConstructorCode(self, constructor))

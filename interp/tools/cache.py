@@ -10,6 +10,8 @@ from interp.modules.cache import OBJECT_SUFFIX, CacheFile, Unusable, cache_folde
 from interp.modules.decoding import Corrupt
 from interp.modules.writing import cache_files, remove, size_limit
 
+_INTERPRETER = ("interp.framework", "interp.values", "interp.nodes", "interp.builtins")
+
 
 def main(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="interp cache", description="Manage the IR cache.")
@@ -54,13 +56,35 @@ def _build(options: argparse.Namespace) -> int:
     for module in modules:
         loader.prepare(module)
     broken = [module for module in modules if any(problem.is_error for problem in loader.problems_in(module))]
+    stencils = 0 if options.paths else _build_base_tier(loader)
     failures = loader.close()
     print(f"{len(modules)} modules, of which {loader.stats['modules_compiled']} needed compiling.")
+    if stencils:
+        print(f"{stencils} stencils of the base tier.")
     if broken:
         failures.append(f"`interp check` will show the errors in {', '.join(broken)}")
     for failure in failures:
         print(f"interp cache: {failure}", file=sys.stderr)
     return 1 if failures else 0
+
+
+def _build_base_tier(loader: Loader) -> int:
+    import importlib
+    import pkgutil
+
+    from interp.framework.options import Options
+    from interp.jit import can_compile
+    from interp.session import Session
+
+    tiers = Session(Options(), loader=loader).engine.load()
+    if tiers is None or tiers.archive is None or not can_compile():
+        return 0
+    from interp.jit.base.catalogue import build_all
+
+    for package in _INTERPRETER:
+        for module in pkgutil.walk_packages(importlib.import_module(package).__path__, package + "."):
+            importlib.import_module(module.name)
+    return build_all(_INTERPRETER, tiers.archive, lambda key, error: print(f"{key}: {error!r}", file=sys.stderr))
 
 
 def _clear(options: argparse.Namespace) -> int:

@@ -63,8 +63,8 @@ def concatenate(left: Any, right: Any) -> Any:
     if type(right) is str:
         if type(left) is not str:
             return _append(left, right)
-        if len(left) + len(right) <= _LONGEST_COPIED:
-            return left + right
+        size = len(left) + len(right)
+        return left + right if size <= _LONGEST_COPIED else Rope(left, right, 0, size, UNCOUNTED)
     size = size_of(left) + size_of(right)
     if size > SURELY_FITS:
         _very_long.enter()

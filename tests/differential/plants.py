@@ -12,7 +12,7 @@ def wrong_guard():
     write_guard = Backend.op_guard
 
     def op_guard(self, op, condition):
-        if condition.name != "has_key":
+        if condition.name != "has_key" or type(self) is not Backend:  # stencils are cached for others
             write_guard(self, op, condition)
 
     Backend.op_guard = op_guard
@@ -32,7 +32,7 @@ def _skip_first(name):
     write = getattr(Backend, name)
 
     def write_unless_first(self, *arguments):
-        if getattr(self, "has_skipped", False):
+        if getattr(self, "has_skipped", False) or type(self) is not Backend:
             write(self, *arguments)
         self.has_skipped = True
 

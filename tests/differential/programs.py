@@ -164,6 +164,16 @@ def _is_large(seed, large):
     return large or seed % _LARGE_EVERY == _LARGE_EVERY - 1
 
 
+_TIERS = (
+    *[{}] * 4,
+    {"base_threshold": 1},
+    {"base_threshold": 25},
+    {"base_threshold": 1, "top_tier": False},
+    {"base_threshold": 1, "jit_threshold": None},
+)
+"""Python hands over to the top tier, at once or through the base tier. The last compiles quick units by evidence."""
+
+
 def case_of(seed, large=False):
     """A seed's program, with the engine options that it is compared under."""
     chosen = random.Random(f"options {seed}")
@@ -171,4 +181,4 @@ def case_of(seed, large=False):
     if chosen.random() < 0.4:
         options["stress_deopt"] = chosen.choice([2, 3, 5, 7, 13, 29])
     allowance = float("inf") if _is_large(seed, large) else chosen.choice([40, 60, 90])
-    return Case(source_of(generate(seed, large)), options, allowance)
+    return Case(source_of(generate(seed, large)), options | chosen.choice(_TIERS), allowance)

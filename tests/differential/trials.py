@@ -17,6 +17,7 @@ from interp.framework.host import Host, with_room
 from interp.framework.memory import word_at
 from interp.framework.options import Options
 from interp.jit.cpython import is_immortal
+from interp.jit.tiers import manager, planning
 from interp.modules import InvalidModule, Loader
 from interp.session import Session
 from interp.values.errors import Panic
@@ -73,6 +74,8 @@ def _observe(loader, name, options, allowance=float("inf")):
     spare = [key] * _SPARE_REFERENCES  # a count that is too low must not free it
     before = sys.getrefcount(key)
     session = Session(Options(**options), loader=loader)
+    if options.get("jit_threshold") is None and options.get("jit", True):
+        session.engine.warm_after, session.engine.hot_after = 0, 4
     _ration(session.engine, allowance)
     with contextlib.redirect_stdout(io.StringIO()) as out:
         session.check(name)
@@ -122,6 +125,7 @@ def _raised(error):
 def _judge_in_turn(cases, notes):
     """Writes down the verdicts so far, so that a crash or a hang is a finding like any other. Stops at a fault."""
     loader, verdicts = Loader(), []
+    manager._EVIDENCE, manager._SHORTEST_BATCH, planning._KERNEL_NODES = 16, 1e9, -1  # this process is a fork
 
     def announce(verdict, seconds):
         os.pwrite(notes.fileno(), pickle.dumps([*verdicts, verdict]), 0)

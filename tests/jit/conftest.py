@@ -5,28 +5,43 @@ import itertools
 import pytest
 
 from interp.framework.options import Options
-from interp.jit.compiler import Compilation
 from interp.jit.ssa import ALLOCATIONS
+from interp.jit.tiers.compiler import Compilation
 from interp.tools.measuring import Program
 
 MOST_RUNS = 60
+
+
+@pytest.fixture(autouse=True)
+def impatient(monkeypatch):
+    """The tiers decide as they do by default, on less evidence, and however long compiling takes."""
+    monkeypatch.setattr("interp.framework.engine._HOT_AFTER", 256)
+    monkeypatch.setattr("interp.framework.engine._FIRST_REVIEW", 16)
+    monkeypatch.setattr("interp.framework.engine._FREE_SPLITS", 1000)
+    monkeypatch.setattr("interp.jit.tiers.manager._EVIDENCE", 1024)
+    monkeypatch.setattr("interp.jit.tiers.manager._SHORTEST_BATCH", 1e9)
+    monkeypatch.setattr("interp.jit.tiers.planning._KERNEL_NODES", 10_000)
+    monkeypatch.setattr("interp.jit.tiers.planning._KERNEL_REACH", 10_000)
 
 
 class Watched(Program):
     """A program that defines `setup` and `run input`."""
 
     def __init__(self, path, expected, options):
-        super().__init__(Options(verify=True, **options), str(path), expected)
+        super().__init__(
+            Options(**{"verify": True, "base_threshold": None if "jit_threshold" in options else 1, **options}),
+            str(path),
+            expected,
+        )
         self.engine = self.session.engine
-        self.engine.started -= 1  # as if it had run long enough to load the compiler, however fast the machine is
         self.events = []
         self.engine.listeners.append(lambda kind, event: self.events.append(event))
 
     def settle(self):
         for _ in range(MOST_RUNS):
-            before = self.compiler_events
+            before, work = self.compiler_events, self.engine.work
             self.time(2)
-            if self.compiler_events == before:
+            if self.compiler_events == before and (self.engine.work == work or self.engine.is_eager):
                 return self
         pytest.fail("The compiler does not settle:\n" + "\n".join(map(str, self.events[-8:])))
 

@@ -9,7 +9,7 @@ import pytest
 from tiny_language import Language
 
 from interp.framework import directives
-from interp.jit.compiler import Unit
+from interp.jit.tiers.unit import Unit
 
 WORD = 1 << 63
 INTEGERS = [0, 1, -1, 2, -2, 3, -7, 63, 64, 2**31, -(2**31), 3037000500, 2**53 + 1, 2**62, WORD - 1, 1 - WORD, -WORD]

@@ -5,8 +5,8 @@ import re
 import pytest
 from abstraction import SCALING, flag_chain, lazy_operator_chain, numbers, over_numbers, sites, time_site
 
-from interp.jit import compiler
 from interp.jit.evaluator import Evaluator
+from interp.jit.tiers import compiler
 from interp.tools.bench.cascade_programs import STYLES, nested_if, pipe_cascade
 from interp.tools.measuring import CELLS
 
@@ -173,10 +173,10 @@ def test_each_of_20_sites_gets_the_loop_that_one_site_gets(watch, method):
     "name, small, large", [("chain depth", 8, 32), ("nested loops", 2, 8), ("merges in a row", 12, 50)]
 )
 def test_code_size_and_work_grow_linearly(settled, monkeypatch, name, small, large):
-    invoke, residualize, work = Evaluator.invoke, compiler.residualize, []
+    invoke, residualize, work = Evaluator.invoke, compiler.residualize, [0]
 
     def counting_invoke(*arguments):
-        work[-1] += 1
+        work[-1] += type(arguments[0]) is Evaluator  # not for a stencil
         return invoke(*arguments)
 
     monkeypatch.setattr(Evaluator, "invoke", counting_invoke)
@@ -204,7 +204,7 @@ def test_what_is_over_the_budget_is_still_compiled_and_the_trace_says_so(settled
 
 
 def test_unit_too_large_to_optimise_is_still_compiled_and_the_trace_says_so(settled, monkeypatch):
-    monkeypatch.setattr("interp.jit.compiler._LARGEST_OPTIMISED", 50)
+    monkeypatch.setattr("interp.jit.tiers.compiler._LARGEST_OPTIMISED", 50)
     program = settled(*lazy_operator_chain(16, SIZE))
     program.assert_loop_is_bare()
     assert "too large to optimise" in str(program.unit)

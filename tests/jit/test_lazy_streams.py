@@ -95,7 +95,7 @@ SHARED = {
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
     """These runs are so short that a unit which fails at the end of each would stay young through all of them."""
-    monkeypatch.setattr("interp.jit.compiler._MOST_FAILURES", 1)
+    monkeypatch.setattr("interp.jit.tiers.unit._MOST_FAILURES", 1)
 
 
 def program(*lines):
@@ -120,7 +120,7 @@ def test_each_cell_is_computed_once(watch, name, options):
     lines, expected = SHARED[name]
     watched = watch(program(*lines), None, **options)
     watched.set_up()
-    for _ in range(4):
+    for _ in range(4 if options else 20):
         watched.time()
         assert watched.result == expected
     assert watched.compilations

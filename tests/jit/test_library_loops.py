@@ -110,7 +110,9 @@ def test_a_small_dictionary_needs_no_table(settled):
 def test_a_large_dictionary_is_not_compiled_for_its_first_few_entries(settled):
     run = "(0.up_to input . fold Dictionary.empty (counts-> i-> counts.insert i (counts.get i 0)+1)).size"
     program = settled(PROGRAM.format(setup="3000", run=run), 3000)
-    assert "Binding" not in allocated_in_loop(program) and program.engine.stats["deoptimizations"] == 0
+    failures = program.engine.stats["deoptimizations"]
+    program.time(5)
+    assert "Binding" not in allocated_in_loop(program) and program.engine.stats["deoptimizations"] == failures
 
 
 def test_a_site_with_chains_and_tables_stays_native(settled):

@@ -4,8 +4,8 @@ import textwrap
 
 import pytest
 
-from interp.jit.compiler import Unit
 from interp.jit.ssa import ALLOCATIONS
+from interp.jit.tiers.unit import Unit
 
 PROGRAM = """
 from Standard.Base import all
@@ -134,11 +134,11 @@ def test_only_the_object_that_one_branch_shares_is_allocated(settled):
 @pytest.mark.parametrize("name", [*SHAPES, *CARRIED, *ALLOCATING])
 def test_every_guard_can_fail(watch, settled, monkeypatch, name):
     reference = watch(program_of(name), jit=False)
-    reference.set_up(40)
+    reference.set_up(80)
     reference.time()
 
     program = settled(program_of(name), stress_deopt=10**15)
-    unit, stress, failed = program.unit, program.engine.compiler.stress, set()
+    unit, stress, failed = program.unit, program.engine.tiers.stress, set()
     note_failure = Unit.note_failure
 
     def record(self, guard):
@@ -148,9 +148,9 @@ def test_every_guard_can_fail(watch, settled, monkeypatch, name):
 
     monkeypatch.setattr(Unit, "note_failure", record)
     guards = unit.residual.counts()["guard"]
-    program.set_up(40)
+    program.set_up(80)
     program.expected = reference.result
-    for nth in range(1, 40 * guards):
+    for nth in range(1, 80 * guards):
         stress[0] = stress[1] = nth
         program.time()
         if len(failed) == guards and nth > 6 * len(program.in_loop("guard")):

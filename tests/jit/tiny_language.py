@@ -14,7 +14,7 @@ from interp.framework.loops import Loop
 from interp.framework.nodes import ConditionProfile, InlineCache, Node, Uninitialized
 from interp.framework.options import Options
 from interp.framework.records import Record, record
-from interp.jit import load_compiler
+from interp.jit import load_tiers
 
 
 @record
@@ -141,7 +141,7 @@ def build(root, form):
 
 class Language:
     def __init__(self, **options):
-        self.engine = Engine(Options(verify=True, **options), load_compiler)
+        self.engine = Engine(Options(verify=True, **options), load_tiers)
         self.functions = {}
         self.units = []
         self.engine.listeners.append(lambda kind, event: kind == "compilation" and self.units.append(event))

@@ -6,7 +6,7 @@ from interp.tools.bench.cascade import Case, main, prepare_enso
 
 def test_cold_records_leave_the_compiler_to_the_first_run(tmp_path):
     program = prepare_enso(Case("random", "pipe_left", 6, ""), 100, tmp_path, Options(jit_threshold=20), cold=True)
-    assert program.session.engine.compiler is None
+    assert program.session.engine.tiers is None
     program.time()
     assert program.session.stats["compilations"] > 0
 

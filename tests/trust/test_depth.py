@@ -26,16 +26,16 @@ RECURSIONS = {
 def test_recursion_100000_deep(watch, shape, mode):
     run = watch(RECURSIONS[shape] + "\nmain = [100000, 50, 100000].map down", mode)
     assert (run.status, run.lines, run.err) == (0, ["[100000, 50, 100000]"], "")
-    assert (run.stats["compilations"] > 0) == (mode != "interpreted")
+    assert (run.stats["compilations"] + run.stats["stencils_loaded"] > 0) == (mode != "interpreted")
 
 
 ALTERNATION = """
 import sys
 import interp
-from interp.jit.compiler import Compiler
+from interp.jit.tiers.manager import Manager
 
-compile_target = Compiler.compile
-Compiler.compile = lambda self, target: None if "slow" in target.root.name else compile_target(self, target)
+compile_target = Manager.compile
+Manager.compile = lambda self, target: None if "slow" in target.root.name else compile_target(self, target)
 context = interp.Context(jit_threshold=5, inlining="off", verify=True)
 module = context.load(sys.argv[1])
 print(module.fast(200), module.fast(100_000), context.stats["compilations"] > 0)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from itertools import groupby
 
-from interp.builtins.effort import note_work
 from interp.builtins.numeric.statistics import floats, plain_values
 from interp.builtins.sorting import order_of_numbers
 from interp.builtins.vector_bulk import element
@@ -41,7 +40,6 @@ def ranks(numbers: Sequence[Any], method: str) -> list[Any]:
 
 
 def _rank_in_python(data: Vector, method: str) -> object:
-    note_work(data.length)
     return vector_of(ranks(plain_values(data), method))
 
 

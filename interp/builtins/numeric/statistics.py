@@ -10,7 +10,6 @@ from itertools import accumulate
 from operator import add, mul
 
 from interp.builtins.arithmetic import to_float
-from interp.builtins.effort import note_work
 from interp.builtins.printing import display
 from interp.builtins.vector_bulk import blank_like, element
 from interp.builtins.vectors import is_unboxed
@@ -194,7 +193,6 @@ def _of_total(data: Vector, name: str) -> Any:
 
 
 def _summarize(world: World, data: Vector, name: str, population: bool, running: bool) -> object:
-    note_work(data.length)
     numbers = _present(data)
     if name != "Count" and (problem := not_numeric(world, numbers, name)):
         return problem
@@ -224,7 +222,6 @@ def extreme_number(data: Vector, greatest: bool) -> object:
 
 
 def _extreme_number(data: Vector, greatest: bool) -> object:
-    note_work(data.length)
     numbers = _present(data)
     return (max if greatest else min)(numbers, default=None) if _are_numbers(numbers) else None
 

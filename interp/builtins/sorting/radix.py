@@ -1,4 +1,4 @@
-"""A stable radix sort of unboxed numbers. Only compiled does it beat Python's sort, so it gives up if it is not."""
+"""A stable radix sort of unboxed numbers. It beats Python's sort only as machine code."""
 
 from __future__ import annotations
 
@@ -23,7 +23,6 @@ SHORTEST = 2048
 WORTH_COMPILING = 400_000
 """How many numbers Python sorts in about the time that compiling takes."""
 
-_PATIENCE = 20_000
 _BITS = 11
 _BUCKETS = 1 << _BITS
 _TOP = 55
@@ -79,11 +78,11 @@ class Deal(Loop):
 
 def sort(world: World, numbers: Vector, with_origins: bool) -> tuple[Vector, Vector] | None:
     """The sorted numbers and the index that each had, or None if there is a NaN or this is not the faster way."""
-    if type(numbers) not in (IntVector, FloatVector) or numbers.length < SHORTEST or not world.engine.options.jit:
+    if type(numbers) not in (IntVector, FloatVector) or numbers.length < SHORTEST:
         return None
     deal = world.shared(Deal, lambda: Deal(world))
     deal.numbers_seen += numbers.length
-    if deal.numbers_seen < WORTH_COMPILING:
+    if deal.numbers_seen < WORTH_COMPILING or not world.engine.has_machine_code():
         return None
     count, is_float = numbers.length, type(numbers) is FloatVector
     keys = IntArray("q", numbers.values().tobytes())
@@ -91,10 +90,7 @@ def sort(world: World, numbers: Vector, with_origins: bool) -> tuple[Vector, Vec
     spares = new_ints(count), new_ints(len(origins))
     # The first pass has one bucket. It numbers the keys, counts the lowest digit, and finds which others matter.
     work = Pass(keys, spares[0], origins, spares[1], new_ints(1), new_ints(_BUCKETS), 0, 0, 0, -is_float)
-    varying = _run(deal, work)
-    if varying is None:
-        deal.numbers_seen = 0
-        return None
+    varying = deal.run((work, 0, _rank(keys[0], work.float_mask), 0))[3]
     shifts = [0] + [shift for shift in range(_BITS, _TOP + 1, _BITS) if (varying >> shift) % _BUCKETS]
     for shift, next_shift in zip(shifts, [*shifts[1:], 0], strict=True):
         arrays = work.dealt_keys, work.keys, work.dealt_origins, work.origins
@@ -106,16 +102,6 @@ def sort(world: World, numbers: Vector, with_origins: bool) -> tuple[Vector, Vec
         return IntVector(work.dealt_keys, 0, count), order
     floats = FloatArray("d", work.dealt_keys.tobytes())
     return (FloatVector(floats, 0, count), order) if floats[0] <= floats[-1] else None  # a NaN ends up at one end
-
-
-def _run(deal: Deal, work: Pass) -> int | None:
-    """The bits that vary, or None if the loop stays interpreted."""
-    state = (work, 0, _rank(work.keys[0], work.float_mask), 0)
-    for _ in range(_PATIENCE):
-        again, state = deal.turn(state)
-        if not again:
-            return state[3] if any(target.compiled is not None for target in deal.variants.values()) else None
-    return None
 
 
 def _places(counts: IntArray, shift: int) -> IntArray:

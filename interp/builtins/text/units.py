@@ -6,7 +6,6 @@ import sys
 from array import array
 from bisect import bisect_left
 
-from interp.builtins.effort import note_work
 from interp.builtins.text.boundaries import split_characters
 from interp.builtins.text.graphemes import characters_of
 from interp.builtins.vector_bulk import plain_values
@@ -33,7 +32,6 @@ def integers(values: Iterable[int]) -> IntVector:
 @inline
 def code_points(text: str) -> object:
     if INTERPRETING:
-        note_work(len(text))
         return integers(text.encode() if text.isascii() else map(ord, text))
     items = new_ints(len(text))
     offset = 0
@@ -60,7 +58,6 @@ def ascii_text(numbers: Vector) -> str | None:
     if type(numbers) is not IntVector:
         return None
     if INTERPRETING:
-        note_work(numbers.length)
         words = numbers.values().tobytes()
         low = words[_LOW_BYTE::8]
         return low.decode() if low.isascii() and words.count(0) == 7 * len(low) + low.count(0) else None

@@ -103,7 +103,7 @@ class OneField(Element):
 
 
 class Number(OneField):
-    reserved = 0
+    reserved: int
     """The digits to leave for the numbers that follow with nothing between, as in `yyyyMMdd`."""
 
     def __init__(self, field: str, least: int, most: int = 19) -> None:

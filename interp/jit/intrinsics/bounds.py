@@ -6,6 +6,7 @@ import operator
 from array import array
 from typing import Any
 
+from interp.jit.callouts import slice_of
 from interp.jit.heap import LONGEST
 from interp.jit.operations import Operations, intrinsic
 from interp.jit.values import Derived, is_constant
@@ -42,7 +43,3 @@ def make_slice(ev: Operations, function: Any, *bounds: Any) -> Any:
     if function is slice and not is_constant(bounds):
         return Derived(slice_of, bounds)
     return function(*bounds) if is_constant(bounds) else NotImplemented
-
-
-def slice_of(bounds: tuple[Any, ...]) -> slice:
-    return slice(*bounds)

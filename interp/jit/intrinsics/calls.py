@@ -35,6 +35,8 @@ def direct_call(ev: Operations, function: Any, node: DirectCall, arguments: Any)
         # A loop that has been entered in compiled code stopped counting there, while its function went on.
         call.frequency = max(call.frequency, caller.frequency)
     call.refusals = ev.policy.refusals(call, ev.size)
+    if ev.policy.effort is not None and not call.refusals:
+        call.refusals = ev.policy.effort.refusals(call, ev.size)
     if call.refusals or call.root.is_recursive:
         ev.stop_peeling()
     caller.children.append(call)
@@ -44,14 +46,14 @@ def direct_call(ev: Operations, function: Any, node: DirectCall, arguments: Any)
     def native() -> Any:
         return _native_call(ev, target.entry, target.signature, arguments, call.nodes(None))
 
-    return _peel(ev, call, arguments, native) if ev.policy.peels(call, ev.size) else native()
+    return _peel(ev, call, arguments, native) if not ev.policy.is_quick and ev.policy.peels(call, ev.size) else native()
 
 
 def _inline(ev: Operations, call: InlinedCall, arguments: Any) -> Outcomes:
     before, ev.call = ev.size, call
     ev.size += _COST_OF_INLINING
     try:
-        return ev.attempt(ev.path, ev.call_value, call.root.execute, [arguments])
+        return ev.attempt(ev.path, ev.call_value, call.root.body.execute, [arguments])
     finally:
         call.size, ev.call = ev.size - before, call.parent  # type: ignore[assignment]
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from interp.framework import directives
 from interp.framework.directives import Stable
+from interp.framework.layout import Layout
 from interp.jit import flow
 from interp.jit.emitter import UNKNOWN, Split
 from interp.jit.heap import is_record, scalar_kind
@@ -28,7 +29,7 @@ def make_tuple(ev: Operations, _: Any, *items: Any) -> Any:
     return items
 
 
-@intrinsic(flow.interpreting)
+@intrinsic(flow.interpreting, flow.profiling)
 def interpreting(ev: Operations, _: Any) -> Any:
     return False
 
@@ -102,7 +103,7 @@ def is_instance(ev: Operations, _: Any, value: Any, wanted: Any) -> Any:
     def unknown(op: Op) -> Any:
         if is_record(wanted) or wanted is bool:
             return ev.has_key(op, frozenset((wanted,)))
-        if type(wanted) is not type:
+        if type(wanted) not in (type, Layout):
             return ev.unbox(ev.call_pure(isinstance, (op, wanted), bool), bool)
         if wanted.__dict__.get("is_flat"):
             return not ev.stamp_of(op).excludes(wanted) and ev.invariant("has_base", op, bool, info=wanted)
@@ -172,7 +173,7 @@ def field_index(cls: Any, name: str) -> int | None:
     return next((at for at, field in enumerate(cls.layout) if field.name == name), None) if is_record(cls) else None
 
 
-def _class_attribute(cls: type, name: str) -> Any:
+def class_attribute(cls: type, name: str) -> Any:
     return next((vars(base)[name] for base in cls.__mro__ if name in vars(base)), UNKNOWN)
 
 
@@ -202,7 +203,7 @@ def attribute(ev: Operations, function: Any, owner: Any, name: Any, *default: An
         return ev.read_field(owner, cls, index)
     if type(owner) is Virtual and not is_record(cls) and name == "value":
         return owner.fields[0]
-    member = _class_attribute(cls, name)
+    member = class_attribute(cls, name)
     if type(member) is FunctionType or type(member) is MethodDescriptorType:
         return Derived(Binder(member), owner)
     if type(member) is property and flow.is_inline(member.fget):

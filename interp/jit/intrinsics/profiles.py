@@ -6,7 +6,6 @@ from typing import Any
 
 from interp.framework.nodes import BranchProfile, ConditionProfile, InlineCache
 from interp.jit.emitter import UNKNOWN, Split
-from interp.jit.evaluator import lessons_of
 from interp.jit.operations import Operations, intrinsic
 from interp.jit.ssa import SELECTOR, Op
 from interp.jit.values import Choice, Derived
@@ -22,7 +21,7 @@ def enter(ev: Operations, _: Any, profile: BranchProfile) -> None:
 
 @intrinsic(ConditionProfile.test)
 def test(ev: Operations, _: Any, profile: ConditionProfile, condition: Any) -> Any:
-    condition, (false, true) = ev.truth(condition), profile.counts
+    condition, false, true = ev.truth(condition), profile.falses, profile.trues
     if type(condition) is bool:
         return condition
     if not (true and false):
@@ -63,7 +62,7 @@ class EarlyFailure:
 
 def _if_early(ev: Operations, cache: InlineCache) -> Any:
     """A function's guards stay where they are once two have been moved in vain, whichever unit it is part of."""
-    lessons = lessons_of(ev.call.root.profiled.target)
+    lessons = ev.call.root.profiled.target.history
     in_vain = {id(one.cache) for one in lessons if type(one) is EarlyFailure and one.size == len(one.cache)}
     return None if id(cache) in in_vain or len(in_vain) > 1 else (lessons, EarlyFailure(cache))
 
@@ -81,7 +80,7 @@ def cached_entry(ev: Operations, cache: InlineCache, key: Any) -> Any:
 
 
 def _entry_for(ev: Operations, cache: InlineCache, value: Any) -> Any:
-    entries = dict(cache)
+    entries = dict(cache) or ({cache.guess: cache[cache.guess]} if cache.guess else {})
     found = ev.by_class(value, lambda cls: entries.get(cls, UNKNOWN))
     if found is not UNKNOWN:
         return found

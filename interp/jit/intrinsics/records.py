@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from interp.framework import directives, sharing
-from interp.framework.records import Allocator, Record
+from interp.framework.records import Allocator, Record, fields_of
 from interp.jit.emitter import Split
 from interp.jit.heap import SCALARS, scalar_kind
 from interp.jit.intrinsics.objects import assume_class, field_index
@@ -130,3 +130,10 @@ def fields(ev: Operations, cls: type[Record], record: Any) -> Any:
     assume_class(ev, None, record, cls)
     record = ev.simplify(record)
     return tuple([ev.read_field(record, cls, index) for index in range(len(cls.layout))])
+
+
+@intrinsic(fields_of)
+def fields_of_class(ev: Operations, function: Any, cls: Any, record: Any) -> Any:
+    return (
+        ev.split(function, (cls, record), 0) or NotImplemented if isinstance(cls, Dynamic) else fields(ev, cls, record)
+    )

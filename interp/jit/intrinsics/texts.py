@@ -9,9 +9,10 @@ from interp.framework import directives
 from interp.framework.memory import WORD
 from interp.framework.records import Field
 from interp.jit import cpython
+from interp.jit.callouts import slice_of
 from interp.jit.emitter import Split
 from interp.jit.heap import LONGEST, scalar_kind
-from interp.jit.intrinsics.bounds import checked_index, length, slice_of
+from interp.jit.intrinsics.bounds import checked_index, length
 from interp.jit.operations import CFunction, Operations, intrinsic
 from interp.jit.ssa import Op
 from interp.jit.stamps import MIN

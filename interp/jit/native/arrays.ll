@@ -110,6 +110,15 @@ make:
 ; Frees what is not a record, or makes it a spare. Items that die with it join those that wait: see `deallocate`.
 define internal ptr @free_foreign(ptr %object, ptr %class, ptr %waiting) nounwind alwaysinline {
 entry:
+  %is.tuple = icmp eq ptr %class, ${tuple_class}
+  br i1 %is.tuple, label %tuple, label %sequence
+tuple:
+  %waiting.more = call ptr @spare_tuple(ptr %object, ptr %waiting)
+  %is.refused = icmp eq ptr %waiting.more, null
+  br i1 %is.refused, label %free, label %emptied
+emptied:
+  ret ptr %waiting.more
+sequence:
   %is.list = icmp eq ptr %class, ${list_class}
   %is.array = icmp eq ptr %class, ${array_class}
   %is.either = or i1 %is.list, %is.array

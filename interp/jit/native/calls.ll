@@ -101,7 +101,7 @@ never:
   ret void
 }
 
-define internal i32 @raise_error(ptr %error) nounwind {
+define i32 @raise_error(ptr %error) nounwind {
   %class = call ptr @at(ptr %error, i64 8)
   call void @retain(ptr %class)
   %traceback = call ptr @PyException_GetTraceback(ptr %error)
@@ -121,7 +121,11 @@ taken:
   %error = phi ptr [%given, %entry], [%pending, %take]
   %count = call ptr @at(ptr %calls, i64 16)
   %none = icmp eq ptr %count, null
-  br i1 %none, label %done, label %note
+  br i1 %none, label %done, label %look
+look:
+  %full = call i32 @PyObject_HasAttr(ptr %error, ptr ${full_name})
+  %is.full = icmp ne i32 %full, 0
+  br i1 %is.full, label %done, label %note
 note:
   %noted = call ptr @call_handler(ptr %link, ptr ${on_crossing}, ptr %error, ptr %calls, ptr ${none})
   call void @release(ptr %noted)
@@ -220,7 +224,10 @@ serve:
   %room = and i64 %address, ${stack_mask}
   %is.full = icmp ult i64 %room, ${stack_reserve}
   %full = select i1 %is.full, ptr ${true}, ptr ${false}
-  %result = call ptr @call_handler(ptr %link, ptr ${on_poll}, ptr %full, ptr ${none}, ptr ${none})
+  %held = call ptr @at(ptr %link, i64 8)
+  %is.first = icmp eq ptr %held, null
+  %position = select i1 %is.first, ptr ${none}, ptr %held
+  %result = call ptr @call_handler(ptr %link, ptr ${on_poll}, ptr %full, ptr %position, ptr ${none})
   call void @release(ptr %result)
   %raised = icmp eq ptr %result, null
   ret i1 %raised
@@ -336,11 +343,20 @@ return:
   ret %pair %result
 interpret:
   %mismatch = phi ptr [${false}, %start], [${true}, %dropped]
-  %tuple = call ptr @box(i64 %count, i64 -1)
+  %is.empty = icmp eq i64 %count, 0
+  br i1 %is.empty, label %no.tuple, label %some.tuple
+no.tuple:
+  call void @retain(ptr ${empty_tuple})
+  br label %has.tuple
+some.tuple:
+  %blank = call ptr @blank_tuple(i64 %count)
+  br label %has.tuple
+has.tuple:
+  %tuple = phi ptr [${empty_tuple}, %no.tuple], [%blank, %some.tuple]
   %items = getelementptr i8, ptr %tuple, i64 ${tuple_items}
   br label %pack
 pack:
-  %j = phi i64 [0, %interpret], [%j.next, %put]
+  %j = phi i64 [0, %has.tuple], [%j.next, %put]
   %packed = icmp eq i64 %j, %count
   br i1 %packed, label %run, label %item
 item:
@@ -363,7 +379,20 @@ put:
   %j.next = add i64 %j, 1
   br label %pack
 run:
-  %answer = call ptr @call_handler(ptr %link, ptr ${on_interpret}, ptr %entry, ptr %tuple, ptr %mismatch)
+  %stencil = call ptr @at(ptr %entry, i64 ${entry_base})
+  %has.stencil = icmp ne ptr %stencil, null
+  %is.plain = icmp eq ptr %mismatch, ${false}
+  %stays.native = and i1 %has.stencil, %is.plain
+  br i1 %stays.native, label %base, label %python
+base:
+  %target = call ptr @at(ptr %entry, i64 ${entry_target})
+  %by.base = call preserve_nonecc ptr %stencil(ptr %link, ptr %target, ptr %tuple)
+  br label %answered
+python:
+  %by.python = call ptr @call_handler(ptr %link, ptr ${on_interpret}, ptr %entry, ptr %tuple, ptr %mismatch)
+  br label %answered
+answered:
+  %answer = phi ptr [%by.base, %base], [%by.python, %python]
   call void @release(ptr %tuple)
   %pair = call %pair @as_result(ptr %answer)
   ret %pair %pair

@@ -350,7 +350,8 @@ look:
 live:
   %shape.at = getelementptr i8, ptr %class, i64 ${class_shape}
   %shape = load i64, ptr %shape.at
-  %is.mutable = icmp ugt i64 %shape, 131071
+  %mutability = and i64 %shape, 131072
+  %is.mutable = icmp ne i64 %mutability, 0
   %tracking = call ptr @at(ptr %cell, i64 -16)
   %is.untracked = icmp eq ptr %tracking, null
   %is.wanted = and i1 %is.mutable, %is.untracked

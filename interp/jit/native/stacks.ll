@@ -13,16 +13,8 @@ define internal ptr @run_stretch(ptr %entry, ptr %arguments) nounwind noinline {
   store ptr null, ptr %top
   %root = getelementptr ptr, ptr %top, i64 1
   store ptr %link, ptr %root
-  %items = getelementptr i8, ptr %arguments, i64 ${tuple_items}
-  %count.at = getelementptr i8, ptr %arguments, i64 16
-  %count = load i64, ptr %count.at
-  %pair = call %pair @call_slowly(ptr %link, ptr %entry, i64 0, ptr %items, i64 %count)
+  %result = call ptr @run_entry_on_tuple(ptr %link, ptr %entry, ptr %arguments)
   store <2 x i64> %outer, ptr %top, align 8
-  %word = extractvalue %pair %pair, 0
-  %tag = extractvalue %pair %pair, 1
-  %boxed = call %pair @coerce(i64 %word, i64 %tag, i64 0)
-  %result.word = extractvalue %pair %boxed, 0
-  %result = inttoptr i64 %result.word to ptr
   ret ptr %result
 }
 

@@ -61,8 +61,13 @@ classify:
   %class = call ptr @at(ptr %object, i64 8)
   %is.tuple = icmp eq ptr %class, ${tuple_class}
   %is.list = icmp eq ptr %class, ${list_class}
-  %is.sequence = or i1 %is.tuple, %is.list
-  br i1 %is.sequence, label %enqueue, label %other
+  br i1 %is.tuple, label %tuple, label %list
+tuple:
+  %capacity = call i64 @capacity_of(ptr %object)
+  %is.ours = icmp ne i64 %capacity, 0
+  br i1 %is.ours, label %track, label %enqueue
+list:
+  br i1 %is.list, label %enqueue, label %other
 other:
   %flags.at = getelementptr i8, ptr %class, i64 ${class_flags}
   %flags = load i64, ptr %flags.at

@@ -180,7 +180,7 @@ class Analysis:
         if seconds < max(_SECONDS_OF_NOTE, warm_up, self.running / 2):
             return
         root = max(self.sampler.interpreted, key=self.sampler.interpreted.__getitem__)
-        title = f"{seconds / self.running:.0%} of the running time is spent outside machine code"
+        title = f"{seconds / self.running:.0%} of the running time is spent outside the top tier"
         details = [f"`{root.name}` takes the most, {self.sampler.interpreted[root] * 1000:.0f} ms, with its builtins."]
         finding = Finding("interpreter", title, origin(root), details, seconds)
         if not self.options.jit:

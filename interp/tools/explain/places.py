@@ -55,11 +55,11 @@ def origin(root: RootNode) -> Place | None:
     """Where the user's program defines a root or, by way of sole callers, calls it."""
     for _ in range(_CALLERS_FOLLOWED):
         owner = root.owner.target
-        if (place := own_place(root.location)) is not None or owner.caller_count != 1:
+        if (place := own_place(root.location)) is not None or len(owner.callers) != 1:
             return place
-        if (place := own_place(owner.first_caller.location)) is not None:
+        if (place := own_place(owner.callers[0].location)) is not None:
             return place
-        root = owner.first_caller.root
+        root = owner.callers[0].root
     return None
 
 

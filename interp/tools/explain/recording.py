@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 from interp.framework.calls import CallTarget
 from interp.framework.engine import Engine
 from interp.jit.advice import CallPath, liftable_refusals
-from interp.jit.compiler import Compilation, Deoptimization
 from interp.jit.inlining import InlinedCall, Refusal
 from interp.jit.ssa import ALLOCATIONS
+from interp.jit.tiers.compiler import Compilation
+from interp.jit.tiers.unit import Deoptimization
 from interp.tools.explain.places import Place, nearest_own_place, origin, own_place, place_of, with_short_paths
 from interp.tools.explain.residue import Residue
 

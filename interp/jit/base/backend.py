@@ -1,0 +1,139 @@
+"""Residual IR to LLVM, for a stencil.
+
+A stencil takes a link and references, all borrowed, and gives a new reference, or null if it has raised. It passes its
+caller's link on unchanged. Only a guest call has one of its own, so a stack trace sees just those.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from interp.framework.calls import DirectCall
+from interp.framework.memory import slot_offset
+from interp.framework.nodes import InlineCache
+from interp.jit import cpython, llvm
+from interp.jit.backend import Backend
+from interp.jit.base.evaluator import Native
+from interp.jit.base.selectors import MOST_WORDS, ROW_MASK, Selector
+from interp.jit.convention import BETWEEN_UNITS
+from interp.jit.llvm import I64, NULL, POINTER, RESULT, Callee, Value, integer
+from interp.jit.lowering import LIKELY, UNLIKELY
+from interp.jit.runtime import FUNCTION
+from interp.jit.ssa import Op
+
+_POSITION = slot_offset(DirectCall, "position")
+_FIRST_CLASS, _FIRST_ENTRY = slot_offset(InlineCache, "class_0"), slot_offset(InlineCache, "entry_0")
+
+
+class StencilBackend(Backend):
+    result, word = POINTER, POINTER
+    calls_stencils = False
+    """A stencil that calls an inline function as Python has been given what it was not compiled for."""
+
+    def __init__(self, is_guest_call: bool, *arguments: Any) -> None:
+        self.is_guest_call = is_guest_call
+        self.described: dict[Selector, tuple[str | None, bytes]] = {}
+        super().__init__(*arguments)
+
+    def _write_adapter(self) -> None:
+        pass
+
+    def from_word(self, word: Value, kind: Any) -> Value:
+        return word if word.type == POINTER else super().from_word(word, kind)
+
+    def _position(self, calls: tuple[Any, ...]) -> Value:
+        return self.value(())
+
+    def _stand_at(self, calls: tuple[Any, ...]) -> Value:
+        return self.link if self.is_guest_call else self.f.parameters[0]
+
+    def _leave(self, pair: Value) -> None:
+        self.f.leave(self.from_word(self.f.part(pair, 0), object))
+
+    def _unwind(self, link: Value, error: Value) -> None:
+        if self.is_guest_call:
+            return super()._unwind(link, error)
+        if error is not NULL:
+            self.call("raise_error", llvm.I32, error, attributes="cold")
+        return self.f.leave(NULL)
+
+    def op_return(self, op: Op, operand: Any) -> None:
+        self.drop_husk()
+        self.f.leave(self.value(operand))
+
+    def op_check_stack(self, op: Op) -> None:
+        if self.is_guest_call:
+            self.f.store(self.f.load(POINTER, self.f.parameters[1], _POSITION), self.link, 8)
+            super().op_check_stack(op)
+
+    def op_raise_if_failed(self, op: Op, call: Op) -> None:
+        self._only_if(self.op_failed(op, call), self._unwinding(op), False)
+
+    def op_retain(self, op: Op, operand: Any) -> None:
+        if type(operand) in (str, float, tuple):  # another process may not have made it immortal
+            self.retain(self.value(operand))
+        else:
+            super().op_retain(op, operand)
+
+    def op_lookup(self, op: Op, key: Any, cache: Any) -> Value:
+        """The cache has the first classes that it was asked for in words of its own."""
+        f, cls, held = self.f, self.value(key), self.value(cache)
+        first = (f.load(POINTER, held, _FIRST_ENTRY), f.block)
+        after = self.when(f.compare("ne", f.load(POINTER, held, _FIRST_CLASS), cls), (1, 20))
+        found = self.call("look_up", POINTER, self._stand_at(()), held, cls, convention="preserve_mostcc")
+        return self.rejoin(after, first, (found, f.block))
+
+    # Calls
+
+    def _native(self, callee: Native, operands: tuple[Any, ...], *link: Value) -> Value:
+        fixed = [self.value(operand, kind) for operand, kind in zip(operands, callee.parameters, strict=False)]
+        if callee.takes_words:
+            rest = operands[len(fixed) :]
+            fixed += [self._spill([self.value(operand) for operand in rest]), integer(len(rest))]
+        return self.call(callee.name, POINTER, *link, *fixed)
+
+    def op_call_c(self, op: Op, *operands: Any) -> Value:
+        return self._native(op.info, operands) if type(op.info) is Native else super().op_call_c(op, *operands)
+
+    def op_call_pure(self, op: Op, *operands: Any) -> Value:  # type: ignore[override]
+        if type(op.info) is Native:
+            return self._native(op.info, operands, self._stand_at(()))
+        return self._send(op, op.info) if type(op.info) is Selector else super().op_call_pure(op, *operands)
+
+    def _words_needed(self, op: Op) -> int:
+        return 0 if type(op.info) is Selector else super()._words_needed(op)
+
+    def _send(self, op: Op, selector: Selector) -> Value:
+        """A miss goes to a function that takes the same registers, and the selector in one more."""
+        f, link, salt = self.f, self._stand_at(()), integer(selector.salt())
+        receiver, *words = [self.value(operand) for operand in op.arguments]
+        direct, slow = f.new_block(), f.new_block()
+        if selector.name is None:
+            found = self.call("find_callable", RESULT, receiver, salt)
+            address, first = self.from_word(f.part(found, 0), object), self.from_word(f.part(found, 1), object)
+            f.branch(f.compare("ne", address, NULL), direct, slow, LIKELY)
+        else:
+            key = f.binary("add", f.load(I64, receiver, cpython.CLASS), salt)
+            row = f.offset(self.pointer(self.runtime.addresses["rows"]), f.binary("and", key, integer(ROW_MASK)))
+            address, first = f.load(POINTER, row, 8), receiver
+            f.branch(f.compare("ne", f.load(I64, row), key), slow, direct, UNLIKELY)
+        unused = [Value(POINTER, "poison")] * (MOST_WORDS - selector.words)
+        missed = Callee(FUNCTION + "send_in_registers", POINTER, "", BETWEEN_UNITS)
+        described = self.value(self.described.setdefault(selector, (selector.name, selector.packed())))
+        self.module.declare(missed, (link, receiver, *words, *unused, described))
+        ways, marker = [], "tail" * self._is_last(op)
+        after = f.new_block()
+        for f.block, callee, operands in (  # noqa: B020
+            (slow, Value(POINTER, f"@{missed.name}"), [receiver, *words, *unused, described]),
+            (direct, address, [first, *words]),
+        ):
+            ways.append((f.call_at(callee, POINTER, [link, *operands], BETWEEN_UNITS, marker), f.block))
+            f.leave(ways[-1][0]) if marker else f.jump(after)
+        f.block = after
+        return Value(POINTER, "poison") if marker else f.phi(after, POINTER, ways)
+
+    def _is_last(self, op: Op) -> bool:
+        last = op.block.ops[-2:]
+        if self.is_guest_call or self.husk is not None or op.is_caught:
+            return False
+        return last[0] is op and last[1].name == "return" and last[1].arguments[0] is op

@@ -1,0 +1,105 @@
+"""What the source says of the classes of fields and parameters, which a stencil cannot learn from a constant."""
+
+from __future__ import annotations
+
+import ast
+import sys
+from functools import cache
+from types import FunctionType, NoneType
+from typing import Any, NamedTuple
+
+from interp.framework import memory
+from interp.framework.layout import Slotted, assigned_by
+from interp.framework.nodes import InlineCache
+from interp.framework.records import Field, Record
+from interp.jit.heap import is_record
+from interp.jit.source import definition_of
+
+
+class Declared(NamedTuple):
+    """`classes` are all that a value can be, or else `base` is a class with a layout that it is an instance of."""
+
+    classes: frozenset[type] | None = None
+    base: type | None = None
+    entry: Declared | None = None
+    """For an inline cache, what it holds."""
+
+
+def _of_annotation(annotation: str, scope: dict[str, Any]) -> Declared:
+    name, _, inner = annotation.removesuffix(" | None").partition("[")
+    cls = {"tuple": tuple, "bool": bool}.get(name) or scope.get(name)
+    absent = [NoneType] if annotation.endswith(" | None") else []
+    if cls is InlineCache:
+        return Declared(frozenset([cls, *absent]), entry=_of_annotation(inner.removesuffix("]"), scope))
+    if cls in (tuple, bool) or is_record(cls) or getattr(cls, "is_final", False):
+        return Declared(frozenset([cls, *absent]))  # type: ignore[list-item]
+    return Declared(base=cls) if isinstance(cls, type) and issubclass(cls, Slotted) else Declared()
+
+
+def _methods(cls: type) -> list[FunctionType]:
+    return [member for base in cls.__mro__ for member in vars(base).values() if type(member) is FunctionType]
+
+
+@cache
+def _constructed(initialiser: FunctionType) -> dict[str, list[Any]]:
+    """For each attribute, the class that each assignment to it calls, or None. An annotation leaves it open."""
+    found: dict[str, list[Any]] = {}
+    for statement in ast.walk(definition_of(initialiser.__code__)):
+        value = statement.value if isinstance(statement, ast.Assign) else None
+        called = getattr(value.func, "id", "") if isinstance(value, ast.Call) else ""
+        for target in getattr(statement, "targets", None) or [getattr(statement, "target", None)]:
+            for part in ast.walk(target) if target else ():
+                if isinstance(part, ast.Attribute) and isinstance(part.ctx, ast.Store):
+                    found.setdefault(part.attr, []).append(initialiser.__globals__.get(called))
+    return found
+
+
+@cache
+def slot_of(cls: Any, name: str, is_exact: bool) -> tuple[Field, Declared] | None:
+    """A subclass may fill a slot in its own way, so only annotations count unless the class `is_exact`."""
+    if name not in cls.slot_kinds:
+        return None
+    methods = _methods(cls)
+    is_reassigned = any(name in assigned_by(method) for method in methods if method.__name__ != "__init__")
+    field = Field(name, cls.slot_kinds[name], is_reassigned)
+    field.offset = memory.slot_offset(next(base for base in cls.__mro__ if name in vars(base)), name)
+    for base in cls.__mro__:
+        if annotation := vars(base).get("__annotations__", {}).get(name):
+            return field, _of_annotation(annotation, vars(sys.modules[base.__module__]))
+    if is_exact and not is_reassigned and name not in dict(cls.slot_defaults):
+        made = {
+            one for method in methods if method.__name__ == "__init__" for one in _constructed(method).get(name, ())
+        }
+        if len(made) == 1 and isinstance(only := made.pop(), type) and issubclass(only, (Slotted, InlineCache)):
+            return field, Declared(frozenset((only,)))
+    return field, Declared()
+
+
+class Expected(NamedTuple):
+    """The classes that a parameter is likely to be of. If it `is_open`, others are usual too."""
+
+    classes: tuple[type, ...] = ()
+    is_open: bool = False
+
+
+def expected_of(function: FunctionType, index: int) -> Expected:
+    annotation = function.__annotations__.get(function.__code__.co_varnames[index], "object")
+    try:
+        wanted = eval(annotation, function.__globals__)
+    except (NameError, TypeError):  # it is for the type checker alone
+        return Expected()
+    classes: dict[type, None] = {}
+    is_open = False
+    for option in (float, int) if wanted is float else getattr(wanted, "__args__", (wanted,)):
+        if option in (int, float, bool, str, NoneType) or is_record(option):
+            classes[option] = None
+        elif isinstance(option, type) and issubclass(option, Slotted):
+            classes[option] = None
+        elif isinstance(option, type) and issubclass(option, Record) and option.is_flat:
+            kin = [
+                cls for cls in option.__subclasses__() if vars(sys.modules[option.__module__]).get(cls.__name__) is cls
+            ]
+            classes, is_open = classes | dict.fromkeys(kin), True
+        else:
+            return Expected()
+    return Expected(tuple(classes), is_open)

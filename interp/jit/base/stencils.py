@@ -1,0 +1,44 @@
+"""Makes a stencil, in the form in which it is stored: its code, and a recipe for each of the code's constants."""
+
+from __future__ import annotations
+
+import sys
+from functools import lru_cache
+from types import SimpleNamespace
+from typing import Any
+
+from interp.framework.calls import DirectCall
+from interp.jit import cleanup, machine
+from interp.jit.base.backend import StencilBackend
+from interp.jit.base.evaluator import Generic, residualize
+from interp.jit.base.selectors import Selector
+from interp.jit.paths import Guard
+from interp.jit.refcounts import Counts
+from interp.jit.runtime import runtime
+from interp.jit.storage.packing import Packer, globals_of
+
+
+@lru_cache(maxsize=1)
+def _all_globals(modules_loaded: int) -> dict[int, tuple[str, str]]:
+    """Of the modules that have one value, the first to be loaded is the likeliest to be loaded already."""
+    loaded = [(name, module) for name, module in sys.modules.items() if name.startswith("interp.")]
+    return globals_of({name: vars(module) for name, module in reversed(loaded)})
+
+
+def make_stencil(
+    function: Any, cls: type | None, selector: Selector, verify: bool = False, known: bytes | None = None
+) -> tuple[bytes, Generic]:
+    """If its stored form is `known` already, it is evaluated only to learn what it calls."""
+    residual, ev = residualize(function, cls, selector)
+    if known:
+        return known, ev
+    if verify:
+        cleanup.verify(residual)
+    owner = SimpleNamespace(constants={})
+    backend = StencilBackend(function is DirectCall.call, residual, Counts(residual), owner, runtime(), None)
+    for guard in owner.constants.values():
+        if type(guard) is Guard:
+            guard.lesson = ()  # it will never be compiled again
+    ev.call.root = ev.call.boundaries = None  # type: ignore[assignment]
+    assembled = machine.assemble(machine.Job(str(backend.module), machine.PASSES, 2, is_portable=True), verify)
+    return Packer(_all_globals(len(sys.modules)) | globals_of(ev.scopes)).pack(backend, assembled), ev

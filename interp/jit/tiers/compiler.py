@@ -1,0 +1,121 @@
+"""One compilation for the top tier, from a call target to assembled code."""
+
+from __future__ import annotations
+
+import os
+import re
+from time import perf_counter
+from typing import Any, NamedTuple
+
+from interp.framework.engine import at
+from interp.jit import advice, cleanup, machine
+from interp.jit.backend import Backend
+from interp.jit.caches import Archive
+from interp.jit.convention import pack_kinds
+from interp.jit.evaluator import Bailout
+from interp.jit.inlining import Effort, InlinedCall
+from interp.jit.refcounts import Counts
+from interp.jit.residualize import residualize
+from interp.jit.runtime import runtime
+from interp.jit.ssa import ALLOCATIONS, Residual
+from interp.jit.storage.loader import Code
+from interp.jit.tiers.unit import Unit
+
+_LARGEST_OPTIMISED = 2500
+"""Operations. LLVM's optimising back end takes more than linear time: a second here, and four at 8,000."""
+
+
+class Compilation(NamedTuple):
+    number: int
+    name: str
+    location: Any
+    calls: InlinedCall
+    residual: Residual
+    spent: int
+    budget: int
+    virtual_objects: int
+    evaluation_seconds: float
+    backend_seconds: float
+    notes: tuple[str, ...]
+    """How the code falls short."""
+    is_cached: bool
+
+    def __str__(self) -> str:
+        calls, counts = list(self.calls.walk())[1:], self.residual.counts()
+        refused = sum(bool(call.refusals) for call in calls)
+        return (
+            f"#{self.number} {self.name}{at(self.location)}: {counts.total()} operations, "
+            f"{len(calls) - refused} calls inlined and {refused} left, "
+            f"{sum(counts[name] for name in ALLOCATIONS)} allocations, "
+            f"{counts['call_python'] + counts['call_pure']} calls into Python; "
+            f"{self.evaluation_seconds * 1000:.1f} + {self.backend_seconds * 1000:.1f} ms"
+        ) + "".join(f"; {note}" for note in (*self.notes, *["its machine code was cached"] * self.is_cached))
+
+
+class Product(NamedTuple):
+    """A compilation that is yet to be installed."""
+
+    event: Compilation
+    backend: Backend
+    assembled: bytes
+    kinds: int
+    new_key: str | None
+    """Under which to cache the code, unless it came from there."""
+
+
+def compile_unit(unit: Unit, kept: Archive | None, stress: int | None) -> Product:
+    target, started, notes = unit.target, perf_counter(), []
+    options = target.engine.options
+    try:
+        residual, evaluator = residualize(target, effort=unit.effort and Effort(*unit.effort))
+    except Bailout as reason:
+        notes.append(f"nothing is inlined, because {reason}")
+        residual, evaluator = residualize(target, budget=0)
+    if options.verify:
+        cleanup.verify(residual)
+    unit.size = residual.counts().total()
+    backend = Backend(residual, Counts(residual), unit, runtime(), stress)
+    job = machine.Job(str(backend.module), machine.PASSES, 2)
+    if unit.is_quick:
+        job = job._replace(passes=machine.PASSES[:1], level=0)
+        notes.append("quick")
+    elif unit.size >= _LARGEST_OPTIMISED:
+        job = job._replace(passes=machine.PASSES[:1], level=0)
+        notes.append("too large to optimise")
+    evaluated, key = perf_counter(), job.recipe()
+    cached = kept.get(key) if kept else None
+    assembled = cached or _assemble(job, unit, residual)
+    times = (evaluated - started, perf_counter() - evaluated)
+    if "inlining" in options.trace and (refused := advice.liftable_refusals(residual, evaluator.call)):
+        needed = advice.Adviser(target).limits_needed({call.nodes(None) for call in refused})
+        evaluator.call.advice = advice.as_flags(needed or {})
+    what = (unit.number, target.root.name, evaluator.call.location(), evaluator.call, residual)
+    sizes = (evaluator.size, evaluator.policy.budget, evaluator.virtual_objects)
+    event = Compilation(*what, *sizes, *times, tuple(notes), cached is not None)
+    kinds = pack_kinds(parameter.kind for parameter in residual.parameters)
+    return Product(event, backend, assembled, kinds, None if cached else key)
+
+
+def load(product: Product) -> Code:
+    """In the process that has compiled it."""
+    for cls in product.backend.allocated:
+        runtime().adopt(cls)
+    return runtime().load(product.assembled, {name: at for at, name in product.backend.module.symbols.items()})
+
+
+def _assemble(job: machine.Job, unit: Unit, residual: Residual) -> bytes:
+    options = unit.target.engine.options
+    listings: dict[str, str] | None = {} if options.dump else None
+    try:
+        return machine.assemble(job, options.verify, listings)
+    finally:
+        if listings is not None:
+            _dump(unit, options.dump or "", {"ir": str(residual), "ll": job.text} | listings)
+
+
+def _dump(unit: Unit, folder: str, listings: dict[str, str]) -> None:
+    name = re.sub(r"[^\w.]+", "_", unit.target.root.name).strip("_")
+    os.makedirs(folder, exist_ok=True)
+    for extension, text in listings.items():
+        with open(os.path.join(folder, f"{unit.number:04}-{name[:100]}.{extension}"), "w", encoding="utf-8") as file:
+            file.write(text)

@@ -1,0 +1,206 @@
+"""One engine's machine code: starts the base tier, and decides when the top tier compiles, and in which process."""
+
+from __future__ import annotations
+
+import ctypes
+from itertools import chain, islice
+from time import perf_counter
+
+from interp.framework.garbage import collector
+from interp.framework.host import is_interruption
+from interp.framework.loops import DUE
+from interp.jit import busy, can_compile
+from interp.jit.runtime import runtime
+from interp.jit.tiers.unit import Unit
+from interp.pauses import without_collector
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import Any
+
+    from interp.framework.calls import CallTarget
+    from interp.framework.engine import Engine
+    from interp.jit.caches import Archive
+    from interp.jit.tiers.worker import Worker
+
+_EVIDENCE, _LONGEST_WAIT = 200_000, 0.25
+"""Calls in the base tier before each batch of compilations; or seconds, for calls that each take long."""
+
+_SHORTEST_BATCH = 0.5
+_WAITING_SHARE = 0.4
+"""Where the compiler has no core of its own, the program waits for one short batch, and then for this share."""
+
+_DEEP, _NEARLY_FULL = 0.1, 0.92
+_FRAMES_SWEPT = 5_000
+
+
+class Manager:
+    def __init__(self, engine: Engine, archive: Archive | None, kept: Archive | None) -> None:
+        options = engine.options
+        self.engine = engine
+        self.archive = archive
+        self.kept = None if options.verify or options.dump else kept
+        self.runtime = runtime()
+        self.retired: list[Unit] = []
+        period = options.stress_deopt
+        self.stress = None if period is None else (ctypes.c_int64 * 3)(period, period, 0)
+        self.hot: dict[CallTarget, int] = {}
+        """The calls that each target has had in the base tier since the last batch."""
+        self.sampled: dict[CallTarget, float] = {}
+        """The seconds spent in each quick unit that has earned a full one."""
+        self.descents: dict[CallTarget, float] = {}
+        """How full the stack is to be before each is compiled."""
+        self.due = _EVIDENCE
+        self.waited = 0.0
+        self.started = self.rests_until = perf_counter()
+        self.overdue = self.started + _LONGEST_WAIT
+        self.worker: Worker | None = None
+        self.has_workers = options.background and not (options.verify or options.dump or options.stress_deopt)
+        self._stencils_before = len(self.runtime.base.stencils), self.runtime.base.made
+
+    def base(self) -> Callable[[tuple[Any, Any]], Any]:
+        base = self.runtime.base
+        base.use(self.archive, self.engine.options.verify, self.engine.options.base_threshold is not None)
+        return base.run
+
+    # Compiling while the program waits
+
+    def compile(self, target: CallTarget, effort: tuple[bool, int] | None = None) -> set[CallTarget]:
+        """Gives the targets that the new unit has made less urgent."""
+        if not can_compile():
+            return set()
+        with busy:
+            return without_collector(self._try_to_compile, target, effort)
+
+    def _try_to_compile(self, target: CallTarget, effort: tuple[bool, int] | None) -> set[CallTarget]:
+        from interp.jit.tiers.compiler import compile_unit, load
+
+        try:
+            self._free_retired()
+            unit = Unit(self, target, effort)
+            product = compile_unit(unit, self.kept, ctypes.addressof(self.stress) if self.stress else None)
+            event = product.event
+            times = event.evaluation_seconds, event.backend_seconds
+            self.install(unit, load(product), product.kinds, times, product.new_key, product.assembled)
+        except Exception as error:
+            if self.engine.options.verify or isinstance(error, RecursionError) or is_interruption(error):
+                raise
+            self.give_up(target, f"{type(error).__name__}: {error}")
+            return set()
+        inlined = {call.root.target for call in event.calls.walk() if not call.refusals}
+        for other in inlined:
+            other.heat = min(other.heat, 0)
+        self.engine.report("inlining", event.calls)
+        self.engine.report("compilation", event)
+        return inlined
+
+    def install(
+        self, unit: Unit, code: Any, kinds: int, times: tuple[float, float], new_key: str | None, assembled: bytes
+    ) -> None:
+        stats = self.engine.stats
+        unit.install(code, kinds, sum(times))
+        stats["compilations"] += 1
+        stats["cached_compilations"] += new_key is None
+        stats["evaluation_seconds"] += times[0]
+        stats["backend_seconds"] += times[1]
+        if self.kept is not None and new_key is not None:
+            self.kept.put(new_key, assembled)
+
+    def give_up(self, target: CallTarget, reason: str) -> None:
+        self.engine.stats["failed_compilations"] += 1
+        target.heat = -DUE
+        self.engine.report("compilation", f"{target.root.name} stays interpreted: {reason}")
+
+    # Compiling by evidence
+
+    def note_heat(self, target: CallTarget) -> None:
+        if not target.is_profiled():
+            return self._note_descent(target)
+        self.hot[target] = self.hot.get(target, 0) + self.engine.hot_after
+        if self.worker is not None:
+            self.worker.collect()
+        elif (now := perf_counter()) >= self.rests_until and (self.engine.work >= self.due or now >= self.overdue):
+            self._start_batch()
+        return None
+
+    def _note_descent(self, target: CallTarget) -> None:
+        """A recursion that has never returned is compiled for the sake of its frames, which are then far smaller.
+
+        Each would deoptimise on a way back that has never run, so then it waits until the stack is nearly full. Each
+        would in a handler that has never run, too, and an overflow is not worth that.
+        """
+        if (depth := self.runtime.stacks.share_used()) > _DEEP and can_compile():
+            if target not in self.descents:
+                from interp.jit.residualize import residualize
+
+                operations = list(without_collector(residualize, target)[0])
+                returns = any(op.name == "return" for op in operations)
+                self.descents[target] = 1 if any(op.is_caught for op in operations) else 0 if returns else _NEARLY_FULL
+            if depth > self.descents[target]:
+                self.compile(target)
+
+    def note_time(self, unit: Unit) -> None:
+        """Hears that a quick unit has run for long enough to repay a full one."""
+        self.sampled[unit.target] = unit.seconds
+        if self.worker is None and perf_counter() >= self.rests_until:
+            self._start_batch()
+
+    def _start_batch(self) -> None:
+        from interp.jit.tiers import worker
+
+        evidence = self.hot, {target: seconds for target, seconds in self.sampled.items() if target.unit}
+        self.sampled = {}
+        elapsed = perf_counter() - self.started
+        self._free_retired()
+        if self.has_workers and not self.engine.listeners and worker.can_fork():
+            self.worker = worker.start(self, evidence, elapsed, max(_SHORTEST_BATCH, elapsed / 2))
+        if self.worker is None:
+            from interp.jit.tiers.planning import Plan
+
+            plan = Plan(*evidence)
+            while (started := perf_counter()) >= self.rests_until and (chosen := plan.choose()) is not None:
+                plan.strike(self.compile(*chosen))
+                self.note_wait(perf_counter() - started)
+            self.end_batch()
+
+    def note_wait(self, seconds: float) -> None:
+        """Puts off the next compilation until the program has had its share of the time."""
+        self.waited += seconds
+        self.rests_until = self.started + (self.waited - _SHORTEST_BATCH) / _WAITING_SHARE
+
+    def end_batch(self) -> None:
+        """What was hot meanwhile may since have been inlined, so the next batch needs evidence of its own."""
+        self.worker, self.hot, self.due = None, {}, self.engine.work + _EVIDENCE
+        self.overdue = perf_counter() + _LONGEST_WAIT
+
+    def close(self) -> None:
+        if self.worker is not None:
+            self.worker.stop()
+        base, stats = self.runtime.base, self.engine.stats
+        stats["stencils_loaded"] = len(base.stencils) - self._stencils_before[0]
+        stats["stencils_compiled"] = base.made - self._stencils_before[1]
+
+    # The stack
+
+    def _free_retired(self) -> None:
+        """Lets go of the discarded units that no thread is inside."""
+        if not self.retired:
+            return
+        stretches = [stretch for stack in self.runtime.stacks for stretch in stack.stretches()]
+        if None not in stretches:
+            positions = list(islice(chain.from_iterable(stretches), _FRAMES_SWEPT))  # type: ignore[arg-type]
+            if len(positions) < _FRAMES_SWEPT:
+                active = {getattr(position, "unit", None) for position in positions}
+                unused, self.retired = set(self.retired) - active, [unit for unit in self.retired if unit in active]
+                for unit in unused:
+                    del unit.code, unit.constants
+
+    def native_calls(self) -> Iterator[Iterator[Any]]:
+        for stack in self.runtime.stacks.of_this_thread():
+            for stretch in stack.stretches():
+                yield chain.from_iterable(stretch or ())
+
+    def collect_garbage(self) -> None:
+        self._free_retired()
+        collector.collect()

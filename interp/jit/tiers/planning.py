@@ -1,0 +1,120 @@
+"""Chooses the units of one batch, and the effort to spend on each, from where the time has gone since the last.
+
+A hot target is better compiled as part of a caller that is itself called often, or of a loop. Inlining all that such a
+unit reaches pays at once if the program is a kernel: its warm code is small. An application's is not, so each of its
+hot functions first gets a quick unit. It gets a full one when the time measured in that would repay it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from interp.framework.calls import CallTarget, RootNode
+from interp.framework.loops import STRETCH, LoopRoot
+
+Effort = tuple[bool, int]
+"""The fields of `inlining.Effort`."""
+
+_QUICK: Effort = True, 250
+
+_KERNEL_NODES, _KERNEL_REACH = 220, 400
+"""The warm nodes of a kernel; and those that one of its units may reach, counted once for each way to them."""
+
+_LEAST_REACH, _REACH_PER_SECOND = 40, 400
+"""For the full unit of an application's function, by the time spent in its quick one."""
+
+_OPERATIONS_PER_NODE = 10
+_LEAST_SHARE = 0.002
+_CALL_OVERHEAD = 3
+_MOST_CLIMBED = 64
+_GIVEN_UP = -(1 << 50)
+
+
+class Plan:
+    """`calls` are those that targets have had in the base tier, and `seconds` the time spent in quick units."""
+
+    def __init__(self, calls: dict[CallTarget, int], seconds: dict[CallTarget, float]) -> None:
+        weights = {target: count * (target.root.profiled.size + _CALL_OVERHEAD) for target, count in calls.items()}
+        least = _LEAST_SHARE * sum(weights.values())
+        self.pending = {target: weight for target, weight in weights.items() if weight >= least and not target.compiled}
+        self.seconds = dict(seconds)
+        self.is_kernel = _is_kernel(calls)
+        self.chosen: set[CallTarget] = set()
+
+    def choose(self) -> tuple[CallTarget, Effort] | None:
+        if self.pending:
+            target, reach = max(self.pending, key=self.pending.__getitem__), _KERNEL_REACH * self.is_kernel
+        elif self.seconds:
+            target = max(self.seconds, key=self.seconds.__getitem__)
+            reach = int(_LEAST_REACH + _REACH_PER_SECOND * self.seconds[target])
+        else:
+            return None
+        seen = {target}
+        while len(seen) < _MOST_CLIMBED and (outer := self._outer(target, reach > 0)) is not None and outer not in seen:
+            if not (_is_part_of(target.root, outer.root) or _reach(outer.root, reach) <= reach):
+                break
+            seen.add(target := outer)
+        self.chosen.add(target)
+        self.pending.pop(target, None)
+        self.seconds.pop(target, None)
+        return target, (False, reach * _OPERATIONS_PER_NODE) if reach else _QUICK
+
+    def strike(self, inlined: Iterable[CallTarget]) -> None:
+        """Whatever part of their work is left will show before the next batch."""
+        for target in inlined:
+            for covered in (target, *[variant for loop in target.root.loops for variant in loop.variants.values()]):
+                self.pending.pop(covered, None)
+                self.seconds.pop(covered, None)
+
+    def _outer(self, target: CallTarget, is_full: bool) -> CallTarget | None:
+        """What most of a target's calls come from, if that will be entered again and has no code as good."""
+        root = target.root
+        callers = [root.profiled] if root.profiled is not root else []
+        if root.owner is not root and not root.is_builtin and not callers:
+            callers.append(root.owner)  # only where a closure is made is it known which one a shared loop calls
+        if site := max(target.callers, key=lambda site: site.count, default=None):
+            callers += [site.root] * (2 * site.count >= sum([other.count for other in target.callers]))
+        for caller in callers:
+            loops = [loop.latest for loop in caller.loops if loop.latest and not isinstance(root, LoopRoot)]
+            for outer in (caller.target, *sorted(loops, key=lambda variant: -variant.calls)):
+                if (outer.calls >= STRETCH or outer is not caller.target) and outer.is_profiled():
+                    has_code = outer.unit is not None and not (is_full and outer.unit.is_quick)
+                    return None if has_code or outer in self.chosen or outer.heat < _GIVEN_UP else outer
+        return None
+
+
+def _is_kernel(hot: Iterable[CallTarget]) -> bool:
+    found = {target.root.profiled for target in hot}
+    pending, originals = list(found), {}
+    while pending:
+        root = pending.pop()
+        originals[root.owner.original, root.name, root.location] = root.size * (root.target.calls >= STRETCH)
+        if sum(originals.values()) > _KERNEL_NODES:
+            return False
+        near = {*root.callees, *[site.root for site in root.target.callers]} - found
+        found |= near
+        pending += near
+    return True
+
+
+def _is_part_of(inner: RootNode, outer: RootNode) -> bool:
+    """A closure, a builtin's clone or a loop is hardly worth a unit apart from its function."""
+    return inner.owner is not inner and inner.owner is outer.owner
+
+
+def _reach(start: RootNode, enough: int) -> int:
+    """How many nodes a unit could inline, or a number over `enough`.
+
+    Of the closures that a shared loop has called, it would know only those that it makes.
+    """
+    pending: list[tuple[RootNode, tuple[RootNode, ...]]] = [(start.profiled, ())]
+    size = 0
+    while pending and size <= enough:
+        root, path = pending.pop()
+        size, path = size + root.size + 1, (*path, root)
+        owners = {outer.owner for outer in path}
+        for callee in root.callees:
+            is_known = callee.owner is callee or callee.owner in owners or len(root.callees) == 1 or len(path) == 1
+            if is_known and callee.target.calls >= STRETCH and callee not in path:
+                pending.append((callee, path))
+    return size

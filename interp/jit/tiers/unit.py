@@ -1,0 +1,110 @@
+"""The life of one compilation's machine code: installed, failing, discarded."""
+
+from __future__ import annotations
+
+from time import perf_counter
+
+from interp.framework.engine import at
+from interp.framework.loops import LoopRoot
+from interp.jit.runtime import runtime
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from interp.framework.calls import CallTarget
+    from interp.jit.paths import Guard
+    from interp.jit.tiers.manager import Manager
+
+_SECONDS_TO_OPTIMISE = 0.1
+_MOST_BACK_OFF = 8
+_SECONDS_PER_FAILURE = 200e-6
+_MOST_FAILURES = 200
+
+
+class Deoptimization:
+    def __init__(self, number: int, name: str, location: Any, reason: str, invalidates: bool) -> None:
+        self.number = number
+        self.name = name
+        self.location = location
+        self.reason = reason
+        self.invalidates = invalidates
+
+    def __str__(self) -> str:
+        outcome = "; the code is discarded" * self.invalidates
+        return f"#{self.number} {self.name}{at(self.location)}: {self.reason}{outcome}"
+
+
+class Unit:
+    """One compilation's machine code, and all that it refers to."""
+
+    code: Any
+
+    def __init__(self, manager: Manager, target: CallTarget, effort: tuple[bool, int] | None) -> None:
+        self.manager = manager
+        self.target = target
+        self.number = manager.engine.stats["compilations"] + 1
+        self.size = 0
+        self.effort = effort
+        """The fields of an `Effort`, unless there was no limit."""
+        self.is_quick = effort is not None and effort[0]
+        self.constants: dict[int, Any] = {}
+        self.failures: dict[Guard, int] = {}
+        self.cost = 0.0
+        self.seconds = 0.0
+        """About how long it has run, by the polls that found it innermost."""
+        self.installed = 0.0
+
+    def install(self, code: Any, kinds: int, cost: float) -> None:
+        target, entry = self.target, self.target.entry
+        self.code, self.cost, self.installed = code, cost, perf_counter()
+        if target.unit is not None:
+            self.manager.retired.append(target.unit)
+        compiled = runtime().entry_point(entry)
+        entry.address, entry.adapter, entry.kinds = code.exports["body"], code.exports["adapter"], kinds
+        target.unit, target.compiled = self, compiled
+        if isinstance(target.root, LoopRoot):
+            target.root.loop.hurry()
+
+    def note_time(self, seconds: float) -> None:
+        self.seconds += seconds
+        if self.is_quick and self.target.unit is self and self.seconds >= _SECONDS_TO_OPTIMISE:
+            self.manager.note_time(self)
+
+    def note_failure(self, guard: Guard) -> None:
+        manager = self.manager
+        manager.engine.stats["deoptimizations"] += 1
+        if manager.stress is not None and manager.stress[2]:
+            manager.stress[2] = 0
+            return
+        if guard.throws:
+            return
+        for lessons, lesson in zip(guard.lesson[::2], guard.lesson[1::2], strict=True):
+            lessons.add(lesson)
+        self.failures[guard] = self.failures.get(guard, 0) + 1
+        if self.target.unit is self and self._is_worth_replacing():
+            self.invalidate(guard.reason, guard.location)
+        elif self.failures[guard] == 1:
+            self._report(guard.reason, guard.location, False)
+
+    def _is_worth_replacing(self) -> bool:
+        """Failing is cheap beside compiling, and teaches the interpreter more: so a young unit is kept a while."""
+        failures, allowed = sum(self.failures.values()), min(self.cost / _SECONDS_PER_FAILURE, _MOST_FAILURES)
+        if self.manager.engine.is_eager or failures > allowed:
+            return True
+        return failures > 1 and perf_counter() - self.installed > 2 * self.cost
+
+    def invalidate(self, reason: str, location: Any = None) -> None:
+        """Activations that are under way stay right, as they still have their guards. No new one starts."""
+        target, engine = self.target, self.manager.engine
+        target.entry.kinds, target.entry.adapter, target.unit, target.compiled = -1, 0, None, None
+        self.manager.retired += [self]  # no call comes first, at which an interrupt could free code that is running
+        target.heat = engine.hot_after - (max(engine.hot_after // 4, 1) << min(target.invalidations, _MOST_BACK_OFF))
+        target.invalidations += 1
+        engine.stats["invalidations"] += 1
+        self._report(reason, location, True)
+
+    def _report(self, reason: str, location: Any, invalidates: bool) -> None:
+        self.manager.engine.report(
+            "deopt", Deoptimization(self.number, self.target.root.name, location, reason, invalidates)
+        )

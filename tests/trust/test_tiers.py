@@ -1,0 +1,131 @@
+"""The base tier's cache and the worker, as a whole process uses them."""
+
+import json
+import os
+import random
+import signal
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from interp.modules.archives import Archive
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a worker")
+
+FIB = "fib n = if n < 2 then n else fib n-1 + fib n-2\n"
+FOREVER = FIB + "spin n = if fib 15 > 0 then @Tail_Call spin n+1\nmain = spin 0"
+
+RUN = """
+import json, sys, interp
+context = interp.Context(**json.loads(sys.argv[2]))
+module = context.load(sys.argv[1])
+results = {module.fib(18)}
+while context.options.top_tier and not context.stats["compilations"]:
+    results.add(module.fib(18))
+results.add(module.fib(18))
+context.close()
+print(json.dumps([sorted(results), "llvmlite" in sys.modules, context.stats]))
+"""
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    return tmp_path_factory.mktemp("built")
+
+
+@pytest.fixture
+def fib(python, write_enso, built, monkeypatch):
+    """`fib(**options)` gives whether the process imported LLVM, and its counters. The stencils are cached."""
+    monkeypatch.setenv("INTERP_CACHE_DIR", str(built))
+
+    def fib(**options):
+        results, has_llvm, stats = json.loads(python(RUN, str(write_enso(FIB)), json.dumps(options)))
+        assert results == [2584] and stats["failed_compilations"] == 0
+        return has_llvm, stats
+
+    if not any(built.iterdir()):
+        assert fib(base_threshold=1, top_tier=False)[1]["stencils_compiled"] > 5
+    return fib
+
+
+def test_a_later_run_only_loads_its_stencils(fib):
+    has_llvm, stats = fib(top_tier=False)
+    assert stats["stencils_compiled"] == stats["compilations"] == 0 < stats["stencils_loaded"]
+    assert not has_llvm or (sys.platform, os.uname().machine) != ("linux", "x86_64")
+
+
+@pytest.mark.parametrize("place", [0.0, 0.6])
+def test_damaged_stencils_are_made_again(fib, built, place):
+    (archive,) = built.glob("ir/base-*")
+    data = bytearray(archive.read_bytes())
+    for at in random.Random(1).sample(range(int(place * len(data)), len(data)), 30) if place else [20]:
+        data[at] ^= 0x55
+    archive.write_bytes(data)
+    assert fib(base_threshold=1, top_tier=False)[1]["stencils_compiled"] > 0
+    assert fib(base_threshold=1, top_tier=False)[1]["stencils_compiled"] == 0
+
+
+@on_linux
+def test_the_worker_compiles_and_its_parent_does_not(fib):
+    has_llvm, stats = fib()
+    assert stats["compilations"] > 0
+    assert not has_llvm or os.uname().machine != "x86_64" or stats["stencils_compiled"] or stats["deoptimizations"]
+
+
+def test_without_a_worker_the_program_compiles_for_itself(fib):
+    has_llvm, stats = fib(background=False)
+    assert has_llvm and stats["compilations"] > 0
+
+
+def worker_of(process):
+    while not (children := process.children()):
+        assert process.poll() is None
+        time.sleep(0.002)
+    return children[0]
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@on_linux
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
+def test_a_worker_never_outlives_its_parent(fib, start, ending):
+    process = start(FOREVER)
+    (worker := worker_of(process)).suspend()
+    process.send_signal(ending)
+    process.communicate(timeout=30)
+    deadline = time.monotonic() + 10
+    while not is_gone(worker) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    assert is_gone(worker)
+
+
+@on_linux
+def test_a_program_outlives_its_worker(fib, start, stats):
+    process = start(FIB + "main = 0.up_to 300 . map (_-> fib 22) . distinct")
+    worker_of(process).kill()
+    assert process.communicate() == ("[17711]\n", "") and stats()["compilations"] > 0
+
+
+def test_writers_of_an_archive_keep_each_others_entries(tmp_path):
+    path = str(tmp_path / "ir" / "base.o")
+    first, second = Archive(path, lambda _: None), Archive(path, lambda _: None)
+    first.put("a", b"1" * 50)
+    second.put("b", b"2" * 70)
+    assert first.save() == second.save() == []
+    assert [Archive(path, lambda _: None).get(key) for key in "abc"] == [b"1" * 50, b"2" * 70, None]
+    renamed = Path(path).rename(tmp_path / "ir" / "other.o")
+    assert Archive(str(renamed), lambda _: None).get("a") is None
+
+
+@pytest.mark.slow
+def test_every_stencil_can_be_made(command, tmp_path):
+    outcome = command("cache", "build", env={"INTERP_CACHE_DIR": str(tmp_path / "cache")})
+    assert (outcome.status, outcome.err) == (0, "") and "stencils of the base tier" in outcome.out
