@@ -10,14 +10,18 @@ import os
 import sys
 
 from interp.framework import memory
+from interp.jit.shield import shielded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import TypeVar
 
     from interp.framework.engine import Engine
     from interp.jit.caches import Caches
     from interp.jit.tiers.manager import Manager
+
+    T = TypeVar("T")
 
 _LLVM_ROOM = 320 << 20
 
@@ -30,39 +34,35 @@ if hasattr(os, "register_at_fork"):
 _outcomes: dict[object, bool] = {}
 
 
-def _once(step: Callable[..., str | None], *arguments: object, uses_llvm: bool = True) -> bool:
-    """Takes a step of setting up, which gives the reason if it fails. Says whether it has succeeded.
+def unless_busy(action: Callable[[], T]) -> T | None:
+    """Runs it under `busy`, unless another thread has that."""
+    taken: list[bool] = []
+    try:
+        taken += map(busy.acquire, [False])  # no interrupt can come between taking the lock and noting so
+        return action() if taken[0] else None
+    finally:
+        if taken == [True]:
+            busy.release()
 
-    Signal handlers run on the main thread alone. So another takes the step, and an interrupt ends only the wait for it.
-    """
 
-    def take() -> None:
-        try:
-            with busy:
-                if step not in _outcomes:
-                    try:
-                        reason = step(*arguments)
-                    except Exception as error:
-                        cause = error.__cause__ or error.__context__ or error
-                        reason = f"the compiler cannot be set up: {str(cause) or type(cause).__name__}"
-                    _outcomes[step] = reason is None
-                    if reason is not None:
-                        print(f"interp: nothing will be compiled, as {reason}.", file=sys.stderr)
-        finally:
-            done.release()
+@shielded
+def _take(step: Callable[..., str | None], arguments: tuple[object, ...]) -> None:
+    try:
+        reason = step(*arguments)
+    except Exception as error:
+        cause = error.__cause__ or error.__context__ or error
+        reason = f"the compiler cannot be set up: {str(cause) or type(cause).__name__}"
+    _outcomes[step] = reason is None
+    if reason is not None:
+        print(f"interp: nothing will be compiled, as {reason}.", file=sys.stderr)
 
+
+def _once(step: Callable[..., str | None], *arguments: object) -> bool:
+    """Takes a step of setting up, which gives the reason if it fails. Says whether it has succeeded."""
     if step not in _outcomes:
-        (done := _thread.allocate_lock()).acquire()
-        try:
-            if uses_llvm:
-                import threading  # the process waits for such a thread, and so does not exit under LLVM
-
-                threading.Thread(target=take, daemon=False).start()
-            else:
-                _thread.start_new_thread(take, ())
-        except RuntimeError:  # the process may start no more threads
-            take()
-        done.acquire()
+        with busy:
+            if step not in _outcomes:
+                _take(step, arguments)
     return _outcomes[step]
 
 
@@ -89,7 +89,7 @@ def can_compile() -> bool:
 
 
 def load_tiers(engine: Engine, only_if_cached: bool = False, caches: Caches | None = None) -> Manager | None:
-    if not _once(_check_build, uses_llvm=False):
+    if not _once(_check_build):
         return None
     from interp.jit.runtime import VARIANT, install
     from interp.jit.tiers.manager import Manager
@@ -99,5 +99,5 @@ def load_tiers(engine: Engine, only_if_cached: bool = False, caches: Caches | No
         assembled = archive and archive.get("runtime")
         if assembled is None and (only_if_cached or not can_compile()):
             return None
-        _once(install, assembled, archive, uses_llvm=assembled is None)
+        _once(install, assembled, archive)
     return Manager(engine, archive, caches.units() if caches else None) if _outcomes[install] else None

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from llvmlite import binding
 
+from interp.jit.shield import shielded
 from interp.jit.storage.elf import prelink
 
 PASSES = ("simplify_cfg", "jump_threading", "instruction_combine", "simplify_cfg")
@@ -31,6 +32,9 @@ class Job(NamedTuple):
 
 @cache
 def _host() -> tuple[str, str, str]:
+    for function in getattr(binding.ffi.lib, "_fntab", {}).values():
+        # llvmlite takes its lock in Python, where an interrupt in a destructor could leave it held. This one is C.
+        function._lock = getattr(function._lock, "_lock", function._lock)
     binding.initialize_native_target()
     binding.initialize_native_asmprinter()
     return binding.get_process_triple(), binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
@@ -62,6 +66,7 @@ def _optimised(job: Job, verify: bool) -> Iterator[Any]:
         yield module
 
 
+@shielded
 def assemble(job: Job, verify: bool, listings: dict[str, str] | None = None) -> bytes:
     """Code for `loader`. `listings` receives the optimised IR and the assembly."""
     machine = _machine(job.level, job.is_portable)
@@ -78,6 +83,7 @@ def assemble(job: Job, verify: bool, listings: dict[str, str] | None = None) -> 
         return marshal.dumps((exports, [one.name for one in symbols if one.is_declaration], None, object_file))
 
 
+@shielded
 def load_object(object_file: bytes, addresses: Mapping[str, int]) -> Any:
     """LLVM has one table of symbols for the process, so modules that use a name differently must not load at once."""
     for name, address in addresses.items():

@@ -82,34 +82,11 @@ def test_the_lowest_declared_versions(tmp_path):
     tested = [line for line in requirements("dev") if ">=" in line and ";" not in line]
     lowest = [re.sub(r">=([\w.]+)[^;]*", r"==\1.*", line) for line in {*requirements("lsp"), *tested}]
     run(sys.executable, "-m", "venv", tmp_path)
-    run(
-        tmp_path / "bin/pip",
-        "install",
-        "--no-compile",
-        "--only-binary=:all:",
-        *lowest,
-        "pytest",
-        "hypothesis",
-        "pexpect",
-    )
-    tests = [
-        "test_enso_programs.py",
-        "syntax",
-        "tools/test_language_server.py",
-        "tools/test_repl.py",
-        "jit/test_texts.py",
-    ]
-    run(
-        tmp_path / "bin/python",
-        "-m",
-        "pytest",
-        "-qx",
-        "-k",
-        "not compiled and not deoptimised",
-        *tests,
-        cwd=ROOT / "tests",
-        env={"PYTHONPATH": str(ROOT)},
-    )
+    pip = [tmp_path / "bin/pip", "install", "--no-compile", "--only-binary=:all:"]
+    run(*pip, *lowest, "pytest", "hypothesis", "pexpect")
+    tests = "test_enso_programs.py syntax tools/test_language_server.py tools/test_repl.py jit/test_texts.py".split()
+    words = [tmp_path / "bin/python", "-m", "pytest", "-q", "-k", "not compiled and not deoptimised", *tests]
+    run(*words, cwd=ROOT / "tests", env={"PYTHONPATH": str(ROOT)})
 
 
 @pytest.mark.skipif(
@@ -124,7 +101,7 @@ def test_aarch64_under_qemu(tmp_path):
     run("micromamba", "create", "-yp", system, "--platform=linux-aarch64", "-c", "conda-forge", "--no-pyc", *packages)
     tags = [f"--platform=manylinux{tag}_aarch64" for tag in ("_2_28", "_2_27", "_2_26", "_2_24", "2014")]
     wheels = ["--target", site, "--python-version=3.12", "--only-binary=:all:", "--no-compile", *tags]
-    run(sys.executable, "-m", "pip", "install", *wheels, *requirements(), "greenlet")
+    run(sys.executable, "-m", "pip", "install", *wheels, *requirements(), "greenlet", "pytest")
     words = [tmp_path / "usr/bin/qemu-aarch64-static", "-cpu", "neoverse-n1", "-E", f"LD_LIBRARY_PATH={system}/lib"]
     words += ["-L", system / "aarch64-conda-linux-gnu/sysroot", system / "bin/python3.12"]
     settings = {"cwd": ROOT, "env": {"PYTHONPATH": f"{ROOT}:{site}", "INTERP_CACHE_DIR": str(tmp_path / "cache")}}

@@ -113,3 +113,43 @@ def test_a_pipe_closed_on_compiled_code_ends_quietly(start, stats):
     process.stdout.close()
     assert (process.stderr.read(), process.wait()) == ("", 141)
     assert stats()["compilations"] > 0
+
+
+AT_ANY_MOMENT = """
+import gc, random, signal, sys, threading
+import interp
+
+class Timeout(Exception):
+    pass
+
+def interrupt(number, frame):
+    raise random.choice([KeyboardInterrupt, Timeout])
+
+context = interp.Context(jit_threshold=15)
+context.eval(\'\'\'
+work n =
+    counts = 0.up_to n . fold Dictionary.empty (d-> i-> d.insert i%30 (d.get i%30 0)+1)
+    texts = 0.up_to n . map (i-> (i * 10^18).to_text) . sort
+    [counts.values.fold 0 (+), texts.length, Panic.catch Any (Panic.throw n) .payload].to_text
+\'\'\')
+work, interrupts, result = context.eval("work"), 0, None
+random.seed(sys.argv[1])
+signal.signal(signal.SIGALRM, interrupt)
+sys.unraisablehook = lambda _: None  # Python drops what a destructor raises
+while result is None:
+    try:
+        try:
+            signal.setitimer(signal.ITIMER_REAL, random.uniform(1e-5, 0.002 * 1.06**interrupts))
+            result = work(200)
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+    except (KeyboardInterrupt, Timeout):
+        interrupts += 1
+stats = context.stats
+print(result, work(90), interrupts > 5, gc.isenabled(), stats["compilations"] > 0, stats["failed_compilations"])
+"""
+
+
+@pytest.mark.parametrize("seed", [0, 1, *[pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 30)]])
+def test_interrupts_while_loading_building_and_compiling_leave_all_as_it_was(python, seed):
+    assert python(AT_ANY_MOMENT, str(seed)) == "[200, 200, 200] [90, 90, 90] True True True 0\n"

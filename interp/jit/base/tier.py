@@ -11,7 +11,7 @@ from interp.framework.calls import CallTarget, Entry
 from interp.framework.host import is_interruption
 from interp.framework.layout import Slotted
 from interp.framework.records import TAGS, Record
-from interp.jit import busy, can_compile
+from interp.jit import busy, can_compile, unless_busy
 from interp.jit.base.selectors import Selector, has_stencil
 from interp.jit.storage.linking import Linked
 from interp.jit.storage.loader import Arena
@@ -116,8 +116,11 @@ class BaseTier:
     def _make(self, key: str, function: Any, cls: type | None, selector: Selector) -> bytes | None:
         """Gives no bytes for a function that cannot have a stencil."""
         self.misses[key] = self.misses.get(key, 0) + 1
-        if self.misses[key] < self.patience or not can_compile() or not busy.acquire(blocking=False):
+        if self.misses[key] < self.patience or not can_compile():
             return None
+        return unless_busy(lambda: self._make_now(key, function, cls, selector))
+
+    def _make_now(self, key: str, function: Any, cls: type | None, selector: Selector) -> bytes | None:
         started = perf_counter()
         try:
             from interp.jit.base.stencils import make_stencil
@@ -132,7 +135,6 @@ class BaseTier:
                 return None
             stored = b""
         finally:
-            busy.release()
             self.seconds_making += perf_counter() - started
         self.made += 1
         if self.archive is not None and all(

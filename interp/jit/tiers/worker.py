@@ -14,9 +14,10 @@ import gc
 import marshal
 import os
 import sys
+from _functools import partial
 from time import perf_counter
 
-from interp.jit import busy, can_compile
+from interp.jit import can_compile, unless_busy
 from interp.jit.storage.linking import Linked
 from interp.jit.tiers.unit import Unit
 
@@ -67,6 +68,7 @@ class Worker:
         self.roots = (*evidence[0], *evidence[1])
         self.parent = os.getpid()
         self.received = bytearray()
+        self.pieces: list[bytes] = []
         self.started = perf_counter()
         self.deadline = self.started + seconds + _OVERDUE
         self.is_collecting = False
@@ -104,8 +106,10 @@ class Worker:
 
     def collect(self) -> None:
         """Installs the units that have arrived."""
-        if self.is_collecting or not busy.acquire(blocking=False):
-            return
+        if not self.is_collecting:
+            unless_busy(self._collect)
+
+    def _collect(self) -> None:
         try:
             self.is_collecting = True
             if os.getpid() != self.parent:  # the host has forked
@@ -119,15 +123,16 @@ class Worker:
             return None
         finally:
             self.is_collecting = False
-            busy.release()
 
     def _receive(self) -> bool:
+        """No Python runs between reading a piece and keeping it, so an interrupt cannot lose one."""
+        has_ended = True
         try:
-            while data := os.read(self.pipe, 1 << 16):
-                self.received += data
+            self.pieces += iter(partial(os.read, self.pipe, 1 << 16), b"")
         except BlockingIOError:
-            return False
-        return True
+            has_ended = False
+        self.received, self.pieces = self.received + b"".join(self.pieces), []
+        return has_ended
 
     def _take(self, kind: int, trails: list[tuple[int, int, int]], effort: Any, *rest: Any) -> None:
         manager = self.manager
