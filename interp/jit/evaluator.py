@@ -12,7 +12,7 @@ from typing import Any
 
 from interp.framework.calls import CallTarget
 from interp.framework.directives import Stable
-from interp.framework.nodes import Node
+from interp.framework.nodes import Node, Uninitialized
 from interp.framework.stack import GuestError
 from interp.jit import flow, merges, mutables
 from interp.jit.callouts import call_with
@@ -161,6 +161,8 @@ class Evaluator(Heap):
             return Split(self.cases(function, lambda option: self.call_value(option, arguments)))
         directive = function.__dict__.get("directive") if type(function) is FunctionType else None
         if directive == "inline":
+            if function is Uninitialized.execute and self.policy.explores:
+                return self.apply(function, arguments)
             if self.policy.is_quick and self._is_held(function) and is_worth_outlining(function, arguments):
                 return self.apply(function, arguments)
             return Split(self.invoke(function, arguments))

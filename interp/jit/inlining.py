@@ -110,6 +110,10 @@ class Policy:
     def is_quick(self) -> bool:
         return self.effort is not None and self.effort.is_quick
 
+    @property
+    def explores(self) -> bool:
+        return self.effort is not None and self.effort.explores
+
     def refusals(self, call: InlinedCall, spent: int) -> list[Refusal]:
         """`spent` is how many operations the compilation holds so far."""
         return [Refusal("policy", "inlining is off", "--inlining aggressive")]
@@ -196,6 +200,8 @@ class Effort(NamedTuple):
 
     is_quick: bool
     most_operations: int
+    explores: bool = False
+    """What has never run is left to calls of Python, and is no reason to deoptimise."""
 
     def refusals(self, call: InlinedCall, spent: int) -> list[Refusal]:
         root = call.root

@@ -27,7 +27,7 @@ def _stack_size() -> int:
 
 
 STACK_SIZE = _stack_size()
-STACK_ROOM = STACK_SIZE * 13 // 16
+STACK_ROOM = STACK_SIZE * 3 // 4
 """Where the stack starts. With the frames that the base tier keeps on the heap, a full one then takes its size."""
 
 STACK_RESERVE = 1 << 23

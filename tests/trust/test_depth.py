@@ -29,6 +29,17 @@ def test_recursion_100000_deep(watch, shape, mode):
     assert (run.stats["compilations"] + run.stats["stencils_loaded"] > 0) == (mode != "interpreted")
 
 
+def test_first_descents_do_not_deoptimise_on_the_way_back(watch):
+    run = watch("""
+        build n = if n == 0 then List.Nil else List.Cons n (build n-1)
+        count list = case list of
+            List.Nil -> 0
+            List.Cons _ rest -> (count rest) + 1
+        main = count (build 1000000)
+    """)
+    assert (run.status, run.lines, run.err) == (0, ["1000000"], "") and run.stats["deoptimizations"] < 100
+
+
 ALTERNATION = """
 import sys
 import interp

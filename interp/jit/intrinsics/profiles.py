@@ -24,6 +24,8 @@ def test(ev: Operations, _: Any, profile: ConditionProfile, condition: Any) -> A
     condition, false, true = ev.truth(condition), profile.falses, profile.trues
     if type(condition) is bool:
         return condition
+    if ev.policy.explores and not (true or false):
+        return condition
     if not (true and false):
         ev.guard(
             condition if true or false else not true, f"the condition had always been {bool(true)}", truth=bool(true)
@@ -74,7 +76,7 @@ def cached_entry(ev: Operations, cache: InlineCache, key: Any) -> Any:
         return _entry_for(ev, cache, ev.simplify(key.subject))
     if not isinstance(key, type):
         return NotImplemented
-    if key not in cache:
+    if key not in cache and not ev.policy.explores:
         ev.deoptimize(f"{key.__name__} had not been seen here")
     return cache[key]
 
@@ -88,6 +90,8 @@ def _entry_for(ev: Operations, cache: InlineCache, value: Any) -> Any:
         return Split(ev.cases(value, lambda option: _entry_for(ev, cache, option)))
     if type(value) is Derived:
         return _entry_for(ev, cache, ev.force(value))
+    if not entries and ev.policy.explores:
+        return Derived(Lookup(cache), value)
     classes = ev.classes_of(value)
     if classes is not None or len(entries) <= cache.limit:
         seen = frozenset(entries) if classes is None else classes.intersection(entries)

@@ -117,6 +117,8 @@ def allocate(ev: Operations, function: Any, allocator: Any, values: Any) -> Any:
     if type(values) is not tuple or isinstance(allocator, Dynamic):
         return ev.split(function, (allocator, values), int(type(values) is Choice)) or NotImplemented
     if (cls := allocator.cls) is None:
+        if ev.policy.explores:
+            return NotImplemented
         ev.deoptimize("nothing had been made here")
     pairs = zip(cls.layout, values, strict=True)
     return ev.new_record(cls, tuple([ev.unbox(v, field.kind) if field.kind in SCALARS else v for field, v in pairs]))

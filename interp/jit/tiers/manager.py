@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from interp.framework.calls import CallTarget
     from interp.framework.engine import Engine
     from interp.jit.caches import Archive
+    from interp.jit.tiers.planning import Effort
     from interp.jit.tiers.worker import Worker
 
 _EVIDENCE, _LONGEST_WAIT = 200_000, 0.25
@@ -31,7 +32,8 @@ _SHORTEST_BATCH = 0.5
 _WAITING_SHARE = 0.4
 """Where the compiler has no core of its own, the program waits for one short batch, and then for this share."""
 
-_DEEP, _NEARLY_FULL = 0.1, 0.92
+_DEEP, _NEARLY_FULL = 0.1, 0.8
+_EXPLORING = False, 250, True
 _FRAMES_SWEPT = 5_000
 
 
@@ -66,14 +68,14 @@ class Manager:
 
     # Compiling while the program waits
 
-    def compile(self, target: CallTarget, effort: tuple[bool, int] | None = None) -> set[CallTarget]:
+    def compile(self, target: CallTarget, effort: Effort | None = None) -> set[CallTarget]:
         """Gives the targets that the new unit has made less urgent."""
         if not can_compile():
             return set()
         with busy:
             return without_collector(self._try_to_compile, target, effort)
 
-    def _try_to_compile(self, target: CallTarget, effort: tuple[bool, int] | None) -> set[CallTarget]:
+    def _try_to_compile(self, target: CallTarget, effort: Effort | None) -> set[CallTarget]:
         from interp.jit.tiers.compiler import compile_unit, load
 
         try:
@@ -127,8 +129,8 @@ class Manager:
     def _note_descent(self, target: CallTarget) -> None:
         """A recursion that has never returned is compiled for the sake of its frames, which are then far smaller.
 
-        Each would deoptimise on a way back that has never run, so then it waits until the stack is nearly full. Each
-        would in a handler that has never run, too, and an overflow is not worth that.
+        A way back that has never run has to be left to Python, so then it waits until the stack is nearly full. Each
+        frame would deoptimise in a handler that has never run, and an overflow is not worth that.
         """
         if (depth := self.runtime.stacks.share_used()) > _DEEP and can_compile():
             if target not in self.descents:
@@ -138,7 +140,7 @@ class Manager:
                 returns = any(op.name == "return" for op in operations)
                 self.descents[target] = 1 if any(op.is_caught for op in operations) else 0 if returns else _NEARLY_FULL
             if depth > self.descents[target]:
-                self.compile(target)
+                self.compile(target, _EXPLORING if self.descents[target] else None)
 
     def note_time(self, unit: Unit) -> None:
         """Hears that a quick unit has run for long enough to repay a full one."""

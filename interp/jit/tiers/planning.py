@@ -12,10 +12,10 @@ from collections.abc import Iterable
 from interp.framework.calls import CallTarget, RootNode
 from interp.framework.loops import STRETCH, LoopRoot
 
-Effort = tuple[bool, int]
+Effort = tuple[bool, int, bool]
 """The fields of `inlining.Effort`."""
 
-_QUICK: Effort = True, 250
+_QUICK: Effort = True, 250, False
 
 _KERNEL_NODES, _KERNEL_REACH = 220, 400
 """The warm nodes of a kernel; and those that one of its units may reach, counted once for each way to them."""
@@ -57,7 +57,7 @@ class Plan:
         self.chosen.add(target)
         self.pending.pop(target, None)
         self.seconds.pop(target, None)
-        return target, (False, reach * _OPERATIONS_PER_NODE) if reach else _QUICK
+        return target, (False, reach * _OPERATIONS_PER_NODE, False) if reach else _QUICK
 
     def strike(self, inlined: Iterable[CallTarget]) -> None:
         """Whatever part of their work is left will show before the next batch."""
@@ -78,7 +78,7 @@ class Plan:
             loops = [loop.latest for loop in caller.loops if loop.latest and not isinstance(root, LoopRoot)]
             for outer in (caller.target, *sorted(loops, key=lambda variant: -variant.calls)):
                 if (outer.calls >= STRETCH or outer is not caller.target) and outer.is_profiled():
-                    has_code = outer.unit is not None and not (is_full and outer.unit.is_quick)
+                    has_code = outer.unit is not None and not (is_full and outer.unit.is_provisional)
                     return None if has_code or outer in self.chosen or outer.heat < _GIVEN_UP else outer
         return None
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from interp.framework.calls import CallTarget
     from interp.jit.paths import Guard
     from interp.jit.tiers.manager import Manager
+    from interp.jit.tiers.planning import Effort
 
 _SECONDS_TO_OPTIMISE = 0.1
 _MOST_BACK_OFF = 8
@@ -40,7 +41,7 @@ class Unit:
 
     code: Any
 
-    def __init__(self, manager: Manager, target: CallTarget, effort: tuple[bool, int] | None) -> None:
+    def __init__(self, manager: Manager, target: CallTarget, effort: Effort | None) -> None:
         self.manager = manager
         self.target = target
         self.number = manager.engine.stats["compilations"] + 1
@@ -48,6 +49,7 @@ class Unit:
         self.effort = effort
         """The fields of an `Effort`, unless there was no limit."""
         self.is_quick = effort is not None and effort[0]
+        self.is_provisional = effort is not None and (effort[0] or effort[2])
         self.constants: dict[int, Any] = {}
         self.failures: dict[Guard, int] = {}
         self.cost = 0.0
@@ -68,7 +70,7 @@ class Unit:
 
     def note_time(self, seconds: float) -> None:
         self.seconds += seconds
-        if self.is_quick and self.target.unit is self and self.seconds >= _SECONDS_TO_OPTIMISE:
+        if self.is_provisional and self.target.unit is self and self.seconds >= _SECONDS_TO_OPTIMISE:
             self.manager.note_time(self)
 
     def note_failure(self, guard: Guard) -> None:
