@@ -55,7 +55,9 @@ class Context:
 
     @property
     def stats(self) -> dict[str, Any]:
-        """The counters and timings that `--stats` writes."""
+        """The counters and timings that `--stats` writes, with the compilations that are under way."""
+        if (tiers := self._session.engine.tiers) is not None:
+            tiers.catch_up()
         return self._session.stats
 
     def close(self) -> None:

@@ -41,6 +41,9 @@ if TYPE_CHECKING:
         def collect_garbage(self) -> None:
             """Runs the cycle collector over what machine code allocated, too."""
 
+        def catch_up(self) -> None:
+            """Waits, though not for long, for what is being compiled in the background."""
+
         def close(self) -> None:
             """Stops whatever is being compiled."""
 

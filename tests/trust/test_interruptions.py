@@ -115,6 +115,28 @@ def test_a_pipe_closed_on_compiled_code_ends_quietly(start, stats):
     assert stats()["compilations"] > 0
 
 
+WHILE_LOADING = """
+import os, signal, sys
+import interp
+
+def interrupt_once(event, arguments):
+    if event == "import" and arguments[0] == "interp.jit.runtime" and not sent:
+        sent.append(os.kill(os.getpid(), signal.SIGINT))
+
+context, sent = interp.Context(), []
+total = context.eval("n-> 0.up_to n . fold 0 (+)")
+sys.addaudithook(interrupt_once)
+try:
+    total(10**15)
+except KeyboardInterrupt:
+    print(total(20_000_000), context.stats["compilations"] > 0)
+"""
+
+
+def test_ctrl_c_while_the_compiler_loads_does_not_turn_it_off(python):
+    assert python(WHILE_LOADING) == "199999990000000 True\n"
+
+
 AT_ANY_MOMENT = """
 import gc, random, signal, sys, threading
 import interp

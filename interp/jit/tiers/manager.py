@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 from itertools import chain, islice
-from time import perf_counter
+from time import perf_counter, sleep
 
 from interp.framework.garbage import collector
 from interp.framework.host import is_interruption
@@ -35,6 +35,7 @@ _WAITING_SHARE = 0.4
 _DEEP, _NEARLY_FULL = 0.1, 0.8
 _EXPLORING = False, 250, True
 _FRAMES_SWEPT = 5_000
+_LONGEST_CATCH_UP = 2.0
 
 
 class Manager:
@@ -175,6 +176,12 @@ class Manager:
         """What was hot meanwhile may since have been inlined, so the next batch needs evidence of its own."""
         self.worker, self.hot, self.due = None, {}, self.engine.work + _EVIDENCE
         self.overdue = perf_counter() + _LONGEST_WAIT
+
+    def catch_up(self) -> None:
+        deadline = perf_counter() + _LONGEST_CATCH_UP
+        while (worker := self.worker) is not None and perf_counter() < deadline:
+            sleep(0.002)
+            worker.collect()
 
     def close(self) -> None:
         if self.worker is not None:
