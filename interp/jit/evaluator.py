@@ -24,6 +24,7 @@ from interp.jit.merges import make_phi
 from interp.jit.outlining import is_worth_outlining
 from interp.jit.paths import LoopScope, Path, SavedFrame, Snapshot, Unreachable, values_in
 from interp.jit.slots import Merge, Slot, integers_in
+from interp.jit.source import SubsetError
 from interp.jit.ssa import Block, Dynamic, Op
 from interp.jit.values import Binder, Choice, Derived, Virtual, key_of
 
@@ -38,6 +39,14 @@ _NOT_SAVED: Any = object()
 
 class Bailout(Exception):
     """This compilation cannot go on."""
+
+
+class Unbounded(SubsetError, Bailout):
+    """A function is outside the subset in a way that only evaluating it shows."""
+
+    def __init__(self, function: FunctionType, message: str) -> None:
+        super().__init__(function.__code__, function.__code__.co_firstlineno, message)
+        self.culprit = function
 
 
 class Activation:
@@ -190,7 +199,7 @@ class Evaluator(Heap):
         caller, scope = self.activation, self.scope
         self.activation = activation = Activation(graph, caller, self.call)
         if activation.depth > _MOST_NESTED:
-            raise Bailout(f"{graph.name} calls itself")
+            raise Unbounded(function, "it calls itself")
         try:
             self.follow(activation, self.path, registers, 0)
             if activation.waiting:
@@ -312,7 +321,7 @@ class Evaluator(Heap):
         if kind == NEXT:
             items, index = self.simplify(registers[a[0]]), registers[a[1]]
             if isinstance(items, Dynamic) or type(index) is not int:
-                raise Bailout(f"{activation.graph.name} has a `for` over something that is not constant")
+                raise Unbounded(activation.graph.function, "it has a `for` over something that is not constant")
             if index == len(items):
                 return b
             registers[destination], registers[a[1]] = items[index], index + 1

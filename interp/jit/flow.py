@@ -139,7 +139,11 @@ def graph_of(function: FunctionType, is_profiling: bool = False) -> Graph:
     key = "profiling graph" if is_profiling else "graph"
     graph = function.__dict__.get(key)
     if graph is None:
-        graph = function.__dict__[key] = Graph(function, is_profiling)
+        try:
+            graph = function.__dict__[key] = Graph(function, is_profiling)
+        except SubsetError as error:
+            error.culprit = function
+            raise
     return graph
 
 

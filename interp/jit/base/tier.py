@@ -124,11 +124,12 @@ class BaseTier:
         started = perf_counter()
         try:
             from interp.jit.base.stencils import make_stencil
+            from interp.jit.demotion import demoting
             from interp.pauses import without_collector
 
-            stored = without_collector(make_stencil, function, cls, selector, self.verify)[0]
+            stored = without_collector(demoting, make_stencil, function, cls, selector, self.verify)[0]
         except Exception as error:
-            if self.verify or is_interruption(error):
+            if (self.verify and has_stencil(function)) or is_interruption(error):
                 raise
             if isinstance(error, (RecursionError, MemoryError)):
                 self.misses[key] = 0

@@ -76,6 +76,7 @@ def compile_batch(manager: Manager, roots: tuple[Any, ...], evidence: Evidence, 
     from interp.jit import import_compiler
 
     import_compiler()
+    from interp.jit.demotion import culprit_of
     from interp.jit.storage.packing import Nameless, Packer, globals_of
     from interp.jit.tiers.compiler import compile_unit
 
@@ -99,7 +100,7 @@ def compile_batch(manager: Manager, roots: tuple[Any, ...], evidence: Evidence, 
             except Nameless:
                 kind, *rest = (NAMELESS,)
             except Exception as error:
-                kind, *rest = FAILED, f"{type(error).__name__}: {error}"
+                kind, *rest = NAMELESS if culprit_of(error) else FAILED, f"{type(error).__name__}: {error}"
             index = snapshot.share(unit.target)
             message = marshal.dumps((kind, snapshot.trails, unit.effort, index, *rest))  # type: ignore[arg-type]
             file.write(len(message).to_bytes(HEAD, "little") + message)

@@ -12,6 +12,7 @@ from interp.jit import advice, cleanup, machine
 from interp.jit.backend import Backend
 from interp.jit.caches import Archive
 from interp.jit.convention import pack_kinds
+from interp.jit.demotion import culprit_of
 from interp.jit.evaluator import Bailout
 from interp.jit.inlining import Effort, InlinedCall
 from interp.jit.refcounts import Counts
@@ -69,6 +70,8 @@ def compile_unit(unit: Unit, kept: Archive | None, stress: int | None) -> Produc
     try:
         residual, evaluator = residualize(target, effort=unit.effort and Effort(*unit.effort))
     except Bailout as reason:
+        if culprit_of(reason):
+            raise
         notes.append(f"nothing is inlined, because {reason}")
         residual, evaluator = residualize(target, budget=0)
     if options.verify:

@@ -77,12 +77,13 @@ class Manager:
             return without_collector(self._try_to_compile, target, effort)
 
     def _try_to_compile(self, target: CallTarget, effort: Effort | None) -> set[CallTarget]:
+        from interp.jit.demotion import demoting
         from interp.jit.tiers.compiler import compile_unit, load
 
         try:
             self._free_retired()
             unit = Unit(self, target, effort)
-            product = compile_unit(unit, self.kept, ctypes.addressof(self.stress) if self.stress else None)
+            product = demoting(compile_unit, unit, self.kept, ctypes.addressof(self.stress) if self.stress else None)
             event = product.event
             times = event.evaluation_seconds, event.backend_seconds
             self.install(unit, load(product), product.kinds, times, product.new_key, product.assembled)
@@ -135,9 +136,10 @@ class Manager:
         """
         if (depth := self.runtime.stacks.share_used()) > _DEEP and can_compile():
             if target not in self.descents:
+                from interp.jit.demotion import demoting
                 from interp.jit.residualize import residualize
 
-                operations = list(without_collector(residualize, target)[0])
+                operations = list(without_collector(demoting, residualize, target)[0])
                 returns = any(op.name == "return" for op in operations)
                 self.descents[target] = 1 if any(op.is_caught for op in operations) else 0 if returns else _NEARLY_FULL
             if depth > self.descents[target]:
