@@ -73,8 +73,4 @@ class Session:
         finally:
             self.engine.close()
             self.loader.close()
-        if self.options.stats is not None:
-            import json
-
-            with open(self.options.stats, "w", encoding="utf-8") as file:
-                json.dump(self.stats, file, indent=2)
+        self.engine.write_stats(self.stats)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from array import array
 from itertools import compress
 
-from interp.framework.arrays import FloatArray, IntArray, new_floats, new_ints, new_objects, peek
+from interp.framework.arrays import new_floats, new_ints, new_objects, peek
 from interp.framework.directives import INTERPRETING, assume_class, fits_word, inline
 from interp.framework.nodes import ConditionProfile
 from interp.nodes.primitives import builtin
@@ -113,9 +113,9 @@ def _repeat_in_c(world: World, length: int, item: object) -> object:
     if length > SURELY_FITS and (error := refusal(world, length)):
         return error
     if type(item) is int and fits_word(item):
-        return IntVector(IntArray("q", (item,)) * length, 0, length)
+        return IntVector(array("q", (item,)) * length, 0, length)
     if type(item) is float:
-        return FloatVector(FloatArray("d", (item,)) * length, 0, length)
+        return FloatVector(array("d", (item,)) * length, 0, length)
     return ObjectVector([item] * length, 0, length)
 
 
@@ -156,7 +156,7 @@ def _progression_in_c(world: World, start: int, step: int, length: int) -> objec
     items = new_ints(length)
     # An array is made faster from a list than from an iterator, and short lists keep the peak of memory low.
     for at in range(0, length, 4096):
-        items[at : at + 4096] = IntArray("q", list(numbers[at : at + 4096]))
+        items[at : at + 4096] = array("q", list(numbers[at : at + 4096]))
     return IntVector(items, 0, length)
 
 

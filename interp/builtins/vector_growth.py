@@ -11,7 +11,7 @@ import os
 from array import array
 
 from interp.builtins.vector_bulk import blank_like, element
-from interp.framework.arrays import FloatArray, IntArray, copy_items, peek
+from interp.framework.arrays import copy_items, peek
 from interp.framework.directives import assume_class, boundary, fits_word, inline
 from interp.framework.nodes import ConditionProfile, InlineCache, Node
 from interp.framework.records import Record
@@ -30,8 +30,8 @@ _FEW = 16
 _LEVELS_SEARCHED = 4
 _LEAVES = (int, float, bool, str, type(None), Rope, array)
 
-_INT_MARK = IntArray("q", [int.from_bytes(os.urandom(8), "little", signed=True) | 1 << 62])
-_FLOAT_MARK = FloatArray("d", [_INT_MARK[0] * 2.0**-900])
+_INT_MARK = array("q", [int.from_bytes(os.urandom(8), "little", signed=True) | 1 << 62])
+_FLOAT_MARK = array("d", [_INT_MARK[0] * 2.0**-900])
 _OBJECT_MARK = Marker("room")
 
 

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     FloatArray = array[float]
     ObjectArray = list[Any]
 else:
-    IntArray, FloatArray, ObjectArray = array, array, list
+    _Alias = type(list[object])  # three distinct objects, so that annotations that are evaluated can be told apart
+    IntArray, FloatArray, ObjectArray = _Alias(array, int), _Alias(array, float), _Alias(list, object)
 
 ZERO_INT = array("q", (0,))
 ZERO_FLOAT = array("d", (0.0,))

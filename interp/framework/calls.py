@@ -44,7 +44,7 @@ class RootNode(Node):
         self.profiled = self
         """The root whose nodes this one runs."""
         self.size = 0
-        """How many nodes have been built so far."""
+        """How many operators, calls and branches have been built so far. The language counts them."""
         self.callees: set[RootNode] = set()
         self.loops: list[Any] = []
         self.has_loop = False

@@ -191,3 +191,21 @@ class Engine(Stable):
     def close(self) -> None:
         if self.tiers is not None:
             self.tiers.close()
+
+    def write_stats(self, stats: dict[str, Any]) -> None:
+        if self.options.stats is not None:
+            import json
+
+            with open(self.options.stats, "w", encoding="utf-8") as file:
+                json.dump(stats, file, indent=2)
+
+    def run(self, root: RootNode, *arguments: Any) -> Any:
+        """Calls a root from Python, with room for deep recursion."""
+        return self.host.enter(host.with_room, root.target.call, arguments)
+
+    def __enter__(self) -> Engine:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+        self.write_stats(self.stats)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from interp.framework import memory
+from interp.framework.annotations import class_annotations
 from interp.framework.directives import Stable
 
 TYPE_CHECKING = False
@@ -60,8 +61,8 @@ class Layout(type):
     def __new__(
         cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any], final: bool = False, mixin: bool = False
     ) -> Any:
-        annotations = namespace.get("__annotations__", {})
-        wanted = {key: None for key, annotation in annotations.items() if not annotation.startswith("ClassVar")}
+        annotations = class_annotations(namespace)
+        wanted = dict.fromkeys(annotations)
         for member in namespace.values():
             if type(member) is _Function:
                 wanted.update(dict.fromkeys(assigned_by(member)))
@@ -83,7 +84,7 @@ class Layout(type):
                 defaults[key] = namespace.pop(key, holder[key])
             if key not in inherited:
                 slots.append(key)
-        kinds = inherited | {key: _UNBOXED.get(annotations.get(key), object) for key in slots}
+        kinds = inherited | {key: _UNBOXED.get(annotations.get(key, ""), object) for key in slots}
         given = tuple([(key, value) for key, value in defaults.items() if value or kinds[key] is object])
         namespace |= {"__slots__": tuple(slots), "slot_kinds": kinds, "slot_defaults": given, "is_final": final}
         namespace["unplaced_slots"] = wanted if mixin else {}

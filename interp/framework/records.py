@@ -10,9 +10,8 @@ allocated where the program makes it, unless its class says `may_stay_virtual`.
 
 from __future__ import annotations
 
-import sys
-
 from interp.framework import memory
+from interp.framework.annotations import class_annotations, scope_of
 from interp.framework.directives import Stable
 from interp.framework.layout import Slotted
 
@@ -147,15 +146,17 @@ def record(cls: C) -> C:
     """
     namespace = {key: value for key, value in vars(cls).items() if key not in ("__dict__", "__weakref__")}
     mutable = namespace.get("mutable", ())
-    scope = vars(sys.modules[cls.__module__])
+    scope = scope_of(cls.__module__)
     layout = tuple(
         Field(name, _UNBOXED.get(annotation, object), name in mutable, _declared(annotation, scope))
-        for name, annotation in cls.__annotations__.items()
+        for name, annotation in class_annotations(namespace).items()
     )
     return _define(cls.__name__, cls.__bases__, namespace, layout)
 
 
 def _declared(annotation: str, scope: dict[str, Any]) -> object:
+    if "|" in annotation.rpartition("]")[2]:
+        return annotation  # `tuple[int] | None` is no promise of a tuple
     named = scope.get(annotation)
     return named if isinstance(named, type) and issubclass(named, Record) else annotation.partition("[")[0]
 

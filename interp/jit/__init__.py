@@ -10,6 +10,8 @@ import os
 import sys
 
 from interp.framework import memory
+from interp.framework.engine import Engine
+from interp.framework.options import Options
 from interp.jit.shield import shielded
 
 TYPE_CHECKING = False
@@ -17,7 +19,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import TypeVar
 
-    from interp.framework.engine import Engine
     from interp.jit.caches import Caches
     from interp.jit.tiers.manager import Manager
 
@@ -101,3 +102,8 @@ def load_tiers(engine: Engine, only_if_cached: bool = False, caches: Caches | No
             return None
         _once(install, assembled, archive)
     return Manager(engine, archive, caches.units() if caches else None) if _outcomes[install] else None
+
+
+def create_engine(**options: object) -> Engine:
+    """An engine with every tier, for a language of one's own. It loads each when a program has run long enough."""
+    return Engine(Options(**options), load_tiers)

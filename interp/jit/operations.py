@@ -9,6 +9,7 @@ from types import BuiltinFunctionType, FunctionType, MethodDescriptorType
 from typing import Any, NamedTuple
 
 from interp.framework import directives
+from interp.framework.annotations import function_annotations
 from interp.framework.records import kind_of
 from interp.framework.stack import GuestError
 from interp.jit.emitter import Split, in_order
@@ -97,7 +98,7 @@ class Operations(Evaluator):
             is_pure = all([self._is_plain_data(argument) for argument in arguments])
         if is_pure and is_constant(tuple(arguments)) and function not in (str.split, str.rsplit, str.splitlines):
             return self.fold(function, arguments)
-        annotated = function.__annotations__.get("return") if cls is FunctionType else None
+        annotated = function_annotations(function).get("return") if cls is FunctionType else None
         expected = _RESULT_CLASSES.get(annotated) or _C_RESULTS.get(function)  # type: ignore[arg-type]
         lesson = (self.lessons, ("result", function))
         result = self.call_pure(function, arguments) if is_pure else self.call_python(function, arguments)

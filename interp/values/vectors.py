@@ -7,6 +7,8 @@ A vector with an element that has warnings is always wrapped in a `Warned` that 
 
 from __future__ import annotations
 
+from array import array
+
 from interp.framework.arrays import FloatArray, IntArray, ObjectArray
 from interp.framework.directives import inline
 from interp.framework.records import Count, Family, Record, record
@@ -111,10 +113,10 @@ def vector_of(values: Iterable[Any]) -> Any:
 def vector_with(items: list[Any], classes: set[type]) -> Any:
     """The same, for a caller that has the classes of the items."""
     if classes == {float}:
-        return FloatVector(FloatArray("d", items), 0, len(items))
+        return FloatVector(array("d", items), 0, len(items))
     if classes == {int}:
         try:
-            return IntVector(IntArray("q", items), 0, len(items))
+            return IntVector(array("q", items), 0, len(items))
         except OverflowError:
             pass
     vector = ObjectVector(items, 0, len(items))

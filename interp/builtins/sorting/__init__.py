@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from functools import partial
 from operator import ne
 
@@ -69,7 +70,7 @@ def order_of_numbers(world: World, numbers: Vector) -> IntArray:
 
 def _long_order(world: World, numbers: Vector) -> Any:
     order = radix_order(world, numbers) if type(numbers) is IntVector else None  # it would part -0.0 from 0.0
-    return order or _sort_long(world, IntVector(IntArray("q", range(numbers.length)), 0, numbers.length), numbers)
+    return order or _sort_long(world, IntVector(array("q", range(numbers.length)), 0, numbers.length), numbers)
 
 
 @inline

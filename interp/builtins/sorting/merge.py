@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from array import array
+
 from interp.framework.arrays import IntArray, ObjectArray, copy_items, peek
 from interp.framework.directives import assume_class, boundary, inline
 from interp.framework.loops import Loop
@@ -99,7 +101,7 @@ class Merge(Loop, Helper):
 
 
 def _new_job(keys: Vector) -> Job:
-    indices = IntArray("q", range(keys.length)) * 2
+    indices = array("q", range(keys.length)) * 2
     return Job(list(keys.values()), indices, keys.length, IntVector(indices, 0, keys.length), None)
 
 

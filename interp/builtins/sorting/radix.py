@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from array import array
 from itertools import accumulate
 
-from interp.framework.arrays import FloatArray, IntArray, new_ints
+from interp.framework.arrays import IntArray, new_ints
 from interp.framework.directives import assume_class, inline
 from interp.framework.loops import Loop
 from interp.framework.records import Record, record
@@ -85,7 +86,7 @@ def sort(world: World, numbers: Vector, with_origins: bool) -> tuple[Vector, Vec
     if deal.numbers_seen < WORTH_COMPILING or not world.engine.has_machine_code():
         return None
     count, is_float = numbers.length, type(numbers) is FloatVector
-    keys = IntArray("q", numbers.values().tobytes())
+    keys = array("q", numbers.values().tobytes())
     origins = new_ints(count if with_origins else 0)
     spares = new_ints(count), new_ints(len(origins))
     # The first pass has one bucket. It numbers the keys, counts the lowest digit, and finds which others matter.
@@ -100,7 +101,7 @@ def sort(world: World, numbers: Vector, with_origins: bool) -> tuple[Vector, Vec
     order = IntVector(work.dealt_origins, 0, len(origins))
     if not is_float:
         return IntVector(work.dealt_keys, 0, count), order
-    floats = FloatArray("d", work.dealt_keys.tobytes())
+    floats = array("d", work.dealt_keys.tobytes())
     return (FloatVector(floats, 0, count), order) if floats[0] <= floats[-1] else None  # a NaN ends up at one end
 
 
@@ -108,4 +109,4 @@ def _places(counts: IntArray, shift: int) -> IntArray:
     """Where each bucket starts. In the top digit the upper buckets hold the negative numbers, and so come first."""
     half = _BUCKETS // 2 if shift == _TOP else 0
     starts = list(accumulate((counts[half:] + counts[:half])[:-1], initial=0))
-    return IntArray("q", starts[half:] + starts[:half])
+    return array("q", starts[half:] + starts[:half])

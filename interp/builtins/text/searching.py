@@ -6,6 +6,8 @@ nearly all ASCII, a search is the method of `str`. Otherwise it runs over a `Hay
 
 from __future__ import annotations
 
+from array import array
+
 from interp.builtins.text.boundaries import Boundaries, is_simple, split_characters, starts_of
 from interp.builtins.text.cases import folded
 from interp.builtins.text.ends import back, cut_back, front
@@ -21,7 +23,6 @@ from interp.builtins.text.graphemes import (
 )
 from interp.builtins.text.indexing import out_of_bounds, texts
 from interp.builtins.vector_bulk import element, plain_values
-from interp.framework.arrays import IntArray
 from interp.framework.directives import INTERPRETING, assume_class, code_point, inline
 from interp.framework.nodes import BranchProfile
 from interp.nodes.primitives import Helper, builtin
@@ -325,7 +326,7 @@ def locate_all(search: Search, text: str, term: str, sensitivity: Atom) -> objec
     else:
         for span in _haystack(text, sensitivity).all([term]):
             bounds += span
-    return IntVector(IntArray("q", bounds), 0, len(bounds))
+    return IntVector(array("q", bounds), 0, len(bounds))
 
 
 @builtin

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import ast
-import sys
 from functools import cache
-from types import FunctionType, NoneType
-from typing import Any, NamedTuple
+from types import FunctionType, NoneType, UnionType
+from typing import Any, NamedTuple, Union, get_args, get_origin
 
 from interp.framework import memory
+from interp.framework.annotations import class_annotations, function_annotations, scope_of
 from interp.framework.layout import Slotted, assigned_by
 from interp.framework.nodes import InlineCache
 from interp.framework.records import Field, Record
@@ -64,8 +64,8 @@ def slot_of(cls: Any, name: str, is_exact: bool) -> tuple[Field, Declared] | Non
     field = Field(name, cls.slot_kinds[name], is_reassigned)
     field.offset = memory.slot_offset(next(base for base in cls.__mro__ if name in vars(base)), name)
     for base in cls.__mro__:
-        if annotation := vars(base).get("__annotations__", {}).get(name):
-            return field, _of_annotation(annotation, vars(sys.modules[base.__module__]))
+        if annotation := class_annotations(vars(base)).get(name):
+            return field, _of_annotation(annotation, scope_of(base.__module__))
     if is_exact and not is_reassigned and name not in dict(cls.slot_defaults):
         made = {
             one for method in methods if method.__name__ == "__init__" for one in _constructed(method).get(name, ())
@@ -83,22 +83,21 @@ class Expected(NamedTuple):
 
 
 def expected_of(function: FunctionType, index: int) -> Expected:
-    annotation = function.__annotations__.get(function.__code__.co_varnames[index], "object")
+    annotation = function_annotations(function).get(function.__code__.co_varnames[index], "object")
     try:
         wanted = eval(annotation, function.__globals__)
-    except (NameError, TypeError):  # it is for the type checker alone
+    except (NameError, AttributeError, SyntaxError, TypeError):  # it is for the type checker alone
         return Expected()
     classes: dict[type, None] = {}
     is_open = False
-    for option in (float, int) if wanted is float else getattr(wanted, "__args__", (wanted,)):
+    options = get_args(wanted) if get_origin(wanted) in (UnionType, Union) else (wanted,)
+    for option in (float, int) if wanted is float else options:
         if option in (int, float, bool, str, NoneType) or is_record(option):
             classes[option] = None
         elif isinstance(option, type) and issubclass(option, Slotted):
             classes[option] = None
         elif isinstance(option, type) and issubclass(option, Record) and option.is_flat:
-            kin = [
-                cls for cls in option.__subclasses__() if vars(sys.modules[option.__module__]).get(cls.__name__) is cls
-            ]
+            kin = [cls for cls in option.__subclasses__() if scope_of(option.__module__).get(cls.__name__) is cls]
             classes, is_open = classes | dict.fromkeys(kin), True
         else:
             return Expected()
