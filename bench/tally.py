@@ -66,9 +66,8 @@ def main() -> None:
         seconds = [(ours, theirs) for (_, ours), (_, theirs) in turns[WARM:]]
         ratios = [ours / theirs for ours, theirs in seconds]
         medians = "".join(f"{statistics.median(side) * 1000:7.1f} ms" for side in zip(*seconds, strict=True))
-        print(
-            f"{f'{name}({size})':<18}{medians}  {statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
-        )
+        spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
+        print(f"{f'{name}({size})':<18}{medians}  {statistics.median(ratios):.2f} ({spread})")
 
 
 if __name__ == "__main__":

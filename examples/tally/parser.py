@@ -1,11 +1,11 @@
 """From Tally's text to its nodes, by recursive descent. Each variable becomes an index in its function's frame."""
 
-import operator
 import re
 from collections.abc import Callable, Iterator
+from operator import add, eq, ge, gt, le, lt, mul, ne, sub
 from typing import Any, NamedTuple, TypeVar
 
-from interp.framework import DirectCall, Engine, Node
+from interp.framework import DirectCall, Engine, Node, truncated_quotient, truncated_remainder
 
 from . import nodes
 from .nodes import RESULT, Function, Location, error_at
@@ -15,8 +15,8 @@ N = TypeVar("N", bound=Node)
 
 _TOKEN = re.compile(r"#.*|(?P<number>[0-9]+)|(?P<name>[A-Za-z_]\w*)|(?P<symbol>[<>=!]=|\S)")
 _KEYWORDS = {"and", "else", "false", "fn", "if", "let", "or", "print", "return", "true", "while"}
-_COMPARISONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "==": "eq", "!=": "ne"}
-_OPERATIONS = _COMPARISONS | {"+": "add", "-": "sub", "*": "mul", "/": "floordiv", "%": "mod"}
+_COMPARISONS = {"<": lt, "<=": le, ">": gt, ">=": ge, "==": eq, "!=": ne}
+_OPERATIONS = _COMPARISONS | {"+": add, "-": sub, "*": mul, "/": truncated_quotient, "%": truncated_remainder}
 _LEVELS = (("or",), ("and",), tuple(_COMPARISONS), ("+", "-"), ("*", "/", "%"))
 """The operators, from the loosest."""
 
@@ -140,7 +140,7 @@ class Parser:
                 node = nodes.If(left, nodes.Constant(True), right)
             else:
                 make = nodes.Division if symbol in ("/", "%") else nodes.Binary
-                node = make(getattr(operator, _OPERATIONS[symbol]), left, right)
+                node = make(_OPERATIONS[symbol], left, right)
             self.counted(node)
         return node
 
@@ -151,7 +151,7 @@ class Parser:
             return node
         if self.skip("-"):
             zero = nodes.Checked(int, nodes.Constant(0), first.location)
-            return self.counted(nodes.Binary(operator.sub, zero, self.checked(int, len(_LEVELS))))
+            return self.counted(nodes.Binary(sub, zero, self.checked(int, len(_LEVELS))))
         if self.skip("true") or self.skip("false"):
             return nodes.Constant(first.text == "true")
         if first.kind == "a number":

@@ -30,6 +30,8 @@ __all__ = [
     "pure",
     "record",
     "replaced",
+    "truncated_quotient",
+    "truncated_remainder",
     "unwound_calls",
 ]
 
@@ -37,7 +39,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from interp.framework.arrays import FloatArray, IntArray, ObjectArray, new_floats, new_ints, new_objects
     from interp.framework.calls import DirectCall, RootNode
-    from interp.framework.directives import INTERPRETING, boundary, deoptimize, inline, pure
+    from interp.framework.directives import (
+        INTERPRETING,
+        boundary,
+        deoptimize,
+        inline,
+        pure,
+        truncated_quotient,
+        truncated_remainder,
+    )
     from interp.framework.engine import Engine
     from interp.framework.loops import Loop
     from interp.framework.nodes import BranchProfile, ClassProfile, ConditionProfile, InlineCache, Node, Uninitialized
