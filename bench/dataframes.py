@@ -116,7 +116,8 @@ def lambdas(pattern: str) -> None:
             ours, theirs = ctx.eval(f"t-> {source}"), lambda: series.map_elements(function, dtype)  # noqa: B023
             if not pl.Series(ours(table)).equals(theirs()):
                 raise SystemExit(f"The results of {name} differ")
-            own, peer = best_time(lambda: ours(table), 5), best_time(theirs, 2)  # noqa: B023
+            turns = [(best_time(lambda: ours(table), 2), best_time(theirs, 1)) for _ in range(3)]  # noqa: B023
+            own, peer = map(min, zip(*turns, strict=True))
             print(f"| {name} | {own * 1e3:.0f} | {peer * 1e3:.0f} | {peer / own:.1f} |", flush=True)
 
 

@@ -107,3 +107,10 @@ def test_sorting_and_distinct_agree_with_vectors(ctx, name, value_type):
     assert ctx.eval("(table.sort 'x').first_column.to_vector == values.sort")
     assert ctx.eval("table.distinct.first_column.to_vector == values.distinct")
     assert ctx.eval("(table.aggregate 'x').first_column.to_vector == values.distinct")
+
+
+@pytest.mark.parametrize("name", ["integers", "floats", "odd_floats", "[2^62, 2^62]"])
+@pytest.mark.parametrize("statistic", ["Count", "Sum", "Mean", "Minimum", "Maximum"])
+def test_statistics_agree_with_vectors(ctx, name, statistic):
+    ours, theirs = (ctx.eval(f"({name}{how}.compute ..{statistic}).to_text") for how in (".to_column", ""))
+    assert ours == theirs

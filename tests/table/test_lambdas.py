@@ -66,3 +66,10 @@ def test_numbers_get_no_object_and_no_copy():
         tracemalloc.stop()
         assert pl.Series(result).equals(series * 0.5)
     assert peak < len(series)  # less than a byte for each cell
+
+
+def test_a_later_block_of_texts_keeps_nothing_of_an_earlier_one():
+    words = pl.concat([pl.Series(block) for block in (["a", "b", "c"], [None, "x", "e"], ["1", "g", None])])
+    with interp.Context(jit=False) as ctx:
+        mapped = ctx.eval("c-> c.map (s-> if s == 'x' then Nothing else if s == '1' then 1 else s + s) . to_vector")
+        assert list(mapped(words)) == ["aa", "bb", "cc", None, None, "ee", 1, "gg", None]

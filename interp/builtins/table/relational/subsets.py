@@ -43,6 +43,12 @@ def at_indices(world: World, table: Table, indices: Vector) -> object:
 
 
 @operation
+def every(world: World, table: Table, step: int, first: int) -> object:
+    step, first = min(step, table.row_count + 1), min(first, table.row_count)
+    return table.gather(pl.int_range(first, table.row_count, step, dtype=INDEX, eager=True))
+
+
+@operation
 def reverse(world: World, table: Table) -> object:
     return table.rearranged(pl.DataFrame.reverse)
 
