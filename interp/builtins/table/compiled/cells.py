@@ -17,26 +17,18 @@ from interp.nodes.primitives import Helper
 from interp.nodes.sites import Place
 from interp.nodes.world import World
 
-INTS, FLOATS, BOOLEANS, OBJECTS, DATES, TIMES, TEXTS = range(7)
-KINDS: dict[Any, int] = {
-    pl.Int64: INTS,
-    pl.Float64: FLOATS,
-    pl.Boolean: BOOLEANS,
-    pl.Date: DATES,
-    pl.Time: TIMES,
-    pl.String: TEXTS,
-}
+INTS, FLOATS, BOOLEANS, OBJECTS, DATES, TIMES = range(6)
+KINDS: dict[Any, int] = {pl.Int64: INTS, pl.Float64: FLOATS, pl.Boolean: BOOLEANS, pl.Date: DATES, pl.Time: TIMES}
 
 
 @record
 class Cells(Record):
     kind: int
-    ints: IntArray  # for Booleans, their bits; for texts, where each starts in `text`, and where the last ends
+    ints: IntArray  # for Booleans, their bits
     floats: FloatArray
     objects: ObjectArray
     present: IntArray  # a bit for each row, or empty if no row needs one
     first_bit: int
-    text: str  # all the texts, joined. Cutting one out where it is used is cheaper than making each beforehand
 
 
 def kind_of(column: Column) -> int:
@@ -46,25 +38,11 @@ def kind_of(column: Column) -> int:
 def cells_of(world: World, column: Column) -> Cells:
     kind = kind_of(column)
     if kind == OBJECTS:
-        return Cells(kind, NO_INTS, NO_FLOATS, column.values(world), NO_INTS, 0, "")
-    if kind == TEXTS:
-        return _texts(column.series)
+        return Cells(kind, NO_INTS, NO_FLOATS, column.values(world), NO_INTS, 0)
     chunk = only_chunk(physical(column.series) if kind in (DATES, TIMES) else column.series)
     ints = NO_INTS if kind == FLOATS else chunk.bits(1) if kind == BOOLEANS else chunk.numbers("q")
     floats = chunk.numbers("d") if kind == FLOATS else NO_FLOATS
-    return Cells(kind, ints, floats, NO_OBJECTS, chunk.bits(0) if chunk.null_count else NO_INTS, chunk.offset % 8, "")
-
-
-def _texts(series: pl.Series) -> Cells:
-    texts = pl.lit(series).str
-    text = pl.select(texts.join("")).item()
-    lengths = texts.len_bytes() if text.isascii() else texts.len_chars()
-    ends = pl.select(lengths.cast(pl.Int64).fill_null(0).cum_sum()).to_series()
-    offsets = only_chunk(pl.concat([pl.Series([0]), ends])).numbers("q")
-    if not series.has_nulls():
-        return Cells(TEXTS, offsets, NO_FLOATS, NO_OBJECTS, NO_INTS, 0, text)
-    present = only_chunk(series.is_not_null())
-    return Cells(TEXTS, offsets, NO_FLOATS, NO_OBJECTS, present.bits(1), present.offset % 8, text)
+    return Cells(kind, ints, floats, NO_OBJECTS, chunk.bits(0) if chunk.null_count else NO_INTS, chunk.offset % 8)
 
 
 @inline
@@ -82,7 +60,6 @@ class Reader(Helper):
         self.is_int = ConditionProfile()
         self.is_float = ConditionProfile()
         self.is_boolean = ConditionProfile()
-        self.is_text = ConditionProfile()
         self.is_object = ConditionProfile()
         self.is_date = ConditionProfile()
 
@@ -95,8 +72,6 @@ class Reader(Helper):
             return cells.ints[row]
         if self.is_float.test(cells.kind == FLOATS):
             return cells.floats[row]
-        if self.is_text.test(cells.kind == TEXTS):
-            return cells.text[cells.ints[row] : cells.ints[row + 1]]
         if self.is_object.test(cells.kind == OBJECTS):
             return cells.objects[row]
         if self.is_boolean.test(cells.kind == BOOLEANS):

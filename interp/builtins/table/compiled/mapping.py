@@ -11,17 +11,7 @@ import polars as pl
 from interp.builtins.table import building, guest, value_types
 from interp.builtins.table.columns import Column, nothings
 from interp.builtins.table.compiled.buffers import Blank, series_of_bits
-from interp.builtins.table.compiled.cells import (
-    BOOLEANS,
-    FLOATS,
-    INTS,
-    OBJECTS,
-    TEXTS,
-    Cells,
-    Reader,
-    cells_of,
-    kind_of,
-)
+from interp.builtins.table.compiled.cells import BOOLEANS, FLOATS, INTS, OBJECTS, Cells, Reader, cells_of, kind_of
 from interp.builtins.table.problems import Problem, Problems
 from interp.builtins.table.value_types import BOOLEAN, CHAR, FLOAT, INTEGER, MIXED, ValueType
 from interp.framework.arrays import NO_FLOATS, NO_INTS, NO_OBJECTS, FloatArray, IntArray, ObjectArray, new_ints
@@ -36,7 +26,7 @@ from interp.values.errors import DataflowError, Warned, gather_warnings, with_wa
 from interp.values.text import Rope, flatten
 
 _UNDECIDED = -1
-_BLOCK = 1 << 15
+_BLOCK = 1 << 14
 """Rows that need a Python object each are taken so many at a time, so that those stay in the processor's cache."""
 
 
@@ -218,7 +208,7 @@ def _assembled(problems: Problems, name: str, pieces: list[Any], wanted: ValueTy
 
 def _blocks(columns: list[Column]) -> Iterator[tuple[int, int]]:
     """Where each block starts and how long it is. None spans two of the first column's chunks."""
-    start, has_objects = 0, any(kind_of(column) in (OBJECTS, TEXTS) for column in columns)
+    start, has_objects = 0, any(kind_of(column) == OBJECTS for column in columns)
     for length in columns[0].series.chunk_lengths():
         end, size = start + length, _BLOCK if has_objects else max(length, 1)
         yield from ((at, min(size, end - at)) for at in range(start, end, size))
