@@ -39,6 +39,8 @@ class RootNode(Node):
         self.location = location
         self.owner: RootNode = owner.owner if owner else self
         """The outermost enclosing root. Splitting that one copies this one too."""
+        self.is_library: bool = self.is_builtin or (owner is not None and owner.is_library)
+        """It is not the user's code, so reports name its caller as well."""
         self.original = self
         """What the recursion limit counts this root as."""
         self.profiled = self

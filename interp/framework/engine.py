@@ -106,6 +106,8 @@ class Engine(Stable):
         }
         self.listeners: list[Callable[[str, Any], None]] = []
         """Each is told of every event: its trace kind, and an object whose `str` is the trace's text."""
+        self.profiler: Callable[[Any], None] | None = None
+        """If there is one, it is given each new unit, whose code then says where its instructions come from."""
 
     def report(self, kind: str, event: object) -> None:
         if kind in self.options.trace:
@@ -163,6 +165,13 @@ class Engine(Stable):
     def is_running(self, root: RootNode) -> bool:
         """Whether one of the innermost calls under way was made by this root."""
         return any(call.root is root for call in islice(current_calls(self), _CALLS_SEARCHED))
+
+    def call_into_library(self) -> DirectCall | None:
+        """The innermost call under way that the user wrote."""
+        calls = islice(current_calls(self), _CALLS_SEARCHED)
+        return next(
+            (one for one in calls if isinstance(one, DirectCall) and one.location and not one.root.is_library), None
+        )
 
     def split(self, root: RootNode, site: DirectCall) -> RootNode | None:
         """A fresh copy of a polluted root for one call site, if the growth limit allows."""

@@ -155,7 +155,10 @@ class LoopRoot(RootNode):
     """The rest of a loop, as a function of its state."""
 
     def __init__(self, loop: Loop, shapes: tuple[Shape, ...]) -> None:
-        super().__init__(loop.root.engine, f"{loop.root.name} <loop>", loop.location or loop.root.location, loop.root)
+        name, location = loop.root.name, loop.location or loop.root.location
+        if loop.root.is_library and (site := loop.root.engine.call_into_library()) is not None:
+            name, location = f"{site.root.owner.name} > {site.target.root.name}", site.location
+        super().__init__(loop.root.engine, f"{name} <loop>", location, loop.root)
         self.loop = loop
         self.profiled = loop.root
         self.shapes = shapes

@@ -49,6 +49,8 @@ class Backend(Lowering):
         """By address, the memory that the code needs for itself."""
         self.previous: Op | None = None
         self.positions: dict[tuple[Any, ...], Value] = {}
+        self.origins: dict[Any, int] = {}
+        """By the `origin` of operations, the line that their instructions have in the debugging information."""
         self.may_allocate = any(op.name in ("allocate", "call", "call_python") for op in residual)
         self.link = function.stack_words(2)
         ballast = _BALLAST_WORDS * any(op.name == "call" and op.is_caught for op in residual)
@@ -58,6 +60,8 @@ class Backend(Lowering):
             function.store(NULL, self.husk)
         self._write_body()
         self._write_adapter()
+        if self.origins:
+            self.module.function("origins", POINTER, []).leave(self.value(tuple(self.origins)))
 
     def _words_needed(self, op: Op) -> int:
         saved = len(state_of(op).ops) + len(self.counts.held[op]) + 1 if op.exit else 0
@@ -78,6 +82,8 @@ class Backend(Lowering):
                 phis.append((phi, []))
                 self.values[phi] = f.phi(f.block, TYPES[phi.kind], phis[-1][1])
             for op in block.ops:
+                if op.origin is not None:
+                    f.start_line(self.origins.setdefault(op.origin, len(self.origins) + 1))
                 self.values[op] = self.lower(op)  # type: ignore[assignment]
                 self.previous = op
             ends[block] = f.block

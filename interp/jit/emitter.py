@@ -21,6 +21,9 @@ _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 
 
 class Emitter:
+    notes_origins = False
+    call: Any
+
     def __init__(self, options: Options) -> None:
         self.options = options
         self.lattice = Lattice(options.verify)
@@ -43,6 +46,8 @@ class Emitter:
         stamp = stamp or self._default_stamps.get(kind) or (self.lattice.anything if kind is object else None)
         op = Op(name, arguments, kind, stamp, info, self.path.block)
         op.block.ops.append(op)
+        if self.notes_origins:
+            op.origin = self.call.nodes(None), self.location()
         self.size += 1
         return op
 

@@ -13,6 +13,15 @@ from typing import Any, NamedTuple
 I1, I8, I32, I64, DOUBLE, POINTER, VOID = "i1", "i8", "i32", "i64", "double", "ptr", "void"
 RESULT, CHECKED = "{ i64, i64 }", "{ i64, i1 }"
 _ODDS = (1, 3, 20, 1000)
+_SCOPE, _UNIT = "!1000", "!1001"
+_DEBUGGING = f"""
+{_SCOPE} = distinct !DISubprogram(unit: {_UNIT}, type: !DISubroutineType(types: !{{}}), spFlags: DISPFlagDefinition)
+{_UNIT} = distinct !DICompileUnit(language: DW_LANG_C, file: !1004, emissionKind: LineTablesOnly)
+!1002 = !{{i32 2, !"Debug Info Version", i32 3}}
+!1003 = !{{i32 2, !"Dwarf Version", i32 4}}
+!1004 = !DIFile(filename: "-", directory: "")
+!llvm.dbg.cu = !{{{_UNIT}}}
+!llvm.module.flags = !{{!1002, !1003}}"""
 
 
 class Value(NamedTuple):
@@ -62,10 +71,18 @@ class Function:
         self.module = module
         self.value = Value(POINTER, f"@{name}")
         self.parameters = [Value(type, f"%a{index}") for index, type in enumerate(parameters)]
-        self.head = f"define {convention} {result} @{name}({', '.join(map(str, self.parameters))}) nounwind {{"
+        self.head = f"define {convention} {result} @{name}({', '.join(map(str, self.parameters))}) nounwind"
         self.blocks: list[Block] = []
         self.block = self.new_block()
         self.count = 0
+        self.line = ""
+
+    def start_line(self, number: int) -> None:
+        """The instructions that follow get this line in a DWARF table. One function of a module may have lines."""
+        self.line = f", !dbg !DILocation(line: {number}, scope: {_SCOPE})"
+
+    def _add(self, text: str) -> None:
+        self.block.lines.append(text + self.line)
 
     def new_block(self) -> Block:
         self.blocks.append(Block(f"%b{len(self.blocks)}"))
@@ -73,7 +90,7 @@ class Function:
 
     def _value(self, type: str, text: str) -> Value:
         self.count += 1
-        self.block.lines.append(f"%v{self.count} = {text}")
+        self._add(f"%v{self.count} = {text}")
         return Value(type, f"%v{self.count}")
 
     def phi(self, block: Block, type: str, incoming: list[tuple[Value, Block]]) -> Value:
@@ -121,7 +138,7 @@ class Function:
 
     def store(self, value: Value, base: Value, offset: int = 0) -> None:
         address = self.offset(base, offset)
-        self.block.lines.append(f"store {value}, {address}")
+        self._add(f"store {value}, {address}")
 
     def call(self, callee: Callee, *arguments: Value) -> Any:
         self.module.declare(callee, arguments)
@@ -129,31 +146,31 @@ class Function:
 
     def call_at(self, address: Value, result: str, arguments: Any, convention: str = "", marker: str = "") -> Any:
         text = f"{marker} call {convention} {result} {address.name}({', '.join(map(str, arguments))})"
-        return self.block.lines.append(text) if result == VOID else self._value(result, text)
+        return self._add(text) if result == VOID else self._value(result, text)  # type: ignore[func-returns-value]
 
     def jump(self, target: Block) -> None:
-        self.block.lines.append(f"br label {target.label}")
+        self._add(f"br label {target.label}")
 
     def branch(self, condition: Value, yes: Block, no: Block, weights: tuple[int, int] | None = None) -> None:
         profile = f", !prof {self.module.weights(*weights)}" if weights else ""
-        self.block.lines.append(f"br {condition}, label {yes.label}, label {no.label}{profile}")
+        self._add(f"br {condition}, label {yes.label}, label {no.label}{profile}")
 
     def trap(self) -> None:
         self.call(Callee("llvm.trap", VOID))
-        self.block.lines.append("unreachable")
+        self._add("unreachable")
 
     def leave(self, value: Value) -> None:
-        self.block.lines.append(f"ret {value}")
+        self._add(f"ret {value}")
 
     def __str__(self) -> str:
-        lines = [self.head]
+        lines = [f"{self.head} !dbg {_SCOPE} {{" if self.line else self.head + " {"]
         for block in self.blocks:
             lines.append(block.label[1:] + ":")
             for value, incoming in block.phis:
                 ways = ", ".join([f"[{operand.name}, {way.label}]" for operand, way in incoming])
                 lines.append(f"{value.name} = phi {value.type} {ways}")
             lines += block.lines
-        return "\n".join(lines) + "\n}"
+        return "\n".join(lines) + "\n}" + _DEBUGGING * bool(self.line)
 
 
 class Module:

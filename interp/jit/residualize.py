@@ -25,6 +25,7 @@ def residualize(
     policy.budget = policy.budget if budget is None else budget
     policy.effort = effort
     ev = Operations(target, policy)
+    ev.notes_origins = target.engine.profiler is not None
     entry = ev.path.block
     kinds = [kind if index < MOST_UNBOXED else object for index, kind in enumerate(signature.arguments or ())]
     given = ev.lattice.anything if isinstance(target.root, LoopRoot) else ev.stored

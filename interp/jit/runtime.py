@@ -35,6 +35,7 @@ FUNCTION, DATA = "interp.", "interp.data."
 """Prefixes of symbols."""
 
 LONGEST_SPARE, SPARES_WORDS, LONGEST_SPARE_TEXT, LONGEST_SPARE_TUPLE = 512, 16, 48, 32
+TICK_WORDS = 256
 _POLL_MICROSECONDS, _HURRIED_MICROSECONDS = 20_000, 2_000
 """The second is for while the collector is finding cycles: 20 ms of them can be hundreds of megabytes."""
 
@@ -65,6 +66,8 @@ class Runtime:
         self.spare_texts = (ctypes.c_int64 * (LONGEST_SPARE_TEXT + 1))()
         self.spare_tuples = (ctypes.c_int64 * (LONGEST_SPARE_TUPLE + 2))()
         self.rows = (ctypes.c_int64 * (2 * ROWS))()
+        self.tick = (ctypes.c_int64 * (2 + TICK_WORDS))()
+        """What `note_tick` in native/calls.ll last saw."""
         self.addresses = self._addresses()
         self.pollers: list[Callable[[], None]] = []
         """Each is called at every poll."""
@@ -104,7 +107,7 @@ class Runtime:
         addresses |= {name: getattr(self.pages, name) for name in ("swept", "chunks", "idle_pages", "ripe_pages")}
         addresses["free_cells"] = self.pages.free_cells
         addresses["ascii_characters"] = self._address(tuple(map(chr, range(128)))) + cpython.TUPLE_ITEMS
-        tables = ("spare_arrays", "spare_texts", "spare_tuples", "rows")
+        tables = ("spare_arrays", "spare_texts", "spare_tuples", "rows", "tick")
         return addresses | {name: ctypes.addressof(getattr(self, name)) for name in tables}
 
     def start(self, assembled: bytes) -> None:
@@ -168,6 +171,10 @@ class Runtime:
         for poller in self.pollers[:]:
             poller()
         memory.set_word(self.poll_microseconds, _HURRIED_MICROSECONDS if collector.is_finding else _POLL_MICROSECONDS)
+
+    @staticmethod
+    def on_tick(*_: object) -> None:
+        """In place of `on_poll`, if only a profiler has asked for it. Python serves signals on entering a function."""
 
     @staticmethod
     def on_crossing(error: BaseException, calls: Position, _: None) -> None:

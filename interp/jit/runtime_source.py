@@ -13,7 +13,15 @@ from interp.framework.nodes import QUICK_CLASSES, InlineCache
 from interp.framework.records import MOST_DESCRIBED
 from interp.jit import cpython, llvm, pages
 from interp.jit.base.selectors import MOST_WORDS, ROW_MASK, ROWS, SCATTER
-from interp.jit.runtime import DATA, ENTRY_OFFSETS, LONGEST_SPARE, LONGEST_SPARE_TEXT, LONGEST_SPARE_TUPLE, SPARES_WORDS
+from interp.jit.runtime import (
+    DATA,
+    ENTRY_OFFSETS,
+    LONGEST_SPARE,
+    LONGEST_SPARE_TEXT,
+    LONGEST_SPARE_TUPLE,
+    SPARES_WORDS,
+    TICK_WORDS,
+)
 from interp.jit.stacks import STACK_RESERVE, STACK_ROOM, STACK_SIZE
 
 _PARTS = "common records arrays tuples boxes integers text pieces calls base stacks tracking".split()
@@ -57,6 +65,8 @@ def runtime_text(names: Collection[str]) -> str:
         plain_text_state=cpython.PLAIN_TEXT_STATE,
         text_has_wide_copy=int(cpython.TEXT_HAS_WIDE_COPY),
         stack_size=STACK_SIZE,
+        tick_flag=2 * STACK_SIZE,
+        tick_bytes=TICK_WORDS * memory.WORD,
         stack_mask=STACK_SIZE - 1,
         stack_start=STACK_ROOM,
         stack_reserve=STACK_RESERVE,

@@ -50,6 +50,7 @@ class Op(Dynamic):
         "name",
         "nullable",
         "number",
+        "origin",
         "stamp",
     )
 
@@ -67,6 +68,8 @@ class Op(Dynamic):
         """An exception from it goes to a handler in this unit."""
         self.nullable = False
         self.number = -1
+        self.origin: Any = None
+        """For a profiler: the inlined calls around it, and its place in the guest program."""
 
     def __str__(self) -> str:
         return f"v{self.number}"

@@ -110,6 +110,7 @@ class GuestRoot(RootNode):
         super().__init__(world.engine, code.name, code.location, owner)
         self.world = world
         self.code = code
+        self.is_library = code.module.is_library
         self.generation = world.generation
         self.body = Uninitialized(self, "body", lambda: code.build(self))
 

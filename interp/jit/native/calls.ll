@@ -205,10 +205,35 @@ define internal i64 @start_timer() nounwind noinline {
   ret i64 %thread
 }
 
+; A profiler's signal handler, for Linux on x86-64. On a guest stack it notes the instruction, the link
+; of a call into Python and the top of the stack. Then it has Python's handler run soon, leaving the timer alone.
+define void @note_tick(i32 %signal, ptr %unused, ptr %context) nounwind {
+entry:
+  %stack = call ptr @PyThread_tss_get(ptr ${stack_key})
+  %is.guest = icmp ne ptr %stack, null
+  br i1 %is.guest, label %note, label %pass
+note:
+  %pointer = call ptr @at(ptr %context, i64 160)
+  %instruction = call ptr @at(ptr %context, i64 168)
+  %link = load ptr, ptr %stack
+  %link.at = getelementptr ptr, ptr ${tick}, i64 1
+  %words = getelementptr ptr, ptr ${tick}, i64 2
+  store ptr %instruction, ptr ${tick}
+  store ptr %link, ptr %link.at
+  call ptr @memmove(ptr %words, ptr %pointer, i64 ${tick_bytes})
+  atomicrmw volatile or ptr ${limit}, i64 ${tick_flag} monotonic
+  br label %pass
+pass:
+  call i32 @PyErr_SetInterruptEx(i32 %signal)
+  ret void
+}
+
 ; Runs a little Python, which serves signals, other threads and the collector. True if that raised.
 define preserve_allcc i1 @poll(ptr %link) nounwind {
 entry:
-  %limit = load volatile i64, ptr ${limit}
+  %others = xor i64 ${tick_flag}, -1
+  %flagged = atomicrmw volatile and ptr ${limit}, i64 %others monotonic
+  %limit = and i64 %flagged, %others
   %is.due = icmp ne i64 %limit, ${stack_reserve}
   br i1 %is.due, label %restart, label %serve
 restart:
@@ -227,7 +252,9 @@ serve:
   %held = call ptr @at(ptr %link, i64 8)
   %is.first = icmp eq ptr %held, null
   %position = select i1 %is.first, ptr ${none}, ptr %held
-  %result = call ptr @call_handler(ptr %link, ptr ${on_poll}, ptr %full, ptr %position, ptr ${none})
+  %is.real = or i1 %is.due, %is.full
+  %handler = select i1 %is.real, ptr ${on_poll}, ptr ${on_tick}
+  %result = call ptr @call_handler(ptr %link, ptr %handler, ptr %full, ptr %position, ptr ${none})
   call void @release(ptr %result)
   %raised = icmp eq ptr %result, null
   ret i1 %raised

@@ -34,17 +34,19 @@ def prelink(data: bytes) -> Prelinked | None:
     """None for any other kind of file, and for one that needs more than this does."""
     if (data[:6], *unpack_from("<H", data, 18)) != _X86_64:
         return None
-    (table,), (count,) = unpack_from("<Q", data, 40), unpack_from("<H", data, 60)
+    (table,), (count, titles) = unpack_from("<Q", data, 40), unpack_from("<HH", data, 60)
     sections = [_Section(*_SECTION.unpack_from(data, table + at * _SECTION.size)) for at in range(count)]
 
     def contents(section: _Section) -> bytes:
         return data[section.offset : section.offset + section.size]
 
-    block, starts = bytearray(), {}
+    block, starts, exports = bytearray(), {}, {}
     for index, section in enumerate(sections):
         if section.flags & _WRITABLE:
             return None
-        if section.flags & _IN_MEMORY and section.kind == _PROGRAM_BITS:
+        if is_lines := data.startswith(b".debug_line\0", sections[titles].offset + section.name):
+            exports["lines"] = len(block)
+        if is_lines or (section.flags & _IN_MEMORY and section.kind == _PROGRAM_BITS):
             block += bytes(-len(block) % max(section.alignment, 1))
             starts[index] = len(block)
             block += contents(section)
@@ -67,5 +69,5 @@ def prelink(data: bytes) -> Prelinked | None:
                     pack_into("<i", block, offset, place + addend - offset)
                 else:
                     return None
-    exports = {name: place for name, binding, place in symbols if binding == _GLOBAL and place is not None}
+    exports |= {name: place for name, binding, place in symbols if binding == _GLOBAL and place is not None}
     return exports, list(imports), fixups, bytes(block)

@@ -104,6 +104,8 @@ class Manager:
     ) -> None:
         stats = self.engine.stats
         unit.install(code, kinds, sum(times))
+        if self.engine.profiler is not None:
+            self.engine.profiler(unit)
         stats["compilations"] += 1
         stats["cached_compilations"] += new_key is None
         stats["evaluation_seconds"] += times[0]
