@@ -8,7 +8,7 @@ import sys
 
 from interp.framework.host import Host
 
-COMMANDS = ("run", "new", "repl", "check", "test", "bench", "explain", "where", "lsp", "doc", "cache")
+COMMANDS = ("run", "new", "repl", "check", "test", "bench", "profile", "explain", "where", "lsp", "doc", "cache")
 
 _WRONG_USAGE, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 YOUNG_OBJECTS = 50_000

@@ -25,6 +25,7 @@ commands:
   check [PATH]              report errors and warnings without running
   test [PATH [FILTER]]      run every *_Spec.enso under a path
   bench FILE                benchmark a file; `bench --cascade` times the `<|` suite
+  profile [FILE] [ARGS]     run a file, and report the time taken by each function and line
   explain FILE              run a file, and report what the compiler did and why
   where FILE:LINE:COL       print where a name is defined
   doc [NAME]                show the library reference

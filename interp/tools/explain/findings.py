@@ -13,10 +13,11 @@ from typing import Any
 
 from interp.framework.options import Options, flag_of
 from interp.jit.advice import LIMITS, OFTEN, Adviser, CallPath, Changes, as_flags, combined
-from interp.tools.explain.places import Place, origin
+from interp.tools.explain.places import origin
 from interp.tools.explain.recording import Cutoff, Recorder, Unit
 from interp.tools.explain.residue import Residue
 from interp.tools.explain.sampling import Sampler
+from interp.tools.profile.places import Place
 
 MOST_FINDINGS = 5
 _SEVERITY = {"failure": 1.0, "cutoff": 0.9, "interpreter": 0.9, "python": 0.6, "recompilation": 1.0, "size": 0.5}

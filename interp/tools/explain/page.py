@@ -9,11 +9,11 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from interp.tools.explain import summary
-from interp.tools.explain.places import Place
 from interp.tools.explain.recording import Unit
 from interp.tools.explain.runs import Run
 from interp.tools.explain.verdict import Verdict
 from interp.tools.highlighting import Pieces, pieces_of_lines
+from interp.tools.profile.places import Place
 
 _MARKS = ("refused", "deopt", "python", "compiled", "inlined")
 """What can be said of a line, the most telling first."""

@@ -1,49 +1,21 @@
-"""Places in the source, as a report names them."""
+"""Finds the place in the user's program to blame for what the compiler did."""
 
 from __future__ import annotations
 
 import re
-from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from interp.framework.calls import RootNode
 from interp.jit.inlining import InlinedCall
-from interp.modules.projects import bundled_folder
+from interp.tools.profile.places import Place, file_name, place_of
 
 _CALLERS_FOLLOWED = 20
 
 
-class Place(NamedTuple):
-    file: str
-    """As shown: relative to the working folder or to the standard libraries, if it lies under either."""
-    line: int
-    column: int
-    path: str
-    is_library: bool
-
-    def __str__(self) -> str:
-        return f"{self.file}:{self.line}:{self.column}"
-
-
-def place_of(location: Any) -> Place | None:
-    if location is None:
-        return None
-    file, is_library = _file_name(location[0], Path.cwd())
-    return Place(file, location[1], location[2], location[0], is_library)
-
-
-@cache
-def _file_name(path: str, working_folder: Path) -> tuple[str, bool]:
-    libraries = Path(bundled_folder())
-    if Path(path).is_relative_to(libraries):
-        return str(Path(path).relative_to(libraries.parent)), True
-    return str(Path(path).relative_to(working_folder)) if Path(path).is_relative_to(working_folder) else path, False
-
-
 def with_short_paths(message: str) -> str:
     """For an engine's message that names a location after " at "."""
-    return re.sub(r"(?<= at ).+?(?=:\d+:\d+)", lambda path: _file_name(path[0], Path.cwd())[0], message)
+    return re.sub(r"(?<= at ).+?(?=:\d+:\d+)", lambda path: file_name(path[0], Path.cwd())[0], message)
 
 
 def own_place(*locations: Any) -> Place | None:

@@ -14,8 +14,9 @@ from interp.jit.inlining import InlinedCall, Refusal
 from interp.jit.ssa import ALLOCATIONS
 from interp.jit.tiers.compiler import Compilation
 from interp.jit.tiers.unit import Deoptimization
-from interp.tools.explain.places import Place, nearest_own_place, origin, own_place, place_of, with_short_paths
+from interp.tools.explain.places import nearest_own_place, origin, own_place, with_short_paths
 from interp.tools.explain.residue import Residue
+from interp.tools.profile.places import Place, place_of
 
 
 class Call(NamedTuple):
@@ -141,7 +142,7 @@ class Recorder:
 
 def _unit(event: Compilation, at: float) -> Unit:
     top, residue, counts = event.calls, Residue(event.residual, event.calls), event.residual.counts()
-    own = next((call.root for call in top.walk() if own_place(call.root.location)), None)
+    own = next((call.root for call in top.walk() if not call.root.is_library and call.root.location), None)
     place = origin(top.root) or place_of(own.location if own else event.location)
     return Unit(
         number=event.number,

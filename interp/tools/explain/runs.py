@@ -16,9 +16,9 @@ from interp.modules.files import read_bytes
 from interp.session import Session
 from interp.tools import run
 from interp.tools.explain.findings import Analysis, Finding
-from interp.tools.explain.places import Place, place_of
 from interp.tools.explain.recording import Deopt, Recorder, Unit
 from interp.tools.explain.sampling import Sampler
+from interp.tools.profile.places import Place, place_of
 
 _WRITES_KEPT, _CHARACTERS_KEPT = 10, 20_000
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
