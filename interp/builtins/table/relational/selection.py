@@ -49,7 +49,7 @@ class Selection:
         world = self.problems.world
         found = matching(world, self.table, selector, self.language)
         if not found and (type(selector) in (int, str) or guest.type_name(selector) == "Regex"):
-            self.missing.append(selector if type(selector) in (int, str) else guest.send(world, selector, "pattern"))
+            self.missing.append(selector)
         return found
 
     def all(self, selectors: Any) -> list[Column]:
