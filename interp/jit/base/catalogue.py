@@ -31,6 +31,8 @@ def _used_as_values(modules: Sequence[ModuleType]) -> set[str]:
                 found.add(node.name)
             elif isinstance(node, ast.Name | ast.Attribute) and type(node.ctx) is ast.Load and node not in called:
                 found.add(node.id if isinstance(node, ast.Name) else node.attr)
+            elif isinstance(node, ast.alias) and node.asname:
+                found.add(node.name)
     return found
 
 
@@ -56,10 +58,15 @@ class Catalogue:
         yield from ((Loop.turns, cls, Selector("turns", 2, -1)) for _, cls in self.methods["turns"])
         for function in self.functions:
             if function.__name__ in self.values:
-                yield function, None, Selector(None, function.__code__.co_argcount + 1, -1)
+                yield from ((function, None, Selector(None, count + 1, -1)) for count in _arities(function))
         for name in sorted(self.values & self.methods.keys()):
             for method, cls in self.methods[name]:
-                yield method, cls, Selector(None, method.__code__.co_argcount, -1)
+                yield from ((method, cls, Selector(None, count, -1)) for count in _arities(method))
+
+
+def _arities(function: FunctionType) -> range:
+    most = function.__code__.co_argcount
+    return range(most - len(function.__defaults__ or ()), most + 1)
 
 
 def _is_from(value: Any, module: ModuleType) -> bool:

@@ -31,6 +31,7 @@ _CONSTANT, _UNKNOWN, _COMPUTED = 4, 5, 6
 """How to read an attribute, besides the tags of fields. They go in the low three bits of an offset or an address."""
 
 _MISSES_WORTH_A_STENCIL = 300
+_MISSES_WORTH_THE_COMPILER = 5_000
 _MOST_FAILURES = 500
 
 
@@ -74,6 +75,7 @@ class BaseTier:
         self.addresses: dict[str, int] = {}
         self.stencils: list[Stencil] = []
         self.misses: dict[str, int] = {}
+        self.all_misses = 0
         self.watched: set[object] = set()
         self.made = 0
         self.seconds_making = 0.0
@@ -116,6 +118,9 @@ class BaseTier:
     def _make(self, key: str, function: Any, cls: type | None, selector: Selector) -> bytes | None:
         """Gives no bytes for a function that cannot have a stencil."""
         self.misses[key] = self.misses.get(key, 0) + 1
+        self.all_misses += 1
+        if self.patience > 1 and self.all_misses < _MISSES_WORTH_THE_COMPILER:
+            return None
         if self.misses[key] < self.patience or not can_compile():
             return None
         return unless_busy(lambda: self._make_now(key, function, cls, selector))
