@@ -9,7 +9,7 @@ import socket
 import ssl
 import urllib.request
 import weakref
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 
 import httpx
@@ -19,6 +19,7 @@ from interp.builtins.network.bodies import request_content
 from interp.builtins.network.progress import shown
 from interp.builtins.network.uris import without_user_info
 from interp.builtins.vector_bulk import plain_values
+from interp.framework.host import Host
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
 from interp.values.errors import DataflowError
@@ -97,11 +98,12 @@ def send(
             given.setdefault("Accept-Encoding", "gzip" if sink is None else "identity")
             content = request_content(body, given, cleanup)
             request = client.build_request(_checked_method(method), url, headers=given, timeout=seconds, **content)
-            response = cleanup.enter_context(closing(_follow(client, request, follow_redirects)))
+            response = Host.on_own_stack(lambda: _follow(client, request, follow_redirects))  # a greenlet may switch
+            cleanup.callback(response.close)
         except (httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, ImportError) as error:
             return _unanswered(world, error, url, seconds)
         try:
-            data = _receive(world, response, sink)
+            data = Host.on_own_stack(lambda: _receive(world, response, sink))
         except httpx.HTTPError as error:
             uri = world.atom("Network.URI.URI.Value", url, "")
             return world.error("Network.HTTP.HTTP_Error.HTTP_Error.IO_Error", uri, _reason(error, seconds))
