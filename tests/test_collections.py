@@ -2,7 +2,6 @@
 
 import random
 from array import array
-from types import SimpleNamespace
 
 import pytest
 
@@ -32,16 +31,10 @@ def test_like_takes_polynomial_time():
 
 @pytest.fixture
 def radix_sort(monkeypatch):
-    """The radix sort with its loop interpreted to the end."""
+    """The radix sort with its loop in the base tier."""
     monkeypatch.setattr(radix, "SHORTEST", 1)
     monkeypatch.setattr(radix, "WORTH_COMPILING", 0)
-    engine = SimpleNamespace(options=SimpleNamespace(jit=True), warm_after=1 << 60)
-    world = SimpleNamespace(
-        engine=engine, host=SimpleNamespace(root=SimpleNamespace(engine=engine, report_loop=lambda: None))
-    )
-    deal = radix.Deal(world)
-    deal.variants[()] = SimpleNamespace(compiled=True)
-    world.shared = lambda key, make: deal
+    world = Session(Options(base_threshold=1, top_tier=False)).world
     return lambda numbers: radix.sort(world, vector_of(list(numbers)), True)
 
 

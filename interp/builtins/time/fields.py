@@ -173,10 +173,12 @@ class _LocalField(Field):
     """Takes the slot of a week field, and counts by a locale's rule."""
 
     def __init__(self, field: Field, number: Callable[[int], int], weeks: Weeks) -> None:
-        vars(self).update(vars(field), number=number, weeks=weeks)
+        self.name, self.part, self.slot, self.range = field.name, field.part, field.slot, field.range
+        self.number, self.unit, self.modulus, self.zero = number, field.unit, field.modulus, field.zero
+        self.weeks = weeks
 
     def put(self, found: Found, value: Any) -> Found:
-        return WEEK_RULE.put(Field.put(self, found, value), self.weeks)  # type: ignore[attr-defined]
+        return WEEK_RULE.put(Field.put(self, found, value), self.weeks)
 
 
 def local_field(name: str, rule: tuple[int, int]) -> str:
