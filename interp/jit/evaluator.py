@@ -6,6 +6,7 @@ joins, lowest position first. A loop is evaluated until the shape of its variabl
 
 from __future__ import annotations
 
+from collections import Counter
 from operator import getitem
 from types import FunctionType, MethodType
 from typing import Any
@@ -33,7 +34,7 @@ _MOST_APART = 6
 
 _MOST_PASSES = 24
 _PASSES_OF_GROWTH = 3
-_MOST_NESTED = 20_000
+_MOST_NESTED, _NESTING_CHECKED, _FEWEST_NODES = 20_000, 256, 8
 _NOT_SAVED: Any = object()
 
 
@@ -96,6 +97,15 @@ class Activation:
             return self.saved_caller()
         live = {*graph.live[at + 1], *(graph.live[handler[0]] if handler else ())} - {destination}
         return SavedFrame(self, at + 1, tuple(live - {handler[1]} if handler else live), destination)
+
+    def check_nesting(self) -> None:
+        """A deep tree has many nodes, and deep inlining many guest calls. A recursion in Python has neither."""
+        outer = [self]
+        while len(outer) < _NESTING_CHECKED and outer[-1].caller is not None:
+            outer.append(outer[-1].caller)
+        nodes = {id(one.registers[0]) for one in outer[1:] if isinstance(one.registers[0], Node)}
+        if self.depth > _MOST_NESTED or (len(nodes) < _FEWEST_NODES and outer[-1].call is self.call):
+            raise Unbounded(Counter([one.graph.function for one in outer]).most_common(1)[0][0], "it calls itself")
 
     def wait(self, position: int, path: Path, registers: list[Any]) -> None:
         self.waiting.setdefault(position, []).append((path, registers))
@@ -198,8 +208,8 @@ class Evaluator(Heap):
             self.deoptimize("it raises TypeError")
         caller, scope = self.activation, self.scope
         self.activation = activation = Activation(graph, caller, self.call)
-        if activation.depth > _MOST_NESTED:
-            raise Unbounded(function, "it calls itself")
+        if activation.depth % _NESTING_CHECKED == _NESTING_CHECKED - 1:
+            activation.check_nesting()
         try:
             self.follow(activation, self.path, registers, 0)
             if activation.waiting:
