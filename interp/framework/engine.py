@@ -123,10 +123,13 @@ class Engine(Stable):
             self.stats["load_seconds"] += perf_counter() - start
         return self.tiers
 
-    def base_tier(self) -> Callable[[tuple[Any, Any]], Any] | None:
-        """Python asks at each call. The answer is None until the program has run long enough to need it."""
+    def base_tier(self, turns: int = 1) -> Callable[[tuple[Any, Any]], Any] | None:
+        """Python asks at each call. The answer is None until the program has run long enough to need it.
+
+        Where nothing is cached the wait is long, so there a loop's `turns` since it last asked count as calls.
+        """
         if self.base is None:
-            self.interpreted += 1
+            self.interpreted += turns if self.base_after == _UNCACHED_BASE_AFTER else 1
             if self.interpreted >= self.base_after:
                 is_early = self.options.base_threshold is None and self.interpreted < _UNCACHED_BASE_AFTER
                 tiers = self.load(is_early)

@@ -80,7 +80,7 @@ class Loop(Node):
         """`step`; or, below the top tier, several."""
         if INTERPRETING:
             collector.poll()
-            if (base := self.root.engine.base_tier()) is not None:
+            if (base := self.root.engine.base_tier(self.stretch if self.is_long else 1)) is not None:
                 return run_machine_code(base, None, (self.turns, state))
         if PROFILING:
             return self.turns(state)
