@@ -27,8 +27,9 @@ def main() -> str | None:
                 return f"{path}: error: there is no function main()"
             engine.run(start)
     except TallyError as error:
-        callers = [f"  called from {call.root.name}, line {call.location[1]}" for call in unwound_calls(error)]
-        return "\n".join([error.value, *callers[:10]])
+        calls = unwound_calls(error)[:10]
+        callers = [f"  called from {call.root.name}, line {call.location[1]}" for call in calls if call.location]
+        return "\n".join([error.value, *callers])
     except RecursionError:
         return f"{path}: error: the program is nested too deeply"
     except (OSError, ValueError) as error:

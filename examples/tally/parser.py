@@ -55,7 +55,8 @@ class Parser:
             if (callee := self.functions.get(name.text)) is None:
                 raise error_at(name.location, f"there is no function {name.text}")
             if callee.arity != len(call.operands):
-                raise error_at(name.location, f"{name.text} takes {callee.arity}, but is given {len(call.operands)}")
+                wanted = f"{callee.arity} argument{'s' * (callee.arity != 1)}"
+                raise error_at(name.location, f"{name.text} takes {wanted}, but is given {len(call.operands)}")
             call.site = DirectCall(caller, name.location, callee.target)
         return self.functions
 
@@ -87,7 +88,10 @@ class Parser:
         if name.text in self.functions:
             raise error_at(name.location, f"{name.text} is defined twice")
         self.function = self.functions[name.text] = Function(self.engine, name.text, name.location, len(parameters))
-        self.scope = {parameter.text: index for index, parameter in enumerate(parameters, RESULT + 1)}
+        self.scope = {}
+        for index, parameter in enumerate(parameters, RESULT + 1):
+            if self.scope.setdefault(parameter.text, index) != index:
+                raise error_at(parameter.location, f"{parameter.text} is defined twice")
         self.function.block = self.block()
 
     def block(self) -> nodes.Block:
@@ -112,6 +116,8 @@ class Parser:
             return nodes.Print(self.expression())
         if self.skip("return"):
             return nodes.Assign(RESULT, self.expression())
+        if self.next.kind not in ("'let'", "a name"):
+            raise error_at(location, f"expected a statement, but found {self.next.kind}")
         is_new, name, _, value = self.skip("let"), self.take("a name"), self.take("'='"), self.expression()
         if is_new:
             self.function.blanks += (0,)

@@ -6,7 +6,7 @@ import operator as op
 import random
 
 import pytest
-from tiny_language import Language
+from formulas import Formula
 
 from interp.framework import directives
 from interp.jit.tiers.unit import Unit
@@ -60,7 +60,7 @@ def outcome(function, *arguments):
 
 def check(form, reference, columns, monkeypatch):
     """First in the code compiled for small operands, which is kept whatever fails in it, then in what replaces it."""
-    function = Language(jit_threshold=3).define("f", "a b", form)
+    function = Formula(form, jit_threshold=3)
     rows = list(itertools.product(*columns))
     for _ in range(4):
         outcome(function, *[type(column[0])(3) for column in columns])
@@ -100,7 +100,7 @@ def random_form(generator, depth):
 def test_random_expression(seed, monkeypatch):
     """Constants and conditions give ranges, from which the compiler drops checks."""
     form = random_form(random.Random(seed), 3)
-    check(form, Language(jit=False).define("f", "a b", form), [INTEGERS[::2], INTEGERS[::3]], monkeypatch)
+    check(form, Formula(form, jit=False), [INTEGERS[::2], INTEGERS[::3]], monkeypatch)
 
 
 @pytest.mark.parametrize("quotient", [0, 1, 7, 2**64, 3**1000, 3**4000], ids=int.bit_length)

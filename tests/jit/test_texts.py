@@ -4,7 +4,7 @@ import random
 import sys
 
 import pytest
-from tiny_language import Language
+from formulas import Formula
 
 from interp.framework.directives import assume_class, inline
 
@@ -38,11 +38,10 @@ def intern_and_drop(text, number):
 
 def compiled(function, *samples):
     """The function as machine code, and its residual IR."""
-    language = Language(jit_threshold=3)
-    native = language.define("f", "a b", (function, "a", "b"))
+    native = Formula((function, "a", "b"), jit_threshold=3)
     for _ in range(8):
         native(*samples)
-    return native, str(language.units[-1].residual)
+    return native, str(native.units[-1].residual)
 
 
 @pytest.mark.parametrize("delimiter", [",", "\0", "a,", "é"])
@@ -73,7 +72,7 @@ def test_slices_stay_native_beside_big_integers_until_a_bound_is_negative():
     native, residual = compiled(cut_and_overflow, "x,y", 1)
     assert "substring" in residual and "product_of_words" in residual
     assert [native("x,y", -1)[0] for _ in range(20)] == ["y"] * 20
-    assert native.language.engine.stats["deoptimizations"] <= 2
+    assert native.engine.stats["deoptimizations"] <= 2
 
 
 @inline
@@ -88,7 +87,7 @@ def test_code_points_of_every_width():
     assert "code_point" in residual
     for text in "ab\x7f", "a\x80é\xff", "aéž\uffff", "aéž😀":
         assert [native(text, index) for index in range(len(text))] == list(map(ord, text))
-    assert native.language.engine.stats["deoptimizations"] == 0
+    assert native.engine.stats["deoptimizations"] == 0
 
 
 def test_an_interned_text_is_not_used_again():

@@ -51,6 +51,8 @@ class Reader:
         if not name and re.search("^main ", text, re.MULTILINE):
             self.console(f"$ interp run {path.name}\n", "")
 
+    tally = enso
+
     def console(self, text, _):
         for command, expected in COMMAND.findall(text):
             status, printed = shell(command, self.folder)
@@ -59,11 +61,14 @@ class Reader:
             else:
                 assert status == 0, f"{command}\n{printed}"
 
-    def python(self, text, _):
+    def python(self, text, name):
+        if name:
+            return self.enso(text, name)
         session, report = doctest.DocTestParser().get_doctest(text, self.variables, "page", None, 0), []
         failed, _ = doctest.DocTestRunner(False, optionflags=LOOSELY).run(session, out=report.append, clear_globs=False)
         assert not failed, "".join(report)
         self.variables = session.globs
+        return None
 
     def sh(self, text, _):
         for line in text.splitlines():
@@ -75,7 +80,7 @@ class Reader:
 def follow(text, folder):
     reader = Reader(folder)
     for kind, name, block in BLOCK.findall(text):
-        if kind in ("enso", "console", "python", "sh"):
+        if kind in ("enso", "tally", "console", "python", "sh"):
             getattr(reader, kind)(block, name)
 
 
