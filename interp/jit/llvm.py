@@ -136,9 +136,9 @@ class Function:
     def load(self, type: str, base: Value, offset: int = 0, volatile: bool = False) -> Value:
         return self._value(type, f"load {'volatile ' * volatile}{type}, {self.offset(base, offset)}")
 
-    def store(self, value: Value, base: Value, offset: int = 0) -> None:
+    def store(self, value: Value, base: Value, offset: int = 0, volatile: bool = False) -> None:
         address = self.offset(base, offset)
-        self._add(f"store {value}, {address}")
+        self._add(f"store {'volatile ' * volatile}{value}, {address}")
 
     def call(self, callee: Callee, *arguments: Value) -> Any:
         self.module.declare(callee, arguments)

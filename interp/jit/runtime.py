@@ -35,7 +35,7 @@ FUNCTION, DATA = "interp.", "interp.data."
 """Prefixes of symbols."""
 
 LONGEST_SPARE, SPARES_WORDS, LONGEST_SPARE_TEXT, LONGEST_SPARE_TUPLE = 512, 16, 48, 32
-TICK_WORDS = 256
+TICK_WORDS = 384
 _POLL_MICROSECONDS, _HURRIED_MICROSECONDS = 20_000, 2_000
 """The second is for while the collector is finding cycles: 20 ms of them can be hundreds of megabytes."""
 

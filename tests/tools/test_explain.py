@@ -17,6 +17,7 @@ from interp.jit.ssa import Residual
 from interp.jit.tiers import compiler
 from interp.tools.cli import main
 from interp.tools.explain.runs import observe
+from interp.tools.explain.summary import as_text
 from interp.tools.explain.verdict import Verdict
 from interp.tools.flags import add_engine_flags, engine_options
 
@@ -34,6 +35,11 @@ def run_with(flags, path):
     return observe(engine_options(parser, parser.parse_args(flags.split())), str(path), [])
 
 
+def first_of_the_code(run):
+    """In so short a run, the compiler's own time may come before it."""
+    return next(finding for finding in run.findings if finding.kind not in ("compiling", "guards"))
+
+
 def cascade_loops(run):
     units = [unit for unit in run.units if unit.has_loop and any("with_cascade" in call.name for call in unit.calls)]
     assert units
@@ -41,9 +47,9 @@ def cascade_loops(run):
 
 
 @pytest.mark.parametrize("flags", CLIFFS)
-def test_first_finding_names_the_cliff_and_its_advice_removes_it(flags):
+def test_a_finding_names_the_cliff_and_its_advice_removes_it(flags):
     before = run_with(flags, CASCADE)
-    finding = before.findings[0]
+    finding = next(finding for finding in before.findings if finding.flags)
     assert "is not inlined" in finding.title
     assert "if_then_else count <|" in before.line_at(finding.place)
     for limit in CLIFFS[flags]:
@@ -109,13 +115,40 @@ PAIRS = "main =\n    0.up_to 5000000 . fold 0 sum-> i-> (i % 3 == 0).if_then_els
         (PAIRS, "--inlining off", "cutoff", 3, "--inlining aggressive"),
         (PAIRS, "--inline-budget 0", "cutoff", 3, "--inline-budget 4000"),
         (PAIRS, "--no-escape-analysis", "allocation", 3, "--no-escape-analysis"),
-        ("main =\n    0.up_to 300000 . each _->\n        System.nano_time", "", "python", 4, ""),
+        ("main =\n    0.up_to 1000000 . each _->\n        System.nano_time", "--jit-threshold 100", "python", 4, ""),
     ],
     ids=["off", "budget", "allocation", "python"],
 )
 def test_other_findings(write_enso, source, flags, kind, line, advice):
-    finding = run_with(flags, write_enso(source)).findings[0]
+    finding = first_of_the_code(run_with(flags, write_enso(source)))
     assert (finding.kind, finding.place.line, finding.flags) == (kind, line, advice)
+
+
+def test_findings_go_by_measured_time_and_speak_of_the_users_code(write_enso, capsys):
+    path = write_enso("""
+        stamp n = 0.up_to n . each _-> System.nano_time
+        main = stamp 1000000
+    """)
+    run = run_with("--jit-threshold 100 --no-code-cache --trace compilation", path)
+    seconds = [finding.seconds for finding in run.findings]
+    assert seconds == sorted(seconds, reverse=True) and max(seconds) <= run.profile.seconds
+    assert {"compiling", "python"} <= {finding.kind for finding in run.findings}
+    text = as_text([run], None)
+    assert re.search(r"Function\n.+%  Main.stamp +\S+Main.enso:2\n(.*\n)+Findings with", text)
+    assert text.count("% of the run") == len(seconds) and "`Main.stamp` calls into Python" in text
+    assert "with a full unit" in text and not re.search(r"Loops|<loop>|`_", text)
+    assert re.search(r"Main.stamp > Range.each <loop> at \S+Main.enso:2:", capsys.readouterr().err)
+
+
+def test_failed_guards_are_a_finding(write_enso):
+    path = write_enso("""
+        down n last = if n == 0 then last else 1 + down n-1 last
+        main =
+            0.up_to 100 . each _-> down 3 0
+            down 30000 0.5
+    """)
+    (finding,) = [finding for finding in run_with("--jit-threshold 50", path).findings if finding.kind == "guards"]
+    assert re.fullmatch(r"`Main.down` fails a guard \d+,\d+ times", finding.title) and finding.place.line == 2
 
 
 def test_cached_machine_code_is_no_finding(command):

@@ -1,6 +1,7 @@
 """The page of `interp explain`, in a headless Chromium that is offline, and in Firefox as a slow test."""
 
 import shutil
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,8 @@ CASCADE = Path(__file__).parents[2] / "examples" / "cascade.enso"
 FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 LINKS = {
     "nav a": "the sections",
+    ".functions a.place": "a function's line",
+    ".flames a[href]": "a box of the flame graph",
     ".finding a.place": "a finding's line",
     ".finding a:not(.place)": "a finding's compilation",
     ".lane a.span": "a compilation on the timeline",
@@ -70,7 +73,7 @@ def test_page_leads_from_the_finding_to_the_source_and_the_tree(report):
     finding.locator(".place").click()
     line = page.locator(".line:target")
     assert ".not.if_then_else count <|" in line.inner_text()
-    assert "finding 1" in line.inner_text()
+    assert f"finding {finding.locator('.rank').inner_text()}" in line.inner_text()
     assert ["refused" in marks for marks in line.locator(".marks").all_inner_texts()] == [False, True]
 
     line.locator(".marks").first.locator(".inlined").click()
@@ -168,11 +171,28 @@ def test_a_finding_leads_to_its_own_mark_and_to_code_that_ran(long_report):
         findings = page.locator(".finding").all()
         assert any("is not inlined" in finding.inner_text() for finding in findings)
         for rank, finding in enumerate(findings, 1):
+            assert "% of the run" in finding.locator(".cost").inner_text()
             marks = page.locator(finding.locator("a.place").get_attribute("href") + " .marks").text_content()
             assert f"finding {rank}" in marks and ("refused" in marks or "not inlined" not in finding.inner_text())
             for link in finding.locator("a:not(.place)").all():
                 unit = page.locator(f".unit:has({link.get_attribute('href')})")
                 assert unit.locator(".ran, .deopts").count() > 0
+
+
+def test_the_flame_graph_nests_callees_and_keeps_markup_as_text(report, write_enso):
+    source = """
+        inner n = 0.up_to n . fold "</code><img src=x>" (text-> _-> text)
+        outer n = (inner n).length
+        main = outer 60000
+    """
+    page = report(write_enso(source, '"><img id=planted>.enso'), "--no-jit")
+    boxes = page.locator(".flames a[href]")
+    assert [text.rpartition(".")[2] for text in boxes.all_inner_texts()] == ["main", "outer", "inner"]
+    for above, below in pairwise(box.bounding_box() for box in boxes.all()):
+        assert above["y"] < below["y"] and above["width"] >= below["width"] > 0
+    assert page.locator("img").count() == 0 and "<img id=planted>" in boxes.first.get_attribute("title")
+    assert "</code><img src=x>" in page.locator("#time").text_content()
+    assert page.locator(".functions tr").nth(1).locator("code").inner_text().endswith(".inner")
 
 
 def test_a_panic_is_shown(report, write_enso):

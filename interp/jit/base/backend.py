@@ -59,6 +59,8 @@ class StencilBackend(Backend):
 
     def op_return(self, op: Op, operand: Any) -> None:
         self.drop_husk()
+        if self.is_guest_call:  # a profiler takes any position that it finds on the stack for a call under way
+            self.f.store(NULL, self.link, 8, volatile=True)
         self.f.leave(self.value(operand))
 
     def op_check_stack(self, op: Op) -> None:

@@ -8,12 +8,12 @@ import sys
 from pathlib import Path
 
 from interp.framework.options import Options
-from interp.modules.files import SUFFIX
 from interp.tools.explain import versus
 from interp.tools.explain.runs import Run, observe
 from interp.tools.explain.summary import as_text
 from interp.tools.explain.verdict import Verdict
 from interp.tools.flags import add_engine_flags, engine_options, positive
+from interp.tools.profile import request
 
 _USUAL_RUNS = 5
 _EXAMPLES = """\
@@ -26,30 +26,19 @@ examples:
 def main(argv: list[str]) -> int:
     if argv[:1] == ["--worker"]:
         return versus.work(argv[1])
-    parser = argparse.ArgumentParser(
-        prog="interp explain",
-        usage="%(prog)s [OPTIONS] FILE [ARGS] [-o REPORT.html] [--versus FLAGS [--runs N]] [-- ARGS]",
-        description="Run a file or a project, and report what the compiler did and why.",
-        epilog=_EXAMPLES,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,
+    description = "Run a file or a project, and report where the time went, and what the compiler did and why."
+    parser = request.new_parser("explain", "[-o REPORT.html] [--versus FLAGS [--runs N]]", description, _EXAMPLES)
+    parser.add_argument(
+        "-o", dest="output", type=Path, metavar="REPORT.html", help="write the whole report as one page"
     )
-    parser.add_argument("file", metavar="FILE", help="a file or a project with a `main`, or - for standard input")
-    parser.add_argument("words", nargs="*", default=[], metavar="ARGS", help="passed to `main`, as are all after --")
-    parser.add_argument("-o", dest="page", type=Path, metavar="REPORT.html", help="write the whole report as one page")
     parser.add_argument("--versus", metavar="FLAGS", help="compare with these engine options instead")
     parser.add_argument("--runs", type=positive, metavar="N", help=f"timed runs a side (default {_USUAL_RUNS})")
-    add_engine_flags(parser)
-    end = argv.index("--") if "--" in argv else len(argv)
-    parsed = parser.parse_intermixed_args(_with_versus_attached(argv[:end]))
-    options = engine_options(parser, parsed)
+    parsed = request.parse(parser, _with_versus_attached(argv))
     if parsed.versus is None and parsed.runs is not None:
         parser.error("argument --runs: it counts the runs of --versus")
     if parsed.versus is not None and parsed.file == "-":
         parser.error("--versus runs the program several times, so it needs a file")
-    if parsed.page is not None:
-        _check_destination(parser, parsed.page, Path(parsed.file))
-    arguments, verdict = parsed.words + argv[end + 1 :], None
+    options, arguments, verdict = parsed.options, parsed.words, None
     if parsed.versus is None:
         run = observe(options, parsed.file, arguments)
         runs = run if isinstance(run, int) else [run]
@@ -60,7 +49,7 @@ def main(argv: list[str]) -> int:
             verdict = contest.timed(parsed.runs or _USUAL_RUNS)
     if isinstance(runs, int):
         return runs
-    _report(runs, verdict, parsed.page)
+    _report(runs, verdict, parsed.output)
     return max(run.status for run in runs)
 
 
@@ -77,7 +66,7 @@ def _report(runs: list[Run], verdict: Verdict | None, page: Path | None) -> None
 
 def _with_versus_attached(words: list[str]) -> list[str]:
     """argparse would take the value in `--versus --no-splitting` for a flag."""
-    if "--versus" not in words[:-1]:
+    if "--versus" not in words[: words.index("--") if "--" in words else None][:-1]:
         return words
     at = words.index("--versus")
     return [*words[:at], f"--versus={words[at + 1]}", *words[at + 2 :]]
@@ -92,13 +81,3 @@ def _other_options(flags: str) -> Options:
         return engine_options(parser, parser.parse_args(shlex.split(flags)))
     except ValueError as error:
         parser.error(str(error).lower())
-
-
-def _check_destination(parser: argparse.ArgumentParser, page: Path, program: Path) -> None:
-    """Before the run, which may be long."""
-    if page.suffix == SUFFIX or (page.exists() and program.exists() and page.samefile(program)):
-        parser.error(f"argument -o: {page} is Enso source, and would be overwritten")
-    if page.is_dir():
-        parser.error(f"argument -o: {page} is a folder")
-    if not page.parent.is_dir():
-        parser.error(f"argument -o: there is no folder {page.parent}")

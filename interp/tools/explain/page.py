@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from interp.tools.explain import summary
+from interp.tools.explain import flames, summary
 from interp.tools.explain.recording import Unit
 from interp.tools.explain.runs import Run
 from interp.tools.explain.verdict import Verdict
 from interp.tools.highlighting import Pieces, pieces_of_lines
+from interp.tools.profile import table
 from interp.tools.profile.places import Place
 
 _MARKS = ("refused", "deopt", "python", "compiled", "inlined")
@@ -42,7 +43,7 @@ def render(runs: list[Run], verdict: Verdict | None) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["duration"] = summary.duration
+    environment.filters["duration"] = table.duration
     listings = _listings(runs)
     return environment.get_template("report.html").render(
         runs=runs,
@@ -50,6 +51,8 @@ def render(runs: list[Run], verdict: Verdict | None) -> str:
         listings=listings,
         file_numbers={file: number for number, file in enumerate(listings)},
         summary=summary,
+        table=table,
+        flames=flames,
         highlighted=lambda line: next(pieces_of_lines([line])),
     )
 
@@ -79,6 +82,8 @@ def _listings(runs: list[Run]) -> dict[str, list[Line]]:
             if place is not None and not place.is_library:
                 files.setdefault(place.file, run.lines_of(place))
                 marked[side, place.file, place.line].append(mark)
+        for place in filter(None, [row.frame.place for row in run.profile.functions()]):
+            files.setdefault(place.file, run.lines_of(place))
         for rank, finding in enumerate(run.findings, 1):
             if (place := finding.place) is not None and not place.is_library:
                 files.setdefault(place.file, run.lines_of(place))

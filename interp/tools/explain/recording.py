@@ -49,7 +49,6 @@ class Cutoff(NamedTuple):
 
 class Boundary(NamedTuple):
     name: str
-    caller: str
     place: Place | None
     frequency: float
     is_hot: bool
@@ -71,6 +70,8 @@ class Unit:
     spent: int
     budget: int
     operations: int
+    tier: str
+    """`quick` or `full`."""
     notes: tuple[str, ...]
     has_loop: bool
     calls: list[Call]
@@ -117,6 +118,7 @@ class Deopt(NamedTuple):
 
 class Recorder:
     def __init__(self, engine: Engine) -> None:
+        self.engine = engine
         self.started = perf_counter()
         self.units: dict[int, Unit] = {}
         self.deopts: list[Deopt] = []
@@ -156,16 +158,17 @@ def _unit(event: Compilation, at: float) -> Unit:
         spent=event.spent,
         budget=event.budget,
         operations=counts.total(),
-        notes=event.notes,
+        tier="quick" if "quick" in event.notes else "full",
+        notes=tuple(note for note in event.notes if note != "quick"),
         has_loop=residue.has_loop,
         calls=[_row(call) for call in top.walk() if call is not top],
         cutoffs=[_cutoff(call, place) for call in liftable_refusals(residue.residual, residue.calls)],
         unknown_targets=[
-            Boundary("", call.root.name, _within(call, None) or place, call.frequency, True)
+            Boundary("", _within(call, None) or place, call.frequency, True)
             for call in residue.callers_of_unknown_targets()
         ],
         boundaries=[
-            Boundary(name, call.root.name, _within(call, location) or place, call.frequency, is_hot)
+            Boundary(name, _within(call, location) or place, call.frequency, is_hot)
             for call, name, location, is_hot in residue.python_calls()
         ],
         allocations_removed=max(event.virtual_objects - counts["allocate"], 0),
@@ -188,7 +191,7 @@ def _row(call: InlinedCall) -> Call:
 
 
 def _cutoff(call: InlinedCall, fallback: Place | None) -> Cutoff:
-    own = next((outer.root for outer in call.ancestors() if own_place(outer.root.location)), None)
+    own = next((outer.root for outer in call.ancestors() if not outer.root.is_library), None)
     function = own.owner.name if own else call.root.name
     place = nearest_own_place(call) or fallback
     return Cutoff(

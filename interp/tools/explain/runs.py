@@ -16,9 +16,11 @@ from interp.modules.files import read_bytes
 from interp.session import Session
 from interp.tools import run
 from interp.tools.explain.findings import Analysis, Finding
+from interp.tools.explain.measures import Measures
 from interp.tools.explain.recording import Deopt, Recorder, Unit
-from interp.tools.explain.sampling import Sampler
+from interp.tools.profile.attribution import Attribution, Profile, lines_in
 from interp.tools.profile.places import Place, place_of
+from interp.tools.profile.sampler import Sampler
 
 _WRITES_KEPT, _CHARACTERS_KEPT = 10, 20_000
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
@@ -32,8 +34,7 @@ class Run:
     """The end of its standard error, if it failed."""
     main_file: Place
     seconds: float
-    compiled_seconds: float
-    interpreted_seconds: float
+    profile: Profile
     stats: dict[str, Any]
     units: list[Unit]
     deopts: list[Deopt]
@@ -47,24 +48,16 @@ class Run:
         others = self.options.changed({"inlining": None}).as_flags()
         return " ".join(["--inlining", str(self.options.inlining), *others])
 
-    @property
-    def compile_seconds(self) -> float:
-        return sum(self.stats[f"{part}_seconds"] for part in ("load", "evaluation", "backend"))
-
     def lines_of(self, place: Place) -> list[str]:
         if place.path not in self.sources:
             try:
-                self.sources[place.path] = _lines(read_bytes(place.path).decode("utf-8-sig", "replace"))
+                self.sources[place.path] = lines_in(read_bytes(place.path).decode("utf-8-sig", "replace"))
             except LoadError:  # the program may have removed it
                 self.sources[place.path] = []
         return self.sources[place.path]
 
     def line_at(self, place: Place) -> str:
         return "".join(self.lines_of(place)[place.line - 1 : place.line])
-
-
-def _lines(text: str) -> list[str]:
-    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
 
 
 class _Tail:
@@ -96,7 +89,7 @@ def observe(options: Options, path: str, arguments: list[str]) -> Run | int:
         if session.has_main(module):
             started.append((session, module.qualified_name, recorder))
         try:
-            with sampler.running():
+            with sampler.running(session.engine):
                 return run.call_main(session, module, arguments)
         finally:
             seconds = perf_counter() - recorder.started
@@ -109,18 +102,18 @@ def observe(options: Options, path: str, arguments: list[str]) -> Run | int:
     session, name, recorder = started[0]
     main_file = place_of((session.loader.path(name) or name, 1, 1))
     assert main_file is not None
+    attribution = Attribution(sampler, session.loader)
     return Run(
         options=options,
         status=status,
         complaint=errors.text() if status else "",
         main_file=main_file,
         seconds=seconds,
-        compiled_seconds=sampler.compiled,
-        interpreted_seconds=sum(sampler.interpreted.values()),
+        profile=attribution.profile(),
         stats=session.stats,
         units=list(recorder.units.values()),
         deopts=recorder.deopts,
         splits=recorder.splits,
-        findings=Analysis(options, recorder, sampler).findings(),
-        sources={main_file.path: _lines(session.loader.source(name))},
+        findings=Analysis(options, recorder, Measures(attribution)).findings(),
+        sources={main_file.path: lines_in(session.loader.source(name))},
     )

@@ -5,23 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterator
 from statistics import median
 
+from interp.tools.explain.findings import Finding
 from interp.tools.explain.runs import Run
 from interp.tools.explain.verdict import LEAST_RUNS, Verdict
+from interp.tools.profile import table
+from interp.tools.profile.table import duration
 
 SIDES = "AB"
 NO_FINDINGS = "Nothing stands out."
 
 
-def duration(seconds: float) -> str:
-    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.0f} ms"
+def cost(run: Run, finding: Finding) -> str:
+    return f"{duration(finding.seconds)}, {finding.seconds / (run.profile.seconds or 1):.0%} of the run"
 
 
 def figures(run: Run) -> dict[str, str]:
     return {
         "Elapsed": duration(run.seconds),
-        "Machine code": duration(run.compiled_seconds),
-        "Interpreter": duration(run.interpreted_seconds),
-        "Compiling": duration(run.compile_seconds),
+        **{activity.value: duration(seconds) for activity, seconds in run.profile.activities.items()},
         "Compilations": str(run.stats["compilations"]),
         "Refusals": str(sum(unit.refused for unit in run.units)),
         "Deoptimisations": str(run.stats["deoptimizations"]),
@@ -57,7 +58,7 @@ def as_text(runs: list[Run], verdict: Verdict | None) -> str:
 
 
 def _findings(run: Run, name: str) -> Iterator[str]:
-    yield from ("", f"Findings with {name}:")
+    yield from ("", *table.as_lines(run.profile), "", f"Findings with {name}:")
     if not run.findings:
         yield from ("", NO_FINDINGS)
     for rank, finding in enumerate(run.findings, 1):
@@ -65,6 +66,8 @@ def _findings(run: Run, name: str) -> Iterator[str]:
         yield f"{rank}. {f'{finding.place}: ' if finding.place else ''}{finding.title}"
         if finding.place:
             yield f"   {finding.place.line:>4} | {run.line_at(finding.place).strip()}"
+        tier = f", with a {finding.unit.tier} unit" if finding.unit and finding.kind != "compiling" else ""
+        yield f"   Measured: {cost(run, finding)}{tier}."
         yield from (f"   {detail}" for detail in finding.details)
         if finding.flags:
             yield f"   {finding.advice}: {finding.flags}"
@@ -74,6 +77,6 @@ def _table(runs: list[Run], names: list[str]) -> Iterator[str]:
     columns = [{"": name, **figures(run)} for name, run in zip(names, runs, strict=True)]
     widths = [max(map(len, column.values())) for column in columns]
     for name in columns[0]:
-        yield f"{name:<16}" + "   ".join(
+        yield f"{name:<17}" + "   ".join(
             column[name].rjust(width) for column, width in zip(columns, widths, strict=True)
         )

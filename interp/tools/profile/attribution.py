@@ -92,6 +92,8 @@ class Attribution:
         self.loader = loader
         self._frames: dict[tuple[RootNode, Location | None], Frame | None] = {}
         self._sources: dict[str, list[str]] = {}
+        self._entry: list[Frame] = []
+        """`main`, which is at the bottom of every stack."""
         self.seconds = sampler.totals()
         distinct: dict[Stack, Stack] = {}
         self.stacks = {sample: distinct.setdefault(stack := self._stack(sample), stack) for sample in self.seconds}
@@ -107,7 +109,7 @@ class Attribution:
             return (COMPILING,)
         places = [(call.root, call.location) for call in reversed(sample.calls)]
         places += [(call.target.root, sample.location) for call in sample.calls[:1]]
-        stack = [CUT] * sample.is_cut
+        stack = [*self._entry, CUT] if sample.is_cut else []
         for place in places:
             if place not in self._frames:
                 self._frames[place] = self._frame(*place)
@@ -115,6 +117,8 @@ class Attribution:
                 if stack and stack[-1].function == frame.function:
                     stack.pop()
                 stack.append(frame)
+        if stack and not self._entry and not sample.is_cut:
+            self._entry = [Frame(stack[0].function, None)]
         return tuple(stack) or (OUTSIDE,)
 
     def _frame(self, root: RootNode, location: Location | None) -> Frame | None:
@@ -139,7 +143,7 @@ class Attribution:
 
 def written_in(root: RootNode) -> RootNode:
     """The nearest function with a name."""
-    while root.name.endswith(">") and root.owner is not root:
+    while root.name.endswith(("<lambda>", "<arg>")) and root.owner is not root:
         root = root.code.owner if isinstance(root, GuestRoot) and root.code.owner else root.owner
     return root
 

@@ -10,18 +10,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from time import process_time
 from types import FrameType
+from typing import TYPE_CHECKING
 
 from interp.framework.engine import Engine
 from interp.tools.profile.stacks import Sample, StackReader
 
-_INTERVAL = 0.004
+if TYPE_CHECKING:
+    from interp.jit.tiers.unit import Unit
+
+_INTERVAL = 0.008
+"""Seconds. A sample takes 0.1 to 0.2 ms, as it starts with cold caches."""
 
 
 class Sampler:
     def __init__(self) -> None:
         self.timeline: list[tuple[Sample, float]] = []
         """Each sample in order, with its seconds. Equal samples are one object."""
-        self.own_seconds = 0.0
+        self.units: list[Unit] = []
         self._distinct: dict[Sample, Sample] = {}
         self._last = 0.0
         self._is_busy = False
@@ -29,7 +34,7 @@ class Sampler:
     @contextmanager
     def running(self, engine: Engine) -> Iterator[None]:
         self._reader = StackReader(engine)
-        engine.profiler = self._reader.ticks.add
+        engine.profiler = self._add
         previous, self._last = signal.signal(signal.SIGPROF, self._sample), process_time()
         signal.siginterrupt(signal.SIGPROF, False)
         signal.setitimer(signal.ITIMER_PROF, _INTERVAL, _INTERVAL)
@@ -46,6 +51,10 @@ class Sampler:
             totals[sample] += seconds
         return totals
 
+    def _add(self, unit: Unit) -> None:
+        self.units.append(unit)
+        self._reader.ticks.add(unit)
+
     def _sample(self, _: int, frame: FrameType | None) -> None:
         if self._is_busy or frame is None:
             return
@@ -55,4 +64,3 @@ class Sampler:
             self.timeline.append((self._distinct.setdefault(sample, sample), now - self._last))
         finally:
             self._last, self._is_busy = process_time(), False
-            self.own_seconds += self._last - now

@@ -14,7 +14,8 @@ from interp.framework.engine import Engine
 from interp.framework.memory import word_at
 from interp.framework.nodes import Node
 from interp.framework.stack import frame_readers
-from interp.tools.profile.ticks import Spot, Tick, Ticks
+from interp.tools.profile.rewinding import Activation, Rewinder
+from interp.tools.profile.ticks import Tick, Ticks
 
 if TYPE_CHECKING:
     from interp.framework.calls import Location
@@ -24,8 +25,6 @@ _NEAR, _FAR = 48, 4000
 """How many activations each sample reads, and how many are read now and then if the stack is deeper than that."""
 
 _REST_PER_FAR_READ = 100
-_RETURNS_MISSED = 8
-"""How many units may have been entered or left between a tick and the poll that follows it."""
 
 
 class Activity(Enum):
@@ -65,18 +64,11 @@ class Sample(NamedTuple):
     """The outermost calls are missing."""
 
 
-Activation = tuple[DirectCall, ...]
-"""The calls that one frame stands for, innermost first. A unit's is a `Position` or a `_Found`, which has a `unit`."""
-
-
-class _Found(tuple[DirectCall, ...]):
-    unit: Unit
-
-
 class StackReader:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self.ticks = Ticks()
+        self._rewinder = Rewinder(self.ticks)
         self._outer: list[DirectCall] = []
         """What lay beyond the near activations when that was last read, with each call once."""
         self._outer_is_cut = True
@@ -97,7 +89,7 @@ class StackReader:
         if tick is not None and not (tick.link and activity is not Activity.BASE):
             activity = Activity.BASE
             is_calling_python = bool(tick.link) and not is_at_poll
-            near, location = _at_tick(near, self.ticks.spots(tick), is_calling_python, is_at_poll)
+            near, location = self._rewinder.rewound(near, tick, is_calling_python, is_at_poll)
         unit = getattr(near[0], "unit", None) if near and activity is not Activity.PYTHON else None
         if unit is not None and activity is Activity.BASE:
             activity = Activity.QUICK if unit.is_quick else Activity.FULL
@@ -131,59 +123,6 @@ class StackReader:
         elif not near or not any(call.target.root.owner is near[-1].root.owner for call in self._outer):
             return [], True
         return self._outer, self._outer_is_cut
-
-
-def _at_tick(
-    stack: list[Activation], spots: Iterator[Spot | None], is_exact: bool, is_at_poll: bool
-) -> tuple[list[Activation], Location | None]:
-    """Turns a stack back to the moment of the tick. One that `is_exact` lacks only the location."""
-    innermost = stack[0] if stack else ()
-    if is_exact and not any((spot := one) and _is_at(one, innermost) for one in spots):
-        return stack, None
-    first = spot if is_exact else next(spots, None)
-    if first is None and hasattr(innermost, "unit"):  # a unit calls the stencils of large builtins
-        first = next((one for one in spots if one and one.unit is innermost.unit), None)
-    if first is None:
-        if is_at_poll and innermost and not hasattr(innermost, "unit"):  # the base tier polls as a call begins
-            return stack[1:], innermost[0].location
-        return stack, None
-    units = [getattr(activation, "unit", None) for activation in stack[:_RETURNS_MISSED]]
-    path = [first]
-    while path[-1].unit not in units and (caller := next((one for one in spots if _calls(one, path[-1])), None)):
-        path.append(caller)
-    found = [_found(spot) for spot in path]
-    if path[-1].unit in units:
-        return found + stack[units.index(path[-1].unit) + 1 :], first.location
-    return found + _callers_of(path[-1].unit, stack), first.location
-
-
-def _is_at(spot: Spot, activation: Activation) -> bool:
-    return spot.unit is getattr(activation, "unit", None) and spot.calls == activation
-
-
-def _calls(caller: Spot | None, callee: Spot) -> bool:
-    """A call that is not inlined is the innermost at its return address."""
-    return caller is not None and any(call.target is callee.unit.target for call in caller.calls[:1])
-
-
-def _found(spot: Spot) -> _Found:
-    found = _Found(spot.calls)
-    found.unit = spot.unit
-    return found
-
-
-def _callers_of(unit: Unit, stack: list[Activation]) -> list[Activation]:
-    """What was above a unit that has returned to a lower tier: the nearest function on the stack that calls it."""
-    root = unit.target.root.profiled
-    for at, activation in enumerate(stack[:_RETURNS_MISSED]):
-        for index, call in enumerate(activation):
-            outer = [activation[index:], *stack[at + 1 :]]
-            if call.target.root is root:
-                return outer
-            if root in call.target.root.callees:
-                sites = [site for site in root.target.callers if site.root is call.target.root]
-                return [tuple(sorted(sites, key=lambda site: site.count)[-1:]), *outer]
-    return [tuple(sorted(root.target.callers, key=lambda site: site.count)[-1:]), *stack]
 
 
 def _nearest_marker(frame: FrameType | None) -> FrameType | None:

@@ -8,12 +8,13 @@ table from its instructions to the inlined calls that they came from. The instru
 from __future__ import annotations
 
 import ctypes
-import platform
+import os
 import signal
 import sys
-from bisect import bisect, insort
+from bisect import bisect, bisect_left, insort
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from interp.tools.profile import dwarf
@@ -36,10 +37,11 @@ class Spot(NamedTuple):
 
 
 class Tick(NamedTuple):
+    instruction: int
     link: int
     """Of the machine code that was calling Python, if any was."""
-    addresses: list[int]
-    """The instruction, and then the top of the stack. Some of those words are return addresses."""
+    words: list[int]
+    """The top of the stack."""
 
 
 class _SignalAction(ctypes.Structure):
@@ -53,7 +55,6 @@ class _Code:
         self.unit = unit
         self.kept = unit.code, unit.constants
         self.exports: dict[str, int] = unit.code.exports
-        self.start, self.end = self.exports["body"], self.exports["adapter"]
 
     @cached_property
     def rows(self) -> list[tuple[int, int]]:
@@ -74,43 +75,45 @@ class Ticks:
     def __init__(self) -> None:
         self.runtime: Runtime | None = None
         self._starts: list[int] = []
-        self._code: dict[int, _Code] = {}
+        self._ranges: dict[int, tuple[int, _Code | None]] = {}
+        self._arenas_known = 0
 
     def add(self, unit: Unit) -> None:
         if "lines" in unit.code.exports:
-            code = _Code(unit)
-            self._code[code.start] = code
-            insort(self._starts, code.start)
+            self._note(unit.code.exports["body"], unit.code.exports["adapter"], _Code(unit))
 
     def start(self, runtime: Runtime) -> None:
         """Puts the native handler in front of Python's, where the layout of a signal's context is known."""
-        self.runtime = runtime
-        runtime.tick[0] = 0
-        if sys.platform == "linux" and platform.machine() == "x86_64":
+        self.runtime, self._words = runtime, memoryview(runtime.tick).cast("B").cast("q")
+        self._words[0] = 0
+        if sys.platform == "linux" and os.uname().machine == "x86_64":
             action = _SignalAction(runtime.symbols["note_tick"], flags=(_WITH_CONTEXT | _RESTARTING, 0))
             ctypes.CDLL(None).sigaction(signal.SIGPROF, ctypes.byref(action), None)
 
     def take(self) -> Tick | None:
         """The latest, unless it came outside machine code and all that it calls."""
-        if self.runtime is None or not self.runtime.tick[0]:
+        if self.runtime is None or not self._words[0]:
             return None
-        instruction, link, *words = memoryview(self.runtime.tick).cast("B").cast("q").tolist()
-        self.runtime.tick[0] = 0
-        return Tick(link, [instruction + 1, *words])  # like a return address, it now follows the byte that is meant
+        instruction, link, *words = self._words.tolist()
+        self._words[0] = 0
+        return Tick(instruction, link, words)
 
     def spots(self, tick: Tick) -> Iterator[Spot | None]:
-        """What the addresses lead to, innermost first; None for a stencil. Any but the first may be a leftover."""
+        """The instruction's, then those of return addresses, which may be leftovers. None stands for a stencil."""
         assert self.runtime is not None
-        arena = self.runtime.base.arena
-        stencils = [range(start, start + len(memory)) for memory in arena.maps for start in [_address_of(memory)]]
-        bounds = [*self._starts[:1], *[self._code[start].end for start in self._starts[-1:]]]
-        bounds += [end for span in stencils for end in (span.start, span.stop)]
-        low, high = min(bounds, default=0), max(bounds, default=0)
-        for address in [address - 1 for address in tick.addresses if low < address <= high]:
-            if (at := bisect(self._starts, address)) and address < (code := self._code[self._starts[at - 1]]).end:
-                yield code.spot(address)
-            elif any(address in span for span in stencils):
-                yield None
+        for memory in self.runtime.base.arena.maps[self._arenas_known :]:
+            self._arenas_known += 1
+            self._note(_address_of(memory), _address_of(memory) + len(memory), None)
+        starts, ranges = self._starts, self._ranges
+        for address in chain([tick.instruction + 1], tick.words):  # a return address follows the byte that is meant
+            if at := bisect_left(starts, address):
+                end, code = ranges[starts[at - 1]]
+                if address <= end:
+                    yield code and code.spot(address - 1)
+
+    def _note(self, start: int, end: int, code: _Code | None) -> None:
+        self._ranges[start] = end, code
+        insort(self._starts, start)
 
 
 def _address_of(memory: Any) -> int:
