@@ -109,7 +109,7 @@ class Ticks:
             if at := bisect_left(starts, address):
                 end, code = ranges[starts[at - 1]]
                 if address <= end:
-                    yield code and code.spot(address - 1)
+                    yield code.spot(address - 1) if code else None
 
     def _note(self, start: int, end: int, code: _Code | None) -> None:
         self._ranges[start] = end, code
