@@ -81,7 +81,7 @@ def test_page_leads_from_the_finding_to_the_source_and_the_tree(report):
     assert unit.is_visible(), "a link opens the compilation that it leads to"
     assert unit.locator(".tree .tag", has_text="clone").count() == 12 and unit.locator(".reason").count() == 0
 
-    page.locator(".line .refused").last.click()
+    page.locator(".line", has_text="r.e.not.if_then_else").locator(".refused").click()
     assert unit.locator(".reason").all_inner_texts() == ["Refused: depth 16 is over the limit of 15"]
     assert "of 2000 used" in unit.inner_text()
     unit.get_by_text("Residual IR").click()
