@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     Location = tuple[str, int, int, int, int]
     """File, first line, first column, last line, last column."""
 
+NODES_PER_CALL = 64
+"""A call of a long function counts once more for each so many nodes."""
+
 _POLLUTION_REACH = 5
 _SPLITS_NESTED = 3
 
@@ -195,7 +198,7 @@ class CallTarget(Slotted, final=True):
         if self.compiled is not None:
             return run_machine_code(self.compiled, self.entry, arguments)
         if INTERPRETING:
-            if (base := self.engine.base_tier()) is not None:
+            if (base := self.engine.base_tier(1, self.root.size)) is not None:
                 return run_machine_code(base, None, (self.interpret, arguments))
         return self.interpret(arguments)
 

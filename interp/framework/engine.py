@@ -7,7 +7,7 @@ from itertools import islice
 from time import perf_counter
 
 from interp.framework import host
-from interp.framework.calls import CallTarget, DirectCall, RootNode
+from interp.framework.calls import NODES_PER_CALL, CallTarget, DirectCall, RootNode
 from interp.framework.directives import Stable
 from interp.framework.garbage import collector
 from interp.framework.loops import DUE
@@ -123,13 +123,15 @@ class Engine(Stable):
             self.stats["load_seconds"] += perf_counter() - start
         return self.tiers
 
-    def base_tier(self, turns: int = 1) -> Callable[[tuple[Any, Any]], Any] | None:
+    def base_tier(self, turns: int = 1, size: int = 0) -> Callable[[tuple[Any, Any]], Any] | None:
         """Python asks at each call. The answer is None until the program has run long enough to need it.
 
         Where nothing is cached the wait is long, so there a loop's `turns` since it last asked count as calls.
+        So does each stretch of the `size` nodes of a long function.
         """
         if self.base is None:
             self.interpreted += turns if self.base_after == _UNCACHED_BASE_AFTER else 1
+            self.interpreted += 0 if self.options.base_threshold else size // NODES_PER_CALL
             if self.interpreted >= self.base_after:
                 is_early = self.options.base_threshold is None and self.interpreted < _UNCACHED_BASE_AFTER
                 tiers = self.load(is_early)

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 # What a variable's slot holds, and so what reading it does.
 VALUE, PLAIN, THUNK, DEFAULTED, CELL = range(5)
 
+_WIDE_CASE = 20
 _ARMS: dict[tuple[str, int], tuple[Any, Any]] = {
     ("if_then_else", 2): (0, 1),
     ("if_then", 1): (0, Constant(None)),
@@ -323,7 +324,12 @@ class Builder:
             return self._with_temporary()._Case(case, tail, Slot(self.depth))
 
         value = scrutinee or self.build(case.scrutinee)
-        return Case(self._at(case.span), value, tuple(map(branch, case.branches)), unwarned)
+        kind = Case
+        if len(case.branches) >= _WIDE_CASE:
+            from interp.nodes.wide_cases import WideCase
+
+            kind = WideCase
+        return kind(self._at(case.span), value, tuple(map(branch, case.branches)), unwarned)
 
     def _pattern(self, pattern: Any, index: int | None) -> tuple[Any, Builder]:
         """A pattern's node, and the builder for what follows. `index` is the slot that the value is in, if any."""

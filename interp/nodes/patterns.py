@@ -40,6 +40,9 @@ class Case(Node):
             if type(value) is DataflowError:
                 return value
             return carry_warnings(self.unwarned.execute(env + (value.value,)), value.warnings)
+        return self.select(value, env)
+
+    def select(self, value: Any, env: Env) -> Any:
         for branch in self.branches:
             bound = branch.pattern.match(value, env)
             if bound is not None:

@@ -52,6 +52,7 @@ class World(Stable):
         self.modules = modules
         self._modules: dict[str, Module] = {}
         self._allocators: dict[str, Allocator] = {}
+        self._methods: dict[tuple[Type, str, Module], Code | None] = {}
         self._shared: dict[object, Any] = {}
         self.host = Place(self, self.module(BASE + "Any"), RootNode(engine, "<host>", None))
         """Where calls made from Python take place."""
@@ -77,6 +78,7 @@ class World(Stable):
         """Starts a generation: all code gets new trees as it is next called, and so looks its methods up again."""
         self.generation += 1
         self.sought.clear()
+        self._methods.clear()
         self._shared = {key: kept for key, kept in self._shared.items() if not _caches_dispatch(kept)}
         for forget in self.on_generation:
             forget()
@@ -149,6 +151,12 @@ class World(Stable):
 
     def find_method(self, owner: Type, name: str, seen_from: Module) -> Code | None:
         """A method written for exactly this type, static or not."""
+        key = owner, name, seen_from
+        if self.prompts or key not in self._methods:  # at a prompt, more may have been defined since
+            self._methods[key] = self._search_method(owner, name, seen_from)
+        return self._methods[key]
+
+    def _search_method(self, owner: Type, name: str, seen_from: Module) -> Code | None:
         for module in self._homes(name, (owner.module,), seen_from, self.modules.extenders):
             for method in self.modules.module(module.qualified_name).methods.get(name, ()):
                 if self._names(method.owner, owner, module):
