@@ -86,10 +86,8 @@ class Leaf(Node):
         self.branches = branches
         self.fail: Any = Uninitialized(self, "fail", lambda: NoMatch(place))
 
-    select = Case.select
-
     def search(self, key: int, value: Any, env: Env) -> Any:
-        return self.select(value, env)
+        return Case.select(self, value, env)  # type: ignore[arg-type]
 
 
 class WideCase(Case):
@@ -99,7 +97,7 @@ class WideCase(Case):
         found = {kind: [kind.of_pattern(branch.pattern) for branch in branches] for kind in kinds}
         self.keys = min(kinds, key=lambda kind: found[kind].count(None))
         self.has_no_key = BranchProfile()
-        places: dict[int | None, list[int]] = {}
+        places: dict[Any, list[int]] = {}
         for index, key in enumerate(found[self.keys]):
             places.setdefault(key if key is None or key.bit_length() < 63 else None, []).append(index)
         unkeyed = places.pop(None, [])

@@ -32,6 +32,7 @@ _CONSTANT, _UNKNOWN, _COMPUTED = 4, 5, 6
 
 _MISSES_WORTH_A_STENCIL = 300
 _MISSES_WORTH_THE_COMPILER = 5_000
+_FEWEST_MISSES, _LONGEST_WAIT = 8, 0.5
 _MOST_FAILURES = 500
 
 
@@ -75,6 +76,7 @@ class BaseTier:
         self.addresses: dict[str, int] = {}
         self.stencils: list[Stencil] = []
         self.misses: dict[str, int] = {}
+        self.first_missed: dict[str, float] = {}
         self.all_misses = 0
         self.watched: set[object] = set()
         self.made = 0
@@ -115,17 +117,19 @@ class BaseTier:
                 self.addresses[key] = stencil.address if stored else IN_PYTHON
         return self.addresses[key]
 
+    def _is_due(self, key: str) -> bool:
+        """Counts a miss. One can stand for much work, so a stencil that will be kept does not wait long either."""
+        self.misses[key] = count = self.misses.get(key, 0) + 1
+        self.all_misses += 1
+        if count >= self.patience:
+            return self.patience == 1 or self.all_misses >= _MISSES_WORTH_THE_COMPILER
+        waited = perf_counter() - self.first_missed.setdefault(key, perf_counter())
+        return self.archive is not None and count >= _FEWEST_MISSES and waited > _LONGEST_WAIT
+
     def _make(self, key: str, function: Any, cls: type | None, selector: Selector) -> bytes | None:
         """Gives no bytes for a function that cannot have a stencil."""
-        self.misses[key] = self.misses.get(key, 0) + 1
-        self.all_misses += 1
-        if self.patience > 1 and self.all_misses < _MISSES_WORTH_THE_COMPILER:
+        if not self._is_due(key) or not can_compile() or not busy.acquire(blocking=False):
             return None
-        if self.misses[key] < self.patience or not can_compile():
-            return None
-        return unless_busy(lambda: self._make_now(key, function, cls, selector))
-
-    def _make_now(self, key: str, function: Any, cls: type | None, selector: Selector) -> bytes | None:
         started = perf_counter()
         try:
             from interp.jit.base.stencils import make_stencil
