@@ -1,23 +1,19 @@
 """How right `interp profile` and `interp explain` are, and what sampling costs: `python bench/profiler.py [RUNS]`.
 
-Each program of planted/ has one slow function. Its true share is the processor time that the program saves without it,
-with no sampler running. Times are the least of the runs, and leave out the compiler's worker.
+Each program of planted/ has one slow function, whose true share is measured under `interp run`, with no sampler. Every
+figure is the median of the runs. Times are the processor time of the whole process, without the compiler's worker.
 """
 
 import re
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
-
-PLANTED = {
-    "customers": ("distinct_customers", "(distinct_customers orders)", "orders"),
-    "walk": ("scramble", "(scramble (fold_in state i))", "(fold_in state i)"),
-    "spelling": ("distance", "distance (word_for n) (word_for n+1) 7 7", "(word_for n + word_for n+1).length"),
-}
-"""The function, its call, and what to put in place of that."""
+from statistics import median
 
 TIMED = "import sys, time; from interp.tools import cli; cli.main(); print(time.process_time(), file=sys.stderr)"
+CLOCK = 'foreign python clock = """\n    import time\n    return time.process_time()\n\nmain =\n    started = clock\n'
 FIRST_ROW = re.compile(r"Function\n.+?([\d.]+)% .+?%  (\S+)")
 
 
@@ -26,19 +22,46 @@ def interp(*words):
     return float(done.stderr.split()[-1]), done.stdout
 
 
+def by_the_clock(line, path, copy):
+    """For a function that has one line of `main` to itself."""
+    source = re.sub(
+        f".*{re.escape(line)}.*", r"    before = clock\n\g<0>\n    taken = clock - before", path.read_text()
+    )
+    copy.write_text(source.replace("main =\n", CLOCK) + "    taken / (clock - started)\n")
+    return float(interp("run", copy)[1].split()[-1])
+
+
+def by_leaving_out(call, argument, path, copy):
+    """For one that is too brief for a clock."""
+    copy.write_text(path.read_text().replace(call, argument))
+    whole, rest, start = (interp("run", *words)[0] for words in ([path], [copy], ["-e", "0"]))
+    return (whole - rest) / (whole - start)
+
+
+PLANTED = {
+    "customers.distinct_customers": partial(by_the_clock, "(distinct_customers orders)"),
+    "walk.scramble": partial(by_leaving_out, "(scramble (fold_in state i))", "(fold_in state i)"),
+    "spelling.distance": partial(by_the_clock, "sum + distance"),
+}
+
+
+def first_row(function, reports):
+    shares, names = zip(*[FIRST_ROW.search(report).groups() for report in reports], strict=True)
+    misses = sum(name != function for name in names)
+    return f"{median(map(float, shares)):.0f}%" + f", not first in {misses}" * bool(misses)
+
+
 def main(runs):
-    print("| Program | True share | `profile` | `explain` | `run`, s | `profile`, s |\n|---|--:|--:|--:|--:|--:|")
+    print("| Function | True share | `profile` | `explain` | `run`, s | `profile`, s |\n|---|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
-        for name, (function, call, replacement) in PLANTED.items():
-            path, without = Path(__file__).with_name("planted") / f"{name}.enso", Path(folder, f"{name}.enso")
-            without.write_text(path.read_text().replace(call, replacement))
-            commands = [("run", path), ("profile", path), ("run", without), ("run", "-e", "0")]
-            rounds = [[interp(*command) for command in commands] for _ in range(runs)]
-            (whole, _), (profiled, table), (rest, _), (start, _) = map(min, zip(*rounds, strict=True))
-            firsts = [FIRST_ROW.search(report).groups() for report in (table, interp("explain", path)[1])]
-            shares = [f"{share}%" + f" ({first})" * (first != f"{name}.{function}") for share, first in firsts]
-            true = (whole - rest) / (whole - start)
-            print(f"| {name} | {true:.1%} | {' | '.join(shares)} | {whole:.2f} | {profiled:.2f} |", flush=True)
+        for function, true_share in PLANTED.items():
+            path = Path(__file__).with_name("planted") / f"{function.partition('.')[0]}.enso"
+            rounds = [[interp(command, path) for command in ("run", "profile", "explain")] for _ in range(runs)]
+            plain, profiled, explained = zip(*rounds, strict=True)
+            true = median(true_share(path, Path(folder, path.name)) for _ in range(runs))
+            shares = [first_row(function, [report for _, report in side]) for side in (profiled, explained)]
+            times = [f"{median(seconds for seconds, _ in side):.2f}" for side in (plain, profiled)]
+            print(f"| `{function}` | {true:.0%} | {' | '.join(shares + times)} |", flush=True)
 
 
 if __name__ == "__main__":

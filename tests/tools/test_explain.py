@@ -115,7 +115,7 @@ PAIRS = "main =\n    0.up_to 5000000 . fold 0 sum-> i-> (i % 3 == 0).if_then_els
         (PAIRS, "--inlining off", "cutoff", 3, "--inlining aggressive"),
         (PAIRS, "--inline-budget 0", "cutoff", 3, "--inline-budget 4000"),
         (PAIRS, "--no-escape-analysis", "allocation", 3, "--no-escape-analysis"),
-        ("main =\n    0.up_to 1000000 . each _->\n        System.nano_time", "--jit-threshold 100", "python", 4, ""),
+        ("main =\n    0.up_to 2000000 . each _->\n        System.nano_time", "--jit-threshold 100", "python", 4, ""),
     ],
     ids=["off", "budget", "allocation", "python"],
 )
@@ -127,7 +127,7 @@ def test_other_findings(write_enso, source, flags, kind, line, advice):
 def test_findings_go_by_measured_time_and_speak_of_the_users_code(write_enso, capsys):
     path = write_enso("""
         stamp n = 0.up_to n . each _-> System.nano_time
-        main = stamp 1000000
+        main = stamp 2000000
     """)
     run = run_with("--jit-threshold 100 --no-code-cache --trace compilation", path)
     seconds = [finding.seconds for finding in run.findings]

@@ -7,7 +7,13 @@ import sys
 
 import pytest
 
+from interp.framework.calls import DirectCall, run_machine_code
+from interp.framework.engine import Engine
 from interp.framework.options import Options
+from interp.jit.base.tier import BaseTier
+from interp.jit.runtime import Runtime
+from interp.jit.tiers.manager import Manager
+from interp.jit.tiers.worker import Worker
 from interp.tools.cli import main
 from interp.tools.profile import measure, sampler, stacks
 from interp.tools.profile.stacks import Activity
@@ -105,12 +111,17 @@ def test_a_deep_stack_is_mostly_read_near_its_top(write_enso, monkeypatch, depth
     assert sorted(counts)[len(counts) // 2] <= 48 and max(counts) <= 4048
 
 
+def test_the_functions_that_the_sampler_knows_by_name_exist():
+    classes = [DirectCall, Engine, Manager, Worker, BaseTier, Runtime]
+    functions = [run_machine_code, *(member for cls in classes for member in vars(cls).values())]
+    assert {*stacks._MARKERS, *stacks._POLLS} <= {getattr(function, "__qualname__", "") for function in functions}
+
+
 def test_the_command_prints_a_table_and_writes_for_speedscope(command, tmp_path):
-    command("new", "Walk")
+    (tmp_path / "src").mkdir()
     source = "from Standard.Base import all\n" + re.sub(r"(?m)^    ", "", LEAF)
-    (tmp_path / "Walk/src/Main.enso").write_text(source)
-    (tmp_path / "package.yaml").write_text((tmp_path / "Walk/package.yaml").read_text())
-    (tmp_path / "Walk/src").rename(tmp_path / "src")
+    (tmp_path / "src/Main.enso").write_text(source)
+    (tmp_path / "package.yaml").write_text("name: Walk\n")
     outcome = command("profile", "--no-jit", "-o", "out.json", "--", 40000)
     assert outcome.status == 0 and outcome.err == "Wrote out.json.\n"
     assert re.search(r"Self +Total  Function\n +[\d.]+ m?s +[\d.]+% .+%  Main.scramble +src/Main.enso:3\n", outcome.out)

@@ -23,6 +23,9 @@ _UNSEEN_SECONDS = 0.01
 _LEAST_SHARE = 0.02
 _TRIED_FOR_EACH_FINDING = 4
 _COMPILING_OF_NOTE = 0.1
+_PYTHON_OF_NOTE = 0.04
+"""Seconds. The base tier calls Python for about this long just to build its nodes."""
+
 _SECONDS_OF_NOTE = 0.5
 _WARM_UP_PER_COMPILING = 4
 _TOP_TIER = Activity.QUICK, Activity.FULL
@@ -154,6 +157,8 @@ class Analysis:
         measures = self.measures
         calling = [sample for sample in measures.all if sample.is_calling_python and measures.line(sample).place]
         for function, samples in grouped(calling, lambda sample: measures.line(sample).function).items():
+            if measures.seconds(samples) < _PYTHON_OF_NOTE:
+                continue
             line = measures.busiest([sample for sample in samples if sample.location] or samples, measures.line)
             assert line is not None
             there = [sample for sample in samples if measures.line(sample) == line]

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from interp.framework.calls import RootNode
@@ -49,8 +48,7 @@ class Row(NamedTuple):
     total: float
 
 
-@dataclass
-class Profile:
+class Profile(NamedTuple):
     timeline: list[tuple[Stack, float]]
     activities: dict[Activity, float]
 
