@@ -18,8 +18,8 @@ from interp.tools.profile.stacks import Sample, StackReader
 if TYPE_CHECKING:
     from interp.jit.tiers.unit import Unit
 
-_INTERVAL = 0.008
-"""Seconds. A sample takes 0.1 to 0.2 ms, as it starts with cold caches."""
+_INTERVAL = 0.01
+"""Seconds. A sample takes about 0.2 ms, as it starts with cold caches."""
 
 
 class Sampler:
