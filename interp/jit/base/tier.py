@@ -128,8 +128,11 @@ class BaseTier:
 
     def _make(self, key: str, function: Any, cls: type | None, selector: Selector) -> bytes | None:
         """Gives no bytes for a function that cannot have a stencil."""
-        if not self._is_due(key) or not can_compile() or not busy.acquire(blocking=False):
+        if not self._is_due(key) or not can_compile():
             return None
+        return unless_busy(lambda: self._make_now(key, function, cls, selector))
+
+    def _make_now(self, key: str, function: Any, cls: type | None, selector: Selector) -> bytes | None:
         started = perf_counter()
         try:
             from interp.jit.base.stencils import make_stencil
