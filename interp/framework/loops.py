@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _PAGES_HELD = 64
 _MAX_VARIANTS = 32
+_STRETCH_WITH_CODE = 4
 
 STRETCH = 32
 """How many turns make a run long enough to be worth entering in the top tier."""
@@ -143,8 +144,8 @@ class Loop(Node):
 
     @boundary
     def hurry(self) -> None:
-        """Has the run under way look for compiled code at its next turn."""
-        self.heat, self.is_long = 0, True
+        """Has the run under way look for compiled code at its next turn, and later runs soon."""
+        self.heat, self.is_long, self.stretch = 0, True, min(self.stretch, _STRETCH_WITH_CODE)
 
 
 DUE = 1 << 60
