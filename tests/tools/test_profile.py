@@ -22,18 +22,15 @@ sees_instructions = pytest.mark.skipif(
     (sys.platform, platform.machine()) != ("linux", "x86_64"), reason="machine code is seen only at its polls"
 )
 
-LEAF = """
-    scramble x =
-        a = (x * 48271) % 2147483647
-        b = (a * 16807 + 11) % 1000000007
-        c = (b * 69621 + a) % 998244353
-        d = (c * 40692 + b) % 2147483399
-        e = (d * 40014 + c) % 2147483563
-        f = (e * 45742 + d) % 2147482951
-        (f * 39373 + e) % 1000000009
-    next x = x + 1
-    main n = 0.up_to n . fold 1 state-> _-> next (scramble state)
-"""
+LEAF = "\n".join(
+    [
+        "scramble x0 =",
+        *(f"    x{at + 1} = (x{at} * {48271 + at} + x0) % {2147483647 - at}" for at in range(14)),
+        "    x14",
+        "next x = x + 1",
+        "main n = 0.up_to n . fold 1 state-> _-> next (scramble state)",
+    ]
+)
 
 
 @pytest.fixture(autouse=True)
@@ -54,11 +51,11 @@ def names(stack):
 @pytest.mark.parametrize(
     ("options", "turns", "activity"),
     [
-        ({"jit": False}, 25_000, Activity.PYTHON),
-        pytest.param({"top_tier": False, "base_threshold": 1}, 500_000, Activity.BASE, marks=sees_instructions),
-        pytest.param({"jit_threshold": 100}, 8_000_000, Activity.FULL, marks=sees_instructions),
-        pytest.param({"jit_threshold": 100, "inlining": "off"}, 8_000_000, Activity.FULL, marks=sees_instructions),
-        pytest.param({}, 30_000_000, Activity.FULL, marks=[sees_instructions, pytest.mark.slow]),
+        ({"jit": False}, 20_000, Activity.PYTHON),
+        pytest.param({"top_tier": False, "base_threshold": 1}, 400_000, Activity.BASE, marks=sees_instructions),
+        pytest.param({"jit_threshold": 100}, 4_000_000, Activity.FULL, marks=sees_instructions),
+        pytest.param({"jit_threshold": 100, "inlining": "off"}, 4_000_000, Activity.FULL, marks=sees_instructions),
+        pytest.param({}, 20_000_000, Activity.FULL, marks=[sees_instructions, pytest.mark.slow]),
     ],
     ids=["python", "base", "inlined", "called", "worker"],
 )
@@ -72,7 +69,7 @@ def test_a_function_with_no_loop_and_no_call_is_seen_in_every_tier(write_enso, o
     assert rows["Main.main"].total > 0.9 * profile.running_seconds
     assert {tuple(names(stack)) for stack in profile.stacks() if "scramble" in names(stack)} == {("main", "scramble")}
     if activity is not Activity.BASE:
-        assert len({row.frame.place.line for row in profile.lines()} & set(range(3, 10))) >= 4
+        assert len({row.frame.place.line for row in profile.lines()} & set(range(3, 17))) >= 5
 
 
 def test_library_time_goes_to_the_line_that_calls_it_and_a_lambda_to_its_function(write_enso):
@@ -119,12 +116,12 @@ def test_the_functions_that_the_sampler_knows_by_name_exist():
 
 def test_the_command_prints_a_table_and_writes_for_speedscope(command, tmp_path):
     (tmp_path / "src").mkdir()
-    source = "from Standard.Base import all\n" + re.sub(r"(?m)^    ", "", LEAF)
+    source = "from Standard.Base import all\n" + LEAF
     (tmp_path / "src/Main.enso").write_text(source)
     (tmp_path / "package.yaml").write_text("name: Walk\n")
     outcome = command("profile", "--no-jit", "-o", "out.json", "--", 40000)
     assert outcome.status == 0 and outcome.err == "Wrote out.json.\n"
-    assert re.search(r"Self +Total  Function\n +[\d.]+ m?s +[\d.]+% .+%  Main.scramble +src/Main.enso:3\n", outcome.out)
+    assert re.search(r"Self +Total  Function\n +[\d.]+ m?s +[\d.]+% .+%  Main.scramble +src/Main.enso:2\n", outcome.out)
     assert re.search(r"Self +Total  Line\n.+%  src/Main.enso:\d+ +\S", outcome.out) and "\nPython " in outcome.out
 
     written = json.loads((tmp_path / "out.json").read_text())
@@ -133,7 +130,7 @@ def test_the_command_prints_a_table_and_writes_for_speedscope(command, tmp_path)
     assert len(sampled["samples"]) == len(sampled["weights"])
     assert sum(sampled["weights"]) == pytest.approx(sampled["endValue"])
     assert ["Main.main", "Main.scramble"] in [[frames[at]["name"] for at in stack] for stack in sampled["samples"]]
-    assert {"name": "Main.scramble", "file": str(tmp_path / "src/Main.enso"), "line": 3, "col": 1} in frames
+    assert {"name": "Main.scramble", "file": str(tmp_path / "src/Main.enso"), "line": 2, "col": 1} in frames
 
 
 def test_a_panic_keeps_its_exit_code_and_gets_a_profile(command):
