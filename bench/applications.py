@@ -103,15 +103,17 @@ def peak_memory(command: list[str], timeout: float) -> tuple[str, float]:
 
 
 class Bench:
-    def __init__(self, scratch: Path, flags: list[str], settings: dict[str, object], timeout: float) -> None:
+    def __init__(
+        self, scratch: Path, built: Path | None, flags: list[str], settings: dict[str, object], timeout: float
+    ) -> None:
         self.flags = flags
         self.settings = settings
         self.timeout = timeout
         self.failed = False
-        self.cache, self.built = scratch / "cache", scratch / "built"
-        os.environ["INTERP_CACHE_DIR"] = str(self.cache)
+        self.cache, self.built = scratch / "cache", built or scratch / "built"
+        os.environ["INTERP_CACHE_DIR"] = str(self.built)
         run_process([sys.executable, "-m", "interp", "cache", "build"], max(timeout, 600))
-        self.cache.rename(self.built)
+        os.environ["INTERP_CACHE_DIR"] = str(self.cache)
 
     def reset_cache(self, mode: str) -> None:
         if self.cache.exists():
@@ -252,6 +254,7 @@ def main() -> int:
     parser.add_argument("--runs", type=positive, default=3, help="processes for each figure (default 3)")
     parser.add_argument("--cores", type=positive, metavar="N", help="keep every process to N cores (Linux)")
     parser.add_argument("--timeout", type=float, default=300, metavar="SECONDS", help="for one process (default 300)")
+    parser.add_argument("--built", type=Path, metavar="DIR", help="keep what `interp cache build` makes here")
     parser.add_argument("--shapes-in", type=Path, metavar="DIR", help="keep the generated programs here")
     parser.add_argument("--markdown", type=Path, metavar="FILE", help="write the tables here too")
     parser.add_argument("--json", type=Path, metavar="FILE", help="write the medians")
@@ -276,7 +279,7 @@ def main() -> int:
         generated = parsed.shapes_in or Path(folder)
         generated.mkdir(parents=True, exist_ok=True)
         programs = {name: written.get(name) or generate(name, generated) for name in names}
-        bench = Bench(Path(folder), options.as_flags(), vars(options), parsed.timeout)
+        bench = Bench(Path(folder), parsed.built, options.as_flags(), vars(options), parsed.timeout)
         for name, program in programs.items():
             results[name] = {size: bench.measure(name, program, size, modes, parsed.runs) for size in parsed.sizes}
     text = report(results, parsed.sizes, modes)

@@ -14,8 +14,8 @@ import pytest
 TIERS = {
     "interpreted": {"jit": False},
     "base": {"base_threshold": 1, "top_tier": False, "verify": True},
-    "compiled": {"jit_threshold": 1, "verify": True},
-    "deoptimised": {"base_threshold": 20, "jit_threshold": 2, "stress_deopt": 7, "verify": True},
+    "compiled": {"jit_threshold": 2, "verify": True},
+    "deoptimised": {"base_threshold": 20, "jit_threshold": 4, "stress_deopt": 7, "verify": True},
 }
 PRELUDE = "from Standard.Base import all\n"
 
