@@ -57,6 +57,7 @@ def _show(loader: Loader, modules: list[str], wanted: str) -> int:
     """What has this name. A plain word, or a name that nothing has, is also sought in the descriptions."""
     word = wanted.rpartition(".")[2]
     likely = [name for name in modules if name.endswith(word) or word in loader.source(name)]
+    likely.sort(key=lambda name: not name.endswith(f".{word}"))  # a type's own module, before its extensions
     shown: list[Entry] = []
     for module, page in _pages(loader, likely).items():
         found = [entry for entry in page if _is_named(module, entry, wanted)]
