@@ -128,7 +128,7 @@ def long_report(tmp_path_factory):
     for number in range(25):
         lines += [f"# {'A long comment. ' * 20}"] * 4 + [f"f{number} n = n + {number}"]
     lines += ["main =", *(f"    0.up_to 12 . each f{number}" for number in range(25))]
-    lines += ["    [0.5].each f24", "    0.up_to 400000 . each n->", "        f0 n + System.nano_time"]
+    lines += ["    [0.5].each f24", "    0.up_to 4000000 . each n->", "        f0 n + System.nano_time"]
     source = folder / f"{'A_Very_Long_Name' * 6}.enso"
     source.write_text("\n".join(lines), encoding="utf-8")
     return written(folder / "report.html", source, "--jit-threshold", 8, "--inline-depth", 1)
