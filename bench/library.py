@@ -22,7 +22,7 @@ from time import process_time
 from typing import Any, NamedTuple
 
 from interp.api.failures import FAILURES
-from interp.builtins.vector_bulk import plain
+from interp.builtins.vectors.bulk import plain
 from interp.framework.host import Host
 from interp.framework.options import Options
 from interp.session import Session

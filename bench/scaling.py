@@ -19,7 +19,7 @@ from typing import Any
 
 from library import Row, Subject, inputs, read_rows
 
-from interp.builtins.dictionaries import Writer, dictionary_of
+from interp.builtins.dictionaries.operations import Writer, dictionary_of
 from interp.builtins.text.ends import front
 from interp.framework.options import Options
 from interp.values.text import concatenate

@@ -5,8 +5,9 @@ from array import array
 
 import pytest
 
-from interp.builtins import like, vector_bulk
 from interp.builtins.sorting import radix
+from interp.builtins.text import like
+from interp.builtins.vectors import bulk
 from interp.framework.options import Options
 from interp.session import Session
 from interp.values.vectors import FloatVector, IntVector, vector_of
@@ -16,9 +17,9 @@ def test_whole_vector_operations_keep_numbers_unboxed():
     for values, storage in ([3, 1, 2], IntVector), ([0.5, 2.5, 1.5], FloatVector):
         vector, indices = vector_of(list(values)), vector_of([2])
         results = (
-            vector_bulk.stepped(vector, 2, -1, 3),
-            vector_bulk.pick(vector, indices),
-            vector_bulk.omit(vector, indices),
+            bulk.stepped(vector, 2, -1, 3),
+            bulk.pick(vector, indices),
+            bulk.omit(vector, indices),
         )
         assert [type(result) for result in results] == [storage] * 3
         assert [list(result.values()) for result in results] == [values[::-1], values[2:], values[:2]]

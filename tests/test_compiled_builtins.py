@@ -6,7 +6,7 @@ from pathlib import Path
 import library
 import pytest
 
-from interp.builtins.printing import show
+from interp.builtins.printing.printer import show
 from interp.framework.options import Options
 from interp.modules.projects import bundled_folder
 from interp.nodes.primitives import find_builtin

@@ -7,8 +7,8 @@ from collections import Counter
 
 import pytest
 
-from interp.builtins import overlays, tables
-from interp.builtins.dictionaries import ABSENT, Writer, dictionary_of, look_up
+from interp.builtins.dictionaries import hash_tables, overlays
+from interp.builtins.dictionaries.operations import ABSENT, Writer, dictionary_of, look_up
 from interp.framework.options import Options
 from interp.session import Session
 from interp.values.dictionaries import EMPTY, Binding, Table
@@ -75,8 +75,8 @@ def test_small_dictionaries_are_chains_until_they_outgrow_them(world, keys, valu
 @pytest.mark.parametrize("entries_per_use", [1, 8])
 @pytest.mark.parametrize("keys", ["dense", "mixed"])
 def test_overlaid_versions_stay_what_they_were(world, keys, entries_per_use, monkeypatch):
-    monkeypatch.setattr("interp.builtins.dictionaries.SMALLEST_OVERLAID", 9)
-    monkeypatch.setattr("interp.builtins.overlays._ENTRIES_PER_USE", entries_per_use)
+    monkeypatch.setattr("interp.builtins.dictionaries.operations.SMALLEST_OVERLAID", 9)
+    monkeypatch.setattr("interp.builtins.dictionaries.overlays._ENTRIES_PER_USE", entries_per_use)
     test_every_version_stays_what_it_was(world, keys, "mixed", 0.3)
 
 
@@ -99,11 +99,11 @@ def test_short_branches_of_a_large_version_are_not_copied(run_enso, tier, monkey
 
 
 def test_an_old_version_does_not_walk_the_later_edits_of_a_key(world, monkeypatch):
-    writer, steps, next_edit = Writer(world.host), [], tables._next_edit
+    writer, steps, next_edit = Writer(world.host), [], hash_tables._next_edit
     old = newer = dictionary_of(world, [(key, 0) for key in range(300)] + [(0, 1)])
     for turn in range(200):
         newer = writer.insert(newer, -1, turn, True)
-    monkeypatch.setattr(tables, "_next_edit", lambda *given: steps.append(1) or next_edit(*given))
+    monkeypatch.setattr(hash_tables, "_next_edit", lambda *given: steps.append(1) or next_edit(*given))
     assert (newer.table is old.table, look_up(world, old, -1), len(steps)) == (True, ABSENT, 1)
 
 

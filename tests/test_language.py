@@ -99,7 +99,7 @@ def test_each_thread_has_its_own_state(write_enso):
         read = Panic.catch Any (State.get Integer) (_-> "unset")
         """
     )
-    from interp.builtins.host_values import to_enso
+    from interp.builtins.host.values import to_enso
 
     running = session.Session(Options(jit=False))
     world = running.world

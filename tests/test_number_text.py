@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from interp.builtins.float_text import float_text
-from interp.builtins.integer_text import integer_text, read_integer
+from interp.builtins.printing.floats import float_text
+from interp.builtins.printing.integers import integer_text, read_integer
 
 
 @pytest.fixture

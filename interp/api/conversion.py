@@ -10,8 +10,8 @@ from typing import Any
 from interp.api import tables, views
 from interp.api.bridge import SHARED, Bridge
 from interp.api.failures import explain_result
-from interp.builtins import host_values
-from interp.builtins.host_scalars import NO_SCALAR, scalar_of
+from interp.builtins.host import values
+from interp.builtins.host.scalars import NO_SCALAR, scalar_of
 from interp.values.dictionaries import Dictionary
 from interp.values.errors import DataflowError, Warned
 from interp.values.functions import Callable, Held
@@ -58,7 +58,7 @@ class Converter(Bridge):
         if type(value) in SHARED:
             return value
         view = vars(value).get("enso_value") if type(value) is FunctionType else value
-        if isinstance(view, host_values.GuestObject):
+        if isinstance(view, values.GuestObject):
             if view._world is not self.world:
                 raise ValueError("This value belongs to another Context.")
             return view._value
@@ -68,11 +68,11 @@ class Converter(Bridge):
             return vector_of([item if type(item) in SHARED else self.to_enso(item, depth + 1) for item in value])
         if isinstance(value, dict):
             pairs = [(self.to_enso(key, depth + 1), self.to_enso(item, depth + 1)) for key, item in value.items()]
-            return host_values.dictionary_from(self.world, pairs)
+            return values.dictionary_from(self.world, pairs)
         if (scalar := scalar_of(self.world, value)) is not NO_SCALAR:
             return scalar
         if (items := _items_of(value)) is None:
-            return host_values.to_enso(self.world, value)
+            return values.to_enso(self.world, value)
         if type(items) is array:
             return _PACKED[items.typecode](items, 0, len(items))
         return self.to_enso(items[0] if type(items) is tuple else items, depth + 1)
@@ -89,7 +89,7 @@ class Converter(Bridge):
             function = self.callable(bare.function if type(bare) is Held else bare)
             vars(function)["enso_value"] = views.Value(self, value)
             return function
-        return host_values.to_python(self.world, value, lambda _, kept: _view_class(kept)(self, value))
+        return values.to_python(self.world, value, lambda _, kept: _view_class(kept)(self, value))
 
 
 def _view_class(value: Any) -> type[views.Value]:

@@ -8,8 +8,8 @@ from typing import Any, cast
 
 from interp.api import errors, reflection
 from interp.api.interactive import as_typed
-from interp.builtins.interactive import RESULT
-from interp.builtins.printing import display
+from interp.builtins.meta.interactive import RESULT
+from interp.builtins.printing.printer import display
 from interp.ir.diagnostics import ERROR, Diagnostic, excerpt
 from interp.modules import InvalidModule, Loader, LoadError, Problem
 from interp.nodes.traces import module_of, origin_frames, panic_frames

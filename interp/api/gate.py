@@ -15,8 +15,10 @@ from typing import Any
 
 from interp.api.turns import Turns
 from interp.framework import host
-from interp.jit import busy, cpython, machine
-from interp.jit.storage.loader import Code
+from interp.jit import busy
+from interp.jit.machine import codegen
+from interp.jit.machine.loader import Code
+from interp.jit.runtime import cpython
 
 Entrance = Callable[[tuple[Any, ...]], Any]
 
@@ -33,6 +35,6 @@ def _gate_maker() -> Callable[[Any], Entrance]:
     text = Template(Path(__file__).with_suffix(".ll").read_text(encoding="utf-8")).substitute(
         frames_left=host.FRAMES_LEFT or 0, counts_frames=int(host.FRAMES_LEFT is not None), frames=host.PYTHON_FRAMES
     )
-    code = Code(machine.assemble(machine.Job(text, ("simplify_cfg",), 1), verify=True), cpython.address_of)
+    code = Code(codegen.assemble(codegen.Job(text, ("simplify_cfg",), 1), verify=True), cpython.address_of)
     cpython.keep_for_good(code)
     return cpython.builtin_maker(b"gate", code.exports["gate"])

@@ -16,7 +16,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from interp.builtins.interactive import cell, new_cell, result_head, result_site
+from interp.builtins.meta.interactive import cell, new_cell, result_head, result_site
 from interp.ir.diagnostics import Diagnostic
 from interp.ir.references import references
 from interp.modules import InvalidModule, Problem
@@ -190,7 +190,7 @@ class Interactive:
         extended = dict.fromkeys(each.module for each in reversed(seen.values()) if each.is_extension)
         lines = [
             code,
-            f'{_RECALL} index = @Builtin_Method "interactive.recall"' if _RECALL in code else "",
+            f'{_RECALL} index = @Builtin_Method "meta.interactive.recall"' if _RECALL in code else "",
             *(f"import {module}" for module in extended),
             *(f"import {each.module}.{each.name}" for each in seen.values() if not each.is_extension),
             *imports,

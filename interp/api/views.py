@@ -10,8 +10,8 @@ from typing import Any
 
 from interp.api import reflection
 from interp.api.bridge import SHARED, Bridge
-from interp.builtins import printing
-from interp.builtins.host_values import GuestObject, as_keys
+from interp.builtins.host.values import GuestObject, as_keys
+from interp.builtins.printing import printer
 from interp.nodes.world import BASE
 from interp.values.errors import Warned
 from interp.values.types import Atom, Module, Type
@@ -82,10 +82,10 @@ class Value(GuestObject):
         return fields or atom.constructor.name
 
     def __str__(self) -> str:
-        return self._bridge.run(lambda: printing.show(self._bridge.world, self._bare))
+        return self._bridge.run(lambda: printer.show(self._bridge.world, self._bare))
 
     def __repr__(self) -> str:
-        return self._bridge.run(lambda: printing.pretty(self._bridge.world, self._bare))
+        return self._bridge.run(lambda: printer.pretty(self._bridge.world, self._bare))
 
     def _kind(self) -> str:
         if isinstance(self._bare, Type):

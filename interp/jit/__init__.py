@@ -12,14 +12,14 @@ import sys
 from interp.framework import memory
 from interp.framework.engine import Engine
 from interp.framework.options import Options
-from interp.jit.shield import shielded
+from interp.jit.machine.shield import shielded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import TypeVar
 
-    from interp.jit.caches import Caches
+    from interp.jit.runtime.caches import Caches
     from interp.jit.tiers.manager import Manager
 
     T = TypeVar("T")
@@ -70,7 +70,7 @@ def _once(step: Callable[..., str | None], *arguments: object) -> bool:
 def _check_build() -> str | None:
     if not memory.KNOWN_BUILD:
         return "this Python is not a 64-bit CPython"
-    from interp.jit.cpython import mismatch
+    from interp.jit.runtime.cpython import mismatch
 
     if (reason := mismatch()) is None:
         import interp.jit.tiers.manager  # noqa: F401
@@ -92,7 +92,7 @@ def can_compile() -> bool:
 def load_tiers(engine: Engine, only_if_cached: bool = False, caches: Caches | None = None) -> Manager | None:
     if not _once(_check_build):
         return None
-    from interp.jit.runtime import VARIANT, install
+    from interp.jit.runtime.shared import VARIANT, install
     from interp.jit.tiers.manager import Manager
 
     archive = caches.shared(VARIANT) if caches else None

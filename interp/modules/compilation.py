@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from interp.ir import tree
 from interp.ir.record import Lazy, LazyTable
-from interp.modules.entries import Code, Question, Receipt
+from interp.modules.cache.entries import Code, Question, Receipt
 from interp.modules.files import digest
 from interp.modules.resolution import Resolver
 from interp.modules.scopes import ModuleScope

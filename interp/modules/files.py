@@ -83,3 +83,18 @@ class Files:
             self.stamp(folder)
             self._listings[folder] = Listing(folder)
         return self._listings[folder]
+
+
+def own_sources(packages: tuple[str, ...]) -> list[tuple[str, int, int]]:
+    """The name, size and time of change of each source file in these packages of `interp`."""
+    top = os.path.dirname(os.path.dirname(__file__))
+    found, folders = [], [os.path.join(top, package) for package in packages]
+    for folder in folders:
+        with os.scandir(folder) as listing:
+            for entry in listing:
+                if entry.name.endswith((".py", ".ll", ".lark")):
+                    status = entry.stat()
+                    found.append((entry.name, status.st_size, status.st_ctime_ns))
+                elif entry.name != "__pycache__" and entry.is_dir():
+                    folders.append(entry.path)
+    return sorted(found)

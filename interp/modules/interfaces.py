@@ -5,7 +5,7 @@ from __future__ import annotations
 from interp.ir.outline import Outline, TypeOutline
 from interp.ir.record import Lazy, LazyTable
 from interp.modules import shapes
-from interp.modules.entries import Header, Interface
+from interp.modules.cache.entries import Header, Interface
 from interp.modules.projects import Source
 from interp.modules.shapes import Choice, Definition, Leaf, Proj, Shape, Struct, Unit
 

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Sequence
 
     from interp.ir import tree
-    from interp.modules.archives import Archive
-    from interp.modules.object_files import ObjectFiles
+    from interp.modules.cache.archives import Archive
+    from interp.modules.cache.object_files import ObjectFiles
     from interp.modules.projects import Source
 
 
@@ -59,7 +59,7 @@ class Loader:
 
     def object_files(self) -> ObjectFiles | None:
         """Where the compiler may keep machine code."""
-        from interp.modules.object_files import ObjectFiles
+        from interp.modules.cache.object_files import ObjectFiles
 
         cache = self.workspace.cache
         if cache is None:
@@ -70,7 +70,7 @@ class Loader:
 
     def archive(self, variant: str, loaded_at: float) -> Archive | None:
         """Where the machine code that all programs share is kept."""
-        from interp.modules.archives import open_archive
+        from interp.modules.cache.archives import open_archive
 
         cache = self.workspace.cache
         if cache is not None and cache.archive is None:

@@ -6,7 +6,7 @@ import re
 
 import yaml
 
-from interp.modules.entries import Manifest
+from interp.modules.cache.entries import Manifest
 from interp.modules.errors import LoadError
 from interp.modules.files import read_bytes
 

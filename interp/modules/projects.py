@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from interp.modules.cache import Cache, Store
-from interp.modules.entries import Manifest
+from interp.modules.cache.entries import Manifest
+from interp.modules.cache.folder import Cache, Store
 from interp.modules.errors import LoadError
 from interp.modules.files import SUFFIX, Files, is_module_name, read_bytes
 
@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
-    from interp.modules.entries import Code, Interface
+    from interp.modules.cache.entries import Code, Interface
     from interp.syntax import tree as syntax
 
 MANIFEST = "package.yaml"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from interp.ir import tree
 from interp.modules import shapes
-from interp.modules.entries import Witness
+from interp.modules.cache.entries import Witness
 from interp.modules.reduction import Reducer
 from interp.modules.shapes import Definition, Leaf, Proj, Shape
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
 
     from interp.ir.scope import Entity
-    from interp.modules.entries import Interface
+    from interp.modules.cache.entries import Interface
     from interp.modules.projects import Project, Source
     from interp.modules.workspace import Workspace
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from interp.ir.record import LazyTable
-from interp.modules.entries import Index
+from interp.modules.cache.entries import Index
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -10,9 +10,9 @@ from __future__ import annotations
 import sys
 
 from interp.ir import tree
-from interp.modules.cache import Cache
-from interp.modules.decoding import Corrupt
-from interp.modules.entries import Code, Interface, Receipt, Witness
+from interp.modules.cache.decoding import Corrupt
+from interp.modules.cache.entries import Code, Interface, Receipt, Witness
+from interp.modules.cache.folder import Cache
 from interp.modules.files import Files, digest
 from interp.modules.projects import Catalogue, Source
 from interp.pauses import without_collector

@@ -1,6 +1,6 @@
 """How builtins are declared, and the nodes that call them.
 
-`@Builtin_Method "vectors.length"` binds the function `length` of `interp.builtins.vectors`, which is imported
+`@Builtin_Method "system.clock.now"` binds the function `now` of `interp.builtins.system.clock`, which is imported
 only then. The function takes the method's arguments (without the implied `self` of a static method), and its
 annotations say what the call site must check:
 

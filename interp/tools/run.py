@@ -197,7 +197,7 @@ def _finish(session: Session, result: Any) -> int:
 
         return complain(explain_result(session.world, result).report(wants_colour(sys.stderr)))
     if result is not None:
-        from interp.builtins.printing import pretty, show
+        from interp.builtins.printing.printer import pretty, show
         from interp.values.text import Rope
 
         print((show if isinstance(result, str | Rope | Atom) else pretty)(session.world, result))

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from interp.builtins.testing import RESULTS_VARIABLE
+from interp.builtins.system.testing import RESULTS_VARIABLE
 from interp.framework.options import Options
 from interp.session import Session
 from interp.tools import run

@@ -7,7 +7,7 @@ import re
 import sys
 
 from interp.modules import Loader, LoadError
-from interp.modules.navigation import where
+from interp.modules.navigation.definitions import where
 
 
 def _position(text: str) -> tuple[str, int, int]:

@@ -84,7 +84,7 @@ class Binding(Record):
 
 @record
 class Overlay(Record):
-    """Changes that lie on another version. `interp.builtins.overlays` makes and reads them."""
+    """Changes that lie on another version. `interp.builtins.dictionaries.overlays` makes and reads them."""
 
     base: Any
     changes: Any  # a dictionary of the keys that were changed

@@ -2,7 +2,7 @@
 
 import sys
 
-from interp.jit.backend import Backend
+from interp.jit.backend.units import Backend
 
 from .__main__ import main
 

@@ -2,7 +2,7 @@
 
 import time
 
-from interp.jit.flow import graph_of
+from interp.jit.frontend.flow import graph_of
 from tests.jit.test_subset import compiled_functions
 
 from .grammar import LITERALS

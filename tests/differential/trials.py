@@ -16,7 +16,7 @@ from typing import NamedTuple
 from interp.framework.host import Host, with_room
 from interp.framework.memory import word_at
 from interp.framework.options import Options
-from interp.jit.cpython import is_immortal
+from interp.jit.runtime.cpython import is_immortal
 from interp.jit.tiers import manager, planning
 from interp.modules import InvalidModule, Loader
 from interp.session import Session

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from interp.modules import writing
+from interp.modules.cache import writing
 
 PROGRAM = """
     type Shape

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from interp.jit.stamps import MAX, MIN, Lattice, LatticeError
+from interp.jit.ir.stamps import MAX, MIN, Lattice, LatticeError
 
 
 class Leaf:

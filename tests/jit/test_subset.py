@@ -8,8 +8,8 @@ import pytest
 
 import interp
 from interp.framework.directives import inline
-from interp.jit.flow import graph_of, is_inline
-from interp.jit.source import SubsetError
+from interp.jit.frontend.flow import graph_of, is_inline
+from interp.jit.frontend.source import SubsetError
 
 
 def compiled_functions():

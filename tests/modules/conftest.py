@@ -4,7 +4,8 @@ import time
 import pytest
 
 from interp.ir.record import Record
-from interp.modules import Loader, projects, schema
+from interp.modules import Loader, projects
+from interp.modules.cache import schema
 
 
 class Sandbox:

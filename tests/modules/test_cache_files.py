@@ -9,7 +9,8 @@ import sys
 
 import pytest
 
-from interp.modules import LoadError, writing
+from interp.modules import LoadError
+from interp.modules.cache import writing
 
 NAMES = "local.App.Main", "local.App.Lib", "local.App.Ext"
 ALL = ["Ext", "Lib", "Main"]

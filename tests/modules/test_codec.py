@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from interp.ir import tree
 from interp.ir.record import Lazy, LazyTable
-from interp.modules import schema
-from interp.modules.decoding import Corrupt, Segment
-from interp.modules.encoding import encode
+from interp.modules.cache import schema
+from interp.modules.cache.decoding import Corrupt, Segment
+from interp.modules.cache.encoding import encode
 
 texts = st.text(st.characters(codec=None, exclude_categories=()), max_size=80)
 spans = st.tuples(*[st.integers(1, 2**31)] * 4)

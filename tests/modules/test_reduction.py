@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from interp.ir.record import LazyTable
-from interp.modules.encoding import encode
+from interp.modules.cache.encoding import encode
 from interp.modules.reduction import OutOfFuel, Reducer
 from interp.modules.resolution import Resolver
 from interp.modules.shapes import Abs, App, Argument, Choice, Definition, Leaf, Parameter, Proj, Struct, Unit, Var

@@ -8,7 +8,8 @@ import traceback
 
 import pytest
 
-from interp.modules import files, schema
+from interp.modules import files
+from interp.modules.cache import schema
 
 LIB = "type T\n    Value x\nf = 1\n"
 USER = "from project.Lib import all\nuse t = case t of\n    T.Value x -> f x"
@@ -223,7 +224,7 @@ def test_what_a_warm_run_and_an_edited_one_import(app):
         return set(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split())
 
     heavy = {"lark", "re", "typing", "dataclasses", "enum", "pathlib", "json", "hashlib", "yaml", "collections"}
-    cold = {"interp.syntax", "interp.ir.lowering", "interp.modules.encoding", "interp.modules.reduction"}
+    cold = {"interp.syntax", "interp.ir.lowering", "interp.modules.cache.encoding", "interp.modules.reduction"}
     assert imported() & (heavy | cold) == set()
     app.write("App/src/Main.enso", "main = 2")
     assert imported() & {"yaml", "interp.ir.lowering"} == {"interp.ir.lowering"}

@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from interp.modules.navigation import Place, where
+from interp.modules.navigation.definitions import Place, where
 
 INTS = "zero = 0\n¶add a b = a + b"
 OPS = "type Ops\n    Value add zero\n    plus self = self.add\nmake m = Ops.Value m.add m.zero"

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from interp.framework.options import Options
-from interp.jit.ssa import Residual
+from interp.jit.ir.ssa import Residual
 from interp.jit.tiers import compiler
 from interp.tools.cli import main
 from interp.tools.explain.runs import observe

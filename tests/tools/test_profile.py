@@ -11,7 +11,7 @@ from interp.framework.calls import DirectCall, run_machine_code
 from interp.framework.engine import Engine
 from interp.framework.options import Options
 from interp.jit.base.tier import BaseTier
-from interp.jit.runtime import Runtime
+from interp.jit.runtime.shared import Runtime
 from interp.jit.tiers.manager import Manager
 from interp.jit.tiers.worker import Worker
 from interp.tools.cli import main

@@ -120,7 +120,7 @@ import os, signal, sys
 import interp
 
 def interrupt_once(event, arguments):
-    if event == "import" and arguments[0] == "interp.jit.runtime" and not sent:
+    if event == "import" and arguments[0] == "interp.jit.runtime.shared" and not sent:
         sent.append(os.kill(os.getpid(), signal.SIGINT))
 
 context, sent = interp.Context(), []

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 import interp
-from interp.jit.storage.loader import Code
+from interp.jit.machine.loader import Code
 
 slow = pytest.mark.slow
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from interp.modules.archives import Archive
+from interp.modules.cache.archives import Archive
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a worker")
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from interp.jit import cpython
+from interp.jit.runtime import cpython
 
 TWO_CONTEXTS = """
 import interp

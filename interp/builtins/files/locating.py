@@ -30,7 +30,7 @@ def in_project(place: Place, path: str) -> str:
     first, _, rest = path.partition(os.sep)
     if first in ("", ".", "..") or not rest or os.path.lexists(first):
         return path
-    from interp.builtins.reflection import project_of
+    from interp.builtins.meta.reflection import project_of
 
     project = project_of(place, None)
     if not isinstance(project, Atom):

@@ -13,7 +13,7 @@ from contextlib import suppress
 
 from interp.builtins.files.failures import attempt, refusal
 from interp.builtins.text import encodings
-from interp.builtins.vector_bulk import plain_values
+from interp.builtins.vectors.bulk import plain_values
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
 from interp.values.errors import DataflowError

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from interp.builtins.json.objects import Fields, Remembered, object_class
-from interp.builtins.printing import fields_of
-from interp.builtins.vector_bulk import element, plain
+from interp.builtins.printing.printer import fields_of
+from interp.builtins.vectors.bulk import element, plain
 from interp.framework.directives import assume_class, boundary, inline
 from interp.framework.nodes import ClassProfile, ConditionProfile
 from interp.framework.records import Record, record

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from urllib.parse import urlencode
 
-from interp.builtins.vector_bulk import plain_values
+from interp.builtins.vectors.bulk import plain_values
 from interp.values.types import Atom
 from interp.values.vectors import Vector
 

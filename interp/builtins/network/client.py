@@ -18,7 +18,7 @@ from interp.builtins.files.failures import attempt
 from interp.builtins.network.bodies import request_content
 from interp.builtins.network.progress import shown
 from interp.builtins.network.uris import without_user_info
-from interp.builtins.vector_bulk import plain_values
+from interp.builtins.vectors.bulk import plain_values
 from interp.framework.host import Host
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World

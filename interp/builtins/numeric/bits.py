@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from interp.builtins.arithmetic import MAX_BITS, Guarded
+from interp.builtins.numeric.arithmetic import MAX_BITS, Guarded
 from interp.framework.directives import fits_word, inline
 from interp.framework.nodes import ConditionProfile
 from interp.nodes.primitives import builtin, specializing

@@ -10,10 +10,10 @@ import math
 from decimal import Context, Decimal
 from functools import lru_cache
 
-from interp.builtins.arithmetic import MAX_BITS, arithmetic_error
-from interp.builtins.float_text import float_text
-from interp.builtins.integer_text import decimal_of, exact_context, read_integer
+from interp.builtins.numeric.arithmetic import MAX_BITS, arithmetic_error
 from interp.builtins.numeric.parsing import parse_error, short_digits
+from interp.builtins.printing.floats import float_text
+from interp.builtins.printing.integers import decimal_of, exact_context, read_integer
 from interp.framework.directives import INTERPRETING, fits_word, inline
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World

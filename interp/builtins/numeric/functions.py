@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from interp.builtins.arithmetic import to_float
+from interp.builtins.numeric.arithmetic import to_float
 from interp.framework.directives import ieee_root, inline
 from interp.nodes.primitives import builtin
 

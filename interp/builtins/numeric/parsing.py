@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from interp.builtins.integer_text import read_integer
+from interp.builtins.printing.integers import read_integer
 from interp.framework.arrays import peek
 from interp.framework.directives import INTERPRETING, code_point, ieee_divide, inline, wrapping_add, wrapping_multiply
 from interp.nodes.primitives import builtin

@@ -10,8 +10,8 @@ import re
 from decimal import ROUND_HALF_EVEN, Context, Decimal
 from functools import lru_cache
 
-from interp.builtins.integer_text import decimal_of, exact_context
 from interp.builtins.numeric.parsing import parse_error
+from interp.builtins.printing.integers import decimal_of, exact_context
 from interp.framework.directives import Stable, assume_class, inline, pure
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World

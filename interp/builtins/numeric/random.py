@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 import os
 
-from interp.builtins.integer_text import integer_text
-from interp.builtins.vector_bulk import refusal
+from interp.builtins.printing.integers import integer_text
+from interp.builtins.vectors.bulk import refusal
 from interp.framework.directives import boundary, ieee_divide, inline, wrapping_multiply
 from interp.framework.nodes import BranchProfile
 from interp.framework.records import Record, record

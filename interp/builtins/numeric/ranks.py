@@ -6,8 +6,8 @@ from itertools import groupby
 
 from interp.builtins.numeric.statistics import floats, plain_values
 from interp.builtins.sorting import order_of_numbers
-from interp.builtins.vector_bulk import element
-from interp.builtins.vectors import is_unboxed
+from interp.builtins.vectors.bulk import element
+from interp.builtins.vectors.reading import is_unboxed
 from interp.framework.arrays import IntArray, new_floats, new_ints
 from interp.framework.directives import INTERPRETING, inline
 from interp.nodes.primitives import builtin

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 
-from interp.builtins.arithmetic import Guarded, arithmetic_error
-from interp.builtins.float_text import float_text
-from interp.builtins.integer_text import integer_text
+from interp.builtins.numeric.arithmetic import Guarded, arithmetic_error
+from interp.builtins.printing.floats import float_text
+from interp.builtins.printing.integers import integer_text
 from interp.framework.directives import boundary, ieee_divide, inline
 from interp.nodes.primitives import builtin
 

@@ -9,10 +9,10 @@ from functools import reduce
 from itertools import accumulate
 from operator import add, mul
 
-from interp.builtins.arithmetic import to_float
-from interp.builtins.printing import display
-from interp.builtins.vector_bulk import blank_like, element
-from interp.builtins.vectors import is_unboxed
+from interp.builtins.numeric.arithmetic import to_float
+from interp.builtins.printing.printer import display
+from interp.builtins.vectors.bulk import blank_like, element
+from interp.builtins.vectors.reading import is_unboxed
 from interp.framework.directives import INTERPRETING, fits_word, ieee_divide, inline
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World

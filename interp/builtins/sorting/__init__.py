@@ -7,7 +7,7 @@ from functools import partial
 from operator import ne
 
 from interp.builtins.sorting import radix
-from interp.builtins.vector_bulk import are_simple_keys, pick, plain_values, simple_key, stored_like
+from interp.builtins.vectors.bulk import are_simple_keys, pick, plain_values, simple_key, stored_like
 from interp.framework.arrays import IntArray, copy_items, new_ints
 from interp.framework.directives import INTERPRETING, assume_class, inline
 from interp.framework.nodes import ConditionProfile

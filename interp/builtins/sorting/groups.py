@@ -10,7 +10,7 @@ from functools import partial
 from itertools import islice, pairwise
 
 from interp.builtins.sorting import python_keys
-from interp.builtins.vector_bulk import plain_values
+from interp.builtins.vectors.bulk import plain_values
 from interp.nodes.primitives import Raw, builtin
 from interp.nodes.world import BASE, World
 from interp.values.errors import LAST_KEPT, DataflowError, new_warning, with_warnings
@@ -81,7 +81,7 @@ def clashes(world: World, keys: Vector, groups: Vector) -> object:
 
 
 def _clashes(world: World, keys: Any, groups: Vector) -> Iterator[tuple[Any, ...]]:
-    from interp.builtins.equality import equal
+    from interp.builtins.comparison.equality import equal
 
     described = [group.values() for group in groups.values()]
     for before, after in pairwise(described):
@@ -95,7 +95,7 @@ def _clashes(world: World, keys: Any, groups: Vector) -> Iterator[tuple[Any, ...
 
 @builtin
 def warn(world: World, result: object, found: Vector) -> object:
-    from interp.builtins.printing import pretty
+    from interp.builtins.printing.printer import pretty
 
     warnings = []
     for clash in found.values()[:_MOST_WARNINGS]:

@@ -77,7 +77,7 @@ def _unpooled(column: Column) -> pl.Series:
 
 def imported(problems: Problems, name: str, series: pl.Series) -> Column:
     """Shares the memory of a series whose type is the one that a column stores."""
-    from interp.builtins.host_values import to_enso
+    from interp.builtins.host.values import to_enso
 
     dtype: Any = series.dtype
     if type := _TYPES.get(dtype.base_type()):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from interp.builtins.printing import show
+from interp.builtins.printing.printer import show
 from interp.nodes.world import BASE, World
 from interp.values.errors import DataflowError, Warned
 from interp.values.functions import Autoscoped

@@ -13,7 +13,7 @@ from typing import Any
 
 import polars as pl
 
-from interp.builtins.natural_order import natural_key
+from interp.builtins.comparison.natural_order import natural_key
 from interp.builtins.table import building, guest
 from interp.builtins.table.columns import Column, magnitude
 from interp.builtins.table.problems import Problem, Problems, common

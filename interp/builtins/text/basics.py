@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from interp.builtins.quoting import literal
+from interp.builtins.printing.quoting import literal
 from interp.framework.directives import inline
 from interp.nodes.primitives import builtin
 from interp.values.text import Rope, concatenate, may_be_same

@@ -10,7 +10,7 @@ from array import array
 
 from interp.builtins.text.indexing import texts
 from interp.builtins.text.units import ascii_text, code_points, integers, units_before
-from interp.builtins.vector_bulk import plain_values
+from interp.builtins.vectors.bulk import plain_values
 from interp.framework.directives import inline
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World

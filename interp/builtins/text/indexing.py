@@ -13,7 +13,7 @@ from interp.builtins.text.graphemes import (
     slice_clusters,
     slice_plain,
 )
-from interp.builtins.vector_bulk import too_long
+from interp.builtins.vectors.bulk import too_long
 from interp.framework.arrays import new_objects
 from interp.framework.directives import INTERPRETING, assume_class, code_point, inline
 from interp.framework.nodes import BranchProfile

@@ -22,7 +22,7 @@ from interp.builtins.text.graphemes import (
     is_short,
 )
 from interp.builtins.text.indexing import out_of_bounds, texts
-from interp.builtins.vector_bulk import element, plain_values
+from interp.builtins.vectors.bulk import element, plain_values
 from interp.framework.directives import INTERPRETING, assume_class, code_point, inline
 from interp.framework.nodes import BranchProfile
 from interp.nodes.primitives import Helper, builtin

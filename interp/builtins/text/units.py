@@ -8,7 +8,7 @@ from bisect import bisect_left
 
 from interp.builtins.text.boundaries import split_characters
 from interp.builtins.text.graphemes import characters_of
-from interp.builtins.vector_bulk import plain_values
+from interp.builtins.vectors.bulk import plain_values
 from interp.framework.arrays import new_ints, peek, text_of
 from interp.framework.directives import INTERPRETING, code_point, inline
 from interp.nodes.primitives import builtin

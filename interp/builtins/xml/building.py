@@ -6,7 +6,7 @@ import re
 
 from lxml import etree
 
-from interp.builtins.vector_bulk import plain_values
+from interp.builtins.vectors.bulk import plain_values
 from interp.builtins.xml.nodes import Node, document
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World

@@ -11,15 +11,16 @@ from typing import Any
 from interp.framework.calls import DirectCall
 from interp.framework.memory import slot_offset
 from interp.framework.nodes import InlineCache
-from interp.jit import cpython, llvm
-from interp.jit.backend import Backend
+from interp.jit.backend.lowering import LIKELY, UNLIKELY
+from interp.jit.backend.units import Backend
 from interp.jit.base.evaluator import Native
-from interp.jit.base.selectors import MOST_WORDS, ROW_MASK, Selector
-from interp.jit.convention import BETWEEN_UNITS
-from interp.jit.llvm import I64, NULL, POINTER, RESULT, Callee, Value, integer
-from interp.jit.lowering import LIKELY, UNLIKELY
-from interp.jit.runtime import FUNCTION
-from interp.jit.ssa import Op
+from interp.jit.ir.ssa import Op
+from interp.jit.machine import llvm
+from interp.jit.machine.llvm import I64, NULL, POINTER, RESULT, Callee, Value, integer
+from interp.jit.runtime import cpython
+from interp.jit.runtime.convention import BETWEEN_UNITS
+from interp.jit.runtime.selectors import MOST_WORDS, ROW_MASK, Selector
+from interp.jit.runtime.shared import FUNCTION
 
 _POSITION = slot_offset(DirectCall, "position")
 _FIRST_CLASS, _FIRST_ENTRY = slot_offset(InlineCache, "class_0"), slot_offset(InlineCache, "entry_0")

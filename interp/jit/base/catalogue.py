@@ -11,10 +11,10 @@ from typing import Any
 from interp.framework.calls import CallTarget
 from interp.framework.layout import Slotted
 from interp.framework.loops import Loop
-from interp.jit.base.selectors import MOST_WORDS, Selector, has_stencil
 from interp.jit.base.stencils import make_stencil
 from interp.jit.base.tier import key_of
-from interp.jit.caches import Archive
+from interp.jit.runtime.caches import Archive
+from interp.jit.runtime.selectors import MOST_WORDS, Selector, has_stencil
 
 Wanted = tuple[Any, type | None, Selector]
 

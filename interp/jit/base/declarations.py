@@ -12,8 +12,8 @@ from interp.framework.annotations import class_annotations, function_annotations
 from interp.framework.layout import Slotted, assigned_by
 from interp.framework.nodes import InlineCache
 from interp.framework.records import Field, Record
-from interp.jit.heap import is_record
-from interp.jit.source import definition_of
+from interp.jit.escape.heap import is_record
+from interp.jit.frontend.source import definition_of
 
 
 class Declared(NamedTuple):

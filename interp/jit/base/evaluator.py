@@ -10,15 +10,16 @@ from interp.framework.calls import RootNode
 from interp.framework.engine import Engine
 from interp.framework.layout import Slotted
 from interp.framework.options import Options
-from interp.jit import cleanup, flow
 from interp.jit.base.declarations import Declared, expected_of
-from interp.jit.base.selectors import MOST_WORDS, Selector, has_stencil
-from interp.jit.emitter import Outcomes, Split
-from interp.jit.inlining import Policy
-from interp.jit.operations import Operations, intrinsic
-from interp.jit.paths import Unreachable
-from interp.jit.ssa import Dynamic, Op, Residual
-from interp.jit.values import Binder, Choice, Derived
+from interp.jit.evaluator.operations import Operations, intrinsic
+from interp.jit.frontend import flow
+from interp.jit.inlining.policies import Policy
+from interp.jit.ir import cleanup
+from interp.jit.ir.emitter import Outcomes, Split
+from interp.jit.ir.paths import Unreachable
+from interp.jit.ir.ssa import Dynamic, Op, Residual
+from interp.jit.ir.values import Binder, Choice, Derived
+from interp.jit.runtime.selectors import MOST_WORDS, Selector, has_stencil
 
 OVERRIDES: dict[Any, Callable[..., Any]] = {}
 """As `INTRINSICS`, and tried before them."""
@@ -273,7 +274,7 @@ class Generic(Operations):
 def residualize(function: FunctionType, cls: type | None, selector: Selector) -> tuple[Residual, Generic]:
     """The first word is the receiver, of exactly `cls`; or, for a plain function, is not used."""
     import interp.jit.base.overrides  # noqa: F401
-    import interp.jit.intrinsics  # noqa: F401
+    import interp.jit.evaluator.intrinsics  # noqa: F401
 
     ev = Generic(function)
     entry = ev.path.block

@@ -12,16 +12,16 @@ from interp.framework.calls import kinds_seen, run_machine_code
 from interp.framework.layout import Slotted
 from interp.framework.nodes import BranchProfile, InlineCache
 from interp.framework.records import Allocator
-from interp.jit import flow
 from interp.jit.base.declarations import Declared, slot_of
 from interp.jit.base.evaluator import Generic, Named, Native, override
-from interp.jit.callouts import call_with, slice_of
-from interp.jit.emitter import UNKNOWN, Split
-from interp.jit.heap import scalar_kind
-from interp.jit.intrinsics.objects import class_attribute
-from interp.jit.operations import CFunction
-from interp.jit.ssa import Dynamic, Op
-from interp.jit.values import Binder, Choice, Derived, is_constant
+from interp.jit.escape.heap import scalar_kind
+from interp.jit.evaluator.intrinsics.objects import class_attribute
+from interp.jit.evaluator.operations import CFunction
+from interp.jit.frontend import flow
+from interp.jit.ir.emitter import UNKNOWN, Split
+from interp.jit.ir.ssa import Dynamic, Op
+from interp.jit.ir.values import Binder, Choice, Derived, is_constant
+from interp.jit.runtime.callouts import call_with, slice_of
 
 _ATTRIBUTE = Native("read_attribute", (object, object))
 _APPLY = Native("apply_tuple", (object, object))

@@ -8,13 +8,14 @@ from types import SimpleNamespace
 from typing import Any
 
 from interp.framework.calls import DirectCall
-from interp.jit import cleanup, machine
+from interp.jit.backend.refcounts import Counts
 from interp.jit.base.backend import StencilBackend
 from interp.jit.base.evaluator import Generic, residualize
-from interp.jit.base.selectors import Selector
-from interp.jit.paths import Guard
-from interp.jit.refcounts import Counts
-from interp.jit.runtime import runtime
+from interp.jit.ir import cleanup
+from interp.jit.ir.paths import Guard
+from interp.jit.machine import codegen
+from interp.jit.runtime.selectors import Selector
+from interp.jit.runtime.shared import runtime
 from interp.jit.storage.packing import Packer, globals_of
 
 
@@ -40,5 +41,5 @@ def make_stencil(
         if type(guard) is Guard:
             guard.lesson = ()  # it will never be compiled again
     ev.call.root = ev.call.boundaries = None  # type: ignore[assignment]
-    assembled = machine.assemble(machine.Job(str(backend.module), machine.PASSES, 2, is_portable=True), verify)
+    assembled = codegen.assemble(codegen.Job(str(backend.module), codegen.PASSES, 2, is_portable=True), verify)
     return Packer(_all_globals(len(sys.modules)) | globals_of(ev.scopes)).pack(backend, assembled), ev

@@ -12,17 +12,17 @@ from interp.framework.host import is_interruption
 from interp.framework.layout import Slotted
 from interp.framework.records import TAGS, Record
 from interp.jit import busy, can_compile, unless_busy
-from interp.jit.base.selectors import Selector, has_stencil
+from interp.jit.machine.loader import Arena
+from interp.jit.runtime.selectors import Selector, has_stencil
 from interp.jit.storage.linking import Linked
-from interp.jit.storage.loader import Arena
 from interp.jit.storage.names import name_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from interp.jit.caches import Archive
-    from interp.jit.runtime import Runtime
+    from interp.jit.runtime.caches import Archive
+    from interp.jit.runtime.shared import Runtime
 
 IN_PYTHON, NOT_YET = 0, 1
 """In place of a stencil's address. The table remembers only the first."""
@@ -136,7 +136,7 @@ class BaseTier:
         started = perf_counter()
         try:
             from interp.jit.base.stencils import make_stencil
-            from interp.jit.demotion import demoting
+            from interp.jit.frontend.demotion import demoting
             from interp.pauses import without_collector
 
             stored = without_collector(demoting, make_stencil, function, cls, selector, self.verify)[0]

@@ -6,7 +6,7 @@ import ctypes
 import marshal
 from types import MethodType
 
-from interp.jit.stacks import Position
+from interp.jit.runtime.stacks import Position
 from interp.jit.storage import names
 
 TYPE_CHECKING = False
@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from interp.jit.runtime import Runtime
-    from interp.jit.storage.loader import Arena
+    from interp.jit.machine.loader import Arena
+    from interp.jit.runtime.shared import Runtime
 
 
 class Linked:
@@ -75,7 +75,7 @@ class Linked:
 
     def _outside(self, stored: bytes) -> Any:
         """What a deoptimisation's state refers to: the owner, an object, or a function's flow graph."""
-        from interp.jit.flow import graph_of
+        from interp.jit.frontend.flow import graph_of
 
         reference = marshal.loads(stored)
         if not reference:

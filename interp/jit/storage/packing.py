@@ -13,11 +13,11 @@ from typing import Any
 from interp.framework.directives import Stable
 from interp.framework.nodes import InlineCache
 from interp.framework.records import Record
-from interp.jit.backend import Backend
-from interp.jit.deopt import Exit
-from interp.jit.flow import Graph
-from interp.jit.paths import Guard
-from interp.jit.stacks import Position
+from interp.jit.backend.units import Backend
+from interp.jit.frontend.flow import Graph
+from interp.jit.ir.paths import Guard
+from interp.jit.runtime.deopt import Exit
+from interp.jit.runtime.stacks import Position
 from interp.jit.storage import names
 
 Recipe = tuple[Any, ...]

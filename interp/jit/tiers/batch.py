@@ -76,7 +76,7 @@ def compile_batch(manager: Manager, roots: tuple[Any, ...], evidence: Evidence, 
     from interp.jit import import_compiler
 
     import_compiler()
-    from interp.jit.demotion import culprit_of
+    from interp.jit.frontend.demotion import culprit_of
     from interp.jit.storage.packing import Nameless, Packer, globals_of
     from interp.jit.tiers.compiler import compile_unit
 

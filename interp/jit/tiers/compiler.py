@@ -8,18 +8,20 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from interp.framework.engine import at
-from interp.jit import advice, cleanup, machine
-from interp.jit.backend import Backend
-from interp.jit.caches import Archive
-from interp.jit.convention import pack_kinds
-from interp.jit.demotion import culprit_of
-from interp.jit.evaluator import Bailout
-from interp.jit.inlining import Effort, InlinedCall
-from interp.jit.refcounts import Counts
-from interp.jit.residualize import residualize
-from interp.jit.runtime import runtime
-from interp.jit.ssa import ALLOCATIONS, Residual
-from interp.jit.storage.loader import Code
+from interp.jit.backend.refcounts import Counts
+from interp.jit.backend.units import Backend
+from interp.jit.evaluator.evaluator import Bailout
+from interp.jit.evaluator.residualize import residualize
+from interp.jit.frontend.demotion import culprit_of
+from interp.jit.inlining.policies import Effort, InlinedCall
+from interp.jit.ir import cleanup
+from interp.jit.ir.ssa import ALLOCATIONS, Residual
+from interp.jit.machine import codegen
+from interp.jit.machine.loader import Code
+from interp.jit.runtime.caches import Archive
+from interp.jit.runtime.convention import pack_kinds
+from interp.jit.runtime.shared import runtime
+from interp.jit.tiers import advice
 from interp.jit.tiers.unit import Unit
 
 _LARGEST_OPTIMISED = 2500
@@ -78,12 +80,12 @@ def compile_unit(unit: Unit, kept: Archive | None, stress: int | None) -> Produc
         cleanup.verify(residual)
     unit.size = residual.counts().total()
     backend = Backend(residual, Counts(residual), unit, runtime(), stress)
-    job = machine.Job(str(backend.module), machine.PASSES, 2)
+    job = codegen.Job(str(backend.module), codegen.PASSES, 2)
     if unit.is_quick:
-        job = job._replace(passes=machine.PASSES[:1], level=0)
+        job = job._replace(passes=codegen.PASSES[:1], level=0)
         notes.append("quick")
     elif unit.size >= _LARGEST_OPTIMISED:
-        job = job._replace(passes=machine.PASSES[:1], level=0)
+        job = job._replace(passes=codegen.PASSES[:1], level=0)
         notes.append("too large to optimise")
     evaluated, key = perf_counter(), job.recipe()
     cached = kept.get(key) if kept else None
@@ -106,11 +108,11 @@ def load(product: Product) -> Code:
     return runtime().load(product.assembled, {name: at for at, name in product.backend.module.symbols.items()})
 
 
-def _assemble(job: machine.Job, unit: Unit, residual: Residual) -> bytes:
+def _assemble(job: codegen.Job, unit: Unit, residual: Residual) -> bytes:
     options = unit.target.engine.options
     listings: dict[str, str] | None = {} if options.dump else None
     try:
-        return machine.assemble(job, options.verify, listings)
+        return codegen.assemble(job, options.verify, listings)
     finally:
         if listings is not None:
             _dump(unit, options.dump or "", {"ir": str(residual), "ll": job.text} | listings)

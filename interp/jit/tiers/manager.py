@@ -10,7 +10,7 @@ from interp.framework.garbage import collector
 from interp.framework.host import is_interruption
 from interp.framework.loops import DUE
 from interp.jit import busy, can_compile
-from interp.jit.runtime import runtime
+from interp.jit.runtime.shared import runtime
 from interp.jit.tiers.unit import Unit
 from interp.pauses import without_collector
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
     from interp.framework.calls import CallTarget
     from interp.framework.engine import Engine
-    from interp.jit.caches import Archive
+    from interp.jit.runtime.caches import Archive
     from interp.jit.tiers.planning import Effort
     from interp.jit.tiers.worker import Worker
 
@@ -77,7 +77,7 @@ class Manager:
             return without_collector(self._try_to_compile, target, effort)
 
     def _try_to_compile(self, target: CallTarget, effort: Effort | None) -> set[CallTarget]:
-        from interp.jit.demotion import demoting
+        from interp.jit.frontend.demotion import demoting
         from interp.jit.tiers.compiler import compile_unit, load
 
         try:
@@ -138,8 +138,8 @@ class Manager:
         """
         if (depth := self.runtime.stacks.share_used()) > _DEEP and can_compile():
             if target not in self.descents:
-                from interp.jit.demotion import demoting
-                from interp.jit.residualize import residualize
+                from interp.jit.evaluator.residualize import residualize
+                from interp.jit.frontend.demotion import demoting
 
                 operations = list(without_collector(demoting, residualize, target)[0])
                 returns = any(op.name == "return" for op in operations)

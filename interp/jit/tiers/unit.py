@@ -6,14 +6,14 @@ from time import perf_counter
 
 from interp.framework.engine import at
 from interp.framework.loops import LoopRoot
-from interp.jit.runtime import runtime
+from interp.jit.runtime.shared import runtime
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from interp.framework.calls import CallTarget
-    from interp.jit.paths import Guard
+    from interp.jit.ir.paths import Guard
     from interp.jit.tiers.manager import Manager
     from interp.jit.tiers.planning import Effort
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from interp.framework.options import Options, flag_of
-from interp.jit.advice import LIMITS, OFTEN, Adviser, CallPath, Changes, as_flags, combined
+from interp.jit.tiers.advice import LIMITS, OFTEN, Adviser, CallPath, Changes, as_flags, combined
 from interp.tools.explain.measures import Measures, grouped, library_method
 from interp.tools.explain.recording import Cutoff, Recorder, Unit
 from interp.tools.explain.residue import Residue

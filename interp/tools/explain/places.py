@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from interp.framework.calls import RootNode
-from interp.jit.inlining import InlinedCall
+from interp.jit.inlining.policies import InlinedCall
 from interp.tools.profile.places import Place, file_name, place_of
 
 _CALLERS_FOLLOWED = 20

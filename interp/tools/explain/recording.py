@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from interp.framework.calls import CallTarget
 from interp.framework.engine import Engine
-from interp.jit.advice import CallPath, liftable_refusals
-from interp.jit.inlining import InlinedCall, Refusal
-from interp.jit.ssa import ALLOCATIONS
+from interp.jit.inlining.policies import InlinedCall, Refusal
+from interp.jit.ir.ssa import ALLOCATIONS
+from interp.jit.tiers.advice import CallPath, liftable_refusals
 from interp.jit.tiers.compiler import Compilation
 from interp.jit.tiers.unit import Deoptimization
 from interp.tools.explain.places import nearest_own_place, origin, own_place, with_short_paths

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from interp.jit.inlining import InlinedCall
-from interp.jit.ssa import ALLOCATIONS, Op, Residual, show
+from interp.jit.inlining.policies import InlinedCall
+from interp.jit.ir.ssa import ALLOCATIONS, Op, Residual, show
 from interp.tools.explain.places import own_place
 from interp.values.functions import Thunk
 from interp.values.types import Atom

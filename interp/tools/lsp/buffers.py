@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from interp.ir.outline import outline
 from interp.ir.record import LazyTable
 from interp.modules import Loader, LoadError
-from interp.modules.entries import Interface
+from interp.modules.cache.entries import Interface
 from interp.modules.files import Files, digest
 from interp.modules.interfaces import interface_of
 from interp.modules.projects import BASE, Catalogue, Source

@@ -9,8 +9,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from interp.modules import shapes
-from interp.modules.bodies import Mention
-from interp.modules.navigation import supertypes
+from interp.modules.navigation.bodies import Mention
+from interp.modules.navigation.definitions import supertypes
 from interp.modules.projects import BASE, Source
 from interp.modules.scopes import ModuleScope
 from interp.modules.shapes import Abs, Definition, Unit

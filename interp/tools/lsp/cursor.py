@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from interp.modules.navigation import World
+from interp.modules.navigation.definitions import World
 from interp.syntax import parse, tree
 from interp.syntax.lexer import scan
 from interp.tools.highlighting import pieces_of_lines

@@ -21,8 +21,8 @@ from pygls.workspace import TextDocument
 
 import interp
 from interp.modules import LoadError
-from interp.modules.navigation import where
-from interp.modules.references import references
+from interp.modules.navigation.definitions import where
+from interp.modules.navigation.references import references
 from interp.syntax import parse
 from interp.tools.lsp import completion, tokens
 from interp.tools.lsp.buffers import Snapshot, canonical

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from interp.modules import Loader, shapes
-from interp.modules.navigation import World
+from interp.modules.navigation.definitions import World
 from interp.syntax import tree
 from interp.tools.highlighting import pieces_of_lines
 from interp.tools.lsp.cursor import descendants

@@ -21,7 +21,7 @@ from interp.tools.profile import dwarf
 
 if TYPE_CHECKING:
     from interp.framework.calls import DirectCall, Location
-    from interp.jit.runtime import Runtime
+    from interp.jit.runtime.shared import Runtime
     from interp.jit.tiers.unit import Unit
 
 _WITH_CONTEXT, _RESTARTING = 4, 0x10000000

@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import Any
 
 from interp.api.interactive import statements
-from interp.builtins.console import Input, read_line
+from interp.builtins.system.console import Input, read_line
 from interp.tools.repl.shell import Shell
 from interp.tools.usage import report_bug
 from interp.values.errors import Warned

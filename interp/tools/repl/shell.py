@@ -10,7 +10,7 @@ from typing import Any
 
 from interp.api.failures import FAILURES, explain, explain_result
 from interp.api.interactive import Interactive
-from interp.builtins import printing
+from interp.builtins.printing import printer
 from interp.framework.options import DECLARED, Options
 from interp.ir.diagnostics import wants_colour
 from interp.session import Session
@@ -86,11 +86,11 @@ class Shell:
         if type(value) is DataflowError and (explained := explain_result(self.session.world, value)).frames:
             run.complain("\n".join(explained.trace()))  # it arose elsewhere than in this input
         for warning in value.warnings[::-1] if type(value) is Warned else ():
-            print(f"  ! {printing.display(self.session.world, warning.value)}")
+            print(f"  ! {printer.display(self.session.world, warning.value)}")
 
     def _text(self, value: Any) -> str:
         value = value.value if type(value) is Warned else value
-        write = printing.show if isinstance(value, Atom | DataflowError) else printing.pretty
+        write = printer.show if isinstance(value, Atom | DataflowError) else printer.pretty
         return write(self.session.world, value)
 
     def _time(self, source: str) -> None:

@@ -17,7 +17,7 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.lexers import Lexer
 
 from interp.ir.diagnostics import wants_colour
-from interp.modules.cache import cache_folder
+from interp.modules.cache.folder import cache_folder
 from interp.syntax.lexer import scan
 from interp.tools.highlighting import pieces_of_line
 from interp.tools.repl.completion import complete

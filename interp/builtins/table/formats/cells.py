@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from interp.builtins.printing import show
+from interp.builtins.printing.printer import show
 from interp.builtins.table.building import column_of, nearest_float, type_of_value
 from interp.builtins.table.columns import Column
 from interp.builtins.table.formats.sources import irregularity

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from interp.builtins.printing import pretty
+from interp.builtins.printing.printer import pretty
 from interp.builtins.table import guest
 from interp.builtins.table.building import constant
 from interp.builtins.table.columns import Column

@@ -8,8 +8,8 @@ from typing import Any
 
 import polars as pl
 
-from interp.builtins.float_text import float_text
 from interp.builtins.numeric import patterns
+from interp.builtins.printing.floats import float_text
 from interp.builtins.table import guest
 from interp.builtins.table.building import column_of, type_of_value
 from interp.builtins.table.columns import Column

@@ -1,0 +1,1 @@
+"""Equality, order and hashes, which must agree with each other."""

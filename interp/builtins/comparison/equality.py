@@ -1,0 +1,373 @@
+"""`==`.
+
+The classes of the two operands pick a *rule*: a function of both and of how deep they lie. A rule for atoms or
+vectors has a `Comparison` for each part, which picks again. Parts that have parts are compared by a function
+outlined for their pair of classes, so recursive data makes native recursion and a finite amount of code.
+"""
+
+from __future__ import annotations
+
+from interp.builtins.comparison.structure import (
+    COMPARABLE,
+    MAX_DEPTH,
+    LibraryCall,
+    Unwrap,
+    field_readers,
+    has_comparator,
+    is_atom_of,
+    is_wrapper,
+    method_caller,
+    outlined,
+)
+from interp.framework.arrays import peek
+from interp.framework.directives import Stable, assume_class, fits_word, inline
+from interp.framework.loops import Loop
+from interp.framework.nodes import BranchProfile, InlineCache, Node
+from interp.nodes.primitives import specializing
+from interp.nodes.sites import Place
+from interp.values.dictionaries import Dictionary
+from interp.values.errors import Warned
+from interp.values.text import Rope, same_text
+from interp.values.types import Atom
+from interp.values.vectors import IntVector, Vector
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from interp.nodes.world import World
+
+    Rule = Callable[..., bool]
+    State = tuple[Any, ...]
+
+_CLASSES_LISTED = 24
+_LONG_VECTOR = 256
+
+
+@specializing
+def equals(place: Place, left: object | Rope, right: object | Rope) -> object:
+    return Rules(place).rule(left, right, keep_warnings=True)  # type: ignore[arg-type]
+
+
+def equal(world: World, left: Any, right: Any) -> bool:
+    """`==` for plain Python. Warnings are ignored."""
+    return world.shared(Comparison, lambda: Comparison(Rules(world.host))).same(left, right, 0)
+
+
+class Rules(Stable):
+    """Picks rules. `as_keys` makes NaN equal to itself; `nested` outlines the rules of values that have parts."""
+
+    def __init__(self, place: Place, as_keys: bool = False, nested: bool = False) -> None:
+        self.place = place
+        self.as_keys = as_keys
+        self.nested = nested
+
+    def for_part(self) -> Comparison:
+        return Comparison(Rules(self.place, self.as_keys, nested=True))
+
+    def rule(self, left: type, right: type, keep_warnings: bool = False) -> Rule:
+        """With `keep_warnings`, those that a comparator or a conversion attaches stay on the answer."""
+        if _is_plain(left) and _is_plain(right):
+            return self.default_rule(left, right)
+        if is_wrapper(left) or is_wrapper(right):
+            return Unwrapping(self, left, right).same
+        world = self.place.world
+        left_has, right_has = has_comparator(world, left), has_comparator(world, right)
+        if left_has and _adopts(world, left, right):
+            return Converting(self.place, left, keep_warnings).same
+        if right_has and _adopts(world, right, left):
+            return Converting(self.place, right, keep_warnings).same_reversed
+        if left_has and right_has:
+            return ByComparator(self.place, keep_warnings).same
+        return self.default_rule(left, right)
+
+    def default_rule(self, left: Any, right: Any) -> Rule:
+        """The rule that holds where neither operand has a comparator of its own."""
+        if left is float and right is float and self.as_keys:
+            return _same_float_key
+        if left is str and right is str:
+            return Texts().same
+        if left in (str, Rope) and right in (str, Rope):
+            from interp.builtins.text.ends import same_ropes
+
+            return same_ropes
+        if (left, right) in _SCALAR_RULES:
+            return _SCALAR_RULES[left, right]
+        if issubclass(left, Vector) and issubclass(right, Vector):
+            return self._by_parts(Elements, left, right)
+        if issubclass(left, Atom) and issubclass(right, Atom) and left.constructor is right.constructor:
+            return self._by_parts(Fields, left, right) if left.layout else _always
+        if left is not right:
+            return _never
+        if left is Dictionary:
+            from interp.builtins.dictionaries.operations import Entries
+
+            return self._by_parts(Entries, left, right)
+        return _identical if left.__eq__ is object.__eq__ else _same_in_python
+
+    def _by_parts(self, kind: Any, left: type, right: type) -> Rule:
+        if not self.nested:
+            return kind(self, left, right).same
+        as_keys = self.as_keys
+        key = (left, right, as_keys)
+        call = outlined(self.place, "equals", key, lambda place: kind(Rules(place, as_keys), left, right).same_deep)
+        return Descent(self, call).same
+
+
+def _is_plain(cls: type) -> bool:
+    """Known to need no comparator for equality. That of `Ordering` only adds an order."""
+    return cls in (int, float, str, Rope, bool, type(None)) or is_atom_of(cls, "Standard.Base.Data.Ordering.Ordering")
+
+
+def _adopts(world: World, cls: type, other: type) -> bool:
+    """Whether the module of a type with a comparator converts `other` to that type and makes it comparable."""
+    owner: Any = world.type_of(cls)
+    return (
+        owner is not world.type_of(other)
+        and has_comparator(world, other, owner.module)
+        and world.find_conversion(other, owner, owner.module) is not None
+    )
+
+
+class Comparison(Node):
+    """One place where values of any classes are compared."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = InlineCache(
+            lambda left: InlineCache(lambda right: rules.rule(left, right), _CLASSES_LISTED), _CLASSES_LISTED
+        )
+
+    def same(self, left: Any, right: Any, depth: int) -> bool:
+        return self.rules[type(left)][type(right)](left, right, depth)
+
+
+@inline
+def _always(left: object, right: object, depth: int = 0) -> bool:
+    return True
+
+
+@inline
+def _never(left: object, right: object, depth: int = 0) -> bool:
+    return False
+
+
+@inline
+def _identical(left: object, right: object, depth: int = 0) -> bool:
+    return left is right
+
+
+@inline
+def _same_number(left: float, right: float, depth: int = 0) -> bool:
+    return left == right
+
+
+@inline
+def _same_float_key(left: float, right: float, depth: int = 0) -> bool:
+    return left == right or (left != left and right != right)
+
+
+@inline
+def _same_integer_and_float(left: int, right: float, depth: int = 0) -> bool:
+    if fits_word(left):
+        return float(left) == right
+    return _same_in_python(left, right)
+
+
+@inline
+def _same_float_and_integer(left: float, right: int, depth: int = 0) -> bool:
+    return _same_integer_and_float(right, left)
+
+
+class Texts(Node):
+    """The call that normalises is compiled only at a site that has met text beyond ASCII."""
+
+    def __init__(self) -> None:
+        self.beyond_ascii = BranchProfile()
+
+    def same(self, left: str, right: str, depth: int = 0) -> bool:
+        if left.isascii() and right.isascii():
+            return left == right
+        self.beyond_ascii.enter()
+        return same_text(left, right)
+
+
+def _same_in_python(left: object, right: object, depth: int = 0) -> bool:
+    return left is right or (left == right) is True
+
+
+_SCALAR_RULES: dict[tuple[type, type], Rule] = {
+    (int, int): _same_number,
+    (float, float): _same_number,
+    (int, float): _same_integer_and_float,
+    (float, int): _same_float_and_integer,
+    (bool, bool): _identical,
+}
+
+
+class Unwrapping(Node):
+    def __init__(self, rules: Rules, left: type, right: type) -> None:
+        self.left = Unwrap(left)
+        self.right = Unwrap(right)
+        self.contents = Comparison(rules)
+
+    def same(self, left: Any, right: Any, depth: int = 0) -> bool:
+        return self.contents.same(self.left.read(left), self.right.read(right), depth)
+
+
+class Verdict(LibraryCall):
+    """Asks the library whether values are equal. An error counts as no."""
+
+    def __init__(self, place: Place, name: str, keep_warnings: bool) -> None:
+        super().__init__(place, name)
+        self.keep_warnings = keep_warnings
+        self.warned = BranchProfile()
+
+    def ask(self, arguments: State) -> Any:
+        answer = self.call(arguments)
+        if type(answer) is not Warned:
+            return answer is True
+        self.warned.enter()
+        return answer if self.keep_warnings else answer.value is True
+
+
+class ByComparator(Node):
+    def __init__(self, place: Place, keep_warnings: bool) -> None:
+        self.verdict = Verdict(place, "equal_by_comparator", keep_warnings)
+
+    def same(self, left: Any, right: Any, depth: int = 0) -> Any:
+        return left is right or self.verdict.ask((left, right))
+
+
+class Converting(Node):
+    """Compares a value with one that its type adopts, as a `Decimal` does a number."""
+
+    def __init__(self, place: Place, cls: type, keep_warnings: bool) -> None:
+        owner: Any = place.world.type_of(cls)
+        self.owner = owner
+        self.comparable = place.world.type(COMPARABLE)
+        home = Place(place.world, owner.module, place.root, place.location)
+        self.to_owner = method_caller(home, "from")
+        self.to_comparable = method_caller(home, "from")
+        self.verdict = Verdict(place, "equal_once_converted", keep_warnings)
+
+    def same(self, own: Any, other: Any, depth: int = 0) -> Any:
+        comparable = self.to_comparable.call(self.comparable, (other,))
+        return self.verdict.ask((own, comparable, self.to_owner.call(self.owner, (other,))))
+
+    def same_reversed(self, other: Any, own: Any, depth: int = 0) -> Any:
+        return self.same(own, other)
+
+
+class Descent(Node):
+    """Calls an outlined rule, or past `MAX_DEPTH` goes on with no recursion at all."""
+
+    def __init__(self, rules: Rules, rule: Any) -> None:
+        self.rules = rules
+        self.rule = rule
+        self.too_deep = BranchProfile()
+
+    def same(self, left: Any, right: Any, depth: int = 0) -> bool:
+        if depth < MAX_DEPTH:
+            return left is right or self.rule.call((left, right, depth + 1)) is True
+        self.too_deep.enter()
+        return _same_without_recursion(self.rules.place.world, self.rules.as_keys, left, right)
+
+
+def _same_without_recursion(world: World, as_keys: bool, left: Any, right: Any) -> bool:
+    comparison = world.shared((Comparison, as_keys), lambda: Comparison(Rules(world.host, as_keys)))
+    pending = [(left, right)]
+    while pending:
+        left, right = pending.pop()
+        rule = comparison.rules[type(left)][type(right)]
+        node = getattr(rule, "__self__", None)
+        if type(node) is Unwrapping:
+            pending.append((node.left.read(left), node.right.read(right)))
+        elif type(node) is Fields:
+            if left is not right:
+                pending += [(a(left), b(right)) for a, b, _ in reversed(node.fields)]
+        elif type(node) is Elements and left.length == right.length:
+            pending += zip(left.values(), right.values(), strict=True)
+        elif not rule(left, right):
+            return False
+    return True
+
+
+class Fields(Loop):
+    """Two atoms of one constructor. The loop walks down last fields, as along a list."""
+
+    def __init__(self, rules: Rules, left: type[Atom], right: type[Atom]) -> None:
+        place = rules.place
+        super().__init__(place.root, place.location)
+        self.left = left
+        self.right = right
+        readers = zip(field_readers(place, left), field_readers(place, right), strict=True)
+        self.fields = tuple([(first, second, rules.for_part()) for first, second in readers])
+        self.leading = self.fields[:-1]
+        self.is_plain = all(field.kind in (int, bool) for field in left.layout)
+        """Such an atom is equal to itself field by field, so its identity need not be asked."""
+        self.may_chain = left.layout[-1].kind is object and right.layout[-1].kind is object
+        self.chained = BranchProfile()
+
+    def same(self, left: Any, right: Any, depth: int = 0) -> bool:
+        return (not self.is_plain and left is right) or self._same_fields(self.fields, left, right, depth)
+
+    def _same_fields(self, fields: tuple[Any, ...], left: Any, right: Any, depth: int) -> bool:
+        assume_class(left, self.left)
+        assume_class(right, self.right)
+        for first, second, comparison in fields:
+            if not comparison.same(first(left), second(right), depth):
+                return False
+        return True
+
+    def same_deep(self, left: Any, right: Any, depth: int) -> bool:
+        if self.may_chain:
+            return self.run((left, right, depth, True))[3]
+        return self._same_fields(self.fields, left, right, depth)
+
+    def step(self, state: State) -> tuple[bool, State]:
+        left, right, depth, _ = state
+        assume_class(left, self.left)
+        assume_class(right, self.right)
+        if not self._same_fields(self.leading, left, right, depth):
+            return False, (left, right, depth, False)
+        first, second, comparison = self.fields[-1]
+        left, right = first(left), second(right)
+        if type(left) is self.left and type(right) is self.right:
+            self.chained.enter()
+            return left is not right, (left, right, depth, True)
+        return False, (left, right, depth, comparison.same(left, right, depth))
+
+
+class Elements(Loop):
+    """Two vectors."""
+
+    def __init__(self, rules: Rules, left: type, right: type) -> None:
+        super().__init__(rules.place.root, rules.place.location)
+        self.left = left
+        self.right = right
+        self.are_integers = left is IntVector and right is IntVector
+        self.elements = rules.for_part()
+
+    def same(self, left: Any, right: Any, depth: int = 0) -> bool:
+        assume_class(left, self.left)
+        assume_class(right, self.right)
+        if left.length != right.length:
+            return False
+        if self.are_integers and left.length > _LONG_VECTOR:
+            return _same_storage(left, right)
+        return left.length == 0 or left is right or self.run((left, right, depth, 0))[3] == left.length
+
+    same_deep = same
+
+    def step(self, state: State) -> tuple[bool, State]:
+        left, right, depth, index = state
+        assume_class(left, self.left)
+        assume_class(right, self.right)
+        if self.elements.same(peek(left.items, left.start + index), peek(right.items, right.start + index), depth):
+            return index + 1 < left.length, (left, right, depth, index + 1)
+        return False, state
+
+
+def _same_storage(left: Vector, right: Vector) -> bool:
+    return left.values() == right.values()

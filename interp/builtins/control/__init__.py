@@ -1,0 +1,1 @@
+"""Control operators, and the two kinds of mutable state."""

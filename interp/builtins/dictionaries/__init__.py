@@ -1,0 +1,1 @@
+"""Dictionaries, and the hash tables behind them."""

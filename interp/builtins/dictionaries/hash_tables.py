@@ -1,0 +1,258 @@
+"""Probing and changing the tables behind dictionaries. `interp.values.dictionaries` explains them."""
+
+from __future__ import annotations
+
+from interp.builtins.comparison.equality import Comparison, Rules
+from interp.builtins.comparison.hashing import GOLDEN, Hasher
+from interp.framework.arrays import peek
+from interp.framework.directives import (
+    PROFILING,
+    assume_class,
+    deoptimize,
+    fits_word,
+    inline,
+    packed,
+    pure,
+    repeatable,
+    wrapping_multiply,
+)
+from interp.framework.nodes import BranchProfile, ConditionProfile, Node
+from interp.nodes.primitives import Helper
+from interp.nodes.sites import Place
+from interp.values.dictionaries import FREE, LONGEST_CHAIN, Binding, Dictionary, Overlay, Table
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_EDITS_SCANNED = 32
+_TAG, ENTRY = 0x7FFFFFFF00000000, 0xFFFFFFFF
+_ONE_IN_TAG = 1 << 32
+
+
+@inline
+def tag_of(code: int) -> int:
+    """The upper half of a slot, which depends on all of the hash. It is odd, and so can be a stride too."""
+    return wrapping_multiply(code, GOLDEN) & _TAG | _ONE_IN_TAG
+
+
+@inline
+def word_of(key: Any) -> int:
+    return packed(key) if type(key) is str else 0
+
+
+@inline
+def next_slot(slot: int, tag: int, mask: int) -> int:
+    """A key's first slot is the low bits of its hash, so that runs of integers stay together."""
+    return (slot + (tag >> 32)) & mask
+
+
+@pure
+def overlays() -> Any:
+    """The module, which few programs need."""
+    from interp.builtins.dictionaries import overlays
+
+    return overlays
+
+
+@inline
+def is_pending(overlay: Any) -> bool:
+    assume_class(overlay, Overlay)
+    return overlay.flat is None
+
+
+class Form(Node):
+    """Tells a chain from a table. The few uses of a chain with which a large dictionary starts are not compiled."""
+
+    def __init__(self) -> None:
+        self.chained = ConditionProfile()
+        self.overlaid = ConditionProfile()
+
+    def is_overlaid(self, dictionary: Dictionary) -> bool:
+        return self.overlaid.test(type(dictionary.table) is Overlay)
+
+    def flat(self, dictionary: Dictionary) -> Dictionary:
+        """The same entries, in a chain or a table."""
+        if not self.is_overlaid(dictionary):
+            return dictionary
+        overlay = dictionary.table
+        assume_class(overlay, Overlay)
+        flat = overlay.flattened() if overlay.flat is None else overlay.flat
+        assume_class(flat, Dictionary)
+        return flat
+
+    def answering(self, dictionary: Dictionary, key: Any) -> Dictionary:
+        """A chain or a table that has the same entry for a key, or lacks it too."""
+        if not self.is_overlaid(dictionary):
+            return dictionary
+        overlay = dictionary.table
+        assume_class(overlay, Overlay)
+        flat = overlays().answering(overlay, key) if overlay.flat is None else overlay.flat
+        assume_class(flat, Dictionary)
+        return flat
+
+    def is_chain(self, table: Any) -> bool:
+        if self.chained.test(type(table) is Binding):
+            if not PROFILING and self._were_outgrown():
+                deoptimize()
+            return True
+        assume_class(table, Table)
+        return False
+
+    @pure
+    def _were_outgrown(self) -> bool:
+        tables, chains = self.chained.falses, self.chained.trues
+        return chains <= LONGEST_CHAIN < tables // 4
+
+
+class Prober(Helper):
+    """Finds keys, for one call site."""
+
+    def __init__(self, place: Place) -> None:
+        super().__init__(place)
+        self.form = Form()
+        self.hasher = Hasher(place)
+        self.integer_keys = Comparison(Rules(place, as_keys=True))
+        self.boxed_keys = Comparison(Rules(place, as_keys=True))
+        self.keys_are_integers = ConditionProfile()
+        self.is_packed = ConditionProfile()
+        self.has_word = ConditionProfile()
+        self.is_old = ConditionProfile()
+        self.met_vacancy = BranchProfile()
+
+    @repeatable
+    def search(self, chain: Any, key: Any) -> tuple[int, Any]:
+        """The key's hash, and its newest binding or None."""
+        code = self.hasher.hash(key)
+        while chain is not None:
+            assume_class(chain, Binding)
+            if chain.hash == code and self.boxed_keys.same(chain.key, key, 0):
+                break
+            chain = chain.earlier
+        return code, chain
+
+    @repeatable
+    def probe(self, table: Table, key: Any) -> tuple[int, int, int]:
+        """The key's hash; then its slot and its entry in the newest version, or else a slot for it and -1."""
+        code, word = self.hasher.hash(key), word_of(key)
+        slot, tag = code & table.mask, tag_of(code)
+        vacancy = -1
+        while True:
+            held = table.slots[slot]
+            if held > FREE:
+                if held & _TAG == tag and self._is_key(table, held & ENTRY, key, word):
+                    return code, slot, held & ENTRY
+            elif held == FREE:
+                return code, (slot if vacancy < 0 else vacancy), -1
+            else:
+                self.met_vacancy.enter()
+                if vacancy < 0:
+                    vacancy = slot
+            slot = next_slot(slot, tag, table.mask)
+
+    def _is_key(self, table: Table, entry: int, key: Any, word: int) -> bool:
+        if self.keys_are_integers.test(len(table.keys) == 0):
+            return self.integer_keys.same(peek(table.hashes, entry), key, 0)
+        if self.is_packed.test(word != 0) and self.has_word.test(peek(table.words, entry) == word):
+            return True
+        return self.boxed_keys.same(peek(table.keys, entry), key, 0)
+
+    def later_edit(self, table: Table, dictionary: Dictionary, key: Any, code: int) -> int:
+        """The first edit after this version that displaced the key's value, or -1."""
+        if not self.is_old.test(table.edits != dictionary.edits):
+            return -1
+        edit = dictionary.edits - 1
+        while True:
+            edit = _next_edit(table, code, edit + 1)
+            if edit < 0:
+                return edit
+            if self._is_key(table, table.log[edit], key, 0):
+                # Had this version the key, its entry would be the first to be edited.
+                return edit if table.log[edit] < dictionary.count else -1
+
+
+@inline
+def _next_edit(table: Table, code: int, edit: int) -> int:
+    """The first edit from `edit` on whose key has this hash, or -1."""
+    if table.edits - edit > _EDITS_SCANNED:
+        return _next_edit_by_index(table, code, edit)
+    while edit < table.edits:
+        if table.hashes[table.log[edit]] == code:
+            return edit
+        edit += 1
+    return -1
+
+
+def _next_edit_by_index(table: Table, code: int, edit: int) -> int:
+    from bisect import bisect_left
+
+    # The index is taken out of the table while it is extended, so no other thread sees it half done.
+    index: Any
+    index, table.edits_by_hash = table.edits_by_hash, None
+    indexed: int = index[0] if index else 0
+    by_hash: dict[int, list[int]] = index[1] if index else {}
+    end = table.edits
+    for newer in range(indexed, end):
+        by_hash.setdefault(table.hashes[table.log[newer]], []).append(newer)
+    edits = by_hash.get(code, ())
+    at = bisect_left(edits, edit)
+    found = edits[at] if at < len(edits) else -1
+    table.edits_by_hash = end, by_hash
+    return found
+
+
+class Values(Node):
+    """Reads and writes a table's values, in whichever array it has them."""
+
+    def __init__(self) -> None:
+        self.are_ints = ConditionProfile()
+        self.are_floats = ConditionProfile()
+
+    def read(self, table: Table, index: int) -> Any:
+        if self.are_ints.test(len(table.ints) > 0):
+            return table.ints[index]
+        if self.are_floats.test(len(table.floats) > 0):
+            return table.floats[index]
+        return table.objects[index]
+
+    def fits(self, table: Table, value: Any) -> bool:
+        if self.are_ints.test(len(table.ints) > 0):
+            return is_word(value)
+        return type(value) is float or not self.are_floats.test(len(table.floats) > 0)
+
+    def write(self, table: Table, index: int, value: Any) -> None:
+        """The value `fits`."""
+        if self.are_ints.test(len(table.ints) > 0):
+            assume_class(value, int)
+            table.ints[index] = value
+        elif self.are_floats.test(len(table.floats) > 0):
+            assume_class(value, float)
+            table.floats[index] = value
+        else:
+            table.objects[index] = value
+
+    def log(self, table: Table, entry: int, edit: int) -> None:
+        """Saves an entry's value for older versions, and publishes the edit."""
+        saved = len(table.hashes) + edit
+        if self.are_ints.test(len(table.ints) > 0):
+            table.ints[saved] = table.ints[entry]
+        elif self.are_floats.test(len(table.floats) > 0):
+            table.floats[saved] = table.floats[entry]
+        else:
+            table.objects[saved] = table.objects[entry]
+        table.log[edit] = entry
+        table.edits = edit + 1
+
+
+@inline
+def is_word(value: Any) -> bool:
+    return type(value) is int and fits_word(value)
+
+
+@inline
+def claim(table: Table, changes: int) -> bool:
+    """Whether the version that has seen this many changes is the newest. If so, it is no longer."""
+    if table.changes != changes:
+        return False
+    table.changes = changes + 1
+    return True

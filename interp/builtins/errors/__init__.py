@@ -1,0 +1,1 @@
+"""Dataflow errors, panics and warnings."""

@@ -1,0 +1,1 @@
+"""Values that cross between Enso and Python."""

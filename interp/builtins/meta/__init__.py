@@ -1,0 +1,1 @@
+"""Reflection, and source that is run as it arrives."""

@@ -1,0 +1,1 @@
+"""Vectors and arrays: reading, building and looping over them; and building linked lists."""

@@ -1,0 +1,310 @@
+"""Building vectors. A builder keeps integers or floats unboxed until it is given something else."""
+
+from __future__ import annotations
+
+from interp.builtins.vectors.bulk import refusal
+from interp.builtins.vectors.loops import Counted
+from interp.framework.arrays import (
+    NO_FLOATS,
+    NO_INTS,
+    NO_OBJECTS,
+    FloatArray,
+    IntArray,
+    ObjectArray,
+    copy_items,
+    new_floats,
+    new_ints,
+    new_objects,
+    peek,
+    recycled_objects,
+)
+from interp.framework.directives import PROFILING, assume_class, fits_word, inline, pure
+from interp.framework.nodes import BranchProfile, ConditionProfile
+from interp.framework.records import Count, Record, record
+from interp.nodes.primitives import Helper, Outlined, Raw, builtin
+from interp.nodes.sites import Place
+from interp.nodes.world import World
+from interp.values.errors import DataflowError, Warned, gather_warnings
+from interp.values.vectors import FloatVector, IntVector, ObjectVector, Vector
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_MOST_RESERVED = 1 << 27
+
+
+@record
+class Storage(Record):
+    """At most one of the arrays is not empty, so having room in one also proves that it is the one in use."""
+
+    ints: IntArray
+    floats: FloatArray
+    objects: ObjectArray
+    length: Count
+    expected: int
+    warnings: object
+    failure: object  # the error that stopped `fill`
+
+    mutable = ("ints", "floats", "objects", "length", "warnings", "failure")
+    may_stay_virtual = True
+    type_name = "Standard.Base.Internal.Storage.Storage"
+
+
+@record
+class Builder(Record):
+    storage: Storage
+    keeps_warnings: bool
+
+    type_name = "Standard.Base.Data.Vector.Builder"
+
+
+class MakeRoom(Outlined):
+    """Appends an item for which the storage has no room, or not of the right kind."""
+
+    def execute(self, arguments: tuple[Any, ...]) -> Any:
+        storage, item = arguments
+        assume_class(storage, Storage)
+        length = storage.length
+        capacity = max(2 * length, storage.expected)
+        if length == 0:
+            _reserve(storage, None)
+        if type(item) is int and fits_word(item) and len(storage.ints) == length:
+            storage.ints = _moved(storage.ints, new_ints(capacity), length, item)
+        elif type(item) is float and len(storage.floats) == length:
+            storage.floats = _moved(storage.floats, new_floats(capacity), length, item)
+        else:
+            if length > len(storage.objects):
+                _box_items(storage)
+            storage.objects = _moved(storage.objects, new_objects(capacity), length, item)
+        storage.length = length + 1
+
+
+@inline
+def _moved(old: Any, new: Any, length: int, item: Any) -> Any:
+    copy_items(old, 0, new, 0, length)
+    new[length] = item
+    return new
+
+
+def _box_items(storage: Storage) -> None:
+    storage.objects = (storage.ints or storage.floats)[: storage.length].tolist()
+    storage.ints, storage.floats = NO_INTS, NO_FLOATS
+
+
+class Appender(Helper):
+    def __init__(self, place: Place) -> None:
+        self.make_room = MakeRoom(place)
+        self.is_int = ConditionProfile()
+        self.is_float = ConditionProfile()
+        self.is_warned = ConditionProfile()
+        self.fits_boxed = ConditionProfile()
+
+    def has_seen_several(self) -> bool:
+        """Of integers, floats and other items. Compiled code leaves at an item of a kind that has not been seen."""
+        return (self.is_int.trues > 0 and self.is_int.falses > 0) or (
+            self.is_float.trues > 0 and self.is_float.falses > 0
+        )
+
+    def append(self, storage: Storage, item: Any) -> None:
+        length = storage.length
+        if self.is_int.test(type(item) is int):
+            if length < len(storage.ints) and fits_word(item):
+                storage.ints[length] = item
+                storage.length = length + 1
+                return
+        elif self.is_float.test(type(item) is float):
+            if length < len(storage.floats):
+                storage.floats[length] = item
+                storage.length = length + 1
+                return
+        elif self.is_warned.test(type(item) is Warned):
+            storage.warnings = gather_warnings(storage.warnings, item)
+        if self.fits_boxed.test(length < len(storage.objects)):
+            storage.objects[length] = item
+            storage.length = length + 1
+        else:
+            self.make_room.call((storage, item))
+
+
+class Extender(Appender):
+    def __init__(self, place: Place) -> None:
+        super().__init__(place)
+        self.is_alike = ConditionProfile()
+        self.is_full = ConditionProfile()
+
+    def extend(self, storage: Storage, vector: Any) -> None:
+        if type(vector.items) is tuple:
+            index = 0
+            while index < vector.length:
+                self.append(storage, peek(vector.items, vector.start + index))
+                index += 1
+        elif vector.length > 0:
+            self._copy(storage, vector)
+            storage.length += vector.length
+
+    def _copy(self, storage: Storage, vector: Any) -> None:
+        """An array at least as long as the storage is the one in use, or else the storage is empty."""
+        length = storage.length
+        end = length + vector.length
+        capacity = max(2 * length, max(end, storage.expected))
+        if type(vector) is IntVector and self.is_alike.test(len(storage.ints) >= length):
+            if self.is_full.test(len(storage.ints) < end):
+                ints = new_ints(capacity)
+                copy_items(storage.ints, 0, ints, 0, length)
+                storage.ints = ints
+            copy_items(vector.items, vector.start, storage.ints, length, vector.length)
+        elif type(vector) is FloatVector and self.is_alike.test(len(storage.floats) >= length):
+            if self.is_full.test(len(storage.floats) < end):
+                floats = new_floats(capacity)
+                copy_items(storage.floats, 0, floats, 0, length)
+                storage.floats = floats
+            copy_items(vector.items, vector.start, storage.floats, length, vector.length)
+        elif type(vector) is ObjectVector and self.is_alike.test(len(storage.objects) >= length):
+            if self.is_full.test(len(storage.objects) < end):
+                objects = new_objects(capacity)
+                copy_items(storage.objects, 0, objects, 0, length)
+                storage.objects = objects
+            copy_items(vector.items, vector.start, storage.objects, length, vector.length)
+        else:
+            _copy_boxed(storage, vector, capacity)
+
+
+def _copy_boxed(storage: Storage, vector: Vector, capacity: int) -> None:
+    if storage.length > len(storage.objects):
+        _box_items(storage)
+    end = storage.length + vector.length
+    if len(storage.objects) < end:
+        storage.objects = storage.objects + new_objects(capacity - len(storage.objects))
+    storage.objects[storage.length : end] = vector.values()
+
+
+@inline
+def _reserve(storage: Storage, kind: type | None) -> None:
+    storage.ints = new_ints(storage.expected) if kind is int else NO_INTS
+    storage.floats = new_floats(storage.expected) if kind is float else NO_FLOATS
+    storage.objects = recycled_objects(storage.expected) if kind is object else NO_OBJECTS
+
+
+class Fill(Counted):
+    """Appends the function's results to the storage in the state, up to the first error."""
+
+    def __init__(self, place: Place) -> None:
+        super().__init__(place)
+        self.appender = Appender(place)
+        self.failed = BranchProfile()
+
+    def enter(self, state: tuple[Any, ...]) -> tuple[Any, ...]:
+        """With its array made beforehand, the loop has no call to grow it, and the storage need not be allocated."""
+        storage = state[4]
+        assume_class(storage, Storage)
+        if not PROFILING and self._only_kind() is not None and storage.length == 0:
+            _reserve(storage, self._only_kind())
+        return Counted.enter(self, state)
+
+    @pure
+    def _only_kind(self) -> type | None:
+        appender = self.appender
+        seen = {int: appender.is_int.trues, float: appender.is_float.trues, object: appender.is_float.falses}
+        return None if appender.has_seen_several() else next((kind for kind in seen if seen[kind]), None)
+
+    def step(self, state: tuple[Any, ...]) -> tuple[bool, tuple[Any, ...]]:
+        index, end, step, function, storage = state
+        assume_class(storage, Storage)
+        item = self.caller.call(function, (index,))
+        if type(item) is DataflowError:
+            self.failed.enter()
+            storage.failure = item
+            if storage.length == 0:
+                _reserve(storage, None)
+            return False, state
+        if PROFILING:
+            if storage.length == 0 and not self.appender.has_seen_several():
+                _reserve(
+                    storage, int if type(item) is int and fits_word(item) else float if type(item) is float else object
+                )
+        self.appender.append(storage, item)
+        index += step
+        return self.is_before(index, end, step), (index, end, step, function, storage)
+
+
+@builtin
+@inline
+def new(world: World, very_long: BranchProfile, expected: int) -> object:
+    if expected > _MOST_RESERVED:
+        very_long.enter()
+        error = refusal(world, expected)
+        if error is not None:
+            return error
+    return Storage(NO_INTS, NO_FLOATS, NO_OBJECTS, 0, min(max(expected, 1), _MOST_RESERVED), None, None)
+
+
+@builtin
+@inline
+def append(appender: Appender, storage: Storage, item: Raw) -> None:
+    appender.append(storage, item)
+
+
+@builtin
+@inline
+def append_all(extender: Extender, storage: Storage, vector: Vector) -> object:
+    extender.extend(storage, vector)
+    return storage
+
+
+@builtin
+@inline
+def fill(loop: Fill, storage: Storage, start: int, end: int, step: int, function: Raw) -> object:
+    return loop.start(start, end, step, function, storage)
+
+
+@builtin
+@inline
+def length(storage: Storage) -> int:
+    return storage.length
+
+
+@builtin
+@inline
+def failure(storage: Storage) -> object:
+    return storage.failure
+
+
+@builtin
+@inline
+def to_vector(ints: ConditionProfile, floats: ConditionProfile, plain: ConditionProfile, storage: Storage) -> object:
+    """What has been appended so far. Later appends lie beyond the vector's window, so nothing is copied."""
+    if ints.test(len(storage.ints) > 0):
+        return IntVector(storage.ints, 0, storage.length)
+    if floats.test(len(storage.floats) > 0):
+        return FloatVector(storage.floats, 0, storage.length)
+    vector = ObjectVector(storage.objects, 0, storage.length)
+    return vector if plain.test(storage.warnings is None) else Warned(vector, storage.warnings)  # type: ignore[arg-type]
+
+
+@builtin
+@inline
+def new_builder(storage: Storage, keeps_warnings: bool) -> object:
+    return Builder(storage, keeps_warnings)
+
+
+@builtin
+@inline
+def storage_of(builder: Builder) -> object:
+    return builder.storage
+
+
+@builtin
+@inline
+def add(
+    world: World, appender: Appender, failed: BranchProfile, warned: BranchProfile, builder: Builder, item: Raw
+) -> None:
+    """`Builder.append`. Its result is usually dropped, so an error leaves as a panic."""
+    if type(item) is DataflowError:
+        failed.enter()
+        raise world.panic("Panic.Wrapped_Dataflow_Error.Error", item.payload)
+    if type(item) is Warned:
+        warned.enter()
+        if not builder.keeps_warnings:
+            item = item.value
+    appender.append(builder.storage, item)

@@ -1,0 +1,285 @@
+"""Operations on a whole vector that keep its storage. Interpreted they run in C, and compiled most are loops."""
+
+from __future__ import annotations
+
+from array import array
+from itertools import compress
+
+from interp.framework.arrays import new_floats, new_ints, new_objects, peek
+from interp.framework.directives import INTERPRETING, assume_class, fits_word, inline
+from interp.framework.nodes import ConditionProfile
+from interp.nodes.primitives import builtin
+from interp.nodes.world import World
+from interp.values.capacity import SURELY_FITS, fits_in_memory
+from interp.values.errors import Warned
+from interp.values.text import Rope, flatten
+from interp.values.types import Atom
+from interp.values.vectors import FloatVector, IntVector, ObjectVector, Vector, vector_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+_LONGEST_FILLED = 256
+_LONGEST_COMPARED = 16
+
+
+def stored_like(model: Vector, values: Iterable[Any]) -> Vector:
+    """A vector of some of `model`'s elements, in the same kind of storage."""
+    items = values if type(values) is list else list(values)
+    if type(model) is IntVector or type(model) is FloatVector:
+        unboxed: Any = array(model.items.typecode, items)
+        return type(model)(unboxed, 0, len(items))
+    return ObjectVector(items, 0, len(items))
+
+
+def plain(value: Any) -> Any:
+    """An element without its warnings, and flattened if it is a rope."""
+    if type(value) is Warned:
+        value = value.value
+    return flatten(value) if type(value) is Rope else value
+
+
+def plain_values(vector: Vector) -> tuple[Any, set[type]]:
+    """The elements, each made `plain`, and their classes."""
+    values = vector.values()
+    if type(vector) is IntVector or type(vector) is FloatVector:
+        return values, {int if type(vector) is IntVector else float}
+    classes = set(map(type, values))
+    if Rope in classes or Warned in classes:
+        values = [plain(value) for value in values]
+        classes = set(map(type, values))
+    return values, classes
+
+
+@inline
+def element(vector: Vector, index: int) -> Any:
+    return peek(vector.items, vector.start + index)
+
+
+@inline
+def blank_like(model: Vector, length: int) -> Any:
+    """A vector that is filled in before anything else sees it."""
+    if type(model) is IntVector:
+        return IntVector(new_ints(length), 0, length)
+    if type(model) is FloatVector:
+        return FloatVector(new_floats(length), 0, length)
+    return ObjectVector(new_objects(length), 0, length)
+
+
+@inline
+def are_simple_keys(keys: Vector) -> bool:
+    """Whether all are unboxed numbers other than NaN, or all are ASCII texts. `simple_key` reads them."""
+    index = 0
+    while type(keys) is not IntVector and index < keys.length:
+        key = element(keys, index)
+        if not (key == key if type(keys) is FloatVector else type(key) is str and key.isascii()):
+            return False
+        index += 1
+    return True
+
+
+@inline
+def simple_key(keys: Vector, index: int) -> Any:
+    key = element(keys, index)
+    if type(keys) is not IntVector and type(keys) is not FloatVector:
+        assume_class(key, str)
+    return key
+
+
+@builtin
+@inline
+def repeat(world: World, short: ConditionProfile, length: int, item: object) -> object:
+    if not short.test(0 <= length <= _LONGEST_FILLED) or INTERPRETING:
+        return _repeat_in_c(world, length, item)
+    if type(item) is int and fits_word(item):
+        return IntVector(_filled(new_ints(length), item), 0, length)
+    if type(item) is float:
+        return FloatVector(_filled(new_floats(length), item), 0, length)
+    return ObjectVector(_filled(new_objects(length), item), 0, length)
+
+
+@inline
+def _filled(items: Any, item: Any) -> Any:
+    index = 0
+    while index < len(items):
+        items[index] = item
+        index += 1
+    return items
+
+
+def _repeat_in_c(world: World, length: int, item: object) -> object:
+    if length > SURELY_FITS and (error := refusal(world, length)):
+        return error
+    if type(item) is int and fits_word(item):
+        return IntVector(array("q", (item,)) * length, 0, length)
+    if type(item) is float:
+        return FloatVector(array("d", (item,)) * length, 0, length)
+    return ObjectVector([item] * length, 0, length)
+
+
+def refusal(world: World, length: int) -> object:
+    """The error for a vector that could never be held, or else None."""
+    if fits_in_memory(8 * length):
+        return None
+    return too_long(world, "A vector of {} elements does not fit in memory.", length)
+
+
+def too_long(world: World, message: str, length: int) -> object:
+    from interp.builtins.printing.integers import integer_text
+
+    return world.illegal_argument(message.format(integer_text(length)))
+
+
+@builtin
+@inline
+def progression(world: World, small: ConditionProfile, start: int, step: int, length: int) -> object:
+    """`length` integers, `step` apart."""
+    is_small = small.test(length < SURELY_FITS and fits_word(start) and fits_word(start + step * length))
+    if INTERPRETING or not is_small:
+        return _progression_in_c(world, start, step, length)
+    items = new_ints(length)
+    index = 0
+    while index < length:
+        items[index] = start + index * step
+        index += 1
+    return IntVector(items, 0, length)
+
+
+def _progression_in_c(world: World, start: int, step: int, length: int) -> object:
+    numbers = range(start, start + step * length, step)
+    if length > SURELY_FITS and (error := refusal(world, length)):
+        return error
+    if not (fits_word(start) and fits_word(numbers.stop)):
+        return vector_of(numbers)
+    items = new_ints(length)
+    # An array is made faster from a list than from an iterator, and short lists keep the peak of memory low.
+    for at in range(0, length, 4096):
+        items[at : at + 4096] = array("q", list(numbers[at : at + 4096]))
+    return IntVector(items, 0, length)
+
+
+@builtin
+@inline
+def stepped(vector: Vector, start: int, step: int, length: int) -> object:
+    """`length` elements, `step` apart. All lie in the vector."""
+    if INTERPRETING:
+        return _stepped_in_c(vector, vector.start + start, step, length)
+    result = blank_like(vector, length)
+    index = 0
+    while index < length:
+        result.items[index] = element(vector, start + index * step)
+        index += 1
+    return result
+
+
+def _stepped_in_c(vector: Vector, start: int, step: int, length: int) -> object:
+    end = start + step * length
+    items = vector.items[start : end if end >= 0 else None : step] if length else vector.items[:0]
+    return ObjectVector(list(items), 0, length) if type(items) is tuple else type(vector)(items, 0, length)
+
+
+@builtin
+@inline
+def joined_whole(possible: ConditionProfile, left: Vector, right: Vector) -> object:
+    """Two vectors of references that fill their arrays, as one; or Nothing. C counts references in one pass."""
+    if type(left) is ObjectVector and type(right) is ObjectVector:
+        if possible.test(left.length + right.length == len(left.items) + len(right.items)):
+            items = left.items + right.items
+            assume_class(items, list)
+            return ObjectVector(items, 0, left.length + right.length)
+    return None
+
+
+@builtin
+@inline
+def pick(vector: Vector, indices: Vector) -> object:
+    if INTERPRETING:
+        if 4 * indices.length < vector.length:
+            return stored_like(vector, [vector.items[vector.start + index] for index in indices.values()])
+        return stored_like(vector, map(vector.values().__getitem__, indices.values()))
+    result = blank_like(vector, indices.length)
+    at = 0
+    while at < indices.length:
+        result.items[at] = element(vector, _index_at(indices, at))
+        at += 1
+    return result
+
+
+@inline
+def _index_at(indices: Vector, at: int) -> int:
+    index = element(indices, at)
+    assume_class(index, int)
+    return index
+
+
+@builtin
+@inline
+def omit(vector: Vector, indices: Vector) -> object:
+    if INTERPRETING:
+        return _omit_in_c(vector, indices)
+    marks = new_ints(vector.length)
+    at = 0
+    while at < indices.length:
+        marks[_index_at(indices, at)] = 1
+        at += 1
+    index = count = 0
+    while index < vector.length:
+        if marks[index] == 0:
+            marks[count] = index
+            count += 1
+        index += 1
+    return pick(vector, IntVector(marks, 0, count))
+
+
+def _omit_in_c(vector: Vector, indices: Vector) -> object:
+    kept = bytearray(b"\1") * vector.length
+    for index in indices.values():
+        kept[index] = 0
+    return stored_like(vector, compress(vector.values(), kept))
+
+
+@builtin
+def shuffled_indices(draws: Vector) -> object:
+    """The first steps of a Fisher-Yates shuffle of all indices, where step `i` swaps `i` with `draws[i]`."""
+    moved: dict[int, int] = {}
+    chosen = []
+    for step, draw in enumerate(draws.values()):
+        chosen.append(moved.get(draw, draw))
+        moved[draw] = moved.get(step, step)
+    return vector_of(chosen)
+
+
+@builtin
+@inline
+def distinct(short: ConditionProfile, vector: Vector, keys: Vector) -> object:
+    """The first element with each key, or None unless Python's `==` on the keys is Enso's."""
+    if keys.length > 0 and isinstance(element(keys, 0), Atom):
+        return None
+    is_short = type(keys) is not FloatVector and short.test(keys.length <= _LONGEST_COMPARED)
+    if INTERPRETING or not (is_short and are_simple_keys(keys)):
+        return _distinct_in_c(vector, keys)
+    firsts = new_ints(keys.length)
+    index = count = 0
+    while index < keys.length:
+        earlier = 0
+        while earlier < index and simple_key(keys, earlier) != simple_key(keys, index):
+            earlier += 1
+        if earlier == index:
+            firsts[count] = index
+            count += 1
+        index += 1
+    return pick(vector, IntVector(firsts, 0, count))
+
+
+def _distinct_in_c(vector: Vector, keys: Vector) -> object:
+    values, classes = plain_values(keys)
+    if not (classes <= {int} or (classes == {str} and all(map(str.isascii, values)))):
+        return None
+    if keys is vector:
+        return stored_like(vector, dict.fromkeys(values))
+    firsts: dict[object, object] = {}
+    for key, item in zip(values, vector.values(), strict=True):
+        firsts.setdefault(key, item)
+    return stored_like(vector, firsts.values())

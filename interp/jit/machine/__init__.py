@@ -1,0 +1,1 @@
+"""LLVM, and machine code in memory. It imports nothing else of the compiler."""

@@ -1,0 +1,97 @@
+"""From LLVM's assembly language to machine code."""
+
+from __future__ import annotations
+
+import marshal
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, NamedTuple
+
+from llvmlite import binding
+
+from interp.jit.machine.elf import prelink
+from interp.jit.machine.shield import shielded
+
+PASSES = ("simplify_cfg", "jump_threading", "instruction_combine", "simplify_cfg")
+
+
+class Job(NamedTuple):
+    """A module, the passes to run on it, and the optimisation level of LLVM's back end."""
+
+    text: str
+    passes: tuple[str, ...]
+    level: int
+    is_portable: bool = False
+    """The code is for any processor of this one's architecture, so that its key need not ask LLVM which this is."""
+
+    def recipe(self) -> str:
+        """All that the object file depends on."""
+        return f"{binding.llvm_version_info} {_host()} {self.passes} {self.level}\n{self.text}"
+
+
+@cache
+def _host() -> tuple[str, str, str]:
+    for function in getattr(binding.ffi.lib, "_fntab", {}).values():
+        # llvmlite takes its lock in Python, where an interrupt in a destructor could leave it held. This one is C.
+        function._lock = getattr(function._lock, "_lock", function._lock)
+    binding.initialize_native_target()
+    binding.initialize_native_asmprinter()
+    return binding.get_process_triple(), binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()
+
+
+@cache
+def _machine(level: int, is_portable: bool) -> Any:
+    triple, *processor = _host()
+    return binding.Target.from_triple(triple).create_target_machine(
+        *(() if is_portable else processor), opt=level, jit=True
+    )
+
+
+@contextmanager
+def _optimised(job: Job, verify: bool) -> Iterator[Any]:
+    machine = _machine(job.level, job.is_portable)
+    with binding.create_context() as context, binding.parse_assembly(job.text, context) as module:
+        module.triple, module.data_layout = machine.triple, str(machine.target_data)
+        if verify:
+            module.verify()
+        with (
+            binding.create_pipeline_tuning_options() as tuning,
+            binding.create_pass_builder(machine, tuning) as builder,
+            binding.create_new_module_pass_manager() as manager,
+        ):
+            for name in job.passes:
+                getattr(manager, f"add_{name}_pass")()
+            manager.run(module, builder)
+        yield module
+
+
+@shielded
+def assemble(job: Job, verify: bool, listings: dict[str, str] | None = None) -> bytes:
+    """Code for `loader`. `listings` receives the optimised IR and the assembly."""
+    machine = _machine(job.level, job.is_portable)
+    with _optimised(job, verify) as module:
+        if listings is not None:
+            listings["ll"] = str(module)
+            with module.clone() as copy:
+                listings["s"] = machine.emit_assembly(copy)
+        object_file = machine.emit_object(module)
+        if (prelinked := prelink(object_file)) is not None:
+            return marshal.dumps(prelinked)
+        symbols = [one for one in (*module.functions, *module.global_variables) if not one.name.startswith("llvm.")]
+        exports = [one.name for one in symbols if not one.is_declaration and one.linkage is binding.Linkage.external]
+        return marshal.dumps((exports, [one.name for one in symbols if one.is_declaration], None, object_file))
+
+
+@shielded
+def load_object(object_file: bytes, addresses: Mapping[str, int]) -> Any:
+    """LLVM has one table of symbols for the process, so modules that use a name differently must not load at once."""
+    for name, address in addresses.items():
+        binding.add_symbol(name, address)
+    machine = binding.Target.from_triple(_host()[0]).create_target_machine(opt=0, jit=True)
+    engine = binding.create_mcjit_compiler(empty := binding.parse_assembly(""), machine)
+    engine.remove_module(empty)
+    empty.close()
+    engine.add_object_file(binding.ObjectFileRef.from_data(object_file))
+    engine.finalize_object()
+    return engine

@@ -1,0 +1,1 @@
+"""From a name to its definition and back, for tools. No run of a program imports it."""
