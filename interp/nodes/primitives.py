@@ -1,6 +1,6 @@
 """How builtins are declared, and the nodes that call them.
 
-`@Builtin_Method "system.clock.now"` binds the function `now` of `interp.builtins.system.clock`, which is imported
+`@Builtin_Method "meta.identity.type_of"` binds `type_of` of `interp.builtins.meta.identity`, which is imported
 only then. The function takes the method's arguments (without the implied `self` of a static method), and its
 annotations say what the call site must check:
 

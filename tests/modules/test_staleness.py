@@ -209,7 +209,8 @@ def test_what_a_warm_run_and_an_edited_one_import(app):
     program = """if True:
         import sys
         before = set(sys.modules)
-        from interp.modules import Loader, schema
+        from interp.modules import Loader
+        from interp.modules.cache import schema
         schema.version()
         schema.version = lambda: "1" * 32
         loader = Loader()
