@@ -20,17 +20,16 @@ import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
-from apps.shapes import SHAPES
-from runtimes import HERE, Failed, hardware, run_process
+from runtimes import Failed, hardware, run_process
 
+from harness.applications import Program, applications, generate
+from harness.shapes import SHAPES
 from interp.tools.bench.tables import figure, markdown, some_of
 from interp.tools.flags import add_engine_flags, engine_options, positive
 
-APPS = HERE / "apps"
 CPYTHON, NODE = "cpython", "node"
 MODES = {
     "first": "First run: only `interp cache build` has used the cache",
@@ -55,31 +54,6 @@ with interp.Context(**json.loads(sys.argv[1])) as context:
 Figures = dict[str, float]
 """Seconds, or MiB for `memory`, by mode or peer. What failed is absent."""
 Results = dict[str, dict[int, Figures]]
-
-
-@dataclass(frozen=True)
-class Program:
-    enso: Path
-    python: Path
-    javascript: Path
-
-    @classmethod
-    def at(cls, stem: Path) -> Program:
-        if stem.is_dir():
-            return cls(stem, stem / "python" / "main.py", stem / "js" / "main.js")
-        return cls(*(stem.with_suffix(suffix) for suffix in (".enso", ".py", ".js")))
-
-
-def applications() -> dict[str, Program]:
-    scripts = [path.with_suffix("") for path in APPS.glob("*.enso")]
-    projects = [path.parent for path in APPS.glob("*/package.yaml")]
-    return {stem.name: Program.at(stem) for stem in sorted(scripts + projects)}
-
-
-def generate(shape: str, folder: Path) -> Program:
-    for suffix, text in SHAPES[shape]().items():
-        (folder / f"{shape}.{suffix}").write_text(text, encoding="utf-8")
-    return Program.at(folder / shape)
 
 
 def peak_memory(command: list[str], timeout: float) -> tuple[str, float]:

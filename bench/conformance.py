@@ -26,8 +26,7 @@ import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from loopback import confined
-
+from harness.loopback import confined
 from interp.framework.options import Options
 from interp.tools.flags import add_engine_flags, engine_options
 from interp.tools.specs import Result, run_file

@@ -1,26 +1,13 @@
 """How soon Chromium paints a report of 500 compilations: `python bench/explain_page.py`."""
 
-import contextlib
-import shutil
 import tempfile
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
-
+from harness.browser import offline_page
 from interp.tools import cli
 
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-QUIET = "gpu quic background-networking component-update sync".split()
 FUNCTIONS = 500
 PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
-
-
-@contextlib.contextmanager
-def offline_page():
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=[f"--disable-{name}" for name in QUIET])
-        yield browser.new_page(offline=True, viewport={"width": 1400, "height": 900})
-        browser.close()
 
 
 def main():

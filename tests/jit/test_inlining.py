@@ -3,8 +3,8 @@
 import re
 
 import pytest
-from abstraction import SCALING, flag_chain, lazy_operator_chain, numbers, over_numbers, sites, time_site
 
+from harness.samples import SCALING, flag_chain, lazy_operator_chain, numbers, over_numbers, sites, time_site
 from interp.jit.evaluator.evaluator import Evaluator
 from interp.jit.tiers import compiler
 from interp.tools.bench.cascade_programs import STYLES, nested_if, pipe_cascade

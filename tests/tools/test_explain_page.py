@@ -5,8 +5,8 @@ from itertools import pairwise
 from pathlib import Path
 
 import pytest
-from explain_page import CHROMIUM, offline_page
 
+from harness.browser import CHROMIUM, offline_page
 from interp.tools.cli import main
 
 CASCADE = Path(__file__).parents[2] / "examples" / "cascade.enso"

@@ -3,8 +3,8 @@
 import threading
 
 import pytest
-from language_server import Client
 
+from harness.lsp_client import Client
 from interp.tools.lsp.tokens import LEGEND
 
 SOURCE = """from Standard.Base import all

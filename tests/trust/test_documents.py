@@ -11,7 +11,8 @@ import subprocess
 import sys
 
 import pytest
-from loopback import confined
+
+from harness.loopback import confined
 
 ROOT = pathlib.Path(__file__).parents[2]
 PAGES = ["README.md", *(f"docs/{path.name}" for path in sorted(ROOT.glob("docs/*.md")))]

@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 import pyperf
 import pytest
 
-BENCH = Path(__file__).parent.parent / "bench"
+BENCH = Path(__file__).parents[2] / "bench"
 SIZES = tomllib.loads((BENCH / "workloads" / "sizes.toml").read_text(encoding="utf-8"))
 BRIEFLY = ("--processes", "1", "--values", "2", "--loops", "1")
 SUMMING = "setup = 20\nrun n = 0.up_to n . fold 0 (+)"
@@ -148,3 +148,16 @@ def test_a_wrong_result_fails_the_peer_benchmark(suite, mode):
     assert done.returncode == 1
     assert "| fib | failed | failed |" in done.stdout
     assert "the result is 55, but 56 is right" in done.stderr
+
+
+def test_the_library_benchmark_has_a_row_for_every_method():
+    done = script(BENCH / "library.py", "Vector.first", "--size", 10)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "At 10: 1 rows" in done.stdout
+
+
+def test_the_library_benchmark_refuses_a_row_whose_sides_differ(tmp_path):
+    copy = Path(shutil.copytree(BENCH, tmp_path / "bench"))
+    rows = copy / "library.txt"
+    rows.write_text(rows.read_text(encoding="utf-8").replace("v[0]", "v[1]"), encoding="utf-8")
+    assert "Vector.first: Enso gives" in script(copy / "library.py", "Vector.first", "--size", 10).stderr

@@ -5,8 +5,9 @@ import shutil
 import subprocess
 import sys
 
-import applications
 import pytest
+
+from harness import applications
 
 WRITTEN = applications.applications()
 
@@ -37,7 +38,7 @@ def test_a_generated_shape_agrees_with_its_twins(shape, command, tmp_path):
 @pytest.mark.slow
 def test_the_runner_measures_every_mode(tmp_path):
     flags = ("--sizes", "1", "--runs", "1", "--modes", "all", "--no-jit", "--json", tmp_path / "out.json")
-    tables = output(sys.executable, applications.__file__, "inference", *flags)
+    tables = output(sys.executable, applications.APPS.parent / "applications.py", "inference", *flags)
     figures = json.loads((tmp_path / "out.json").read_text(encoding="utf-8"))["inference"]["1"]
-    assert figures.keys() == {"cpython", *applications.MODES}
+    assert figures.keys() == {"cpython", "first", "later", "empty", "read-only", "api", "memory"}
     assert "Geometric mean" in tables and "failed" not in tables

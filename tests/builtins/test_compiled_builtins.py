@@ -3,7 +3,6 @@
 import re
 from pathlib import Path
 
-import library
 import pytest
 
 from interp.builtins.printing.printer import show
@@ -217,13 +216,3 @@ def test_every_builtin_that_the_library_names_exists():
     keys = set(re.findall(r'@Builtin_Method "(.+?)"', "\n".join(sources)))
     world = Session(Options(), embedded=True).world
     assert len({find_builtin(world, key) for key in keys}) > 300
-
-
-def test_the_library_benchmark_has_a_row_for_every_method():
-    assert library.methods_without_rows() == []
-
-
-def test_the_library_benchmark_refuses_a_row_whose_sides_differ(tmp_path):
-    assert library.measure(library.Row("Vector.first", "v.first", "v[0]"), library.SMALL, tmp_path).ratio > 0
-    with pytest.raises(ValueError, match="Vector.first: Enso gives"):
-        library.measure(library.Row("Vector.first", "v.first", "v[1]"), library.SMALL, tmp_path)

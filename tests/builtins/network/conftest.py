@@ -7,7 +7,8 @@ from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from loopback import HOST, confined, serving
+
+from harness.loopback import HOST, confined, serving
 
 
 class Handler(BaseHTTPRequestHandler):

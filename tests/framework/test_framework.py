@@ -108,7 +108,7 @@ def test_a_record_is_removed_and_the_result_of_a_boundary_is_known():
 
 
 def test_the_page_lists_just_the_exported_names():
-    page = (Path(__file__).parents[1] / "docs" / "framework.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "framework.md").read_text(encoding="utf-8")
     cells = re.findall(r"^\| (`.*?) \|", page.partition("## The names")[2], re.MULTILINE)
     assert sorted(re.findall(r"\w+", " ".join(cells))) == sorted(interp.framework.__all__)
     assert all(hasattr(interp.framework, name) for name in interp.framework.__all__)
