@@ -26,7 +26,9 @@ def class_annotations(namespace: Mapping[str, Any]) -> dict[str, str]:
     written = namespace.get("__annotations__")
     if written is None and _IS_LAZY:
         written = _unevaluated(namespace.get("__annotate_func__") or namespace.get("__annotate__"))
-    texts = _as_texts(written or {}, scope_of(namespace.get("__module__")))
+    if not written:
+        return {}
+    texts = _as_texts(written, scope_of(namespace.get("__module__")))
     return {name: text for name, text in texts.items() if not text.startswith(("ClassVar", "typing.ClassVar"))}
 
 

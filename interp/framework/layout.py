@@ -8,10 +8,10 @@ from interp.framework.directives import Stable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any, ClassVar
+    from typing import Any
 
 _UNBOXED = {"int": int, "bool": bool}
+_ABSENT = object()
 
 
 def _operations(function: Any) -> set[int]:
@@ -32,15 +32,15 @@ _Function = type(_assigning)
 """Its number depends on the version of Python, and the module that lists those would slow the start."""
 
 
-def assigned_by(function: Any) -> Iterator[str]:
+def assigned_by(function: Any) -> list[str]:
     """The names of the attributes that a function assigns, on any object."""
-    code = function.__code__
+    code, names = function.__code__, []
     instructions = code.co_code
-    operations = instructions[::2]
-    at = operations.find(_STORE_ATTR)
-    while at >= 0:
-        yield code.co_names[instructions[2 * at + 1]]
-        at = operations.find(_STORE_ATTR, at + 1)
+    at = -1
+    while (at := instructions.find(_STORE_ATTR, at + 1)) >= 0:
+        if not at & 1:  # or it is an operand
+            names.append(code.co_names[instructions[at + 1]])
+    return names
 
 
 def _new_with_defaults(cls: Any, *_: object, **__: object) -> object:
@@ -48,6 +48,14 @@ def _new_with_defaults(cls: Any, *_: object, **__: object) -> object:
     for name, value in cls.slot_defaults:
         setattr(instance, name, value)
     return instance
+
+
+def _inherited(bases: tuple[type, ...], key: str) -> object:
+    for base in bases:
+        for cls in base.__mro__:
+            if key in cls.__dict__:
+                return cls.__dict__[key]
+    return _ABSENT
 
 
 class Layout(type):
@@ -58,6 +66,12 @@ class Layout(type):
     one. A `mixin` leaves its slots to its subclasses, so that they may have another base.
     """
 
+    slot_kinds: dict[str, type]
+    """Each slot's name, and whether it holds an `int`, a `bool` or an `object`."""
+    slot_defaults: tuple[tuple[str, Any], ...]
+    unplaced_slots: dict[str, None]
+    is_final: bool
+
     def __new__(
         cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any], final: bool = False, mixin: bool = False
     ) -> Any:
@@ -65,26 +79,29 @@ class Layout(type):
         wanted = dict.fromkeys(annotations)
         for member in namespace.values():
             if type(member) is _Function:
-                wanted.update(dict.fromkeys(assigned_by(member)))
-        inherited: dict[str, type] = {}
+                for key in assigned_by(member):
+                    wanted[key] = None
+        kinds: dict[str, type] = {}
         defaults: dict[str, Any] = {}
         for base in reversed(bases):
-            if getattr(base, "is_final", False):
-                raise TypeError(f"{base.__name__} is final")
-            inherited |= getattr(base, "slot_kinds", {})
-            defaults.update(getattr(base, "slot_defaults", ()))
-            wanted |= getattr(base, "unplaced_slots", {})
+            if isinstance(base, Layout):
+                if base.is_final:
+                    raise TypeError(f"{base.__name__} is final")
+                kinds |= base.slot_kinds
+                defaults.update(base.slot_defaults)
+                wanted |= base.unplaced_slots
         slots = []
-        for key in () if mixin else {**inherited, **wanted}:
-            holders = [namespace] if key in inherited else [namespace, *[vars(c) for b in bases for c in b.__mro__]]
-            holder = next((holder for holder in holders if key in holder), None) if key in wanted else namespace
-            if holder is not None and key in holder:
-                if hasattr(holder[key], "__get__"):
+        for key in () if mixin else {**kinds, **wanted}:
+            value = namespace.get(key, _ABSENT)
+            if value is _ABSENT and key not in kinds:
+                value = _inherited(bases, key)
+            if value is not _ABSENT:
+                if hasattr(value, "__get__"):
                     continue  # a method, whose name the class assigns on some other object
-                defaults[key] = namespace.pop(key, holder[key])
-            if key not in inherited:
+                defaults[key] = namespace.pop(key, value)
+            if key not in kinds:
                 slots.append(key)
-        kinds = inherited | {key: _UNBOXED.get(annotations.get(key, ""), object) for key in slots}
+                kinds[key] = _UNBOXED.get(annotations.get(key, ""), object)
         given = tuple([(key, value) for key, value in defaults.items() if value or kinds[key] is object])
         namespace |= {"__slots__": tuple(slots), "slot_kinds": kinds, "slot_defaults": given, "is_final": final}
         namespace["unplaced_slots"] = wanted if mixin else {}
@@ -95,19 +112,11 @@ class Layout(type):
             if kinds[key] is not object:
                 if memory.KNOWN_BUILD:
                     memory.move_slot(made, key, kinds[key], memory.slot_offset(made, key))
-                elif key not in dict(made.slot_defaults):  # type: ignore[attr-defined]
-                    made.slot_defaults += ((key, kinds[key]()),)  # type: ignore[attr-defined]
+                elif key not in dict(made.slot_defaults):
+                    made.slot_defaults += ((key, kinds[key]()),)
                     made.__new__ = _new_with_defaults  # type: ignore[assignment,method-assign]
         return made
-
-    def __init__(cls, *arguments: Any, **_: bool) -> None:
-        super().__init__(*arguments)
 
 
 class Slotted(Stable, metaclass=Layout):
     """A stable object with a fixed layout. What replaces one of its nodes from outside must keep the old one alive."""
-
-    slot_kinds: ClassVar[dict[str, type]]
-    """Each slot's name, and whether it holds an `int`, a `bool` or an `object`."""
-    slot_defaults: ClassVar[tuple[tuple[str, Any], ...]]
-    is_final: ClassVar[bool]

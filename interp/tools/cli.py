@@ -6,13 +6,13 @@ import gc
 import os
 import sys
 
-from interp.framework.host import Host
+from interp.tools.importing import import_directly
 
 COMMANDS = ("run", "new", "repl", "check", "test", "bench", "profile", "explain", "where", "lsp", "doc", "cache")
 
 _WRONG_USAGE, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
-YOUNG_OBJECTS = 50_000
-"""Start-up makes fewer than this, and they all survive, so it runs without a collection."""
+YOUNG_OBJECTS = 250_000
+"""Loading and linking an application makes fewer than this, and they all survive, so it needs no collection."""
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -22,6 +22,7 @@ def main(argv: list[str] | None = None) -> int:
     if sys.getfilesystemencoding() != "utf-8":  # for paths and arguments; only a new start can change it
         os.execv(sys.executable, [sys.executable, "-X", "utf8", "-m", "interp", *sys.argv[1:]])
     gc.set_threshold(YOUNG_OBJECTS)
+    import_directly()
     _prepare_streams()
     try:
         status = _dispatch(sys.argv[1:])
@@ -44,6 +45,8 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _dispatch(words: list[str]) -> int:
+    from interp.framework.host import Host
+
     if not words:
         words = ["repl"] if sys.stdin.isatty() else ["-"]
     if words[0] in ("-h", "--help", "help", "-V", "--version") or _is_unknown_word(words[0]):

@@ -95,7 +95,8 @@ def test_a_sound_cell_from_an_older_segment_is_rejected():
         Segment("key", new[: schema.SEGMENT_HEAD.size] + old[schema.SEGMENT_HEAD.size :]).root()
 
 
-def test_the_version_follows_the_declarations(monkeypatch):
-    before = schema.version()
-    monkeypatch.setitem(tree.Local.__annotations__, "variable", "str")
+def test_the_version_follows_the_files_that_declare_the_classes(monkeypatch):
+    stamped, before = [], schema.version()
+    monkeypatch.setattr(schema, "own_sources", lambda packages: stamped.extend(packages))
     assert schema.version() != before
+    assert {cls.__module__.split(".")[1] for cls in schema.CLASSES} <= set(stamped)

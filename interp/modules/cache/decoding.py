@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 
 _LONGEST_NAME = 64  # longer texts are not worth interning
 _PAIR = struct.Struct("<II")
+_CHECKED = CHECKSUM.size  # where the part of a cell that its checksum covers starts
+_PAYLOAD = CELL_HEAD.size - _CHECKED  # within that part
+_cell_head = CELL_HEAD.unpack_from
 
 
 class Corrupt(Exception):
@@ -47,12 +50,17 @@ class Segment:
 
     def decode(self, word: int) -> Any:
         try:
-            return _Decoder(self)[word]
+            return self._decoder()[word]
         except Corrupt:
             if self.repair is None:
                 raise
         self.data = memoryview(self.repair())
-        return _Decoder(self)[word]
+        return self._decoder()[word]
+
+    def _decoder(self) -> _Decoder:
+        decoder = _Decoder(schema.CONSTANTS)
+        decoder.segment = self
+        return decoder
 
 
 class StoredLazy:
@@ -123,53 +131,46 @@ class _Decoder(dict):  # type: ignore[type-arg]
     """Values by word, for one load. What was shared on disk is shared in memory."""
 
     __slots__ = ("segment",)
-
-    def __init__(self, segment: Segment) -> None:
-        self.update(schema.CONSTANTS)
-        self.segment = segment
+    segment: Segment
 
     def __missing__(self, word: int) -> Any:
-        offset, kind, segment = word >> 2, word & 3, self.segment
-        if kind:
-            value: Any = offset if kind == SMALL_INTEGER else StoredLazy(segment, offset << 2)
-        else:
-            data = segment.data
-            try:
-                checksum, size, tag = CELL_HEAD.unpack_from(data, offset)
-            except struct.error:
-                raise Corrupt("a record lies outside its segment") from None
-            start = offset + CELL_HEAD.size
-            if checksum != crc32(data[offset + CHECKSUM.size : start + size], segment.salt ^ offset):
-                raise Corrupt("a record fails its checksum")
-            value = (_READERS.get(tag) or _record_reader(tag))(self, data[start : start + size])
-        self[word] = value
+        offset, segment = word >> 2, self.segment
+        if kind := word & 3:
+            return offset if kind == SMALL_INTEGER else self.setdefault(word, StoredLazy(segment, offset << 2))
+        data = segment.data
+        try:
+            checksum, size, tag = _cell_head(data, offset)
+        except struct.error:
+            raise Corrupt("a record lies outside its segment") from None
+        cell = data[offset + _CHECKED : offset + _CHECKED + _PAYLOAD + size]
+        if checksum != crc32(cell, segment.salt ^ offset):
+            raise Corrupt("a record fails its checksum")
+        value = self[word] = (_READERS.get(tag) or _record_reader(tag))(self, cell)
         return value
 
 
-def _text(decoder: _Decoder, payload: memoryview) -> str:
-    text = str(payload, "utf-8", "surrogatepass")
+def _text(decoder: _Decoder, cell: memoryview) -> str:
+    text = str(cell[_PAYLOAD:], "utf-8", "surrogatepass")
     return intern(text) if len(text) <= _LONGEST_NAME else text
 
 
-def _tuple(decoder: _Decoder, payload: memoryview) -> tuple[Any, ...]:
-    return tuple([decoder[word] for (word,) in CHECKSUM.iter_unpack(payload)])
+def _tuple(decoder: _Decoder, cell: memoryview) -> tuple[Any, ...]:
+    return tuple(map(decoder.__getitem__, struct.unpack_from(f"<{len(cell) // 4 - 1}I", cell, _PAYLOAD)))
 
 
 def _record_reader(tag: int) -> Reader:
     """Derives the reader of a class when its first instance is met."""
     layout = Layout(schema.CLASSES[tag - schema.FIRST_RECORD])
-    cls, fields, unpack, new = layout.cls, layout.word_fields, layout.payload.unpack, object.__new__
+    cls, unpack, new = layout.cls, layout.payload.unpack_from, object.__new__
+    fields = tuple(enumerate(layout.word_fields))
     span = cls.fields[-1] if layout.has_span else None
 
-    def read(decoder: _Decoder, payload: memoryview) -> Any:
-        words, record = unpack(payload), new(cls)
-        values = record.__dict__
-        index = 0
-        for field in fields:
-            values[field] = decoder[words[index]]
-            index += 1
+    def read(decoder: _Decoder, cell: memoryview) -> Any:
+        words, record = unpack(cell, _PAYLOAD), new(cls)
+        for index, field in fields:
+            setattr(record, field, decoder[words[index]])
         if span:
-            values[span] = words[index:]
+            setattr(record, span, words[-4:])
         return record
 
     _READERS[tag] = read
@@ -179,7 +180,7 @@ def _record_reader(tag: int) -> Reader:
 _READERS: dict[int, Reader] = {
     schema.TEXT: _text,
     schema.TUPLE: _tuple,
-    schema.TABLE: lambda decoder, payload: StoredTable(decoder.segment, bytes(payload)),
-    schema.INTEGER: lambda decoder, payload: int.from_bytes(payload, "little", signed=True),
-    schema.FLOAT: lambda decoder, payload: schema.DOUBLE.unpack(payload)[0],
+    schema.TABLE: lambda decoder, cell: StoredTable(decoder.segment, bytes(cell[_PAYLOAD:])),
+    schema.INTEGER: lambda decoder, cell: int.from_bytes(cell[_PAYLOAD:], "little", signed=True),
+    schema.FLOAT: lambda decoder, cell: schema.DOUBLE.unpack_from(cell, _PAYLOAD)[0],
 }

@@ -59,7 +59,5 @@ def text_bytes(text: str) -> bytes:
 
 
 def version() -> str:
-    """Changes with the schema, with Python, and with any file of the code that produces or stores IR."""
-    parts: list[object] = [sys.version, *((cls.__name__, cls.fields, cls.__annotations__) for cls in CLASSES)]
-    parts += own_sources(("syntax", "ir", "modules"))
-    return digest(repr(parts).encode())
+    """Changes with Python, and with any file of the code that declares, produces or stores IR."""
+    return digest(repr((sys.version, own_sources(("syntax", "ir", "modules")))).encode())
