@@ -164,7 +164,8 @@ def test_writers_merge(app):
 
 WRITER = """if True:
     import os, sys
-    from interp.modules import Loader, schema
+    from interp.modules import Loader
+    from interp.modules.cache import schema
     schema.version = lambda: "1" * 32
     for _ in range(10):
         loader = Loader()
