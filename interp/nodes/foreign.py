@@ -74,7 +74,7 @@ class PythonBody(Node):
         code = self.place.root.code  # type: ignore[attr-defined]
         if self.function is None:
             names = [parameter.name for parameter in code.parameters[code.is_static :]]
-            define = find_builtin(self.place.world, "host_values.define")
+            define = find_builtin(self.place.world, "host.values.define")
             self.function = define(self.place.world, code.name, names, self.source)
         return _screened(env[code.is_static :], lambda arguments: self.function.use(self.place, None, arguments))
 
