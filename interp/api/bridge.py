@@ -16,7 +16,7 @@ from weakref import WeakKeyDictionary
 
 from interp.api import errors
 from interp.api.failures import FAILURES, explain
-from interp.api.turns import Turns
+from interp.api.lock import ReentrantLock
 from interp.framework.calls import CallTarget, RootNode
 from interp.framework.directives import boundary
 from interp.framework.host import recover_from, with_room
@@ -43,7 +43,7 @@ class Bridge:
     def __init__(self, world: World, scope: Callable[[], Module]) -> None:
         self.world = world
         self.scope = scope
-        self._turns = Turns()
+        self._lock = ReentrantLock()
         self._host = world.engine.host
         self._senders: dict[str, Callable[..., Any]] = {}
         self._trees: WeakKeyDictionary[Any, tuple[dict[Any, Any], ...]] = WeakKeyDictionary()
@@ -61,22 +61,22 @@ class Bridge:
 
     def run(self, action: Callable[..., T], *arguments: Any) -> T:
         """Runs any code that touches the world."""
-        turns, holder, me = self._turns, self._turns.holder, get_ident()
+        lock, holder, me = self._lock, self._lock.holder, get_ident()
         holder[0] = holder[0] or me
         if holder[0] != me:
-            turns.wait(me)
+            lock.wait(me)
         holder[1] += 1
         try:
             return self._host.enter(self._explained, action, arguments)
         finally:
             holder[1] -= 1
             holder[0] = holder[1] and me
-            if turns.waiting:
-                turns.wake()
+            if lock.waiting:
+                lock.wake()
 
     def run_long(self, action: Callable[..., T], *arguments: Any) -> T:
         """`run`, for code that may interpret a whole program."""
-        return self.run(action, *arguments) if self._turns.holder[1] else self.run(with_room, action, *arguments)
+        return self.run(action, *arguments) if self._lock.holder[1] else self.run(with_room, action, *arguments)
 
     def _explained(self, action: Callable[..., T], arguments: tuple[Any, ...]) -> T:
         try:
@@ -87,31 +87,31 @@ class Bridge:
     def callable(self, callee: Any, method: str | None = None) -> Callable[..., Any]:
         """A Python function that applies `callee`, or calls a method of it.
 
-        A call's shape is its number of positional arguments, with the names of any others.
+        A call's form is its number of positional arguments, with the names of any others.
         """
         targets: dict[Any, CallTarget] = {}
         gates: dict[Any, Callable[[tuple[Any, ...]], Any]] = {}
-        turns, was_brief = self._turns, False
+        lock, was_brief = self._lock, False
 
-        def call_under_lock(shape: Any, arguments: tuple[Any, ...]) -> Any:
-            if shape not in targets:
-                count, *names = shape if isinstance(shape, tuple) else (shape,)
-                targets[shape] = _HostCall(self, callee, method, (None,) * count + tuple(names)).target
-            target = targets[shape]
-            if target.compiled is not None and shape not in gates:
+        def call_under_lock(form: Any, arguments: tuple[Any, ...]) -> Any:
+            if form not in targets:
+                count, *names = form if isinstance(form, tuple) else (form,)
+                targets[form] = _HostCall(self, callee, method, (None,) * count + tuple(names)).target
+            target = targets[form]
+            if target.compiled is not None and form not in gates:
                 from interp.api.gate import gate_to
 
-                gates[shape] = gate_to(target.compiled, turns, self._host)
+                gates[form] = gate_to(target.compiled, lock, self._host)
             return (target.compiled or target.call)(arguments)
 
         def call(*arguments: Any, **named: Any) -> Any:
             nonlocal was_brief
-            shape: Any = len(arguments)
+            form: Any = len(arguments)
             if named:
-                shape, arguments = (shape, *named), (*arguments, *named.values())
-            if shape in gates:
+                form, arguments = (form, *named), (*arguments, *named.values())
+            if form in gates:
                 try:
-                    if (result := gates[shape](arguments)) is not arguments:
+                    if (result := gates[form](arguments)) is not arguments:
                         return result
                 except FAILURES as failure:
                     self.run(self._report, failure)
@@ -119,10 +119,10 @@ class Bridge:
                     recover_from(error)
                     raise
                 finally:
-                    if turns.waiting:
-                        turns.wake()
+                    if lock.waiting:
+                        lock.wake()
             started = perf_counter()
-            result = (self.run if was_brief else self.run_long)(call_under_lock, shape, arguments)
+            result = (self.run if was_brief else self.run_long)(call_under_lock, form, arguments)
             was_brief = perf_counter() - started < _BRIEF_SECONDS
             return result
 

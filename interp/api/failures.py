@@ -8,11 +8,11 @@ from typing import Any, cast
 
 from interp.api import errors, reflection
 from interp.api.interactive import as_typed
+from interp.builtins.errors.traces import module_of, origin_frames, panic_frames
 from interp.builtins.meta.interactive import RESULT
 from interp.builtins.printing.printer import display
 from interp.ir.diagnostics import ERROR, Diagnostic, excerpt
 from interp.modules import InvalidModule, Loader, LoadError, Problem
-from interp.nodes.traces import module_of, origin_frames, panic_frames
 from interp.nodes.world import BASE, World
 from interp.values.errors import DataflowError, Panic
 from interp.values.functions import Function

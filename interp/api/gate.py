@@ -13,7 +13,7 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from interp.api.turns import Turns
+from interp.api.lock import ReentrantLock
 from interp.framework import host
 from interp.jit import busy
 from interp.jit.machine import codegen
@@ -23,11 +23,11 @@ from interp.jit.runtime import cpython
 Entrance = Callable[[tuple[Any, ...]], Any]
 
 
-def gate_to(compiled: Entrance, turns: Turns, border: host.Host) -> Entrance:
+def gate_to(compiled: Entrance, lock: ReentrantLock, border: host.Host) -> Entrance:
     """`compiled` stays good when its target is discarded or compiled again."""
-    addresses = turns.holder.buffer_info()[0], ctypes.addressof(border.depth)
+    addresses = lock.holder.buffer_info()[0], ctypes.addressof(border.depth)
     with busy:
-        return _gate_maker()((compiled, *addresses, turns.holder, border))
+        return _gate_maker()((compiled, *addresses, lock.holder, border))
 
 
 @cache

@@ -38,7 +38,7 @@ def has_member(world: World, value: Any, name: str, seen_from: Module) -> bool:
 def _owners(world: World, value: Any) -> list[Type]:
     if type(value) is Warned:
         return _owners(world, value.value)
-    return [*([value] if isinstance(value, Type) else []), *world.chain(type(value))]
+    return [*([value] if isinstance(value, Type) else []), *world.types_of(type(value))]
 
 
 def _data_members(world: World, value: Any) -> set[str]:

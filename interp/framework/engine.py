@@ -36,7 +36,7 @@ if TYPE_CHECKING:
             """Hears that a target has been called `hot_after` more times, and compiles what is worth it."""
 
         def native_calls(self) -> Iterable[Iterable[CallNode]]:
-            """For each stretch of machine code on this thread's stack, its calls; all innermost first."""
+            """For each segment of this thread's stack that holds machine code, its calls; all innermost first."""
 
         def collect_garbage(self) -> None:
             """Runs the cycle collector over what machine code allocated, too."""
@@ -49,7 +49,7 @@ if TYPE_CHECKING:
 
 
 _BASE_AFTER = 400
-"""Calls and stretches of turns that take about as long in Python as loading the base tier does."""
+"""Calls and bursts of turns that take about as long in Python as loading the base tier does."""
 
 _UNCACHED_BASE_AFTER = 30_000
 """The same, where its runtime has to be assembled first."""
@@ -127,7 +127,7 @@ class Engine(Stable):
         """Python asks at each call. The answer is None until the program has run long enough to need it.
 
         Where nothing is cached the wait is long, so there a loop's `turns` since it last asked count as calls.
-        So does each stretch of the `size` nodes of a long function.
+        `size` is the nodes of a function, or the elements that a builtin is to visit: so many of them count as a call.
         """
         if self.base is None:
             self.interpreted += turns if self.base_after == _UNCACHED_BASE_AFTER else 1

@@ -6,7 +6,7 @@ from interp.framework.calls import CallTarget, RootNode, run_machine_code
 from interp.framework.directives import INTERPRETING, PROFILING, allocation_clock, boundary, expect_changes, inline
 from interp.framework.garbage import collector
 from interp.framework.nodes import Node
-from interp.framework.sharing import outline_of, take_apart
+from interp.framework.sharing import closure_skeleton, take_apart
 from interp.framework.tuples import shaped_like
 
 TYPE_CHECKING = False
@@ -14,15 +14,15 @@ if TYPE_CHECKING:
     from typing import Any, ClassVar
 
     from interp.framework.calls import Location
-    from interp.framework.sharing import Shape
+    from interp.framework.sharing import Skeleton
 
     State = tuple[Any, ...]
 
 _PAGES_HELD = 64
 _MAX_VARIANTS = 32
-_STRETCH_WITH_CODE = 4
+_BURST_WITH_CODE = 4
 
-STRETCH = 32
+BURST = 32
 """How many turns make a run long enough to be worth entering in the top tier."""
 
 
@@ -45,9 +45,9 @@ class Loop(Node):
     calls: int
     heat: int
     """At zero, a run that is long looks for compiled code."""
-    stretch: int
+    burst: int
     is_long: bool
-    """The run under way has lasted a stretch; or every run counts as long, under a fixed threshold."""
+    """The run under way has lasted a burst; or every run counts as long, under a fixed threshold."""
 
     def __init__(self, root: RootNode, location: Location | None) -> None:
         self.root = root
@@ -55,9 +55,9 @@ class Loop(Node):
         root.report_loop()
         root.loops.append(self)
         self.is_long = root.engine.is_eager
-        self.stretch = 1 if root.engine.is_eager else STRETCH
+        self.burst = 1 if root.engine.is_eager else BURST
         self.heat = -root.engine.warm_after if root.engine.is_eager or not root.engine.options.jit else 0
-        self.variants: dict[tuple[Shape, ...], CallTarget] = {}
+        self.variants: dict[tuple[Skeleton, ...], CallTarget] = {}
         self.latest: CallTarget | None = None
 
     def step(self, state: State) -> tuple[bool, State]:
@@ -81,20 +81,20 @@ class Loop(Node):
         """`step`; or, below the top tier, several."""
         if INTERPRETING:
             collector.poll()
-            if (base := self.root.engine.base_tier(self.stretch if self.is_long else 1)) is not None:
+            if (base := self.root.engine.base_tier(self.burst if self.is_long else 1)) is not None:
                 return run_machine_code(base, None, (self.turns, state))
         if PROFILING:
             return self.turns(state)
         return self.step(state)
 
     def turns(self, state: State) -> tuple[bool, State]:
-        """Counts a stretch of turns, or runs the rest in the top tier.
+        """Counts a burst of turns, or runs the rest in the top tier.
 
         It returns between the two, so that the caller lets go of the old state before the new one is examined.
         """
         if self.is_long:
-            self.is_long = self.stretch == 1
-            self.heat += self.stretch
+            self.is_long = self.burst == 1
+            self.heat += self.burst
             target = self.compiled_for(state) if self.heat >= 0 else None
             if target is not None:
                 again, rest = run_machine_code(target.compiled, target.entry, state)
@@ -102,7 +102,7 @@ class Loop(Node):
                     self.is_long = True
                     return True, shaped_like(rest, state)
                 return False, shaped_like(rest, state)
-        left = self.stretch
+        left = self.burst
         while True:
             self.calls += 1
             again, state = self.step(state)
@@ -114,14 +114,14 @@ class Loop(Node):
                 return True, state
 
     @boundary
-    def shapes_of(self, state: State) -> tuple[Shape, ...]:
+    def skeletons_of(self, state: State) -> tuple[Skeleton, ...]:
         """What a variant may take for granted. One loop serves every function that its callers pass."""
-        return tuple([outline_of(value) for value in state])
+        return tuple([closure_skeleton(value) for value in state])
 
     @boundary
     def compiled_for(self, state: State) -> CallTarget | None:
         engine = self.root.engine
-        key = self.shapes_of(state)
+        key = self.skeletons_of(state)
         if key not in self.variants and len(self.variants) >= _MAX_VARIANTS:
             key = (None,) * len(state)
         target = self.variants.get(key)
@@ -145,7 +145,7 @@ class Loop(Node):
     @boundary
     def hurry(self) -> None:
         """Has the run under way look for compiled code at its next turn, and later runs soon."""
-        self.heat, self.is_long, self.stretch = 0, True, min(self.stretch, _STRETCH_WITH_CODE)
+        self.heat, self.is_long, self.burst = 0, True, min(self.burst, _BURST_WITH_CODE)
 
 
 DUE = 1 << 60
@@ -155,14 +155,14 @@ DUE = 1 << 60
 class LoopRoot(RootNode):
     """The rest of a loop, as a function of its state."""
 
-    def __init__(self, loop: Loop, shapes: tuple[Shape, ...]) -> None:
+    def __init__(self, loop: Loop, skeletons: tuple[Skeleton, ...]) -> None:
         name, location = loop.root.name, loop.location or loop.root.location
         if loop.root.is_library and (site := loop.root.engine.call_into_library()) is not None:
             name, location = f"{site.root.owner.name} > {site.target.root.name}", site.location
         super().__init__(loop.root.engine, f"{name} <loop>", location, loop.root)
         self.loop = loop
         self.profiled = loop.root
-        self.shapes = shapes
+        self.skeletons = skeletons
         self.target.signature.result = object
 
     @boundary
@@ -172,7 +172,7 @@ class LoopRoot(RootNode):
     def execute(self, given: State) -> tuple[bool, State]:
         state: State = ()
         for index in range(len(given)):
-            state += (take_apart(given[index], self.shapes[index]),)
+            state += (take_apart(given[index], self.skeletons[index]),)
         state, started = self.loop.enter(state), allocation_clock()
         expect_changes(state, self.loop.counters, self.loop.results)
         while True:

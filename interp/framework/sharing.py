@@ -15,15 +15,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    Shape = tuple[type, tuple[Any, ...] | None] | None
-    """Nothing; a class; or a class and a shape for each field."""
+    Skeleton = tuple[type, tuple[Any, ...] | None] | None
+    """Nothing; a class; or a class and a skeleton for each field."""
 
 MOST_PRIVATE = 32
-"""How many records one shape may take apart."""
+"""How many records one skeleton may take apart."""
 
 
-def take_apart(value: Any, shape: Shape) -> Any:
-    """Promises that the value has this shape, and is not used again. Compiled code gives a virtual copy."""
+def take_apart(value: Any, skeleton: Skeleton) -> Any:
+    """Promises that the value has this skeleton, and is not used again. Compiled code gives a virtual copy."""
     return value
 
 
@@ -49,19 +49,19 @@ def taken(given: Any) -> Any:
     return given
 
 
-def outline_of(value: object) -> Shape:
+def closure_skeleton(value: object) -> Skeleton:
     """A closure's class."""
     return (type(value), None) if getattr(type(value), "code", None) else None
 
 
-def private_shape(value: Record) -> Shape:
+def private_skeleton(value: Record) -> Skeleton:
     """The ways from a record, through records that nothing else holds, to mutable ones with code waiting in them."""
     room = [MOST_PRIVATE]
-    shape = _shape_of(value, room)
-    return shape if room[0] >= 0 else None
+    skeleton = _skeleton_of(value, room)
+    return skeleton if room[0] >= 0 else None
 
 
-def _shape_of(value: Any, room: list[int]) -> Shape:
+def _skeleton_of(value: Any, room: list[int]) -> Skeleton:
     cls = type(value)
     room[0] -= 1
     if room[0] < 0 or (cls.code is not None and cls.has_identity):
@@ -69,19 +69,19 @@ def _shape_of(value: Any, room: list[int]) -> Shape:
     if not cls.may_stay_virtual and any([field.mutable for field in cls.layout]):
         return None
     inner = [_part(value, field.name, room) for field in cls.layout]
-    if not any(inner) and not (cls.may_stay_virtual and any(map(outline_of, value.fields()))):
+    if not any(inner) and not (cls.may_stay_virtual and any(map(closure_skeleton, value.fields()))):
         return None
     return cls, tuple([part or _leaf(field) for part, field in zip(inner, value.fields(), strict=True)])
 
 
-def _part(owner: Record, name: str, room: list[int]) -> Shape:
+def _part(owner: Record, name: str, room: list[int]) -> Skeleton:
     if _holders(owner, name) == _ONE_HOLDER and isinstance(part := getattr(owner, name), Record) and part.layout:
-        return _shape_of(part, room)
+        return _skeleton_of(part, room)
     return None
 
 
-def _leaf(value: object) -> Shape:
-    return (type(None), None) if value is None else outline_of(value)
+def _leaf(value: object) -> Skeleton:
+    return (type(None), None) if value is None else closure_skeleton(value)
 
 
 def _holders(owner: Record, name: str) -> int:

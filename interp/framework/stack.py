@@ -62,13 +62,13 @@ def unwound_calls(error: BaseException) -> list[CallNode]:
 
 def current_calls(engine: Engine) -> Iterator[CallNode]:
     """The calls under way on this thread, innermost first."""
-    stretches = iter(engine.tiers.native_calls() if engine.tiers else ())
+    segments = iter(engine.tiers.native_calls() if engine.tiers else ())
     frame: FrameType | None = sys._getframe(1)
     while frame is not None:
         if frame.f_code is run_machine_code.__code__:
-            yield from next(stretches, ())
+            yield from next(segments, ())
         elif frame.f_code in frame_readers:
             yield from frame_readers[frame.f_code](frame)
         frame = frame.f_back
-    for stretch in stretches:
-        yield from stretch
+    for segment in segments:
+        yield from segment

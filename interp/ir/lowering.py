@@ -7,7 +7,7 @@ from interp.ir.checks import Checks, check_for
 from interp.ir.diagnostics import ERROR, WARNING, Diagnostic
 from interp.ir.expressions import Expressions
 from interp.ir.names import Names, Report, kind_of, parts_of, path_of, path_span, spelling, ungrouped
-from interp.ir.record import Lazy, LazyTable
+from interp.ir.record import Lazy, LazyMap
 from interp.ir.variables import ARGUMENT
 from interp.pauses import without_collector
 from interp.syntax import tree as syntax
@@ -69,9 +69,9 @@ class _ModuleLowering:
             self._guarded(self._conversion, conversion)
         return tree.Module(
             self._name,
-            LazyTable(self._types),
-            LazyTable({name: tuple(methods) for name, methods in self._methods.items()}),
-            LazyTable({name: tuple(conversions) for name, conversions in self._conversions.items()}),
+            LazyMap(self._types),
+            LazyMap({name: tuple(methods) for name, methods in self._methods.items()}),
+            LazyMap({name: tuple(conversions) for name, conversions in self._conversions.items()}),
         )
 
     def _guarded(self, lower_one: Callable[[Any], None], declaration: syntax.Declaration) -> None:

@@ -2,12 +2,12 @@
 
 Operators, `if`, sections and `_` are gone: what is left is method calls, applications and lambdas.
 A variable is a number, unique within its top-level definition. Parts of a module that a run may not
-need sit behind `Lazy` and `LazyTable`.
+need sit behind `Lazy` and `LazyMap`.
 """
 
 from __future__ import annotations
 
-from interp.ir.record import Lazy, LazyTable, Record
+from interp.ir.record import Lazy, LazyMap, Record
 
 Span = tuple[int, int, int, int]
 """First line, first column, last line, last column; 1-based and inclusive."""
@@ -271,6 +271,6 @@ class TypeDef(Record):
 
 class Module(Record):
     name: str  # qualified, as in `Standard.Base.Data.Vector`
-    types: LazyTable[TypeDef]
-    methods: LazyTable[tuple[Method, ...]]  # by name, whatever the owner
-    conversions: LazyTable[tuple[Conversion, ...]]  # by the unqualified name of the target
+    types: LazyMap[TypeDef]
+    methods: LazyMap[tuple[Method, ...]]  # by name, whatever the owner
+    conversions: LazyMap[tuple[Conversion, ...]]  # by the unqualified name of the target

@@ -7,7 +7,7 @@ fingerprint of the text and the answers stands for the code.
 from __future__ import annotations
 
 from interp.ir import tree
-from interp.ir.record import Lazy, LazyTable
+from interp.ir.record import Lazy, LazyMap
 from interp.modules.cache.entries import Code, Question, Receipt
 from interp.modules.files import digest
 from interp.modules.resolution import Resolver
@@ -52,7 +52,7 @@ def compile_module(workspace: Workspace, source: Source) -> tuple[Code, Receipt]
     scope: Any = _Transcript(workspace, source)
     diagnostics: tuple[Diagnostic, ...] = ()
     if source.is_synthetic:
-        module = tree.Module(source.name, LazyTable({}), LazyTable({}), LazyTable({}))
+        module = tree.Module(source.name, LazyMap({}), LazyMap({}), LazyMap({}))
     else:
         from interp.ir.lowering import lower
 

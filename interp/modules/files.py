@@ -55,32 +55,34 @@ class Listing:
 
 class Files:
     def __init__(self) -> None:
-        self._stamps: dict[str, str] = {}
+        self._revisions: dict[str, str] = {}
         self._listings: dict[str, Listing] = {}
 
-    def stamp(self, path: str) -> str:
+    def revision(self, path: str) -> str:
         """A text that is different in any later run if the file or folder has changed.
 
         Take it before reading. It includes the inode's change time, which no program can set. A file
-        changed so recently that it could change again unnoticed gets a stamp that will never recur.
+        changed so recently that it could change again unnoticed gets a revision that will never recur.
         """
-        stamp = self._stamps.get(path)
-        if stamp is None:
+        revision = self._revisions.get(path)
+        if revision is None:
             now = time.time_ns()
             try:
                 status = os.stat(path)
             except OSError:
-                stamp = "absent"
+                revision = "absent"
             else:
                 changed = status.st_mtime_ns if os.name == "nt" else status.st_ctime_ns  # there, its creation
                 settled = abs(now - changed) > (_TICK_NS if changed % 1_000_000_000 else _COARSE_TICK_NS)
-                stamp = f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{changed}" if settled else f"new:{now}"
-            self._stamps[path] = stamp
-        return stamp
+                revision = (
+                    f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{changed}" if settled else f"new:{now}"
+                )
+            self._revisions[path] = revision
+        return revision
 
     def listing(self, folder: str) -> Listing:
         if folder not in self._listings:
-            self.stamp(folder)
+            self.revision(folder)
             self._listings[folder] = Listing(folder)
         return self._listings[folder]
 

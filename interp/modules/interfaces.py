@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from interp.ir.outline import Outline, TypeOutline
-from interp.ir.record import Lazy, LazyTable
+from interp.ir.record import Lazy, LazyMap
 from interp.modules import shapes
 from interp.modules.cache.entries import Header, Interface
 from interp.modules.projects import Source
@@ -19,22 +19,22 @@ if TYPE_CHECKING:
 EMPTY_OUTLINE = Outline(False, (), (), (), (), (), (), ())
 
 
-def interface_of(source: Source, outline: Outline, stamp: str, digest: str) -> Interface:
+def interface_of(source: Source, outline: Outline, revision: str, digest: str) -> Interface:
     types = {declared.name: declared for declared in reversed(outline.types)}  # the first of a name counts
 
     def is_foreign(path: tuple[str, ...]) -> bool:
         return len(path) > 1 or path[0] not in types
 
     return Interface(
-        stamp,
+        revision,
         digest,
         outline.private,
         bool(outline.exports),
         _shape(source, outline),
         Lazy(Header(outline.imports, outline.exports, outline.polyglot_imports)),
-        LazyTable(types),
-        LazyTable({method.name: True for method in outline.extensions if is_foreign(method.owner)}),
-        LazyTable({".".join(method.target): True for method in outline.conversions if is_foreign(method.target)}),
+        LazyMap(types),
+        LazyMap({method.name: True for method in outline.extensions if is_foreign(method.owner)}),
+        LazyMap({".".join(method.target): True for method in outline.conversions if is_foreign(method.target)}),
     )
 
 
@@ -66,7 +66,7 @@ def _shape(source: Source, outline: Outline) -> Struct:
             passed_on.setdefault(name, []).append(shape)
     for name, options in passed_on.items():
         items.setdefault(name, options[0] if len(options) == 1 else Choice(tuple(options)))
-    return Struct(shapes.module_definition(source.name), LazyTable(items))
+    return Struct(shapes.module_definition(source.name), LazyMap(items))
 
 
 def _type_shape(module: str, declared: TypeOutline) -> Struct:
@@ -76,4 +76,4 @@ def _type_shape(module: str, declared: TypeOutline) -> Struct:
         )
         for constructor in declared.constructors
     }
-    return Struct(Definition(shapes.TYPE, module, (declared.name,), declared.span), LazyTable(constructors))
+    return Struct(Definition(shapes.TYPE, module, (declared.name,), declared.span), LazyMap(constructors))

@@ -11,7 +11,7 @@ from interp.modules.errors import LoadError
 from interp.modules.files import read_bytes
 
 
-def read_manifest(path: str, stamp: str) -> Manifest:
+def read_manifest(path: str, revision: str) -> Manifest:
     try:
         fields = yaml.load(read_bytes(path).decode("utf-8-sig"), yaml.BaseLoader)  # every scalar stays a text
     except UnicodeDecodeError as error:
@@ -33,7 +33,7 @@ def read_manifest(path: str, stamp: str) -> Manifest:
     word = r"[^\W\d]\w*", "one word of letters, digits and underscores"
     name = setting("normalized-name", name_in_code(setting("name", "", ".+", "a line of text")), *word)
     prefer_local = setting("prefer-local-libraries", "false", "(?i)true|false", "true or false")
-    return Manifest(stamp, f"{setting('namespace', 'local', *word)}.{name}", prefer_local.lower() == "true")
+    return Manifest(revision, f"{setting('namespace', 'local', *word)}.{name}", prefer_local.lower() == "true")
 
 
 def name_in_code(name: str) -> str:

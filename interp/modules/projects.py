@@ -286,12 +286,12 @@ class Catalogue:
 
     def manifest(self, root: str) -> Manifest:
         path, store = os.path.join(root, MANIFEST), self._store(root)
-        stamp = self._files.stamp(path)
+        revision = self._files.revision(path)
         manifest = store.get("manifest", Manifest)
-        if manifest is None or manifest.stamp != stamp:
+        if manifest is None or manifest.revision != revision:
             from interp.modules.manifests import read_manifest
 
-            manifest = store.put("manifest", read_manifest(path, stamp))
+            manifest = store.put("manifest", read_manifest(path, revision))
         return manifest
 
 

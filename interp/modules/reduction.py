@@ -10,7 +10,7 @@ A thunk that needs its own value, as in an export cycle, has no candidates.
 
 from __future__ import annotations
 
-from interp.ir.record import LazyTable
+from interp.ir.record import LazyMap
 from interp.modules.shapes import Abs, App, Argument, Choice, Leaf, Parameter, Proj, Shape, Struct, Unit, Var
 
 TYPE_CHECKING = False
@@ -100,7 +100,7 @@ class Structure(Value):
 
     def read_back(self, reducer: Reducer) -> Shape:
         items = {name: reducer.normalise(item, self.environment) for name, item in self.term.items.items()}
-        return self.term if items == dict(self.term.items) else Struct(self.definition, LazyTable(items))
+        return self.term if items == dict(self.term.items) else Struct(self.definition, LazyMap(items))
 
 
 class Closure(Value):

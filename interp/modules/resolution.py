@@ -49,7 +49,7 @@ class Resolver:
 
     def witness(self) -> Witness:
         paths = "\0".join(sorted(self._paths))
-        return Witness(tuple(self._libraries.items()), paths, self.workspace.stamps(paths))
+        return Witness(tuple(self._libraries.items()), paths, self.workspace.revisions(paths))
 
     def locate(self, path: Sequence[str]) -> tuple[Source, int] | None:
         """The module named by the longest prefix of an absolute path, and the length of that prefix."""

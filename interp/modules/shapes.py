@@ -12,7 +12,7 @@ applied or projected. `reduction` evaluates these terms.
 
 from __future__ import annotations
 
-from interp.ir.record import LazyTable, Record
+from interp.ir.record import LazyMap, Record
 from interp.ir.tree import Span
 
 MODULE = "module"
@@ -82,7 +82,7 @@ class Struct(Shape):
     """A module, a type or an atom."""
 
     definition: Definition | None
-    items: LazyTable[Shape]
+    items: LazyMap[Shape]
 
 
 class Proj(Shape):
@@ -114,4 +114,4 @@ def module_definition(name: str) -> Definition:
 
 def atom(maker: Definition, fields: dict[str, Shape]) -> Struct:
     """An instance of a type, or one made by a constructor."""
-    return Struct(Definition(ATOM, maker.module, maker.path, maker.span), LazyTable(fields))
+    return Struct(Definition(ATOM, maker.module, maker.path, maker.span), LazyMap(fields))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from interp.ir.record import LazyTable
+from interp.ir.record import LazyMap
 from interp.modules.cache.entries import Index
 
 TYPE_CHECKING = False
@@ -82,4 +82,4 @@ class Visibility:
         ):
             modules.setdefault(name, {})[candidate] = None
         self._workspace.trace(f"indexed the {kind} of {module.name}")
-        return Index(resolver.witness(), LazyTable({name: tuple(found) for name, found in modules.items()}))
+        return Index(resolver.witness(), LazyMap({name: tuple(found) for name, found in modules.items()}))

@@ -54,14 +54,14 @@ class Workspace:
             library = self.catalogue.library(name)
             if root != (library and library.root):
                 return False
-        return self.stamps(witness.paths) == witness.stamps
+        return self.revisions(witness.paths) == witness.revisions
 
-    def stamps(self, paths: str) -> str:
-        return " ".join(map(self.files.stamp, paths.split("\0")))
+    def revisions(self, paths: str) -> str:
+        return " ".join(map(self.files.revision, paths.split("\0")))
 
     def read(self, source: Source) -> bytes:
         if source.path is not None:
-            self.files.stamp(source.path)
+            self.files.revision(source.path)
         return source.read()
 
     def syntax(self, source: Source) -> syntax.Module:
@@ -90,21 +90,21 @@ class Workspace:
         return self._stored_code(source) or self._new_code(source)
 
     def _current_interface(self, source: Source) -> Interface:
-        stamp, key = self.files.stamp(source.path) if source.path else "", source.key("interface")
-        stored = source.store.get(key, Interface, lambda damaged: self._new_interface(source, damaged.stamp))
-        if stored is None or (stored.stamp != stamp and stored.digest != digest(self.read(source))):
-            return source.store.put(key, self._new_interface(source, stamp))
+        revision, key = self.files.revision(source.path) if source.path else "", source.key("interface")
+        stored = source.store.get(key, Interface, lambda damaged: self._new_interface(source, damaged.revision))
+        if stored is None or (stored.revision != revision and stored.digest != digest(self.read(source))):
+            return source.store.put(key, self._new_interface(source, revision))
         self.stats["interfaces_read"] += 1
-        if stored.stamp != stamp:  # touched, but not changed
-            return source.store.put(key, Interface(stamp, *(getattr(stored, field) for field in stored.fields[1:])))
+        if stored.revision != revision:  # touched, but not changed
+            return source.store.put(key, Interface(revision, *(getattr(stored, field) for field in stored.fields[1:])))
         return stored
 
-    def _new_interface(self, source: Source, stamp: str) -> Interface:
+    def _new_interface(self, source: Source, revision: str) -> Interface:
         from interp.ir.outline import outline
         from interp.modules.interfaces import EMPTY_OUTLINE, interface_of
 
         declared = EMPTY_OUTLINE if source.is_synthetic else outline(self.syntax(source))
-        return interface_of(source, declared, stamp, digest(self.read(source)))
+        return interface_of(source, declared, revision, digest(self.read(source)))
 
     def _stored_code(self, source: Source) -> Code | None:
         store = source.store

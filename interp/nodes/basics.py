@@ -27,7 +27,7 @@ class Constant(Node):
         return self.value
 
 
-class Slot(Node):
+class ReadLocal(Node):
     """Whatever the frame holds at an index."""
 
     index: int

@@ -6,7 +6,7 @@ from interp.framework.records import Allocator, Family
 from interp.ir import tree
 from interp.ir.record import Record
 from interp.nodes import basics
-from interp.nodes.basics import Constant, Slot
+from interp.nodes.basics import Constant, ReadLocal
 from interp.nodes.code import GuestCode, locate
 from interp.nodes.sites import FORCE, Argument, Place, Site, value_site
 from interp.nodes.world import BOOLEAN
@@ -43,7 +43,7 @@ class Variable:
         self.remake = remake
 
     def stored(self) -> Any:
-        return Slot(self.index) if self.remake is None else basics.RemakeClosure(self.remake)
+        return ReadLocal(self.index) if self.remake is None else basics.RemakeClosure(self.remake)
 
 
 class Builder:
@@ -256,7 +256,7 @@ class Builder:
         from interp.nodes.operators import Conditional, Operator
 
         def general() -> Any:
-            return self._with_temporary()._site(call, Slot(self.depth), call.name, tail)
+            return self._with_temporary()._site(call, ReadLocal(self.depth), call.name, tail)
 
         def arm(which: Any) -> Callable[[], Any]:
             return lambda: which if isinstance(which, Constant) else self.build(call.arguments[which].value, tail)
@@ -321,7 +321,7 @@ class Builder:
             return Branch(pattern, lambda: inner.build(given.body, tail))
 
         def unwarned() -> Any:
-            return self._with_temporary()._Case(case, tail, Slot(self.depth))
+            return self._with_temporary()._Case(case, tail, ReadLocal(self.depth))
 
         value = scrutinee or self.build(case.scrutinee)
         kind = Case

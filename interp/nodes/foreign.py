@@ -84,7 +84,7 @@ def foreign_link(site: Site, cls: type) -> Link | None:
     world, name = site.place.world, site.method
     if name is None and not site.arguments:
         return None
-    if name is not None and any(world.find_method(owner, name, site.place.module) for owner in world.chain(cls)):
+    if name is not None and any(world.find_method(owner, name, site.place.module) for owner in world.types_of(cls)):
         return None
     return UseJava(site) if cls is Unavailable else UsePython(site)
 

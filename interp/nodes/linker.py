@@ -96,7 +96,7 @@ def _on_instance(site: Site, cls: Any, name: str) -> Link | None:
         return links.refuse_private(site, constructor.definition, constructor.type.module, name) or links.Read(
             site, field_reader(site.place, constructor, constructor.field_names.index(name), cls)
         )
-    for owner in world.chain(cls):
+    for owner in world.types_of(cls):
         code = world.find_method(owner, name, site.place.module)
         if code is not None and (owner.is_singleton or cls is type(None) or not code.is_static):
             return _method(site, cls, owner, code)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from interp.framework.directives import INTERPRETING, boundary
 from interp.framework.nodes import ConditionProfile, InlineCache, Node, Uninitialized
-from interp.nodes.primitives import BuiltinCode, Run, Use
+from interp.nodes.primitives import BuiltinCode, Run, RunBulk, Use
 from interp.nodes.sites import Locator
 from interp.values.errors import DataflowError, Warned
 from interp.values.types import MultiValue, Type
@@ -91,7 +91,7 @@ class Operator(Node):
             node = use.route((), left)
             if hasattr(node, "routes"):
                 node = use.route(node.classes, right)
-            if isinstance(node, Run) and not node.supplied:
+            if isinstance(node, Run) and not node.supplied and not isinstance(node, RunBulk):
                 return node.function
             return Pair(node).call
 
@@ -100,7 +100,7 @@ class Operator(Node):
     @boundary
     def _method(self, cls: type) -> Any:
         world = self.place.world
-        found = (world.find_method(owner, self.name, self.place.module) for owner in world.chain(cls))
+        found = (world.find_method(owner, self.name, self.place.module) for owner in world.types_of(cls))
         return next(filter(None, found), None)
 
 

@@ -17,14 +17,15 @@ Before those it may take parameters that each call site supplies: the `World`, i
 or `ConditionProfile`, or a subclass of `Helper`. A builtin with a helper that calls guest code gets a root,
 cloned for each site. Any other runs as a node in its caller's tree.
 
-A builtin marked `@inline` is compiled with its caller. Without the mark it is a boundary call.
+A builtin marked `@inline` is compiled with its caller. Without the mark it is a boundary call. One whose loop
+is as long as an argument says so with `@bulk`, and then runs as machine code even in a program's first calls.
 """
 
 from __future__ import annotations
 
 import sys
 
-from interp.framework.calls import DirectCall, RootNode
+from interp.framework.calls import DirectCall, RootNode, run_machine_code
 from interp.framework.directives import INTERPRETING, Stable, assume_class, boundary, deoptimize
 from interp.framework.nodes import BranchProfile, ConditionProfile, InlineCache, Node, Uninitialized
 from interp.framework.tuples import replaced, unpacked
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, TypeVar
 
+    from interp.framework.engine import Engine
     from interp.ir import tree
     from interp.nodes.basics import Env
 
@@ -62,6 +64,16 @@ def specializing(function: F) -> F:
     """
     function.__dict__["specializes"] = True
     return builtin(function)
+
+
+def bulk(parameter: str) -> Callable[[F], F]:
+    """Says that a builtin's work grows with one parameter: an integer, a text, or anything that has a `length`."""
+
+    def mark(function: F) -> F:
+        function.__dict__["work_at"] = function.__code__.co_varnames.index(parameter) - function.__code__.co_argcount
+        return function
+
+    return mark
 
 
 class Helper(Node, mixin=True):
@@ -150,6 +162,24 @@ class _OutlinedRoot(RootNode):
         return self.body.execute(arguments)
 
 
+class _Shared(Outlined):
+    build: Any
+
+    @boundary
+    def prepare(self) -> None:
+        self.function = type(self).build(self.place)
+
+    def execute(self, arguments: tuple[Any, ...]) -> Any:
+        if INTERPRETING:
+            return spreader(0, 0, len(arguments))(self.function, (), arguments)
+        return self.function(*arguments)
+
+
+def outlined(place: Place, name: str, key: tuple[Any, ...], build: Callable[[Place], Any]) -> Outlined:
+    """A call of the function that `build` gives, which the world has once for each name and key."""
+    return place.world.shared((name, *key), lambda: type(name, (_Shared,), {"build": build}))(place)
+
+
 class BuiltinCode(Code):
     is_builtin = True
 
@@ -224,6 +254,8 @@ class Use(Stable):
 
     def _run(self, function: Callable[..., Any], supplied: Env) -> Run:
         code = self.code
+        if hasattr(function, "work_at"):
+            return RunBulk(function, supplied, code.skipped, self.place.world.engine)
         if all(wanted is BranchProfile or wanted is ConditionProfile for wanted in code.supplied):
             return Run(function, supplied, code.skipped)
         return RunReentrant(function, supplied, code.skipped, len(code.parameters))
@@ -263,7 +295,7 @@ class Use(Stable):
         if issubclass(object, accepted):
             return 0 if self.specializes else None
         wanted = [
-            kin for option in getattr(accepted, "__args__", (accepted,)) for kin in self.place.world.chain(option)
+            kin for option in getattr(accepted, "__args__", (accepted,)) for kin in self.place.world.types_of(option)
         ]
         return next((index for index, member in enumerate(cls.types) if member in wanted), None)
 
@@ -293,6 +325,26 @@ class RunReentrant(Run):
             return self.spread(self.function, self.supplied, arguments)
         return self.function(*(unpacked(self.supplied) + arguments[self.skipped :]))
 
+
+class RunBulk(Run):
+    """Counts a long input as many calls, so that Python hands the builtin to the base tier. It calls no guest code."""
+
+    def __init__(self, function: Callable[..., Any], supplied: Env, skipped: int, engine: Engine) -> None:
+        super().__init__(function, supplied, skipped)
+        self.engine = engine
+        self.run_at_once = Run(function, supplied, skipped).call
+
+    def call(self, arguments: Env) -> Any:
+        if INTERPRETING:
+            work = arguments[self.function.work_at]  # type: ignore[attr-defined]
+            size = work if type(work) is int else len(work) if type(work) is str else work.length
+            if size > _SHORT_BULK and (base := self.engine.base_tier(0, min(size, _LONG_BULK))) is not None:
+                return run_machine_code(base, None, (self.run_at_once, arguments))
+        return Run.call(self, arguments)
+
+
+_SHORT_BULK, _LONG_BULK = 256, 1 << 20
+"""Shorter inputs stay in Python. Longer ones count no more, so that one call cannot make an empty cache be filled."""
 
 _spreaders: dict[tuple[int, int, int], Any] = {}
 

@@ -11,8 +11,8 @@ from interp.framework.directives import PROFILING, Stable, apart, assume_class, 
 from interp.framework.loops import DUE, Loop
 from interp.framework.nodes import BranchProfile, InlineCache, Node
 from interp.framework.records import Record, fields_of, record
-from interp.framework.sharing import hand_over, private_shape, taken
-from interp.nodes.basics import MakeReady, Slot, Values
+from interp.framework.sharing import hand_over, private_skeleton, taken
+from interp.nodes.basics import MakeReady, ReadLocal, Values
 from interp.values.errors import DataflowError, Located
 from interp.values.functions import Held, TailCall
 from interp.values.types import Atom
@@ -264,15 +264,15 @@ class Trampoline(Loop, final=True):
 
     @boundary
     def _look_for_stream(self, request: TailCall) -> None:
-        if private_shape(request) is not None:
+        if private_skeleton(request) is not None:
             self.owns_stream = True
             if any(type(node) is DirectCall and node.target.compiled for node in self.call_nodes.values()):
                 self.heat = DUE  # it will see few of the callee's turns
 
     @boundary
-    def shapes_of(self, state: Env) -> tuple[Any, ...]:
+    def skeletons_of(self, state: Env) -> tuple[Any, ...]:
         """A request is run once, so what it alone holds is the loop's to change."""
-        return (private_shape(state[0]) if self.owns_stream else None,)
+        return (private_skeleton(state[0]) if self.owns_stream else None,)
 
     def step(self, state: Env) -> tuple[bool, Env]:
         request = state[0]
@@ -373,8 +373,8 @@ def value_site(
 
     def argument(index: int, name: str | None) -> Argument:
         if suspended:
-            return Argument(name, lambda: Site(place, Slot(index), FORCE), lambda: Slot(index))
-        return Argument(name, lambda: Slot(index), lambda: MakeReady(Slot(index)))
+            return Argument(name, lambda: Site(place, ReadLocal(index), FORCE), lambda: ReadLocal(index))
+        return Argument(name, lambda: ReadLocal(index), lambda: MakeReady(ReadLocal(index)))
 
     arguments = tuple([argument(index, name) for index, name in enumerate(names)])
-    return Site(place, Slot(len(names)), method, arguments, **flags)
+    return Site(place, ReadLocal(len(names)), method, arguments, **flags)

@@ -129,7 +129,7 @@ class World(Stable):
         name = _TYPE_NAMES.get(cls) or getattr(cls, "type_name", None)
         return self.type(name) if name else None
 
-    def chain(self, cls: Any) -> Iterator[Type]:
+    def types_of(self, cls: Any) -> Iterator[Type]:
         """The types that a value of this Python class is an instance of, nearest first."""
         if issubclass(cls, MultiValue):
             for member in cls.types:
@@ -147,7 +147,7 @@ class World(Stable):
     def is_instance(self, cls: Any, expected: object) -> bool:
         if isinstance(expected, Eigentype):
             return cls is type(expected.instance)
-        return any(member is expected for member in self.chain(cls))
+        return any(member is expected for member in self.types_of(cls))
 
     def find_method(self, owner: Type, name: str, seen_from: Module) -> Code | None:
         """A method written for exactly this type, static or not."""
@@ -181,7 +181,7 @@ class World(Stable):
 
     def find_conversion(self, cls: Any, target: Type, seen_from: Module) -> Code | None:
         """How to turn a value of this Python class into a `target`."""
-        for source in self.chain(cls):
+        for source in self.types_of(cls):
             for module in self._homes(target.name, (source.module, target.module), seen_from, self.modules.converters):
                 for found in self.modules.module(module.qualified_name).conversions.get(target.name, ()):
                     if self._names(found.target, target, module) and self._names(found.source, source, module):

@@ -1,4 +1,4 @@
-"""Writes tables.py, the LALR tables that lark builds from grammar.lark.
+"""Writes automaton.py, the LALR tables that lark builds from grammar.lark.
 
 Importing lark and analysing the grammar take several times as long as the rest of a short run, so the
 tables are kept in the source tree. A test checks that they are current.
@@ -22,7 +22,7 @@ _HEADER = '''"""Generated from grammar.lark by `python -m interp.syntax.generate
 
 
 def render_tables() -> str:
-    """The text of tables.py. States and rules are numbered by content, so it is the same on every run."""
+    """The text of automaton.py. States and rules are numbered by content, so it is the same on every run."""
     grammar, _ = load_grammar((_FOLDER / "grammar.lark").read_text("utf-8"), "grammar.lark", [], False)
     _, rules, _ = grammar.compile(STARTS, set())
     rules.sort(key=lambda rule: (rule.origin.name, [symbol.name for symbol in rule.expansion]))
@@ -57,4 +57,4 @@ def render_tables() -> str:
 
 
 if __name__ == "__main__":
-    (_FOLDER / "tables.py").write_text(render_tables(), "utf-8")
+    (_FOLDER / "automaton.py").write_text(render_tables(), "utf-8")

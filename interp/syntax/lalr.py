@@ -6,8 +6,8 @@ name, its length and its alias. A start symbol has a first state and an acceptin
 
 from __future__ import annotations
 
+from interp.syntax.automaton import RULES, STARTS, STATES
 from interp.syntax.problems import ParseError, cover, unexpected
-from interp.syntax.tables import RULES, STARTS, STATES
 from interp.syntax.tokens import Item
 
 TYPE_CHECKING = False

@@ -6,9 +6,9 @@ import argparse
 import sys
 
 from interp.modules import Loader, LoadError
-from interp.modules.cache import schema
+from interp.modules.cache import OBJECT_SUFFIX, Unusable, schema
 from interp.modules.cache.decoding import Corrupt
-from interp.modules.cache.folder import OBJECT_SUFFIX, CacheFile, Unusable, cache_folder
+from interp.modules.cache.folder import CacheFile, cache_folder
 from interp.modules.cache.writing import cache_files, remove, size_limit
 
 _INTERPRETER = ("interp.framework", "interp.values", "interp.nodes", "interp.builtins")

@@ -1,6 +1,6 @@
 """Persistent dictionaries that keep their insertion order.
 
-All the versions in one line of changes share a `Table`. A `Dictionary` is an immutable view of it: how many of
+All the versions in one line of changes share a `HashTable`. A `Dictionary` is an immutable view of it: how many of
 its entries and of its edits that version has seen. So a change to the newest version is made in place, and in
 compiled code allocates nothing.
 
@@ -49,7 +49,7 @@ LONGEST_CHAIN = 8
 
 
 @record
-class Table(Record):
+class HashTable(Record):
     slots: IntArray  # open addressing; a power of two, at least twice the room for entries
     hashes: IntArray  # of each entry's key
     keys: ObjectArray  # empty while every key is a 64-bit integer, which is its own hash
@@ -146,9 +146,9 @@ class Dictionary(Record):
 
 
 @inline
-def frozen_table(index: Arrays, values: Arrays, changes: Arrays = (NO_INTS, NO_INTS)) -> Table:
+def frozen_table(index: Arrays, values: Arrays, changes: Arrays = (NO_INTS, NO_INTS)) -> HashTable:
     """A table that nobody may change yet, given its arrays in three groups."""
-    return Table(*(index + values + changes + (len(index[0]) - 1, 0, FROZEN, 0, None)))
+    return HashTable(*(index + values + changes + (len(index[0]) - 1, 0, FROZEN, 0, None)))
 
 
 NO_TABLE = frozen_table((new_ints(1), NO_INTS, NO_OBJECTS, NO_INTS), (NO_INTS, NO_FLOATS, NO_OBJECTS))

@@ -11,7 +11,7 @@ from interp.builtins.dictionaries import hash_tables, overlays
 from interp.builtins.dictionaries.operations import ABSENT, Writer, dictionary_of, look_up
 from interp.framework.options import Options
 from interp.session import Session
-from interp.values.dictionaries import EMPTY, Binding, Table
+from interp.values.dictionaries import EMPTY, Binding, HashTable
 from interp.values.errors import DataflowError
 
 
@@ -69,7 +69,7 @@ def test_small_dictionaries_are_chains_until_they_outgrow_them(world, keys, valu
             forms[type(dictionary.table)] += 1
             assert (list(dictionary.entries()), dictionary.size) == (list(model.items()), len(model))
             assert [look_up(world, dictionary, key) for key in few] == [model.get(key, ABSENT) for key in few]
-    assert forms[Binding] > 300 and forms[Table] > 100
+    assert forms[Binding] > 300 and forms[HashTable] > 100
 
 
 @pytest.mark.parametrize("entries_per_use", [1, 8])

@@ -3,7 +3,7 @@
 import pytest
 
 from interp.framework.records import Record, record
-from interp.framework.sharing import MOST_PRIVATE, private_shape
+from interp.framework.sharing import MOST_PRIVATE, private_skeleton
 from interp.jit.ir.ssa import ALLOCATIONS
 from interp.values.types import LazyField
 
@@ -199,9 +199,9 @@ class Waiting(Record):
 
 def test_a_shape_stops_at_what_something_else_holds():
     holder = Holder(LazyField(Waiting(), None))
-    assert private_shape(holder) == (Holder, ((LazyField, ((Waiting, None), (type(None), None))),))
-    assert private_shape(Holder(holder)) is None
-    assert private_shape(Holder(holder.held)) is None
+    assert private_skeleton(holder) == (Holder, ((LazyField, ((Waiting, None), (type(None), None))),))
+    assert private_skeleton(Holder(holder)) is None
+    assert private_skeleton(Holder(holder.held)) is None
 
 
 @pytest.mark.parametrize(("length", "is_taken_apart"), [(MOST_PRIVATE - 1, True), (MOST_PRIVATE, False)])
@@ -209,4 +209,4 @@ def test_a_long_chain_is_left_whole(length, is_taken_apart):
     chain = Holder(None)
     for _ in range(length):
         chain.held = LazyField(Waiting(), chain.held)
-    assert (private_shape(chain) is not None) is is_taken_apart
+    assert (private_skeleton(chain) is not None) is is_taken_apart

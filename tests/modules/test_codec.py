@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from interp.ir import tree
-from interp.ir.record import Lazy, LazyTable
+from interp.ir.record import Lazy, LazyMap
 from interp.modules.cache import schema
 from interp.modules.cache.decoding import Corrupt, Segment
 from interp.modules.cache.encoding import encode
@@ -25,7 +25,7 @@ expressions = st.recursive(
     max_leaves=12,
 )
 lazies = st.builds(Lazy, expressions | st.lists(expressions, max_size=2).map(tuple))
-tables = st.dictionaries(texts, expressions | lazies, max_size=4).map(LazyTable)
+tables = st.dictionaries(texts, expressions | lazies, max_size=4).map(LazyMap)
 
 
 def reread(record):
@@ -66,7 +66,7 @@ def test_equal_subtrees_and_texts_are_stored_once():
 
 def test_names_with_one_hash_are_told_apart():
     assert crc32(b"plumless") == crc32(b"buckeroo")
-    both = reread(tree.Module("M", LazyTable({"plumless": 1, "buckeroo": 2}), LazyTable({"plumless": 1}), None))
+    both = reread(tree.Module("M", LazyMap({"plumless": 1, "buckeroo": 2}), LazyMap({"plumless": 1}), None))
     assert (both.types["buckeroo"], both.types["plumless"], both.methods.get("buckeroo")) == (2, 1, None)
 
 
@@ -82,7 +82,7 @@ def test_a_segment_opens_only_under_its_key():
 
 def test_every_changed_byte_and_every_truncation_is_detected(plain):
     body = tree.Bind(1, "x", tree.Block((tree.Literal(2.5), tree.Literal(-(2**70)))), False, True, False, (1, 2, 3, 4))
-    data, chance = encode("key", tree.Module("M", LazyTable({"f": Lazy(body)}), None, None)), random.Random(3)
+    data, chance = encode("key", tree.Module("M", LazyMap({"f": Lazy(body)}), None, None)), random.Random(3)
     for at in range(len(data)):
         for damaged in data[:at], data[:at] + bytes([data[at] ^ chance.randrange(1, 256)]) + data[at + 1 :]:
             with pytest.raises(Corrupt):

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from interp.ir.record import LazyTable
+from interp.ir.record import LazyMap
 from interp.modules.cache.encoding import encode
 from interp.modules.reduction import OutOfFuel, Reducer
 from interp.modules.resolution import Resolver
@@ -41,7 +41,7 @@ def app(function, *positional, **named):
 
 
 def struct(**items):
-    return Struct(None, LazyTable(items))
+    return Struct(None, LazyMap(items))
 
 
 A, B, X, Y = leaf("a"), leaf("b"), Var("x"), Var("y")

@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from interp.modules.navigation.definitions import Place, where
+from interp.modules.navigation.definitions import Spot, where
 
 INTS = "zero = 0\n¶add a b = a + b"
 OPS = "type Ops\n    Value add zero\n    plus self = self.add\nmake m = Ops.Value m.add m.zero"
@@ -18,7 +18,7 @@ def ask(box, **modules):
             for column, character in enumerate(line, 1):
                 if character in marks:
                     shift = sum(map(line[: column - 1].count, marks))
-                    marks[character].append(Place(str(box.root / f"App/src/{name}.enso"), number, column - shift))
+                    marks[character].append(Spot(str(box.root / f"App/src/{name}.enso"), number, column - shift))
         modules[name] = "\n".join(lines).replace("§", "").replace("¶", "")
     box.project(**modules)
     [asked] = marks["§"]

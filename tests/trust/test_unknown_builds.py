@@ -9,7 +9,7 @@ from interp.jit.runtime import cpython
 
 TWO_CONTEXTS = """
 import interp
-from interp.jit import cpython
+from interp.jit.runtime import cpython
 
 {change}
 for _ in range(2):

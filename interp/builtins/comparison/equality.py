@@ -17,13 +17,12 @@ from interp.builtins.comparison.structure import (
     is_atom_of,
     is_wrapper,
     method_caller,
-    outlined,
 )
 from interp.framework.arrays import peek
 from interp.framework.directives import Stable, assume_class, fits_word, inline
 from interp.framework.loops import Loop
 from interp.framework.nodes import BranchProfile, InlineCache, Node
-from interp.nodes.primitives import specializing
+from interp.nodes.primitives import outlined, specializing
 from interp.nodes.sites import Place
 from interp.values.dictionaries import Dictionary
 from interp.values.errors import Warned
@@ -306,8 +305,8 @@ class Fields(Loop):
         self.leading = self.fields[:-1]
         self.is_plain = all(field.kind in (int, bool) for field in left.layout)
         """Such an atom is equal to itself field by field, so its identity need not be asked."""
-        self.may_chain = left.layout[-1].kind is object and right.layout[-1].kind is object
-        self.chained = BranchProfile()
+        self.may_link = left.layout[-1].kind is object and right.layout[-1].kind is object
+        self.linked = BranchProfile()
 
     def same(self, left: Any, right: Any, depth: int = 0) -> bool:
         return (not self.is_plain and left is right) or self._same_fields(self.fields, left, right, depth)
@@ -321,7 +320,7 @@ class Fields(Loop):
         return True
 
     def same_deep(self, left: Any, right: Any, depth: int) -> bool:
-        if self.may_chain:
+        if self.may_link:
             return self.run((left, right, depth, True))[3]
         return self._same_fields(self.fields, left, right, depth)
 
@@ -334,7 +333,7 @@ class Fields(Loop):
         first, second, comparison = self.fields[-1]
         left, right = first(left), second(right)
         if type(left) is self.left and type(right) is self.right:
-            self.chained.enter()
+            self.linked.enter()
             return left is not right, (left, right, depth, True)
         return False, (left, right, depth, comparison.same(left, right, depth))
 

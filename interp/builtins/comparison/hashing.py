@@ -11,13 +11,12 @@ from interp.builtins.comparison.structure import (
     field_readers,
     has_comparator,
     is_wrapper,
-    outlined,
 )
 from interp.framework.arrays import peek
 from interp.framework.directives import assume_class, boundary, fits_word, inline, pure, wrapping_multiply
 from interp.framework.loops import Loop
 from interp.framework.nodes import BranchProfile, InlineCache, Node
-from interp.nodes.primitives import specializing
+from interp.nodes.primitives import outlined, specializing
 from interp.nodes.sites import Place
 from interp.values.dictionaries import Dictionary
 from interp.values.errors import Warned

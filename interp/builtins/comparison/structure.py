@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from interp.framework.directives import INTERPRETING, assume_class, boundary
+from interp.framework.directives import assume_class
 from interp.framework.nodes import Node
 from interp.nodes.linker import field_reader
-from interp.nodes.primitives import Caller, Outlined, spreader
+from interp.nodes.primitives import Caller
 from interp.nodes.sites import Place
 from interp.values.errors import Warned
 from interp.values.text import Rope, flatten
@@ -14,7 +14,6 @@ from interp.values.vectors import Array
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
     from interp.nodes.world import World
@@ -85,21 +84,3 @@ def is_wrapper(cls: type) -> bool:
 
 def is_atom_of(cls: type, type_name: str) -> bool:
     return issubclass(cls, Atom) and cls.constructor.type.qualified_name == type_name
-
-
-class _Shared(Outlined):
-    build: Any
-
-    @boundary
-    def prepare(self) -> None:
-        self.function = type(self).build(self.place)
-
-    def execute(self, arguments: tuple[Any, ...]) -> Any:
-        if INTERPRETING:
-            return spreader(0, 0, len(arguments))(self.function, (), arguments)
-        return self.function(*arguments)
-
-
-def outlined(place: Place, name: str, key: tuple[Any, ...], build: Callable[[Place], Any]) -> Outlined:
-    """A call of the function that `build` gives, which the world has once for each name and key."""
-    return place.world.shared((name, *key), lambda: type(name, (_Shared,), {"build": build}))(place)

@@ -15,7 +15,7 @@ from interp.framework.arrays import (
 )
 from interp.framework.directives import assume_class, boundary, inline
 from interp.nodes.primitives import Outlined
-from interp.values.dictionaries import FREE, NO_TABLE, Binding, Dictionary, Table, frozen_table
+from interp.values.dictionaries import FREE, NO_TABLE, Binding, Dictionary, HashTable, frozen_table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,8 +47,8 @@ class Rearrange(_Work):
 
     def execute(self, arguments: tuple[Any, ...]) -> Any:
         source, target, count, edits, entry, omitted = arguments
-        assume_class(source, Table)
-        assume_class(target, Table)
+        assume_class(source, HashTable)
+        assume_class(target, HashTable)
         places = _move_entries(source, target, count, edits, omitted)
         _undo_later_edits(source, target, count, edits, places)
         return places[entry] if entry >= 0 else -1
@@ -61,15 +61,15 @@ class Compact(_Work):
     def prepare(self) -> None:
         self.rearrange = Rearrange(self.place)
 
-    def table_for(self, source: Any, count: int, edits: int, size: int) -> Table:
+    def table_for(self, source: Any, count: int, edits: int, size: int) -> HashTable:
         table = self.call((source, count, edits, size))
-        assume_class(table, Table)
+        assume_class(table, HashTable)
         return table
 
     def execute(self, arguments: tuple[Any, ...]) -> Any:
         source, count, edits, size = arguments
         if type(source) is not Binding:
-            assume_class(source, Table)
+            assume_class(source, HashTable)
         needs = _needs_of_chain(source) if type(source) is Binding else _abilities(source)
         table = frozen_table((NO_TABLE.slots,) + _new_keys(size, needs), _new_values(size, needs))
         if type(source) is Binding:
@@ -87,16 +87,16 @@ class Copy(_Work):
         self.rearrange = Rearrange(self.place)
         self.compact = Compact(self.place)
 
-    def table_for(self, version: Dictionary, entry: int, code: int, needs: int) -> Table:
+    def table_for(self, version: Dictionary, entry: int, code: int, needs: int) -> HashTable:
         copy = self.call((version.table, version.count, version.edits, version.size, entry, code, needs))
-        assume_class(copy, Table)
+        assume_class(copy, HashTable)
         return copy
 
     def execute(self, arguments: tuple[Any, ...]) -> Any:
         source, count, edits, size, entry, code, needs = arguments
         if type(source) is Binding:
             source, count = self.compact.table_for(source, count, 0, size), size
-        assume_class(source, Table)
+        assume_class(source, HashTable)
         has = _abilities(source) if size > 0 else needs & _STORAGE
         needs |= has | (EDITS if edits > 0 and size > 0 else 0) | (REMOVALS if size < count else 0)
         omitted = entry if needs & OMIT != 0 else -1
@@ -133,7 +133,7 @@ class Copy(_Work):
 
 
 @inline
-def _abilities(table: Table) -> int:
+def _abilities(table: HashTable) -> int:
     kind = INTS if len(table.ints) > 0 else FLOATS if len(table.floats) > 0 else OBJECTS
     return kind | (BOXED_KEYS if len(table.keys) > 0 else 0)
 
@@ -157,7 +157,7 @@ def _room(size: int, edits: int, needs: int) -> int:
 
 
 @inline
-def _new_table(source: Table, shares: bool, room: int, size: int, edits: int, needs: int) -> Table:
+def _new_table(source: HashTable, shares: bool, room: int, size: int, edits: int, needs: int) -> HashTable:
     kind = needs & (INTS | FLOATS | OBJECTS)
     boxed = kind != INTS and kind != FLOATS
     log = 0
@@ -187,7 +187,7 @@ def _new_values(room: int, needs: int) -> tuple[Any, ...]:
 
 
 @inline
-def _copy_columns(source: Table, target: Table, count: int, shares: bool) -> None:
+def _copy_columns(source: HashTable, target: HashTable, count: int, shares: bool) -> None:
     if not shares:
         copy_items(source.hashes, 0, target.hashes, 0, count)
         copy_items(source.keys, 0, target.keys, 0, min(count, len(source.keys)))
@@ -201,7 +201,7 @@ def _copy_columns(source: Table, target: Table, count: int, shares: bool) -> Non
 
 
 @inline
-def _move_entries(source: Table, target: Table, count: int, edits: int, omitted: int) -> IntArray:
+def _move_entries(source: HashTable, target: HashTable, count: int, edits: int, omitted: int) -> IntArray:
     """Closes gaps and boxes what must be. Gives the new index of each entry, or -1."""
     places = new_ints(count)
     entry = place = 0
@@ -222,7 +222,7 @@ def _move_entries(source: Table, target: Table, count: int, edits: int, omitted:
 
 
 @inline
-def _move_bindings(chain: Any, table: Table) -> None:
+def _move_bindings(chain: Any, table: HashTable) -> None:
     """An entry gets its first key and its last value."""
     written = 0
     while chain is not None:
@@ -238,7 +238,7 @@ def _move_bindings(chain: Any, table: Table) -> None:
 
 
 @inline
-def _write_value(table: Table, entry: int, value: Any) -> None:
+def _write_value(table: HashTable, entry: int, value: Any) -> None:
     if len(table.ints) > 0:
         assume_class(value, int)
         table.ints[entry] = value
@@ -250,7 +250,7 @@ def _write_value(table: Table, entry: int, value: Any) -> None:
 
 
 @inline
-def _move_value(source: Table, index: int, target: Table, place: int) -> None:
+def _move_value(source: HashTable, index: int, target: HashTable, place: int) -> None:
     if len(target.ints) > 0:
         target.ints[place] = source.ints[index]
     elif len(target.floats) > 0:
@@ -262,7 +262,7 @@ def _move_value(source: Table, index: int, target: Table, place: int) -> None:
 
 
 @inline
-def _undo_later_edits(source: Table, target: Table, count: int, edits: int, places: IntArray) -> None:
+def _undo_later_edits(source: HashTable, target: HashTable, count: int, edits: int, places: IntArray) -> None:
     """Those that another thread has made during the copy are among them."""
     edit = source.edits
     while edit > edits:
@@ -285,7 +285,7 @@ def _copy_slots(source: IntArray, target: IntArray, count: int) -> int:
 
 
 @inline
-def _fill_slots(table: Table, entry: int, end: int) -> None:
+def _fill_slots(table: HashTable, entry: int, end: int) -> None:
     while entry < end:
         code = table.hashes[entry]
         slot, tag = code & table.mask, tag_of(code)

@@ -19,7 +19,7 @@ from interp.framework.directives import (
 from interp.framework.nodes import BranchProfile, ConditionProfile, Node
 from interp.nodes.primitives import Helper
 from interp.nodes.sites import Place
-from interp.values.dictionaries import FREE, LONGEST_CHAIN, Binding, Dictionary, Overlay, Table
+from interp.values.dictionaries import FREE, LONGEST_CHAIN, Binding, Dictionary, HashTable, Overlay
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ class Form(Node):
             if not PROFILING and self._were_outgrown():
                 deoptimize()
             return True
-        assume_class(table, Table)
+        assume_class(table, HashTable)
         return False
 
     @pure
@@ -132,7 +132,7 @@ class Prober(Helper):
         return code, chain
 
     @repeatable
-    def probe(self, table: Table, key: Any) -> tuple[int, int, int]:
+    def probe(self, table: HashTable, key: Any) -> tuple[int, int, int]:
         """The key's hash; then its slot and its entry in the newest version, or else a slot for it and -1."""
         code, word = self.hasher.hash(key), word_of(key)
         slot, tag = code & table.mask, tag_of(code)
@@ -150,14 +150,14 @@ class Prober(Helper):
                     vacancy = slot
             slot = next_slot(slot, tag, table.mask)
 
-    def _is_key(self, table: Table, entry: int, key: Any, word: int) -> bool:
+    def _is_key(self, table: HashTable, entry: int, key: Any, word: int) -> bool:
         if self.keys_are_integers.test(len(table.keys) == 0):
             return self.integer_keys.same(peek(table.hashes, entry), key, 0)
         if self.is_packed.test(word != 0) and self.has_word.test(peek(table.words, entry) == word):
             return True
         return self.boxed_keys.same(peek(table.keys, entry), key, 0)
 
-    def later_edit(self, table: Table, dictionary: Dictionary, key: Any, code: int) -> int:
+    def later_edit(self, table: HashTable, dictionary: Dictionary, key: Any, code: int) -> int:
         """The first edit after this version that displaced the key's value, or -1."""
         if not self.is_old.test(table.edits != dictionary.edits):
             return -1
@@ -172,7 +172,7 @@ class Prober(Helper):
 
 
 @inline
-def _next_edit(table: Table, code: int, edit: int) -> int:
+def _next_edit(table: HashTable, code: int, edit: int) -> int:
     """The first edit from `edit` on whose key has this hash, or -1."""
     if table.edits - edit > _EDITS_SCANNED:
         return _next_edit_by_index(table, code, edit)
@@ -183,7 +183,7 @@ def _next_edit(table: Table, code: int, edit: int) -> int:
     return -1
 
 
-def _next_edit_by_index(table: Table, code: int, edit: int) -> int:
+def _next_edit_by_index(table: HashTable, code: int, edit: int) -> int:
     from bisect import bisect_left
 
     # The index is taken out of the table while it is extended, so no other thread sees it half done.
@@ -208,19 +208,19 @@ class Values(Node):
         self.are_ints = ConditionProfile()
         self.are_floats = ConditionProfile()
 
-    def read(self, table: Table, index: int) -> Any:
+    def read(self, table: HashTable, index: int) -> Any:
         if self.are_ints.test(len(table.ints) > 0):
             return table.ints[index]
         if self.are_floats.test(len(table.floats) > 0):
             return table.floats[index]
         return table.objects[index]
 
-    def fits(self, table: Table, value: Any) -> bool:
+    def fits(self, table: HashTable, value: Any) -> bool:
         if self.are_ints.test(len(table.ints) > 0):
             return is_word(value)
         return type(value) is float or not self.are_floats.test(len(table.floats) > 0)
 
-    def write(self, table: Table, index: int, value: Any) -> None:
+    def write(self, table: HashTable, index: int, value: Any) -> None:
         """The value `fits`."""
         if self.are_ints.test(len(table.ints) > 0):
             assume_class(value, int)
@@ -231,7 +231,7 @@ class Values(Node):
         else:
             table.objects[index] = value
 
-    def log(self, table: Table, entry: int, edit: int) -> None:
+    def log(self, table: HashTable, entry: int, edit: int) -> None:
         """Saves an entry's value for older versions, and publishes the edit."""
         saved = len(table.hashes) + edit
         if self.are_ints.test(len(table.ints) > 0):
@@ -250,7 +250,7 @@ def is_word(value: Any) -> bool:
 
 
 @inline
-def claim(table: Table, changes: int) -> bool:
+def claim(table: HashTable, changes: int) -> bool:
     """Whether the version that has seen this many changes is the newest. If so, it is no longer."""
     if table.changes != changes:
         return False

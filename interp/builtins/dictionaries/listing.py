@@ -9,7 +9,7 @@ from interp.framework.directives import INTERPRETING, inline
 from interp.framework.nodes import ConditionProfile
 from interp.nodes.primitives import Helper
 from interp.nodes.sites import Place
-from interp.values.dictionaries import Dictionary, Table
+from interp.values.dictionaries import Dictionary, HashTable
 from interp.values.vectors import FloatVector, IntVector, ObjectVector
 
 TYPE_CHECKING = False
@@ -50,15 +50,15 @@ class Columns(Helper):
             return _vector(dictionary.values())
         return self._values(self._compacted(dictionary), dictionary.size)
 
-    def _compacted(self, dictionary: Dictionary) -> Table:
+    def _compacted(self, dictionary: Dictionary) -> HashTable:
         return self.compact.table_for(dictionary.table, dictionary.count, dictionary.edits, dictionary.size)
 
-    def _keys(self, table: Table, size: int) -> Any:
+    def _keys(self, table: HashTable, size: int) -> Any:
         if self.boxes_keys.test(len(table.keys) > 0):
             return ObjectVector(table.keys, 0, size)
         return IntVector(table.hashes, 0, size)
 
-    def _values(self, table: Table, size: int) -> Any:
+    def _values(self, table: HashTable, size: int) -> Any:
         if self.are_ints.test(len(table.ints) > 0):
             return IntVector(_prefix(table.ints, new_ints(size)), 0, size)
         if self.are_floats.test(len(table.floats) > 0):

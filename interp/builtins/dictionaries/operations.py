@@ -20,7 +20,7 @@ from interp.framework.loops import Loop
 from interp.framework.nodes import BranchProfile, ClassProfile, ConditionProfile
 from interp.nodes.primitives import Raw, Suspended, TailForcer, builtin
 from interp.nodes.sites import Place
-from interp.values.dictionaries import EMPTY, LONGEST_CHAIN, VACATED, Binding, Dictionary, Table, frozen_table
+from interp.values.dictionaries import EMPTY, LONGEST_CHAIN, VACATED, Binding, Dictionary, HashTable, frozen_table
 from interp.values.functions import Marker
 from interp.values.text import Rope, flatten
 from interp.values.vectors import FloatVector, IntVector, ObjectVector
@@ -160,7 +160,7 @@ class Writer(Prober):
         table = dictionary.table
         if not self.may_overlay or dictionary.size < SMALLEST_OVERLAID:
             return False
-        assume_class(table, Table)
+        assume_class(table, HashTable)
         return self.branches.test(table.changes != dictionary.count + dictionary.edits)
 
     def _insert_over(self, dictionary: Dictionary, key: Any, value: Any, replace: bool) -> Dictionary:
@@ -182,15 +182,15 @@ class Writer(Prober):
         assume_class(binding, Binding)
         return code, binding.entry
 
-    def _may_write(self, table: Table, changes: int, value: Any) -> bool:
+    def _may_write(self, table: HashTable, changes: int, value: Any) -> bool:
         return self.values.fits(table, value) and claim(table, changes)
 
-    def _write_key(self, table: Table, entry: int, key: Any) -> None:
+    def _write_key(self, table: HashTable, entry: int, key: Any) -> None:
         if self.boxes_keys.test(len(table.keys) > 0):
             table.keys[entry] = key
             table.words[entry] = word_of(key)
 
-    def _removed_later(self, table: Table, dictionary: Dictionary, key: Any, code: int) -> int:
+    def _removed_later(self, table: HashTable, dictionary: Dictionary, key: Any, code: int) -> int:
         """The entry of a key that this version has although the newest does not, or -1."""
         edit = self.later_edit(table, dictionary, key, code)
         return table.log[edit] if edit >= 0 else -1
@@ -219,7 +219,7 @@ class Writer(Prober):
 
 
 @inline
-def _may_leave_gap(dictionary: Dictionary, table: Table) -> bool:
+def _may_leave_gap(dictionary: Dictionary, table: HashTable) -> bool:
     """A table that is mostly gaps is copied, so that listing a dictionary costs its size and not what it once held."""
     is_dense = dictionary.count <= 8 * dictionary.size + _FEW_GAPS
     return is_dense and dictionary.edits < len(table.log) and len(table.removed) > 0
@@ -328,7 +328,7 @@ def values(columns: Columns, dictionary: Dictionary) -> object:
 def with_values(possible: ConditionProfile, dictionary: Dictionary, values: Raw) -> object:
     """The same keys with a value each, or Nothing unless both can be shared as they are."""
     table, size = dictionary.table, dictionary.size
-    if type(table) is not Table:
+    if type(table) is not HashTable:
         return None
     is_plain = type(values) is IntVector or type(values) is FloatVector or type(values) is ObjectVector
     if not possible.test(is_plain and values.start == 0 and values.length == size and len(table.removed) == 0):

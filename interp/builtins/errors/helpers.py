@@ -60,7 +60,7 @@ class Origin(Helper):
 
     @boundary
     def _stack(self) -> Any:
-        from interp.builtins.system.runtime import is_enabled
-        from interp.nodes.traces import current_frames
+        from interp.builtins.control.contexts import is_enabled
+        from interp.builtins.errors.traces import current_frames
 
         return current_frames(self.place) if is_enabled(self.place.world, "Dataflow_Stack_Trace") else self.here

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from interp.builtins.errors.helpers import TypeTest
+from interp.builtins.errors.traces import origin_frames, panic_frames, resumed, settle_trace
 from interp.framework.directives import INTERPRETING, boundary, inline
 from interp.framework.nodes import BranchProfile, InlineCache
 from interp.framework.records import Allocator
 from interp.nodes.primitives import Caller, Forcer, Helper, Raw, Suspended, builtin
 from interp.nodes.sites import Place
-from interp.nodes.traces import origin_frames, panic_frames, resumed, settle_trace
 from interp.nodes.world import BASE, World
 from interp.values.errors import DataflowError, Panic
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from interp.builtins.errors.helpers import Origin, TypeTest
+from interp.builtins.errors.traces import program_frames
 from interp.builtins.vectors.reading import to_array
 from interp.framework.directives import inline
 from interp.framework.nodes import BranchProfile, ConditionProfile
 from interp.nodes.primitives import Raw, builtin
 from interp.nodes.sites import Place
-from interp.nodes.traces import program_frames
 from interp.nodes.world import World
 from interp.values.errors import (
     LAST_KEPT,

@@ -101,7 +101,7 @@ class GuestObject:
         world, value = self._world, self._value
         if isinstance(value, Atom) and name in value.constructor.field_names:
             return self._send(world.invoke, (value, name), (), {})
-        owners = [*([value] if isinstance(value, Type) else []), *world.chain(type(value))]
+        owners = [*([value] if isinstance(value, Type) else []), *world.types_of(type(value))]
         found = (name in owner.constructors or world.find_method(owner, name, owner.module) for owner in owners)
         if not self._enter(any, found):
             raise AttributeError(f"{self!r} has no field or method named {name!r}")

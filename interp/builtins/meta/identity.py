@@ -9,9 +9,9 @@ from interp.nodes.primitives import Helper, Raw, builtin
 from interp.nodes.sites import Place
 from interp.nodes.world import World
 from interp.values.errors import Warned
-from interp.values.functions import MISSING, Function
+from interp.values.functions import MISSING
 from interp.values.text import Rope, flatten
-from interp.values.types import Atom, Eigentype, Type, Unavailable
+from interp.values.types import Atom, Eigentype, Type
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,29 +52,6 @@ def type_of(world: World, classifier: Classifier, value: Raw) -> object:
     if found is MISSING:
         return world.error("Errors.Common.Compile_Error.Error", "The value has no Enso type")
     return found
-
-
-def _named(world: World, value: Any) -> Type | None:
-    value = value.value if type(value) is Warned else value
-    return value if isinstance(value, Type) else world.type_of(type(value))
-
-
-@builtin
-def simple_type_name(world: World, value: Raw) -> str:
-    if isinstance(value, Function) and hasattr(value.code, "constructor") and not value.bound:
-        return value.code.name
-    found = _named(world, value)
-    return _host_name(value).rpartition(".")[2] if found is None else found.name
-
-
-@builtin
-def qualified_type_name(world: World, value: Raw) -> str:
-    found = _named(world, value)
-    return _host_name(value) if found is None else found.qualified_name
-
-
-def _host_name(value: Any) -> str:
-    return value.name if type(value) is Unavailable else type(getattr(value, "target", value)).__qualname__
 
 
 @builtin

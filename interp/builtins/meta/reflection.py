@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from interp.builtins.errors.traces import module_of, program_frames
 from interp.builtins.printing.printer import fields_of
 from interp.framework.records import Family
 from interp.nodes.code import annotation_code
 from interp.nodes.primitives import Raw, builtin
 from interp.nodes.sites import Place
-from interp.nodes.traces import module_of, program_frames
 from interp.nodes.world import BOOLEAN, NOTHING, World
 from interp.values.errors import DataflowError, Warned
 from interp.values.functions import Function, Held, Symbol
@@ -169,7 +169,7 @@ def annotation(world: World, target: object, method: Symbol | str, parameter_nam
     if isinstance(target, Type) and name in target.constructors:
         definition, home = target.constructors[name].definition, target.module
     else:
-        owners = [target] if isinstance(target, Type) else world.chain(type(target))
+        owners = [target] if isinstance(target, Type) else world.types_of(type(target))
         if code := next(filter(None, [world.find_method(owner, name, seen_from) for owner in owners]), None):
             definition, home = code.definition, code.module
     annotations = definition.metadata.load().annotations if definition else ()

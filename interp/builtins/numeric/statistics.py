@@ -95,7 +95,7 @@ def dot(left: Iterable[float], right: Iterable[float]) -> float:
     return sum(map(mul, left, right), 0.0)
 
 
-def _shape(name: str, population: bool, count: int, squares: float, highest: float) -> float:
+def _from_moments(name: str, population: bool, count: int, squares: float, highest: float) -> float:
     """A statistic from sums of deviations: squared, and raised to the statistic's own order."""
     if count < (_ORDERS[name] - (population and name != "Skew")):
         return math.nan
@@ -111,7 +111,7 @@ def _shape(name: str, population: bool, count: int, squares: float, highest: flo
     return (weighted - 3 * (count - 1) ** 2) / ((count - 2) * (count - 3))
 
 
-def _running_shapes(name: str, population: bool, numbers: Sequence[float]) -> Iterator[float]:
+def _running_from_moments(name: str, population: bool, numbers: Sequence[float]) -> Iterator[float]:
     """Updates the central moments with each number, which loses less precision than sums of powers do."""
     centre = squares = cubes = fourths = 0.0
     for count, number in enumerate(numbers, 1):
@@ -121,7 +121,7 @@ def _running_shapes(name: str, population: bool, numbers: Sequence[float]) -> It
         fourths += step * (gain * step * (count * count - 3 * count + 3) + 6 * step * squares - 4 * cubes)
         cubes += step * (gain * (count - 2) - 3 * squares)
         squares += gain
-        yield _shape(name, population, count, squares, cubes if name == "Skew" else fourths)
+        yield _from_moments(name, population, count, squares, cubes if name == "Skew" else fourths)
 
 
 def _summary(name: str, population: bool, numbers: Sequence[Any]) -> Any:
@@ -136,7 +136,7 @@ def _summary(name: str, population: bool, numbers: Sequence[Any]) -> Any:
     offsets = deviations(floats(numbers))
     squares = list(map(mul, offsets, offsets))
     highest = dot(squares, offsets if name == "Skew" else squares) if _ORDERS[name] > 2 else 0.0
-    return _shape(name, population, len(offsets), sum(squares), highest)
+    return _from_moments(name, population, len(offsets), sum(squares), highest)
 
 
 def _summaries(name: str, population: bool, numbers: Sequence[Any]) -> Iterator[Any]:
@@ -146,7 +146,7 @@ def _summaries(name: str, population: bool, numbers: Sequence[Any]) -> Iterator[
         return accumulate(_addable(numbers), mul if name == "Product" else None)
     if name == "Mean":
         return (to_float(total) / count for count, total in enumerate(accumulate(_addable(numbers)), 1))
-    return _running_shapes(name, population, floats(numbers))
+    return _running_from_moments(name, population, floats(numbers))
 
 
 @builtin

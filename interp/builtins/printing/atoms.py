@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from interp.builtins.comparison.structure import outlined
 from interp.framework.directives import assume_class
 from interp.framework.nodes import InlineCache, Node
+from interp.nodes.primitives import outlined
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

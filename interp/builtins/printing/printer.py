@@ -90,7 +90,7 @@ class Printer:
     def has_own(self, cls: type, method: str) -> bool:
         if (cls, method) not in self.overrides:
             world = self.world
-            owners = [owner for owner in world.chain(cls) if owner.qualified_name != ANY]
+            owners = [owner for owner in world.types_of(cls) if owner.qualified_name != ANY]
             self.overrides[cls, method] = any(world.find_method(owner, method, owner.module) for owner in owners)
         return self.overrides[cls, method]
 
@@ -344,6 +344,6 @@ def type_error_comment(world: World, comment: str, expected: Raw, actual: Raw) -
 
 
 def _type_name(world: World, value: Any) -> str:
-    from interp.builtins.meta.identity import simple_type_name
+    from interp.builtins.printing.type_names import simple_type_name
 
     return simple_type_name(world, value)

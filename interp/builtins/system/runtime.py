@@ -1,14 +1,13 @@
-"""Stack traces, execution contexts, assertions and the collector."""
+"""Stack traces, assertions and the collector."""
 
 from __future__ import annotations
 
 import os
-from _thread import _local
 
+from interp.builtins.errors.traces import current_frames, origin_frames
 from interp.framework.directives import pure
 from interp.nodes.primitives import Raw, builtin
 from interp.nodes.sites import Place
-from interp.nodes.traces import current_frames, origin_frames
 from interp.nodes.world import World
 from interp.values.errors import Panic
 from interp.values.vectors import vector_of
@@ -57,25 +56,6 @@ def frame_above(place: Place, depth: int) -> object:
     """One element of the stack trace, or `Nothing`."""
     found = _elements(place.world, current_frames(place)[depth : depth + 1]).values()
     return found[0] if found else None
-
-
-class _Contexts(_local):
-    """Which contexts are enabled on this thread."""
-
-    Input = Output = True
-    Dataflow_Stack_Trace = False
-
-
-@builtin
-def is_enabled(world: World, name: str) -> bool:
-    return getattr(world.shared(_Contexts, _Contexts), name)
-
-
-@builtin
-def set_enabled(world: World, name: str, enabled: bool) -> None:
-    setattr(world.shared(_Contexts, _Contexts), name, enabled)
-    if enabled and name == "Dataflow_Stack_Trace":
-        world.deep_origins.value = True
 
 
 @builtin

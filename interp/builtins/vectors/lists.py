@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 
 @record
-class Chain(Record):
-    """No program can reach the cells until the chain is finished, so none sees one change."""
+class ListBuilder(Record):
+    """No program can reach the cells until the builder is finished, so none sees one change."""
 
     first: object
     last: object
@@ -24,7 +24,7 @@ class Chain(Record):
 
     mutable = ("first", "last", "warnings")
     may_stay_virtual = True
-    type_name = "Standard.Base.Internal.Chain.Chain"
+    type_name = "Standard.Base.Internal.List_Builder.List_Builder"
 
 
 class Joiner(Helper):
@@ -33,34 +33,34 @@ class Joiner(Helper):
         self.layouts = ClassProfile()
         self.is_warned = BranchProfile()
 
-    def append(self, chain: Chain, cell: Any) -> None:
+    def append(self, builder: ListBuilder, cell: Any) -> None:
         if type(cell) is Warned:
             self.is_warned.enter()
-            chain.warnings = gather_warnings(chain.warnings, cell)
+            builder.warnings = gather_warnings(builder.warnings, cell)
             cell = cell.value
-        last, cell = chain.last, allocated(cell)
+        last, cell = builder.last, allocated(cell)
         if last is None:
-            chain.first = cell
+            builder.first = cell
         else:
             self.layouts.note(last)
             amend(last, "f1", cell)
-        chain.last = cell
+        builder.last = cell
 
 
 @builtin
 @inline
 def new(empty: object) -> object:
-    return Chain(empty, None, None)
+    return ListBuilder(empty, None, None)
 
 
 @builtin
 @inline
-def append(joiner: Joiner, chain: Chain, cell: Raw) -> object:
-    joiner.append(chain, cell)
-    return chain
+def append(joiner: Joiner, builder: ListBuilder, cell: Raw) -> object:
+    joiner.append(builder, cell)
+    return builder
 
 
 @builtin
 @inline
-def finish(plain: ConditionProfile, chain: Chain) -> object:
-    return chain.first if plain.test(chain.warnings is None) else Warned(chain.first, chain.warnings)  # type: ignore[arg-type]
+def finish(plain: ConditionProfile, builder: ListBuilder) -> object:
+    return builder.first if plain.test(builder.warnings is None) else Warned(builder.first, builder.warnings)  # type: ignore[arg-type]

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from interp.framework.calls import CallTarget, RootNode
-from interp.framework.loops import STRETCH, LoopRoot
+from interp.framework.loops import BURST, LoopRoot
 
 Effort = tuple[bool, int, bool]
 """The fields of `inlining.Effort`."""
@@ -77,7 +77,7 @@ class Plan:
         for caller in callers:
             loops = [loop.latest for loop in caller.loops if loop.latest and not isinstance(root, LoopRoot)]
             for outer in (caller.target, *sorted(loops, key=lambda variant: -variant.calls)):
-                if (outer.calls >= STRETCH or outer is not caller.target) and outer.is_profiled():
+                if (outer.calls >= BURST or outer is not caller.target) and outer.is_profiled():
                     has_code = outer.unit is not None and not (is_full and outer.unit.is_provisional)
                     return None if has_code or outer in self.chosen or outer.heat < _GIVEN_UP else outer
         return None
@@ -88,7 +88,7 @@ def _is_kernel(hot: Iterable[CallTarget]) -> bool:
     pending, originals = list(found), {}
     while pending:
         root = pending.pop()
-        originals[root.owner.original, root.name, root.location] = root.size * (root.target.calls >= STRETCH)
+        originals[root.owner.original, root.name, root.location] = root.size * (root.target.calls >= BURST)
         if sum(originals.values()) > _KERNEL_NODES:
             return False
         near = {*root.callees, *[site.root for site in root.target.callers]} - found
@@ -115,6 +115,6 @@ def _reach(start: RootNode, enough: int) -> int:
         owners = {outer.owner for outer in path}
         for callee in root.callees:
             is_known = callee.owner is callee or callee.owner in owners or len(root.callees) == 1 or len(path) == 1
-            if is_known and callee.target.calls >= STRETCH and callee not in path:
+            if is_known and callee.target.calls >= BURST and callee not in path:
                 pending.append((callee, path))
     return size

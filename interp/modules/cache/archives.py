@@ -13,7 +13,8 @@ import sys
 from binascii import crc32
 from struct import Struct
 
-from interp.modules.cache.folder import OBJECT_SUFFIX, Unusable, read_private
+from interp.modules.cache import OBJECT_SUFFIX, Unusable
+from interp.modules.cache.folder import read_private
 from interp.modules.files import digest, own_sources
 
 TYPE_CHECKING = False

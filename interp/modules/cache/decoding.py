@@ -80,7 +80,7 @@ class StoredLazy:
 
 
 class StoredTable(Mapping):  # type: ignore[type-arg]
-    """A `LazyTable` in a segment: the hashes of all its names, then a pair of words for each entry."""
+    """A `LazyMap` in a segment: the hashes of all its names, then a pair of words for each entry."""
 
     def __init__(self, segment: Segment, payload: bytes) -> None:
         self._segment = segment

@@ -5,7 +5,7 @@ from __future__ import annotations
 from binascii import crc32
 from struct import pack
 
-from interp.ir.record import Lazy, LazyTable, Record
+from interp.ir.record import Lazy, LazyMap, Record
 from interp.modules.cache import schema
 from interp.modules.cache.decoding import StoredLazy, StoredTable
 from interp.modules.cache.schema import CELL_HEAD, CHECKSUM, SEGMENT_HEAD, WORD_LIMIT, Layout, text_bytes
@@ -104,7 +104,7 @@ _WRITERS: dict[type, Callable[[_Encoder, Any], int]] = {
     tuple: _Encoder._tuple,
     Lazy: _Encoder._lazy,
     StoredLazy: _Encoder._lazy,
-    LazyTable: _Encoder._table,
+    LazyMap: _Encoder._table,
     StoredTable: _Encoder._table,
     **dict.fromkeys(schema.CLASSES, _Encoder._record),
 }

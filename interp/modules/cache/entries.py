@@ -1,11 +1,11 @@
-"""The records that a cache file holds. Each says, by its `stamp` or `witness`, when it may be trusted."""
+"""The records that a cache file holds. Each says, by its `revision` or `witness`, when it may be trusted."""
 
 from __future__ import annotations
 
 from interp.ir import tree
 from interp.ir.diagnostics import Diagnostic
 from interp.ir.outline import Export, Import, PolyglotImport, TypeOutline
-from interp.ir.record import Lazy, LazyTable, Record
+from interp.ir.record import Lazy, LazyMap, Record
 from interp.modules.shapes import Struct
 
 
@@ -13,13 +13,13 @@ class Directory(Record):
     """The root of a cache file."""
 
     owner: str  # the path of the project or script
-    segments: LazyTable[tuple[int, int]]  # by key, where each starts and ends
+    segments: LazyMap[tuple[int, int]]  # by key, where each starts and ends
 
 
 class Manifest(Record):
     """What is used of `package.yaml`."""
 
-    stamp: str
+    revision: str
     name: str  # `namespace.Name`
     prefer_local_libraries: bool
 
@@ -35,15 +35,15 @@ class Header(Record):
 class Interface(Record):
     """What other modules can know of a module. It follows from the module's own text alone."""
 
-    stamp: str
+    revision: str
     digest: str  # of the text
     private: bool
     has_exports: bool
     shape: Struct
     header: Lazy[Header]
-    types: LazyTable[TypeOutline]
-    extensions: LazyTable[bool]  # the names of its methods on types from elsewhere
-    conversions: LazyTable[bool]  # the paths, as written, of the types from elsewhere that it converts to
+    types: LazyMap[TypeOutline]
+    extensions: LazyMap[bool]  # the names of its methods on types from elsewhere
+    conversions: LazyMap[bool]  # the paths, as written, of the types from elsewhere that it converts to
 
 
 class Witness(Record):
@@ -51,7 +51,7 @@ class Witness(Record):
 
     libraries: tuple[tuple[str, str | None], ...]  # each name that was looked for, and the folder found
     paths: str  # files and folders, separated by NUL
-    stamps: str
+    revisions: str
 
 
 class Question(Record):
@@ -85,4 +85,4 @@ class Index(Record):
     """Modules, by the name of an extension method or of a conversion's target."""
 
     witness: Witness
-    modules: LazyTable[tuple[str, ...]]
+    modules: LazyMap[tuple[str, ...]]

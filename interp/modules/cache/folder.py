@@ -14,9 +14,8 @@ import stat
 import sys
 import time
 from binascii import crc32
-from struct import Struct
 
-from interp.modules.cache import schema
+from interp.modules.cache import BINARY, DIRECTORY_KEY, FILE_HEAD, IS_POSIX, MAGIC, SUFFIX, Unusable, schema
 from interp.modules.cache.decoding import Corrupt, Segment
 from interp.modules.errors import LoadError
 
@@ -32,16 +31,8 @@ if TYPE_CHECKING:
 
     R = TypeVar("R", bound=Record)
 
-FILE_HEAD = Struct("<8s32sQ")
-MAGIC = b"interpIR"
-SUFFIX, OBJECT_SUFFIX = ".ir", ".o"
-DIRECTORY_KEY = "directory"
 _SMALL_FILE = 64 * 1024  # is read outright, since a mapping ties up a descriptor and scripts may be many
 _TOUCH_AFTER_SECONDS = 60  # a file's modification time says when it was last used, to within this
-
-IS_POSIX = hasattr(os, "geteuid")
-"""Windows has no owner or mode to check (a user's folders are private there), and cannot replace a mapped file."""
-BINARY = getattr(os, "O_BINARY", 0)
 
 
 def cache_folder() -> str:
@@ -51,10 +42,6 @@ def cache_folder() -> str:
         variable = "LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME"
         root = os.path.join(os.environ.get(variable) or os.path.expanduser(default), "interp")
     return os.path.join(os.path.abspath(root), "ir")
-
-
-class Unusable(Exception):
-    """Why a cache file is not read."""
 
 
 class CacheFile:

@@ -9,7 +9,8 @@ from __future__ import annotations
 
 import os
 
-from interp.modules.cache.folder import OBJECT_SUFFIX, Unusable, read_private
+from interp.modules.cache import OBJECT_SUFFIX, Unusable
+from interp.modules.cache.folder import read_private
 from interp.modules.files import digest
 
 TYPE_CHECKING = False

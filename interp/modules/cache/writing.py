@@ -11,11 +11,8 @@ import errno
 import os
 import time
 
-from interp.ir.record import LazyTable
-from interp.modules.cache.decoding import Corrupt
-from interp.modules.cache.encoding import encode
-from interp.modules.cache.entries import Directory
-from interp.modules.cache.folder import (
+from interp.ir.record import LazyMap
+from interp.modules.cache import (
     BINARY,
     DIRECTORY_KEY,
     FILE_HEAD,
@@ -23,10 +20,16 @@ from interp.modules.cache.folder import (
     MAGIC,
     OBJECT_SUFFIX,
     SUFFIX,
-    Store,
     Unusable,
 )
+from interp.modules.cache.decoding import Corrupt
+from interp.modules.cache.encoding import encode
+from interp.modules.cache.entries import Directory
 from interp.modules.errors import LoadError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from interp.modules.cache.folder import Store
 
 DEFAULT_LIMIT_MB = 256
 MOST_FILES = 2000  # of each kind; keeps `trim` quick
@@ -49,7 +52,7 @@ def write(store: Store, version: str) -> int:
     for key, segment in segments.items():
         extents[key] = end, end + len(segment)
         end += len(segment)
-    directory = encode(DIRECTORY_KEY, Directory(store.owner, LazyTable(extents)))
+    directory = encode(DIRECTORY_KEY, Directory(store.owner, LazyMap(extents)))
     data = b"".join([FILE_HEAD.pack(MAGIC, version.encode(), end), *segments.values(), directory])
     write_files(os.path.dirname(store.path), {store.path: data})
     return len(data)

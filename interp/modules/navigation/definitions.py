@@ -22,7 +22,7 @@ _NUMBERS = f"{BASE}.Data.Numbers"
 
 
 @dataclass(frozen=True)
-class Place:
+class Spot:
     path: str  # a folder for a synthetic module, and the module's name if it has no file
     line: int
     column: int
@@ -33,7 +33,7 @@ class Finding:
     """Where a name is defined. With several places, or with `doubt`, only run time can tell."""
 
     name: str
-    places: tuple[Place, ...]
+    places: tuple[Spot, ...]
     doubt: str | None  # why the name may mean something that is not among the places
     steps: int
 
@@ -136,9 +136,9 @@ class World(Resolver):
                     return found
         return []
 
-    def place(self, definition: Definition) -> Place:
+    def place(self, definition: Definition) -> Spot:
         source = self.source(definition.module)
-        return Place(source.path or source.folder or source.name, *definition.span[:2])
+        return Spot(source.path or source.folder or source.name, *definition.span[:2])
 
     def unfold(self, definition: Definition) -> Shape | None:
         if definition.kind not in (shapes.METHOD, shapes.MEMBER, shapes.CONSTRUCTOR):

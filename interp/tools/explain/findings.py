@@ -12,7 +12,7 @@ from interp.jit.tiers.advice import LIMITS, OFTEN, Adviser, CallPath, Changes, a
 from interp.tools.explain.measures import Measures, grouped, library_method
 from interp.tools.explain.recording import Cutoff, Recorder, Unit
 from interp.tools.explain.residue import Residue
-from interp.tools.profile.places import Place
+from interp.tools.profile.spots import Spot
 from interp.tools.profile.stacks import Activity, Sample
 from interp.tools.profile.table import duration
 
@@ -38,7 +38,7 @@ _EFFORT = (
 class Finding:
     kind: str
     title: str
-    place: Place | None
+    place: Spot | None
     details: list[str]
     seconds: float
     unit: Unit | None = None
@@ -78,7 +78,7 @@ class Analysis:
         """Of all the units that its target has had."""
         return self.measures.in_units(one.number for one in self.histories[unit.target])
 
-    def _subject(self, unit: Unit) -> tuple[str, Place | None]:
+    def _subject(self, unit: Unit) -> tuple[str, Spot | None]:
         """The user's function for which a unit does the most, and its busiest line."""
         samples = [sample for sample in self._samples(unit) if self.measures.line(sample).place]
         line = self.measures.busiest(samples, self.measures.line)

@@ -14,7 +14,7 @@ from interp.tools.explain.runs import Run
 from interp.tools.explain.verdict import Verdict
 from interp.tools.highlighting import Pieces, pieces_of_lines
 from interp.tools.profile import table
-from interp.tools.profile.places import Place
+from interp.tools.profile.spots import Spot
 
 _MARKS = ("refused", "deopt", "python", "compiled", "inlined")
 """What can be said of a line, the most telling first."""
@@ -57,7 +57,7 @@ def render(runs: list[Run], verdict: Verdict | None) -> str:
     )
 
 
-def _marks(unit: Unit) -> Iterator[tuple[Place | None, Mark]]:
+def _marks(unit: Unit) -> Iterator[tuple[Spot | None, Mark]]:
     yield unit.place, Mark("compiled", unit.number, unit.title)
     if unit.definition != unit.place:
         yield unit.definition, Mark("compiled", unit.number, unit.title)

@@ -14,9 +14,9 @@ from interp.jit.ir.ssa import ALLOCATIONS
 from interp.jit.tiers.advice import CallPath, liftable_refusals
 from interp.jit.tiers.compiler import Compilation
 from interp.jit.tiers.unit import Deoptimization
-from interp.tools.explain.places import nearest_own_place, origin, own_place, with_short_paths
+from interp.tools.explain.blame import nearest_own_spot, origin, own_spot, with_short_paths
 from interp.tools.explain.residue import Residue
-from interp.tools.profile.places import Place, place_of
+from interp.tools.profile.spots import Spot, spot_of
 
 
 class Call(NamedTuple):
@@ -26,11 +26,11 @@ class Call(NamedTuple):
     name: str
     copy: str
     """`clone`, `split` or nothing."""
-    place: Place | None
+    place: Spot | None
     frequency: float
     size: int
     refusals: tuple[Refusal, ...]
-    blamed: Place | None
+    blamed: Spot | None
     """For a refused call, the nearest that the user wrote."""
 
 
@@ -38,7 +38,7 @@ class Cutoff(NamedTuple):
     """A hot call that a limit kept from being inlined."""
 
     name: str
-    place: Place | None
+    place: Spot | None
     function: str
     """The user's function that it is in."""
     refusals: tuple[Refusal, ...]
@@ -49,7 +49,7 @@ class Cutoff(NamedTuple):
 
 class Boundary(NamedTuple):
     name: str
-    place: Place | None
+    place: Spot | None
     frequency: float
     is_hot: bool
 
@@ -58,10 +58,10 @@ class Boundary(NamedTuple):
 class Unit:
     number: int
     name: str
-    place: Place | None
+    place: Spot | None
     runs: str
     """For library code, the first of the user's functions that it inlines or calls."""
-    definition: Place | None
+    definition: Spot | None
     """Of that function, or else the same as `place`."""
     target: Any
     """Its `CallTarget`, until it is detached."""
@@ -111,7 +111,7 @@ class Deopt(NamedTuple):
     at: float
     number: int
     name: str
-    place: Place | None
+    place: Spot | None
     reason: str
     discards: bool
 
@@ -132,7 +132,7 @@ class Recorder:
             self.units[event.number] = _unit(event, at)
         elif isinstance(event, Deoptimization):
             unit = self.units.get(event.number)  # Ctrl-C can come between a compilation and its report
-            place = own_place(event.location) or (unit and unit.place) or place_of(event.location)
+            place = own_spot(event.location) or (unit and unit.place) or spot_of(event.location)
             self.deopts.append(Deopt(at, event.number, event.name, place, event.reason, event.invalidates))
             if unit is not None:
                 unit.deopts.append(self.deopts[-1])
@@ -145,13 +145,13 @@ class Recorder:
 def _unit(event: Compilation, at: float) -> Unit:
     top, residue, counts = event.calls, Residue(event.residual, event.calls), event.residual.counts()
     own = next((call.root for call in top.walk() if not call.root.is_library and call.root.location), None)
-    place = origin(top.root) or place_of(own.location if own else event.location)
+    place = origin(top.root) or spot_of(own.location if own else event.location)
     return Unit(
         number=event.number,
         name=event.name,
         place=place,
         runs=own.name if own is not None and own is not top.root else "",
-        definition=place_of(own.location) if own else place,
+        definition=spot_of(own.location) if own else place,
         target=top.root.target,
         at=at,
         compile_seconds=event.evaluation_seconds + event.backend_seconds,
@@ -179,21 +179,21 @@ def _unit(event: Compilation, at: float) -> Unit:
     )
 
 
-def _within(call: InlinedCall, location: Any) -> Place | None:
-    return own_place(location, call.root.location) or nearest_own_place(call)
+def _within(call: InlinedCall, location: Any) -> Spot | None:
+    return own_spot(location, call.root.location) or nearest_own_spot(call)
 
 
 def _row(call: InlinedCall) -> Call:
     copy = call.label().removeprefix(call.root.name).strip(" <>")
-    place = place_of(call.site())
-    blamed = nearest_own_place(call) if call.refusals else None
+    place = spot_of(call.site())
+    blamed = nearest_own_spot(call) if call.refusals else None
     return Call(call.depth, call.root.name, copy, place, call.frequency, call.size, tuple(call.refusals), blamed)
 
 
-def _cutoff(call: InlinedCall, fallback: Place | None) -> Cutoff:
+def _cutoff(call: InlinedCall, fallback: Spot | None) -> Cutoff:
     own = next((outer.root for outer in call.ancestors() if not outer.root.is_library), None)
     function = own.owner.name if own else call.root.name
-    place = nearest_own_place(call) or fallback
+    place = nearest_own_spot(call) or fallback
     return Cutoff(
         call.root.name, place, function, tuple(call.refusals), call.nodes(None), call.root.target, call.frequency
     )

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from interp.jit.inlining.policies import InlinedCall
 from interp.jit.ir.ssa import ALLOCATIONS, Op, Residual, show
-from interp.tools.explain.places import own_place
+from interp.tools.explain.blame import own_spot
 from interp.values.functions import Thunk
 from interp.values.types import Atom
 
@@ -46,7 +46,7 @@ class Residue:
 
 def _busy_loop_depth(top: InlinedCall) -> int:
     """How many loops lie around the user's function that ran far more often than the code outside them, if one did."""
-    own = [call for call in top.walk() if call.node is not None and own_place(call.root.location)]
+    own = [call for call in top.walk() if call.node is not None and own_spot(call.root.location)]
     if not own:
         return 0
     busiest = max(own, key=lambda call: call.node.count)

@@ -19,8 +19,8 @@ from interp.tools.explain.findings import Analysis, Finding
 from interp.tools.explain.measures import Measures
 from interp.tools.explain.recording import Deopt, Recorder, Unit
 from interp.tools.profile.attribution import Attribution, Profile, lines_in
-from interp.tools.profile.places import Place, place_of
 from interp.tools.profile.sampler import Sampler
+from interp.tools.profile.spots import Spot, spot_of
 
 _WRITES_KEPT, _CHARACTERS_KEPT = 10, 20_000
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
@@ -32,7 +32,7 @@ class Run:
     status: int
     complaint: str
     """The end of its standard error, if it failed."""
-    main_file: Place
+    main_file: Spot
     seconds: float
     profile: Profile
     stats: dict[str, Any]
@@ -48,7 +48,7 @@ class Run:
         others = self.options.changed({"inlining": None}).as_flags()
         return " ".join(["--inlining", str(self.options.inlining), *others])
 
-    def lines_of(self, place: Place) -> list[str]:
+    def lines_of(self, place: Spot) -> list[str]:
         if place.path not in self.sources:
             try:
                 self.sources[place.path] = lines_in(read_bytes(place.path).decode("utf-8-sig", "replace"))
@@ -56,7 +56,7 @@ class Run:
                 self.sources[place.path] = []
         return self.sources[place.path]
 
-    def line_at(self, place: Place) -> str:
+    def line_at(self, place: Spot) -> str:
         return "".join(self.lines_of(place)[place.line - 1 : place.line])
 
 
@@ -100,7 +100,7 @@ def observe(options: Options, path: str, arguments: list[str]) -> Run | int:
     if not started:
         return status
     session, name, recorder = started[0]
-    main_file = place_of((session.loader.path(name) or name, 1, 1))
+    main_file = spot_of((session.loader.path(name) or name, 1, 1))
     assert main_file is not None
     attribution = Attribution(sampler, session.loader)
     return Run(

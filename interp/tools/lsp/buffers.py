@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from interp.ir.outline import outline
-from interp.ir.record import LazyTable
+from interp.ir.record import LazyMap
 from interp.modules import Loader, LoadError
 from interp.modules.cache.entries import Interface
 from interp.modules.files import Files, digest
@@ -40,20 +40,20 @@ def canonical(path: str) -> str:
 
 def _decoded(interface: Interface) -> Interface:
     """Completion lists all its names at each keystroke, which is slow while they are in the cache's format."""
-    shape = Struct(interface.shape.definition, LazyTable(dict(interface.shape.items)))
+    shape = Struct(interface.shape.definition, LazyMap(dict(interface.shape.items)))
     values: list[Any] = [shape if field == "shape" else getattr(interface, field) for field in interface.fields]
     return Interface(*values)
 
 
 class _BufferFiles(Files):
-    """A buffer's stamp is never that of a file, so nothing made from a buffer is later taken for the file's."""
+    """A buffer's revision is never that of a file, so nothing made from a buffer is later taken for the file's."""
 
     def __init__(self, buffers: dict[str, bytes]) -> None:
         super().__init__()
-        self._buffer_stamps = {path: f"buffer:{digest(data)}" for path, data in buffers.items()}
+        self._buffer_revisions = {path: f"buffer:{digest(data)}" for path, data in buffers.items()}
 
-    def stamp(self, path: str) -> str:
-        return self._buffer_stamps.get(path) or super().stamp(path)
+    def revision(self, path: str) -> str:
+        return self._buffer_revisions.get(path) or super().revision(path)
 
 
 class _BufferWorkspace(Workspace):
@@ -77,7 +77,7 @@ class _BufferWorkspace(Workspace):
         return parse(self.read(source))
 
     def version(self, source: Source) -> object:
-        return self.files.stamp(source.path) if source.path else source.data
+        return self.files.revision(source.path) if source.path else source.data
 
     def _current_interface(self, source: Source) -> Interface:
         current = super()._current_interface

@@ -14,8 +14,8 @@ from interp.framework.calls import RootNode
 from interp.modules import Loader
 from interp.modules.errors import LoadError
 from interp.nodes.code import GuestRoot
-from interp.tools.profile.places import Place, place_of
 from interp.tools.profile.sampler import Sampler
+from interp.tools.profile.spots import Spot, spot_of
 from interp.tools.profile.stacks import Activity, Sample
 
 if TYPE_CHECKING:
@@ -24,12 +24,12 @@ if TYPE_CHECKING:
 
 class Function(NamedTuple):
     name: str
-    place: Place | None
+    place: Spot | None
 
 
 class Frame(NamedTuple):
     function: Function
-    place: Place | None
+    place: Spot | None
     """The line within it."""
     source: str = ""
 
@@ -125,9 +125,9 @@ class Attribution:
         is_inside = location is not None and location[0] == span[0] and span[1] <= location[1] <= span[3]
         line = location[1] if location and is_inside else span[1]
         source = "".join(self._source(root)[line - 1 : line])
-        place = place_of((span[0], line, 1 + len(source) - len(source.lstrip())))
+        place = spot_of((span[0], line, 1 + len(source) - len(source.lstrip())))
         function = written_in(root)
-        return Frame(Function(function.name, place_of(function.location)), place, source.strip())
+        return Frame(Function(function.name, spot_of(function.location)), place, source.strip())
 
     def _source(self, root: GuestRoot) -> list[str]:
         name = root.code.module.qualified_name

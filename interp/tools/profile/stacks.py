@@ -101,14 +101,14 @@ class StackReader:
         """As `framework.stack.current_calls`, for a thread that may have been stopped anywhere."""
         runtime = self.ticks.runtime
         stacks = runtime.stacks.of_this_thread() if runtime else iter(())
-        stretches = (stretch or () for stack in stacks for stretch in stack.stretches())
+        segments = (segment or () for stack in stacks for segment in stack.stretches())
         frame: FrameType | None = innermost
         if innermost.f_code is run_machine_code.__code__:  # its code has returned, unless C is serving the signal
             stack = next(runtime.stacks.of_this_thread(), None) if runtime and tick and tick.link else None
             frame = innermost if stack and tick and word_at(stack.base) == tick.link else innermost.f_back
         while frame is not None:
             if frame.f_code is run_machine_code.__code__:
-                yield from next(stretches, ())
+                yield from next(segments, ())
             elif frame.f_code in frame_readers:
                 yield frame_readers[frame.f_code](frame)  # type: ignore[misc]
             frame = frame.f_back

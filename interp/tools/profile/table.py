@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from interp.tools.profile.attribution import Profile, Row
-from interp.tools.profile.places import Place
+from interp.tools.profile.spots import Spot
 from interp.tools.profile.stacks import Activity
 
 TOO_SHORT = "The run was too short to sample."
@@ -17,7 +17,7 @@ def duration(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.0f} ms"
 
 
-def line_of(place: Place | None) -> str:
+def line_of(place: Spot | None) -> str:
     return f"{place.file}:{place.line}" if place else ""
 
 

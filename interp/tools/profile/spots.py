@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from interp.modules.projects import bundled_folder
 
 
-class Place(NamedTuple):
+class Spot(NamedTuple):
     file: str
     """As shown: relative to the working folder or to the standard libraries, if it lies under either."""
     line: int
@@ -21,11 +21,11 @@ class Place(NamedTuple):
         return f"{self.file}:{self.line}:{self.column}"
 
 
-def place_of(location: Any) -> Place | None:
+def spot_of(location: Any) -> Spot | None:
     if location is None:
         return None
     file, is_library = file_name(location[0], Path.cwd())
-    return Place(file, location[1], location[2], location[0], is_library)
+    return Spot(file, location[1], location[2], location[0], is_library)
 
 
 @cache

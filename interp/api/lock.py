@@ -5,14 +5,14 @@ Python code takes it in line, so that Ctrl-C cannot leave it held:
 
     holder[0] = holder[0] or me
     if holder[0] != me:
-        turns.wait(me)
+        lock.wait(me)
     holder[1] += 1
     try: ...
     finally:
         holder[1] -= 1
         holder[0] = holder[1] and me
-        if turns.waiting:
-            turns.wake()
+        if lock.waiting:
+            lock.wake()
 
 These lines hold no call and no jump back, so CPython neither switches threads nor runs a signal handler between them.
 """
@@ -30,7 +30,7 @@ _LOST = 1
 """In place of a holder that a fork left behind. The child may give its identity to a new thread."""
 
 
-class Turns:
+class ReentrantLock:
     __slots__ = ("__weakref__", "_changed", "holder", "waiting")
 
     def __init__(self) -> None:
@@ -74,10 +74,10 @@ class Turns:
 
 
 def _after_fork() -> None:
-    for turns in _locks:
-        turns.forget_other_threads()
+    for lock in _locks:
+        lock.forget_other_threads()
 
 
-_locks: weakref.WeakSet[Turns] = weakref.WeakSet()
+_locks: weakref.WeakSet[ReentrantLock] = weakref.WeakSet()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_after_fork)
