@@ -1,9 +1,8 @@
 """Checks ECMAScript regular expressions, with the flags `u` and `s`, and translates them for `re` and `regex`.
 
 Every construct is spelled out, so that nothing depends on where the dialects differ: `\\d`, `\\w` and `\\b` know
-only ASCII, and `$` is the very end. Groups keep their numbers, and are named after them.
- Some expressions would still match otherwise in `re`,
-and for those `Translation.is_faithful` is false:
+only ASCII, and `$` is the very end. Groups keep their numbers, and are named after them. Some expressions would
+still match otherwise in `re`, and for those `Translation.is_faithful` is false:
 
 * A repetition in ECMAScript forgets its groups at each round, and rejects a round that matches nothing.
 * After an empty match, `re` looks for a longer one at the same place. Only a choice that tries less first can have one.
@@ -35,6 +34,9 @@ _SURROGATES = re.compile(r"u([dD][89abAB][0-9a-fA-F]{2})\\u([dD][c-fC-F][0-9a-fA
 _HEXADECIMAL = re.compile(r"x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4})|u\{([0-9a-fA-F]+)\}")
 _CONTROL_LETTER = re.compile(r"c([A-Za-z])|0(?![0-9])")
 
+Repeat = tuple[int, int | None, bool]
+"""The fewest rounds, the most, and whether more are tried first."""
+
 
 class PatternError(Exception):
     pass
@@ -42,6 +44,11 @@ class PatternError(Exception):
 
 def escape(text: str) -> str:
     return text.translate({ord(character): "\\" + character for character in _SYNTAX if character not in "/\\"})
+
+
+def encodable(text: str) -> str:
+    """A lone surrogate becomes a noncharacter, which is as long and belongs to no set either."""
+    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\uffff", text)
 
 
 def _literal(character: str) -> str:
@@ -55,6 +62,13 @@ def _members(letter: str) -> str:
         edges = [-1, *[edge for pair in ranges for edge in pair], 0x110000]
         ranges = tuple([(low + 1, high - 1) for low, high in zip(edges[::2], edges[1::2], strict=True)])
     return "".join([f"{_literal(chr(low))}-{_literal(chr(high))}" for low, high in ranges])
+
+
+def _repeat_of(quantifier: re.Match[str]) -> Repeat:
+    is_greedy = len(quantifier[0]) == 1 or not quantifier[0].endswith("?")
+    if quantifier[1] is None:
+        return int(quantifier[0][0] == "+"), 1 if quantifier[0][0] == "?" else None, is_greedy
+    return int(quantifier[1]), None if quantifier[2] == "" else int(quantifier[2] or quantifier[1]), is_greedy
 
 
 class _Group:
@@ -90,9 +104,13 @@ class Translation:
         self._non_words: list[int] = []  # the end of each `\W` within brackets
         self._open = [_Group("", 0)]
         self._references: list[int | str] = []
+        self._terms: list[tuple[int, int, re.Match[str] | None]] = []
+        self._repeat: re.Match[str] | None
         parts = []
         while self.at < len(source):
+            start, self._repeat = self.at, None
             parts.append(self._term())
+            self._terms.append((start, self.at, self._repeat))
         if len(self._open) > 1:
             raise PatternError("Unterminated group")
         if self._references or (self._may_try_less_first and self._open[0].may_be_empty()):
@@ -102,12 +120,20 @@ class Translation:
                 raise PatternError(f"Missing capture group for the backreference {group}")
         self.pattern = "".join(parts)
 
-    def source_ignoring_case(self) -> str:
+    def exact_source(self, ignore_case: bool, start: int = 0, end: int | None = None) -> str:
         """Within brackets, `regress` lets `\\W` hold the long s and the Kelvin sign, and so match `s` and `k`."""
-        source = self.source
-        for end in reversed(self._non_words):
-            source = source[: end - 2] + _NON_WORD_IGNORING_CASE + source[end:]
-        return source
+        source = self.source[start:end]
+        for after in reversed(self._non_words if ignore_case else ()):
+            if start < after <= (end or after):
+                source = source[: after - start - 2] + _NON_WORD_IGNORING_CASE + source[after - start :]
+        return encodable(source)
+
+    def terms(self, ignore_case: bool) -> list[tuple[str, Repeat | None]]:
+        """The source of each atom, assertion, bar and parenthesis, with its quantifier."""
+        return [
+            (self.exact_source(ignore_case, start, found.start() if found else end), found and _repeat_of(found))
+            for start, end, found in self._terms
+        ]
 
     def _number(self, group: int | str) -> int:
         return group if isinstance(group, int) else self.names.get(group, 0)
@@ -149,7 +175,7 @@ class Translation:
 
     def _quantifier(self, may_be_empty: bool) -> str:
         """What follows an atom or a group, of which it is known whether it may match nothing."""
-        found = self._match(_QUANTIFIER)
+        self._repeat = found = self._match(_QUANTIFIER)
         if found and found[2] and int(found[1]) > int(found[2]):
             raise PatternError("Numbers out of order in {} quantifier")
         if found:

@@ -1,29 +1,23 @@
 """The ECMAScript engine `regress` behind the part of `re`'s interface that `patterns` uses.
 
-It works on UTF-8, so its positions are turned into offsets as they are asked for.
+It works on UTF-8, so its positions are turned into offsets as they are asked for. `backtracking` stands in for it
+where repetitions nest.
 """
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from itertools import accumulate
 
 import regress
 
-from interp.builtins.text.ecmascript import PatternError
+from interp.builtins.text.ecmascript import PatternError, Translation, encodable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _STRIDE = 256
-
-
-def _encodable(text: str) -> str:
-    """A lone surrogate becomes a noncharacter, which is as long and belongs to no set either."""
-    return _SURROGATE.sub("\uffff", text)
 
 
 class _Subject:
@@ -51,11 +45,6 @@ def _bytes_of(text: str) -> bytes:
     return text.encode("utf-8", "surrogatepass")
 
 
-def _subject(text: str) -> Any:
-    """Something that a slice of byte positions turns into text."""
-    return text if text.isascii() else _Subject(text)
-
-
 class Match:
     __slots__ = ("found", "string", "subject")
 
@@ -78,28 +67,39 @@ class Match:
 
 
 class Engine:
-    def __init__(self, source: str, ignore_case: bool, groups: int) -> None:
-        source, flags = _encodable(source), "sui" if ignore_case else "su"
-        self.groups = groups
+    anywhere: Any
+    whole: Any
+
+    def __init__(self, translation: Translation, ignore_case: bool) -> None:
+        source, flags = translation.exact_source(ignore_case), "sui" if ignore_case else "su"
+        self.groups = translation.group_count
         try:
-            self.anywhere, self.whole = regress.Regex(source, flags), regress.Regex(f"^(?:{source})$", flags)
+            if translation.nests_loops:
+                from interp.builtins.text.backtracking import Matcher
+
+                self.anywhere, self.whole = (Matcher(translation, ignore_case, whole) for whole in (False, True))
+            else:
+                self.anywhere, self.whole = regress.Regex(source, flags), regress.Regex(f"^(?:{source})$", flags)
         except regress.RegressError as error:
             raise PatternError(str(error)) from None
+        self.counts_bytes = not translation.nests_loops
+
+    def _subject(self, text: str) -> Any:
+        """Something that a slice of positions turns into text."""
+        return _Subject(text) if self.counts_bytes and not text.isascii() else text
 
     def search(self, text: str) -> object:
-        if text.isascii():
-            return (found := self.anywhere.find(text)) and Match(found, text, text)
-        return (found := _run(self.anywhere.find, text)) and Match(found, text, _Subject(text))
+        return (found := _run(self.anywhere.find, text)) and Match(found, text, self._subject(text))
 
     def fullmatch(self, text: str) -> object:
         return _run(self.whole.find, text)
 
     def finditer(self, text: str) -> list[Match]:
-        subject = _subject(text)
+        subject = self._subject(text)
         return [Match(found, text, subject) for found in self._matches(text, 0)]
 
     def findall(self, text: str) -> list[Any]:
-        subject, matches = _subject(text), self._matches(text, 0)
+        subject, matches = self._subject(text), self._matches(text, 0)
         if self.groups == 0:
             return [subject[found.range()] for found in matches]
         numbers = range(1, self.groups + 1)
@@ -108,11 +108,11 @@ class Engine:
 
     def gaps(self, text: str, count: int) -> list[str]:
         """The parts between all the matches, or around the first if `count` is 1."""
-        return _gaps(_subject(text), self._matches(text, count))
+        return _gaps(self._subject(text), self._matches(text, count))
 
     def replaced(self, template: tuple[str | int, ...], text: str, count: int) -> str:
         """A template is made of texts and the numbers of groups."""
-        subject, matches = _subject(text), self._matches(text, count)
+        subject, matches = self._subject(text), self._matches(text, count)
         gaps = _gaps(subject, matches)
         if len(template) == 1:
             return str(template[0]).join(gaps)
@@ -136,7 +136,7 @@ def _run(search: Any, text: str) -> Any:
     try:
         return search(text)
     except UnicodeEncodeError:
-        return search(_encodable(text))
+        return search(encodable(text))
 
 
 def _gaps(subject: Any, matches: list[Any]) -> list[str]:

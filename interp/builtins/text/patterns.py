@@ -38,16 +38,13 @@ class _Program(Stable):
         self.outermost = translation.outermost
         self.groups = translation.group_count
         is_exact = is_exact or not translation.is_faithful or (ignore_case and translation.names_odd_letter)
-        in_python = not is_exact or translation.nests_loops
-        engine: Any = _in_python(translation.pattern, ignore_case) if in_python else None
-        if engine is None and translation.nests_loops:
-            raise ecmascript.PatternError("Invalid Unicode property, or a repetition that is too long")
+        engine: Any = None if is_exact else _in_python(translation.pattern, ignore_case)
         self.is_exact = engine is None
         self.depends_on_text = ignore_case and not self.is_exact
         if engine is None:
             from interp.builtins.text.exact_engine import Engine
 
-            engine = Engine(translation.source_ignoring_case() if ignore_case else source, ignore_case, self.groups)
+            engine = Engine(translation, ignore_case)
         self.engine = engine
         self.search, self.fullmatch = engine.search, engine.fullmatch
         self.finditer, self.findall = engine.finditer, engine.findall
