@@ -7,6 +7,7 @@ goes through a new file beside the old one, and appending is undone by cutting t
 from __future__ import annotations
 
 import errno
+import io
 import os
 import stat
 from contextlib import suppress
@@ -47,8 +48,8 @@ class Sink:
         self.created: str | None = None
         """The real path of a file that this sink made and has not committed."""
         self.is_after_old_content = False
-        self.head = b""
-        """The first of the bytes that this sink has written."""
+        self.head = self.beyond_ascii = b""
+        """The first of the bytes that this sink has written, and the last piece that was not all ASCII."""
         self.failure: Exception | None = None
         """Kept so that the commit fails too, even if the program has dropped the error."""
 
@@ -65,6 +66,8 @@ class Sink:
         self._noting_failure(self.file.write, data)
         if len(self.head) < encodings.HEAD:
             self.head += data[: encodings.HEAD - len(self.head)]
+        if not data.isascii():
+            self.beyond_ascii = _last_beyond_ascii(io.BytesIO(data))
 
     def encode(self, text: str, encoding: Atom) -> tuple[bytes, str | None]:
         """The bytes that continue the file with a text, and what could not be encoded."""
@@ -72,7 +75,14 @@ class Sink:
         if self.is_after_old_content:
             with suppress(PermissionError), open(self.path, "rb") as file:  # a log may be for writing only
                 old = file.read(encodings.HEAD)
-        return self._noting_failure(encodings.continuation, old or self.head, text, encoding)
+        return self._noting_failure(encodings.continuation, old or self.head, self._later, text, encoding)
+
+    def _later(self) -> bytes:
+        if self.beyond_ascii or not self.is_after_old_content:
+            return self.beyond_ascii
+        with suppress(PermissionError), open(self.path, "rb") as file:
+            return _last_beyond_ascii(file)
+        return b""
 
     def close(self) -> None:
         self._noting_failure(self.file.close)
@@ -159,6 +169,16 @@ class Replacement(Sink):
         if self.draft is not None:
             with suppress(OSError):
                 os.remove(self.draft)
+
+
+def _last_beyond_ascii(file: Any) -> bytes:
+    """The last piece of a file that is not all ASCII, after the one before it. Appending more moves it to the end."""
+    for end in range(file.seek(0, os.SEEK_END), 0, -encodings.HEAD):
+        start = file.seek(max(end - encodings.HEAD, 0))
+        if not file.read(end - start).isascii():
+            start = file.seek(max(start - encodings.HEAD, 0))
+            return file.read(end + 1 - start)
+    return b""
 
 
 def _is_ordinary(path: str) -> bool:

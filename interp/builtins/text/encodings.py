@@ -20,7 +20,7 @@ from interp.values.vectors import Vector
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
 _MARKS = {"UTF-8": codecs.BOM_UTF8, "UTF-16LE": codecs.BOM_UTF16_LE, "UTF-16BE": codecs.BOM_UTF16_BE}
@@ -28,7 +28,7 @@ _ALL_MARKS = {"UTF-32LE": codecs.BOM_UTF32_LE, "UTF-32BE": codecs.BOM_UTF32_BE, 
 ERROR = "Errors.Encoding_Error.Encoding_Error.Error"
 _LEGACY = "windows-1252"
 HEAD = 1 << 16
-"""How much of a file tells whether it is in the encoding of what is added."""
+"""The size of the pieces of a file that tell whether it is in the encoding of what is added."""
 _POSITIONS_SHOWN = 3
 _RECORDING = "interp.record"
 
@@ -106,16 +106,43 @@ def unmarked_codec(chunks: Iterable[bytes]) -> str:
     return "UTF-8"
 
 
-def _as_read(head: bytes, name: str) -> str | None:
-    """The text at the start of some data, or None if it is invalid. A full head may end in mid-character."""
+def _as_read(piece: bytes, name: str, is_all: bool) -> str | None:
+    """The text of some data, or None if it is invalid. Unless that is all of it, it may end in mid-character."""
     try:
-        return codecs.getincrementaldecoder(name)().decode(head, len(head) < HEAD)
+        return codecs.getincrementaldecoder(name)().decode(piece, is_all)
     except UnicodeDecodeError:
         return None
 
 
-def continuation(head: bytes, text: str, encoding: Atom) -> tuple[bytes, str | None]:
-    """`encode`, for text that is added to data which starts with `head`.
+def _wide_codec(head: bytes) -> str | None:
+    """The form of UTF-16 or UTF-32 that data with no mark is plainly in, if any."""
+    if not any(byte in head for byte in range(ord("\t"))):  # which no text in a narrow encoding has
+        return None
+    for name, high in (
+        ("UTF-32LE", head[2::4]),
+        ("UTF-32BE", head[1::4]),
+        ("UTF-16LE", head[1::2]),
+        ("UTF-16BE", head[::2]),
+    ):
+        text = _as_read(head, name, len(head) < HEAD)
+        if text and "".join(text.split()).isprintable():
+            is_alphabetic = 2 * sum([byte < 0x20 for byte in high]) > len(high)
+            if is_alphabetic or ("\n" in text and _as_read(head, "UTF-8", False) is None):
+                return name
+    return None
+
+
+def _from_a_boundary(data: bytes) -> bytes:
+    """A piece from the middle of a file, less what may be the end of a character. No such end is below `0`."""
+    import re
+
+    found = re.search(rb"[\0-/]", data)
+    rest = data[found.end() :] if found else b""
+    return data.lstrip(bytes(range(0x80, 0xC0))) if rest.isascii() else rest
+
+
+def continuation(head: bytes, later: Callable[[], bytes], text: str, encoding: Atom) -> tuple[bytes, str | None]:
+    """`encode`, for text that is added to data which starts with `head`. `later` gives its last piece beyond ASCII.
 
     A byte-order mark decides the encoding. Raises `UnicodeError` if there is none and the data is in another.
     """
@@ -124,14 +151,24 @@ def continuation(head: bytes, text: str, encoding: Atom) -> tuple[bytes, str | N
     name = name_of(encoding) or "UTF-8"
     if marked := _marked_as(head, _MARKS if name.startswith("UTF-16") else _ALL_MARKS):
         return _encode(text, marked)
+    if wide := _wide_codec(head):
+        if name not in (wide, wide[:-2]):
+            raise UnicodeError(f"Cannot append {name} to a file whose content is {wide}.")
+        return _encode(text, wide)
     data, problem = _encode(text, codec := codec_for(head, name)[0] or name)
     if not (text.isascii() and data == text.encode()):
-        held, as_utf_8 = _as_read(head, codec), _as_read(head, "UTF-8")
-        if held is None:
-            raise UnicodeError(f"Cannot append {name} to a file whose content is not valid {name}.")
-        if as_utf_8 not in (None, held) and b"\0" not in head:  # wide encodings of ASCII are valid UTF-8 too
-            raise UnicodeError(f"Cannot append {name} to a file whose content is UTF-8.")
+        _require_readable(head, len(head) < HEAD, name, codec)
+        if len(head) == HEAD and "0".encode(codec) == b"0":
+            _require_readable(_from_a_boundary(later()), False, name, codec)
     return data, problem
+
+
+def _require_readable(piece: bytes, is_all: bool, name: str, codec: str) -> None:
+    held, as_utf_8 = _as_read(piece, codec, is_all), _as_read(piece, "UTF-8", is_all)
+    if held is None:
+        raise UnicodeError(f"Cannot append {name} to a file whose content is not valid {name}.")
+    if as_utf_8 not in (None, held) and b"\0" not in piece:  # wide encodings of ASCII are valid UTF-8 too
+        raise UnicodeError(f"Cannot append {name} to a file whose content is UTF-8.")
 
 
 def encode(text: str, encoding: Atom) -> tuple[bytes, str | None]:
