@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 _OWN_STATICS_FIRST = {ANY, BASE + "Nothing.Nothing", BASE + "Panic.Panic", BASE + "Warning.Warning"}
 _SEE_WARNINGS = ("has_warnings", "remove_warnings", "throw_on_warning")
+_PRINTED_BY_ANY = (BASE + "Data.Time.Date.Date", BASE + "Data.Time.Duration.Duration")
+"""In Enso these have `to_text` from `Any`, as numbers do, so that of any other member of a multi-value comes first."""
 _ERROR = BASE + "Error.Error"
 
 
@@ -42,8 +44,10 @@ def link_for(site: Site, cls: Any) -> Link:
             return link
     if issubclass(cls, MultiValue):
         for index, member in enumerate(cls.types):
-            if _has_own(site, member):
+            if _has_own(site, member) and not (name == "to_text" and member.qualified_name in _PRINTED_BY_ANY):
                 return links.Forward(site, links.Attribute(f"f{index}").read)
+        if name == "to_text":
+            return links.Forward(site, links.Attribute("f0").read)
     if name is None:
         return _application(site, cls)
     link = _on_type(site, cls, name) if issubclass(cls, Type) else _on_instance(site, cls, name)

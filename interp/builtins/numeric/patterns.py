@@ -26,6 +26,8 @@ _PATTERN = re.compile(
     rf"(?:;(?P<minus_prefix>{_AFFIX})(?:[#0,.]+(?:E0+)?)?(?P<minus_suffix>{_AFFIX}))?"
 )
 _SHIFTS = {"%": 2, "‰": 3}
+_ZEROS = dict(arab=0x660, arabext=0x6F0, nkoo=0x7C0, deva=0x966, beng=0x9E6, tibt=0xF20, mymr=0x1040, olck=0x1C50)
+"""Of the systems of digits that CLDR gives a locale as its usual one."""
 
 
 class Symbols:
@@ -33,20 +35,26 @@ class Symbols:
 
     def __init__(self, language: str, country: str) -> None:
         self.point, self.group, self.minus, self.currency = ".", ",", "-", "¤"
+        self.digits: dict[int, int] = {}
+        """A translation of 0 to 9, if it has others."""
         if language:
             self._look_up(language, country)
 
     def _look_up(self, language: str, country: str) -> None:
-        from babel import Locale, localedata, numbers
+        from babel import numbers
 
-        known = [name for name in (f"{language}_{country}", language) if localedata.exists(name)]
-        if known:
-            locale = Locale.parse(known[0])
-            self.point = numbers.get_decimal_symbol(locale)
-            self.group = numbers.get_group_symbol(locale)
-            self.minus = numbers.get_minus_sign_symbol(locale)
-            for currency in numbers.get_territory_currencies(country)[:1]:
-                self.currency = numbers.get_currency_symbol(currency, locale)
+        from interp.builtins.text.locales import data_of
+
+        if (locale := data_of(f"{language}_{country}")) is None:
+            return
+        system = locale.default_numbering_system if locale.default_numbering_system in _ZEROS else "latn"
+        if system in _ZEROS:
+            self.digits = {ord("0") + digit: _ZEROS[system] + digit for digit in range(10)}
+        self.point = numbers.get_decimal_symbol(locale, numbering_system=system)
+        self.group = numbers.get_group_symbol(locale, numbering_system=system)
+        self.minus = numbers.get_minus_sign_symbol(locale, numbering_system=system)
+        for currency in numbers.get_territory_currencies(country)[:1]:
+            self.currency = numbers.get_currency_symbol(currency, locale)
 
 
 class Pattern(Stable):
@@ -76,7 +84,11 @@ class Pattern(Stable):
         self.short_limit = 10 ** (_SIGNIFICANT - self.most_fraction) if is_fixed else 0
         self.python_format = ""
         if self.least_whole == 1 and self.least_fraction == self.most_fraction and not self.always_point:
-            if symbols.point == "." and (self.group_size, symbols.group) in ((3, ","), (0, symbols.group)):
+            if (
+                symbols.point == "."
+                and not symbols.digits
+                and (self.group_size, symbols.group) in ((3, ","), (0, symbols.group))
+            ):
                 self.python_format = f"{',' if self.group_size else ''}.{self.most_fraction}f"
         group = re.escape(symbols.group) + (" " if symbols.group.isspace() else "")
         self.number = re.compile(
@@ -131,7 +143,8 @@ class Pattern(Stable):
         else:
             exponent = shown.adjusted() + 1 - self.least_whole
         mantissa = self._digits(f"{_EXACT.scaleb(shown, -exponent):f}", 1 if engineering else self.least_whole, 0)
-        return f"{mantissa}E{self.symbols.minus if exponent < 0 else ''}{abs(exponent):0{self.exponent_width}}"
+        power = f"{abs(exponent):0{self.exponent_width}}".translate(self.symbols.digits)
+        return f"{mantissa}E{self.symbols.minus if exponent < 0 else ''}{power}"
 
     def _digits(self, number: str, least_whole: int, group_size: int) -> str:
         whole, _, fraction = number.partition(".")
@@ -141,8 +154,10 @@ class Pattern(Stable):
             ends = range(len(whole) % group_size or group_size, len(whole) + 1, group_size)
             whole = self.symbols.group.join([whole[max(0, end - group_size) : end] for end in ends])
         if fraction:
-            return whole + self.symbols.point + fraction
-        return (whole or "0") + (self.symbols.point if self.always_point else "")
+            written = whole + self.symbols.point + fraction
+        else:
+            written = (whole or "0") + (self.symbols.point if self.always_point else "")
+        return written.translate(self.symbols.digits) if self.symbols.digits else written
 
     def read(self, text: str) -> Decimal | None:
         """The number that `text` starts with. Whatever follows it and its suffix is ignored."""
@@ -172,7 +187,9 @@ def _pattern(pattern: str, language: str, country: str, is_localized: bool) -> P
     """None if it is malformed."""
     symbols = Symbols(language, country)
     if is_localized:
-        marks = str.maketrans({symbols.point: ".", symbols.group: ","})
+        marks = str.maketrans(
+            {symbols.point: ".", symbols.group: ",", chr(symbols.digits.get(ord("0"), ord("0"))): "0"}
+        )
         runs = pattern.split("'")
         pattern = "'".join([run if index % 2 else run.translate(marks) for index, run in enumerate(runs)])
     try:

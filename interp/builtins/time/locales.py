@@ -1,11 +1,13 @@
 """What a locale calls months, weekdays and zones, and how it counts weeks.
 
-A locale is `language` or `language_COUNTRY`; the default one is empty. It and American English need no library.
+A locale is `language`, with perhaps `_Script` and `_COUNTRY`; the default one is empty. It and American English need
+no library.
 """
 
 from __future__ import annotations
 
 from interp.builtins.time.calendar import MONTH_NAMES, day_of_year, weekday
+from interp.framework.directives import inline
 from interp.nodes.primitives import builtin
 
 TYPE_CHECKING = False
@@ -26,13 +28,9 @@ _ENGLISH_SHORT = {"QuarterOfYear": {1: "Q1", 2: "Q2", 3: "Q3", 4: "Q4"}, "Era": 
 
 
 def _data(locale: str) -> Any:
-    """CLDR's data for a locale or else its language, if it has either."""
-    from babel import Locale, localedata
+    from interp.builtins.text.locales import data_of
 
-    for name in (locale, locale.partition("_")[0]):
-        if name.replace("_", "").isalnum() and localedata.exists(name):
-            return Locale.parse(name)
-    return None
+    return data_of(locale)
 
 
 def _english(field: str, width: str) -> dict[int, str]:
@@ -68,7 +66,8 @@ def full_zone_name(locale: str, clock: datetime) -> str:
 
 def week_rule(locale: str) -> tuple[int, int]:
     """The weekday on which weeks start (0 is Monday), and how many days of the year its first week needs."""
-    data = _data(locale) if "_" in locale and locale not in _BUILT_IN else None
+    has_country = "_" in locale and not locale.rpartition("_")[2][1:].islower()
+    data = _data(locale) if has_country and locale not in _BUILT_IN else None
     return (data.first_week_day, data.min_week_days) if data else (6, 1)
 
 
@@ -82,5 +81,6 @@ def week_of_year(days: int, locale: str) -> int:
 
 
 @builtin
-def name(language: object, country: object) -> str:
-    return f"{language or ''}_{country}" if country else f"{language or ''}"
+@inline
+def name(language: str, country: str) -> str:
+    return language + "_" + country if len(country) > 0 else language

@@ -119,7 +119,7 @@ def _by_pattern(world: World, column: Column, pattern: Any, locale: Any) -> pl.S
         return _patched(series.cast(pl.String), ~series.abs().is_between(1e-3, 1e7, "left"), series, float_text)
     if pattern == "":
         return written(world, column, Settings())
-    language, country = (guest.send(world, locale, part) for part in ("language_code", "country_code"))
+    language, country = (guest.send(world, locale, part) for part in ("written_language", "country_code"))
 
     def write(number: Any) -> Any:
         return guest.plain(patterns.write(world, getattr(number, "f0", number), pattern, language, country))
