@@ -187,8 +187,8 @@ class CallTarget(Slotted, final=True):
         self.heat, self.hot_after = -root.engine.warm_after, root.engine.hot_after
         self.compiled: Callable[[tuple[Any, ...]], Any] | None = None
         self.unit: Any = None
-        self.history: set[Any] = set()
-        """What the compiler remembers of this target's failed speculations."""
+        self.speculation_log: set[Any] = set()
+        """The compiler's speculations that have failed in this target."""
         self.invalidations = 0
         self.callers: list[DirectCall] = []
         self.split_by = None

@@ -5,7 +5,7 @@ import itertools
 import pytest
 
 from interp.framework.options import Options
-from interp.jit.ir.ssa import ALLOCATIONS
+from interp.jit.ir.kinds import ALLOCATIONS
 from interp.jit.tiers.compiler import Compilation
 from interp.tools.measuring import Program
 

@@ -4,7 +4,7 @@ import pytest
 
 from interp.framework.records import Record, record
 from interp.framework.sharing import MOST_PRIVATE, private_skeleton
-from interp.jit.ir.ssa import ALLOCATIONS
+from interp.jit.ir.kinds import ALLOCATIONS
 from interp.values.types import LazyField
 
 LIBRARY = """

@@ -11,7 +11,7 @@ from examples.tally import nodes
 from examples.tally.parser import Parser
 from interp.framework import boundary
 from interp.jit import create_engine
-from interp.jit.ir.ssa import ALLOCATIONS
+from interp.jit.ir.kinds import ALLOCATIONS
 
 ROOT = Path(__file__).parents[2]
 NUMBERS = (ROOT / "examples" / "tally" / "numbers.tally").read_text(encoding="utf-8")

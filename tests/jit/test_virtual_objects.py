@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 
-from interp.jit.ir.ssa import ALLOCATIONS
+from interp.jit.ir.kinds import ALLOCATIONS
 from interp.jit.tiers.unit import Unit
 
 PROGRAM = """

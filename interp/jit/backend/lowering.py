@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from interp.framework.records import Field, Record
 from interp.jit.ir.emitter import has_one_instance, in_order
-from interp.jit.ir.ssa import ADDRESS, PAIR, SELECTOR, UNDEFINED, Op
+from interp.jit.ir.kinds import ADDRESS, PAIR, SELECTOR, Kind
+from interp.jit.ir.ssa import UNDEFINED, Op, Operand, Weights
+from interp.jit.ir.stamps import Keys
 from interp.jit.machine import llvm
 from interp.jit.machine.llvm import (
     CHECKED,
@@ -27,11 +29,11 @@ from interp.jit.machine.llvm import (
     integer,
 )
 from interp.jit.runtime import cpython
-from interp.jit.runtime.convention import TAGS
+from interp.jit.runtime.convention import tag_of
 from interp.jit.runtime.pages import cell_size
 from interp.jit.runtime.shared import FUNCTION, Runtime
 
-TYPES: dict[Any, str] = {
+TYPES: dict[Kind | None, str] = {
     int: I64,
     float: DOUBLE,
     bool: I1,
@@ -62,18 +64,19 @@ _CASTS = {
     "to_int": ("fptosi", float),
     "address_of": ("ptrtoint", object),
 }
+_FROM_WORD: dict[Kind | None, str] = {float: "bitcast", bool: "trunc", object: "inttoptr"}
 _INT_PREDICATES = {"<": "slt", "==": "eq"}
 _FLOAT_PREDICATES = {"<": "olt", "<=": "ole", ">": "ogt", ">=": "oge", "==": "oeq", "!=": "une"}
 
 
-def _is_mortal(operand: Any) -> bool:
+def _is_mortal(operand: Operand) -> bool:
     """Whether it is of a class that has no immortal instances."""
-    classes: Any = operand.stamp and operand.stamp.classes if type(operand) is Op else {type(operand)}
-    return bool(classes) and all(issubclass(cls, (Record, list, array)) for cls in classes)
+    classes = operand.stamp.classes if type(operand) is Op else {type(operand)}
+    return classes is not None and bool(classes) and all(issubclass(cls, (Record, list, array)) for cls in classes)
 
 
 class Lowering:
-    def __init__(self, function: llvm.Function, runtime: Runtime, constants: dict[int, Any]) -> None:
+    def __init__(self, function: llvm.Function, runtime: Runtime, constants: dict[int, Operand]) -> None:
         self.f = function
         self.pointer = function.module.pointer
         self.runtime = runtime
@@ -86,7 +89,7 @@ class Lowering:
         self.husk: Value | None = None
         """In a unit that recycles arrays, the place of the last one that it dropped. See native/arrays.ll."""
 
-    def value(self, operand: Any, kind: Any = object) -> Value:
+    def value(self, operand: Any, kind: Kind | None = object) -> Value:
         if type(operand) is Op:
             return self.values[operand]
         if operand is UNDEFINED:
@@ -96,20 +99,23 @@ class Lowering:
             return self.pointer(id(operand))
         return llvm.double(operand) if kind is float else integer(operand, TYPES[kind])
 
-    def call(self, name: str, result: str, *arguments: Value, attributes: str = "", convention: str = "") -> Any:
+    def call(self, name: str, result: str, *arguments: Value, attributes: str = "", convention: str = "") -> Value:
         return self.f.call(Callee(FUNCTION + name, result, attributes, convention), *arguments)
 
-    def when(self, condition: Value, weights: Any = None) -> llvm.Block:
+    def when(self, condition: Value, weights: Weights | None = None) -> llvm.Block:
         """Goes on where the condition holds. The caller jumps from there to the block that is returned."""
         inside, after = self.f.new_block(), self.f.new_block()
         self.f.branch(condition, inside, after, weights)
         self.f.block = inside
         return after
 
-    def rejoin(self, after: llvm.Block, *ways: tuple[Value, llvm.Block]) -> Any:
+    def go_on_in(self, after: llvm.Block) -> None:
         self.f.jump(after)
         self.f.block = after
-        return self.f.phi(after, ways[0][0].type, list(ways)) if ways else None
+
+    def rejoin(self, after: llvm.Block, *ways: tuple[Value, llvm.Block]) -> Value:
+        self.go_on_in(after)
+        return self.f.phi(after, ways[0][0].type, list(ways))
 
     def lower(self, op: Op) -> Value | None:
         name = op.name
@@ -124,22 +130,22 @@ class Lowering:
     def op_not(self, op: Op, condition: Op) -> Value:
         return self.f.binary("xor", self.values[condition], integer(1, I1))
 
-    def op_fneg(self, op: Op, number: Any) -> Value:
+    def op_fneg(self, op: Op, number: Operand) -> Value:
         return self.f.negative(self.value(number, float))
 
-    def op_compare(self, op: Op, a: Any, b: Any) -> Value:
+    def op_compare(self, op: Op, a: Operand, b: Operand) -> Value:
         return self.f.compare(_INT_PREDICATES[op.info], self.value(a, int), self.value(b, int))
 
-    def op_compare_floats(self, op: Op, a: Any, b: Any) -> Value:
+    def op_compare_floats(self, op: Op, a: Operand, b: Operand) -> Value:
         return self.f.compare(_FLOAT_PREDICATES[op.info], self.value(a, float), self.value(b, float))
 
-    def op_select(self, op: Op, condition: Op, a: Any, b: Any) -> Value:
+    def op_select(self, op: Op, condition: Op, a: Operand, b: Operand) -> Value:
         return self.f.select(self.values[condition], self.value(a, op.kind), self.value(b, op.kind))
 
-    def op_float_function(self, op: Op, number: Any) -> Value:
+    def op_float_function(self, op: Op, number: Operand) -> Value:
         return self.f.call(Callee(f"llvm.{op.info}.f64", DOUBLE), self.value(number, float))
 
-    def op_checked(self, op: Op, a: Any, b: Any) -> Value:
+    def op_checked(self, op: Op, a: Operand, b: Operand) -> Value:
         return self.f.call(
             Callee(f"llvm.s{op.info}.with.overflow.i64", CHECKED), self.value(a, int), self.value(b, int)
         )
@@ -152,7 +158,7 @@ class Lowering:
 
     op_overflowed = op_succeeded
 
-    def op_call_c(self, op: Op, *arguments: Any) -> Value:
+    def op_call_c(self, op: Op, *arguments: Operand) -> Value:
         function = op.info
         values = [self.value(operand, kind) for operand, kind in zip(arguments, function.parameters, strict=True)]
         attributes = "memory(none) willreturn" if function.result is float else ""
@@ -164,12 +170,12 @@ class Lowering:
         operation = {DOUBLE: "bitcast", I1: "zext", POINTER: "ptrtoint"}.get(value.type)
         return self.f.cast(operation, value, I64) if operation else value
 
-    def from_word(self, word: Value, kind: Any) -> Value:
-        operation = {float: "bitcast", bool: "trunc", object: "inttoptr"}.get(kind)
+    def from_word(self, word: Value, kind: Kind | None) -> Value:
+        operation = _FROM_WORD.get(kind)
         return self.f.cast(operation, word, TYPES[kind]) if operation else word
 
     def op_box(self, op: Op, scalar: Op) -> Value:
-        return self.call("box", POINTER, self.as_word(self.values[scalar]), integer(TAGS[scalar.kind]))
+        return self.call("box", POINTER, self.as_word(self.values[scalar]), integer(tag_of(scalar.kind)))
 
     def op_bool_object(self, op: Op, truth: Op) -> Value:
         return self.f.select(self.values[truth], self.value(True), self.value(False))
@@ -195,13 +201,13 @@ class Lowering:
 
     # Classes
 
-    def op_class_of(self, op: Op, subject: Any) -> Value:
+    def op_class_of(self, op: Op, subject: Operand) -> Value:
         return self.f.load(POINTER, self.value(subject), cpython.CLASS)
 
-    def op_is(self, op: Op, a: Any, b: Any) -> Value:
+    def op_is(self, op: Op, a: Operand, b: Operand) -> Value:
         return self.f.compare("eq", self.value(a), self.value(b))
 
-    def key_tests(self, subject: Op, keys: frozenset[Any]) -> Any:
+    def key_tests(self, subject: Op, keys: Keys) -> Iterator[Value]:
         """One comparison for each key, each written only when it is asked for."""
         value, cls = self.values[subject], None
         for key in in_order(keys):
@@ -223,7 +229,7 @@ class Lowering:
         base = self.f.load(POINTER, self.op_class_of(op, subject), cpython.CLASS_BASE)
         return self.f.compare("eq", base, self.value(op.info))
 
-    def op_index_among(self, op: Op, subject: Op, *candidates: Any) -> Value:
+    def op_index_among(self, op: Op, subject: Op, *candidates: Operand) -> Value:
         found = integer(-1)
         for index, candidate in enumerate(candidates):
             found = self.f.select(self.op_is(op, subject, candidate), integer(index), found)
@@ -231,23 +237,23 @@ class Lowering:
 
     # Records
 
-    def op_load(self, op: Op, record: Any) -> Value:
+    def op_load(self, op: Op, record: Operand) -> Value:
         if op.kind is bool:
             return self.f.cast("trunc nuw", self.f.load(I8, self.value(record), op.info.offset), I1)
         return self.f.load(TYPES[op.kind], self.value(record), op.info.offset)
 
-    def _write(self, record: Value, field: Field, operand: Any) -> None:
+    def _write(self, record: Value, field: Field, operand: Operand) -> None:
         value = self.value(operand, field.kind)
         self.f.store(self.f.cast("zext", value, I8) if field.kind is bool else value, record, field.offset)
 
-    def op_store(self, op: Op, owner: Any, operand: Any) -> None:
+    def op_store(self, op: Op, owner: Operand, operand: Operand) -> None:
         f, record, field = self.f, self.value(owner), op.info
         old = f.load(POINTER, record, field.offset) if field.kind is object else None
         self._write(record, field, operand)
         if old is not None:
             self.release(old)
 
-    def op_allocate(self, op: Op, *operands: Any) -> Value:
+    def op_allocate(self, op: Op, *operands: Operand) -> Value:
         f, cls = self.f, op.info
         self.allocated[cls] = None
         size = cell_size(cls)
@@ -272,7 +278,7 @@ class Lowering:
         else:
             after = self.when(self.f.compare("sge", self.f.load(I32, reference), integer(0, I32)), (3, 1))
             yield
-            self.rejoin(after)
+            self.go_on_in(after)
 
     def retain(self, reference: Value, is_mortal: bool = False) -> None:
         with self._unless_immortal(reference, is_mortal):
@@ -289,18 +295,18 @@ class Lowering:
                 self.call("deallocate_tuple" if is_tuple else "deallocate", VOID, reference)
             else:
                 self.call("replace_husk", VOID, husk, reference)
-            self.rejoin(after)
+            self.go_on_in(after)
 
-    def _count(self, operand: Any, change: Any) -> None:
+    def _count(self, operand: Operand, change: Callable[[Value], None]) -> None:
         reference = self.value(operand)
         if type(operand) is Op and operand.nullable:
             after = self.when(self.f.compare("ne", reference, NULL))
             change(reference)
-            self.rejoin(after)
+            self.go_on_in(after)
         else:
             change(reference)
 
-    def op_retain(self, op: Op, operand: Any) -> None:
+    def op_retain(self, op: Op, operand: Operand) -> None:
         if type(operand) is Op or not cpython.is_immortal(operand):
             self._count(operand, lambda reference: self.retain(reference, _is_mortal(operand)))
 
@@ -314,13 +320,13 @@ class Lowering:
 
     # Tuples, arrays and text
 
-    def op_tuple(self, op: Op, *items: Any) -> Value:
+    def op_tuple(self, op: Op, *items: Operand) -> Value:
         made = self.call("blank_tuple", POINTER, integer(len(items)))
         for index, item in enumerate(items):
             self.f.store(self.value(item), made, cpython.TUPLE_ITEMS + 8 * index)
         return made
 
-    def op_recycle(self, op: Op, seed: Any, length: Any) -> Value:
+    def op_recycle(self, op: Op, seed: Operand, length: Operand) -> Value:
         operands = (self.value(seed), self.value(length, int))
         if self.husk is None:
             return self.call("new_objects", POINTER, *operands)
@@ -330,41 +336,41 @@ class Lowering:
         if self.husk is not None:
             self.call("replace_husk", VOID, self.husk, NULL)
 
-    def op_length(self, op: Op, items: Any) -> Value:
+    def op_length(self, op: Op, items: Operand) -> Value:
         return self.f.load(I64, self.value(items), cpython.SIZE)
 
-    def op_items_of(self, op: Op, items: Any) -> Value:
+    def op_items_of(self, op: Op, items: Operand) -> Value:
         if op.info is tuple:
             return self.f.offset(self.value(items), cpython.TUPLE_ITEMS)
         return self.f.load(POINTER, self.value(items), cpython.ARRAY_ITEMS)
 
-    def _place(self, items: Op, index: Any) -> Value:
+    def _place(self, items: Op, index: Operand) -> Value:
         return self.f.offset(self.values[items], self.value(index, int), I64)
 
-    def op_element(self, op: Op, items: Op, index: Any) -> Value:
+    def op_element(self, op: Op, items: Op, index: Operand) -> Value:
         return self.f.load(TYPES[op.kind], self._place(items, index))
 
     op_peek = op_element
 
-    def op_set_element(self, op: Op, items: Op, index: Any, operand: Any) -> None:
+    def op_set_element(self, op: Op, items: Op, index: Operand, operand: Operand) -> None:
         place = self._place(items, index)
         old = self.f.load(POINTER, place) if op.info is object else None
         self.f.store(self.value(operand, op.info), place)
         if old is not None:
             self.release(old)
 
-    def op_copy_items(self, op: Op, source: Op, start: Any, target: Op, at: Any, count: Any) -> None:
+    def op_copy_items(self, op: Op, source: Op, start: Operand, target: Op, at: Operand, count: Operand) -> None:
         places, number = (self._place(target, at), self._place(source, start)), self.value(count, int)
         if op.info is object:
             self.call("copy_references", VOID, *places, number)
         else:
             self.call("memmove", POINTER, *places, self.f.binary("shl", number, integer(3)))
 
-    def op_is_ascii(self, op: Op, text: Any) -> Value:
+    def op_is_ascii(self, op: Op, text: Operand) -> Value:
         state = self.f.load(I8, self.value(text), cpython.TEXT_STATE)
         return self.f.compare("ne", self.f.binary("and", state, integer(cpython.TEXT_IS_ASCII, I8)), integer(0, I8))
 
-    def op_code_point(self, op: Op, text: Any, index: Any, is_ascii: Any) -> Value:
+    def op_code_point(self, op: Op, text: Operand, index: Operand, is_ascii: Operand) -> Value:
         f, string, at = self.f, self.value(text), self.value(index, int)
         narrow, wide, after = f.new_block(), f.new_block(), f.new_block()
         f.branch(self.value(is_ascii, bool), narrow, wide, (20, 1))

@@ -11,10 +11,11 @@ Sets of references are bit masks.
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Iterable
 
 from interp.jit.frontend.flow import members
-from interp.jit.ir.ssa import ALLOCATIONS, UNDEFINED, Block, Op, Residual
+from interp.jit.ir.kinds import ALLOCATIONS, Opcode
+from interp.jit.ir.ssa import UNDEFINED, Block, Op, Operand, Residual, statement
 from interp.jit.ir.states import state_of
 
 _NEW_REFERENCES = ALLOCATIONS | {"join_texts", "recycle", "call_c", "call_python", "call_pure", "result", "catch"}
@@ -24,14 +25,14 @@ _MAY_RAISE = frozenset(("call_python", "result", "check_stack", "poll", "raise_i
 _CONSUMED = {"store": slice(1, 2), "set_element": slice(2, 3)} | dict.fromkeys(
     ("allocate", "tuple", "return", "throw", "catch"), slice(None)
 )
-_OWNED: Any = object()
+_OWNED: Operand = object()
 
 
 def _is_mutable_read(op: Op) -> bool:
     return op.kind is object and (op.name == "element" or (op.name == "load" and op.info.mutable))
 
 
-def _consumed(op: Op) -> list[Any]:
+def _consumed(op: Op) -> list[Operand]:
     """The references that an op takes over."""
     if op.name not in _CONSUMED:
         return []
@@ -69,13 +70,13 @@ class Counts:
             lender = anchors.get(op) if op.name == "phi" else op.arguments[0] if op.arguments else None
             lends = op not in self.owned and (op.name in _BORROWING or op.name in ("phi", "failed"))
             self.keeps[op] = self.bits.get(op, 0) | (self.keeps.get(lender, 0) if lends and type(lender) is Op else 0)
-        self._state_masks: dict[Any, int] = {}
+        self._state_masks: dict[Operand, int] = {}
         self._find_liveness()
 
-    def _anchor_phis(self, ops: list[Op]) -> dict[Op, Any]:
+    def _anchor_phis(self, ops: list[Op]) -> dict[Op, Operand]:
         """A phi borrows if all that flows into it hangs on at most one older anchor. Otherwise it owns."""
-        anchors: dict[Op, Any] = {}
-        anchor: Any
+        anchors: dict[Op, Operand] = {}
+        anchor: Operand
         changed = True
         while changed:
             changed = False
@@ -85,7 +86,7 @@ class Counts:
                 elif op.name == "phi":
                     found = {anchors.get(operand) for operand in op.arguments if type(operand) is Op} - {None}
                     anchor = found.pop() if len(found) == 1 else _OWNED if found else None
-                    if anchor is _OWNED or (anchor is not None and anchor.block.depth >= op.block.depth):
+                    if anchor is _OWNED or (type(anchor) is Op and anchor.block.depth >= op.block.depth):
                         self.owned.add(anchor := op)
                 elif _is_mutable_read(op):
                     anchor = _OWNED
@@ -105,14 +106,14 @@ class Counts:
             mask |= self._state_masks[state]
         return mask
 
-    def _mask_of(self, values: Any) -> int:
+    def _mask_of(self, values: Iterable[Operand]) -> int:
         mask = 0
         for value in values:
             if type(value) is Op:
                 mask |= self.keeps.get(value, 0)
         return mask
 
-    def _merged(self, block: Block) -> list[Any]:
+    def _merged(self, block: Block) -> list[Operand]:
         """The references that a block hands to its successor's owning phis."""
         if len(block.successors) != 1 or not block.successors[0].phis:
             return []
@@ -148,7 +149,7 @@ class Counts:
         exposed = {op: bit for op, bit in self.bits.items() if op not in self.owned}
         if not exposed:
             return set()
-        places: dict[Any, int] = {}
+        places: dict[Operand, int] = {}
         for op, bit in exposed.items():
             places[op.info] = places.get(op.info, 0) | bit  # None stands for every element of every array
         lost = 0
@@ -171,8 +172,8 @@ class Counts:
         return [self.tracked[index] for index in members(mask & self.owned_mask)]
 
     def _insert(self, block: Block) -> None:
-        def count(name: str, values: list[Any]) -> list[Op]:
-            return [Op(name, (value,), None, None, None, block) for value in values]
+        def count(name: Opcode, values: Iterable[Operand]) -> list[Op]:
+            return [statement(name, (value,), block) for value in values]
 
         live, end = self.live_out[block], block.ops[-1]
         backwards: list[Op] = []
@@ -208,6 +209,4 @@ class Counts:
             dead = live & ~self.live_in[successor]
             if condition.name == "failed" and successor is block.successors[0]:
                 dead &= ~self.bits.get(condition.arguments[0], 0)  # there is no result
-            self._entering[successor] = [
-                Op("release", (op,), None, None, None, successor) for op in self._references(dead)
-            ]
+            self._entering[successor] = [statement("release", (op,), successor) for op in self._references(dead)]

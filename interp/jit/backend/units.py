@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import ctypes
-from typing import Any
+from collections.abc import Callable
+from typing import Protocol
 
+from interp.framework.calls import DirectCall
+from interp.framework.nodes import InlineCache
 from interp.jit.backend.lowering import LIKELY, TYPES, UNLIKELY, Lowering
 from interp.jit.backend.refcounts import Counts
 from interp.jit.escape.heap import scalar_kind
 from interp.jit.frontend.flow import is_inline
-from interp.jit.ir.ssa import PAIR, Block, Op, Residual
+from interp.jit.ir.kinds import PAIR
+from interp.jit.ir.ssa import Block, Op, Operand, Residual
 from interp.jit.ir.states import state_of
 from interp.jit.machine import llvm
 from interp.jit.machine.llvm import I1, I64, NULL, POINTER, RESULT, VOID, Value, integer
 from interp.jit.runtime import cpython
-from interp.jit.runtime.convention import BETWEEN_UNITS, RAISED, TAGS, pack_kinds
+from interp.jit.runtime.convention import BETWEEN_UNITS, RAISED, pack_kinds, tag_of
 from interp.jit.runtime.deopt import Exit
 from interp.jit.runtime.selectors import SCATTER, Selector
 from interp.jit.runtime.shared import ENTRY_OFFSETS, Runtime
@@ -31,11 +35,20 @@ def _recycles(residual: Residual) -> bool:
     return not (counts["call"] or counts["call_python"]) and residual.counts(in_loops=True)["recycle"] > 0
 
 
+class Owner(Protocol):
+    """A unit or a stencil."""
+
+    constants: dict[int, object]
+
+
+Incoming = list[tuple[Value, llvm.Block]]
+
+
 class Backend(Lowering):
     result, word = RESULT, I64
     calls_stencils = True
 
-    def __init__(self, residual: Residual, counts: Counts, unit: Any, runtime: Runtime, stress: int | None) -> None:
+    def __init__(self, residual: Residual, counts: Counts, unit: Owner, runtime: Runtime, stress: int | None) -> None:
         self.module = llvm.Module()
         function = self.module.function(
             "body", self.result, [POINTER] + [self.word] * len(residual.parameters), BETWEEN_UNITS
@@ -45,12 +58,12 @@ class Backend(Lowering):
         self.counts = counts
         self.unit = unit
         self.stress = stress
-        self.exits: dict[Any, tuple[llvm.Block, list[Any]]] = {}
-        self.tables: dict[int, Any] = {}
+        self.exits: dict[object, tuple[llvm.Block, Incoming]] = {}
+        self.tables: dict[int, ctypes.Array[ctypes.c_int64]] = {}
         """By address, the memory that the code needs for itself."""
         self.previous: Op | None = None
-        self.positions: dict[tuple[Any, ...], Value] = {}
-        self.origins: dict[Any, int] = {}
+        self.positions: dict[tuple[Operand, ...], Value] = {}
+        self.origins: dict[object, int] = {}
         """By the `origin` of operations, the line that their instructions have in the debugging information."""
         self.may_allocate = any(op.name in ("allocate", "call", "call_python") for op in residual)
         self.link = function.stack_words(2)
@@ -76,7 +89,7 @@ class Backend(Lowering):
         self.starts = {block: f.new_block() for block in residual.blocks}
         f.jump(self.starts[residual.blocks[0]])
         ends: dict[Block, llvm.Block] = {}
-        phis: list[tuple[Op, list[Any]]] = []
+        phis: list[tuple[Op, Incoming]] = []
         for block in residual.blocks:
             f.block, self.is_cold = self.starts[block], block.cold or block.ops[-1].name == "throw"
             for phi in block.phis:
@@ -98,14 +111,14 @@ class Backend(Lowering):
         words = [f.load(I64, f.parameters[1], 8 * index) for index in range(len(self.residual.parameters))]
         f.leave(f.call_at(self.f.value, RESULT, [f.parameters[0], *words], BETWEEN_UNITS))
 
-    def _position(self, calls: tuple[Any, ...]) -> Value:
+    def _position(self, calls: tuple[DirectCall, ...]) -> Value:
         if calls not in self.positions:
             position = Position(calls)
             position.unit = self.unit
             self.positions[calls] = self.value(position)
         return self.positions[calls]
 
-    def _stand_at(self, calls: tuple[Any, ...]) -> Value:
+    def _stand_at(self, calls: tuple[DirectCall, ...]) -> Value:
         """Notes in the link where this activation is. A unit with no calls fills in its link only when it must."""
         if not self.is_linked:
             self.f.store(self.f.parameters[0], self.link)
@@ -141,21 +154,22 @@ class Backend(Lowering):
     def op_trap(self, op: Op) -> None:
         self.f.trap()
 
-    def op_return(self, op: Op, operand: Any) -> None:
+    def op_return(self, op: Op, operand: Operand) -> None:
         self.drop_husk()
-        self.f.leave(self.f.pair(RESULT, self.as_word(self.value(operand, op.info)), integer(TAGS[op.info])))
+        self.f.leave(self.f.pair(RESULT, self.as_word(self.value(operand, op.info)), integer(tag_of(op.info))))
 
     # Deoptimisation
 
     def _exit_from(self, op: Op, result: Value | None = None) -> llvm.Block:
         """The block to go to from the current one if this guard fails. Guards with one state share it."""
+        assert op.exit is not None
         f, state, held = self.f, state_of(op), self.counts.held[op]
         key = (state, op.exit.throws, *held) if result is None else op
         if key not in self.exits:
             saved = state.ops + [one for one in held if one not in state.ops]
             owned = [at for at, one in enumerate(saved) if one in held or one.kind is PAIR]
             origin, f.block = f.block, f.new_block()
-            incoming: list[Any] = []
+            incoming: Incoming = []
             self.exits[key] = (f.block, incoming)
             guard = f.phi(f.block, POINTER, incoming)
             self.drop_husk()
@@ -213,15 +227,15 @@ class Backend(Lowering):
             return self.f.compare("eq", self.f.part(self.values[call], 1), integer(RAISED))
         return self.f.compare("eq", self.values[call], NULL)
 
-    def op_throw(self, op: Op, error: Any) -> None:
+    def op_throw(self, op: Op, error: Operand) -> None:
         self.drop_husk()
         self._unwind(self._stand_at(op.info), self.value(error))
 
-    def op_catch(self, op: Op, *error: Any) -> Value:
+    def op_catch(self, op: Op, *error: Operand) -> Value:
         given = self.value(error[0]) if error else NULL
         return self.call("catch", POINTER, self._stand_at(()), given, self._position(op.info))
 
-    def _poll(self, is_due: Value, calls: tuple[Any, ...], on_error: Any) -> None:
+    def _poll(self, is_due: Value, calls: tuple[DirectCall, ...], on_error: Callable[[], llvm.Block]) -> None:
         after = self.when(is_due, UNLIKELY)
         self.drop_husk()
         raised = self.call("poll", I1, self._stand_at(calls), attributes="cold", convention="preserve_allcc")
@@ -242,14 +256,14 @@ class Backend(Lowering):
 
     # Calls
 
-    def send_slowly(self, calls: tuple[Any, ...], selector: Selector, operands: tuple[Any, ...]) -> Value:
+    def send_slowly(self, calls: tuple[DirectCall, ...], selector: Selector, operands: tuple[Operand, ...]) -> Value:
         """Calls a stencil, or Python if there is none."""
         name = NULL if selector.name is None else self.value(selector.name)
         words = self._spill([self.value(operand) for operand in operands])
         shape = (integer(selector.salt()), integer(selector.unpacked), words, integer(len(operands)))
         return self.call("send_slowly", POINTER, self._stand_at(calls), name, *shape)
 
-    def op_call_pure(self, op: Op, function: Any, *arguments: Any) -> Value:
+    def op_call_pure(self, op: Op, function: Operand, *arguments: Operand) -> Value:
         if is_inline(function) and self.calls_stencils:
             return self.send_slowly(op.info, Selector(None, len(op.arguments), -1), op.arguments)
         words = self._spill([self.value(argument) for argument in arguments])
@@ -257,19 +271,19 @@ class Backend(Lowering):
             "call_python", POINTER, self._stand_at(op.info), self.value(function), words, integer(len(arguments))
         )
 
-    def op_call_python(self, op: Op, function: Any, *arguments: Any) -> Value:
+    def op_call_python(self, op: Op, function: Operand, *arguments: Operand) -> Value:
         result = self.op_call_pure(op, function, *arguments)
         if not op.is_caught:
             self._only_if(self.f.compare("eq", result, NULL), self._unwinding(op), False)
         return result
 
-    def op_join_texts(self, op: Op, *parts: Any) -> Value:
+    def op_join_texts(self, op: Op, *parts: Operand) -> Value:
         kinds = [scalar_kind(part) for part in parts]
         numbers = sum(1 << index for index, kind in enumerate(kinds) if kind is int)
         words = self._spill([self.value(part, kind) for part, kind in zip(parts, kinds, strict=True)])
         return self.call("join_texts", POINTER, words, integer(len(parts)), integer(numbers))
 
-    def op_lookup(self, op: Op, subject: Any, cache: Any) -> Value:
+    def op_lookup(self, op: Op, subject: Operand, cache: InlineCache) -> Value:
         """Each site has a small table of its own, indexed by a hash of the class, in front of the cache."""
         f, cls = self.f, self.f.load(POINTER, self.value(subject), cpython.CLASS)
         rows = max(_TABLE_ROWS, 1 << (8 * len(cache)).bit_length())
@@ -284,7 +298,7 @@ class Backend(Lowering):
         filled = self.call("fill_table", POINTER, *operands, attributes="cold")
         return self.rejoin(after, found, (filled, f.block))
 
-    def op_call(self, op: Op, callee: Any, *arguments: Any) -> Value:
+    def op_call(self, op: Op, callee: Operand, *arguments: Operand) -> Value:
         f, entry, kinds = self.f, self.value(callee), integer(pack_kinds(op.info.kinds))
         words = [self.as_word(self.value(one, kind)) for one, kind in zip(arguments, op.info.kinds, strict=True)]
         link, direct, slow, after = self._stand_at(op.info.calls), f.new_block(), f.new_block(), f.new_block()
@@ -297,7 +311,7 @@ class Backend(Lowering):
         return self.rejoin(after, (quick, direct), (adapted, slow))
 
     def op_result(self, op: Op, call: Op) -> Value:
-        f, wanted = self.f, integer(TAGS[op.kind])
+        f, wanted = self.f, integer(tag_of(op.kind))
         word, tag = f.part(self.values[call], 0), f.part(self.values[call], 1)
         expected, after = (word, f.block), self.when(f.compare("ne", tag, wanted), UNLIKELY)
         coerced = self.call("coerce", RESULT, word, tag, wanted)

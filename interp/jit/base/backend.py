@@ -6,21 +6,21 @@ caller's link on unchanged. Only a guest call has one of its own, so a stack tra
 
 from __future__ import annotations
 
-from typing import Any
-
 from interp.framework.calls import DirectCall
 from interp.framework.memory import slot_offset
 from interp.framework.nodes import InlineCache
 from interp.jit.backend.lowering import LIKELY, UNLIKELY
-from interp.jit.backend.units import Backend
-from interp.jit.base.evaluator import Native
-from interp.jit.ir.ssa import Op
+from interp.jit.backend.refcounts import Counts
+from interp.jit.backend.units import Backend, Owner
+from interp.jit.base.operations import Native
+from interp.jit.ir.kinds import Kind
+from interp.jit.ir.ssa import Op, Operand, Residual
 from interp.jit.machine import llvm
 from interp.jit.machine.llvm import I64, NULL, POINTER, RESULT, Callee, Value, integer
 from interp.jit.runtime import cpython
 from interp.jit.runtime.convention import BETWEEN_UNITS
 from interp.jit.runtime.selectors import MOST_WORDS, ROW_MASK, Selector
-from interp.jit.runtime.shared import FUNCTION
+from interp.jit.runtime.shared import FUNCTION, Runtime
 
 _POSITION = slot_offset(DirectCall, "position")
 _FIRST_CLASS, _FIRST_ENTRY = slot_offset(InlineCache, "class_0"), slot_offset(InlineCache, "entry_0")
@@ -31,21 +31,21 @@ class StencilBackend(Backend):
     calls_stencils = False
     """A stencil that calls an inline function as Python has been given what it was not compiled for."""
 
-    def __init__(self, is_guest_call: bool, *arguments: Any) -> None:
+    def __init__(self, is_guest_call: bool, residual: Residual, owner: Owner, runtime: Runtime) -> None:
         self.is_guest_call = is_guest_call
         self.described: dict[Selector, tuple[str | None, bytes]] = {}
-        super().__init__(*arguments)
+        super().__init__(residual, Counts(residual), owner, runtime, None)
 
     def _write_adapter(self) -> None:
         pass
 
-    def from_word(self, word: Value, kind: Any) -> Value:
+    def from_word(self, word: Value, kind: Kind | None) -> Value:
         return word if word.type == POINTER else super().from_word(word, kind)
 
-    def _position(self, calls: tuple[Any, ...]) -> Value:
+    def _position(self, calls: tuple[DirectCall, ...]) -> Value:
         return self.value(())
 
-    def _stand_at(self, calls: tuple[Any, ...]) -> Value:
+    def _stand_at(self, calls: tuple[DirectCall, ...]) -> Value:
         return self.link if self.is_guest_call else self.f.parameters[0]
 
     def _leave(self, pair: Value) -> None:
@@ -58,7 +58,7 @@ class StencilBackend(Backend):
             self.call("raise_error", llvm.I32, error, attributes="cold")
         return self.f.leave(NULL)
 
-    def op_return(self, op: Op, operand: Any) -> None:
+    def op_return(self, op: Op, operand: Operand) -> None:
         self.drop_husk()
         if self.is_guest_call:  # a profiler takes any position that it finds on the stack for a call under way
             self.f.store(NULL, self.link, 8, volatile=True)
@@ -72,13 +72,13 @@ class StencilBackend(Backend):
     def op_raise_if_failed(self, op: Op, call: Op) -> None:
         self._only_if(self.op_failed(op, call), self._unwinding(op), False)
 
-    def op_retain(self, op: Op, operand: Any) -> None:
+    def op_retain(self, op: Op, operand: Operand) -> None:
         if type(operand) in (str, float, tuple):  # another process may not have made it immortal
             self.retain(self.value(operand))
         else:
             super().op_retain(op, operand)
 
-    def op_lookup(self, op: Op, key: Any, cache: Any) -> Value:
+    def op_lookup(self, op: Op, key: Operand, cache: Operand) -> Value:
         """The cache has the first classes that it was asked for in words of its own."""
         f, cls, held = self.f, self.value(key), self.value(cache)
         first = (f.load(POINTER, held, _FIRST_ENTRY), f.block)
@@ -88,17 +88,17 @@ class StencilBackend(Backend):
 
     # Calls
 
-    def _native(self, callee: Native, operands: tuple[Any, ...], *link: Value) -> Value:
+    def _native(self, callee: Native, operands: tuple[Operand, ...], *link: Value) -> Value:
         fixed = [self.value(operand, kind) for operand, kind in zip(operands, callee.parameters, strict=False)]
         if callee.takes_words:
             rest = operands[len(fixed) :]
             fixed += [self._spill([self.value(operand) for operand in rest]), integer(len(rest))]
         return self.call(callee.name, POINTER, *link, *fixed)
 
-    def op_call_c(self, op: Op, *operands: Any) -> Value:
+    def op_call_c(self, op: Op, *operands: Operand) -> Value:
         return self._native(op.info, operands) if type(op.info) is Native else super().op_call_c(op, *operands)
 
-    def op_call_pure(self, op: Op, *operands: Any) -> Value:  # type: ignore[override]
+    def op_call_pure(self, op: Op, *operands: Operand) -> Value:
         if type(op.info) is Native:
             return self._native(op.info, operands, self._stand_at(()))
         return self._send(op, op.info) if type(op.info) is Selector else super().op_call_pure(op, *operands)

@@ -89,8 +89,8 @@ def build_all(packages: tuple[str, ...], archive: Archive, on_failure: Callable[
             continue
         if archive.get(key) is None:
             archive.put(key, stored)
-        pending += ev.outlined
-        for new in ev.selectors - selectors:
+        pending += ev.ops.outlined
+        for new in ev.ops.selectors - selectors:
             pending += catalogue.answering(new)
-        selectors |= ev.selectors
+        selectors |= ev.ops.selectors
     return len(keys)

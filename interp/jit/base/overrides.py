@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from array import array
+from collections.abc import Callable
 from types import FunctionType, NoneType
 from typing import Any
 
@@ -11,16 +12,16 @@ from interp.framework import arrays, directives, records, sharing, tuples
 from interp.framework.calls import kinds_seen, run_machine_code
 from interp.framework.layout import Slotted
 from interp.framework.nodes import BranchProfile, InlineCache
-from interp.framework.records import Allocator
+from interp.framework.records import Allocator, Field
 from interp.jit.base.declarations import Declared, slot_of
-from interp.jit.base.evaluator import Generic, Named, Native, override
+from interp.jit.base.operations import Generic, Named, Native, override
 from interp.jit.escape.heap import scalar_kind
 from interp.jit.evaluator.intrinsics.objects import class_attribute
 from interp.jit.evaluator.operations import CFunction
 from interp.jit.frontend import flow
-from interp.jit.ir.emitter import UNKNOWN, Split
+from interp.jit.ir.emitter import UNKNOWN, Fork
 from interp.jit.ir.ssa import Dynamic, Op
-from interp.jit.ir.values import Binder, Choice, Derived, is_constant
+from interp.jit.ir.values import Binder, Choice, Derived, Value, is_constant
 from interp.jit.runtime.callouts import call_with, slice_of
 
 _ATTRIBUTE = Native("read_attribute", (object, object))
@@ -44,303 +45,314 @@ _ON_WORDS += [directives.truncated_quotient, directives.truncated_remainder]
 
 
 @override(flow.profiling)
-def profiling(ev: Generic, _: Any) -> bool:
+def profiling(ops: Generic, _: Value) -> bool:
     return True
 
 
 @override(directives.deoptimize)
-def rewrite_in_place(ev: Generic, _: Any) -> None:
+def rewrite_in_place(ops: Generic, _: Value) -> None:
     """A stencil reads the tree afresh, so it need not leave for the tree to change."""
-    ev.path.block.cold = True
+    ops.ir.path.block.cold = True
 
 
 @override(BranchProfile.enter)
-def enter_rare_branch(ev: Generic, function: Any, profile: Any) -> Any:
-    ev.path.block.cold = True
-    return Split(ev.invoke(function, [profile]))
+def enter_rare_branch(ops: Generic, function: FunctionType, profile: Value) -> Value:
+    ops.ir.path.block.cold = True
+    return Fork(ops.evaluator.invoke(function, [profile]))
 
 
 @override(directives.assume_class)
-def assume_class(ev: Generic, _: Any, value: Any, cls: Any) -> Any:
+def assume_class(ops: Generic, _: Value, value: Value, cls: Value) -> Value:
     return None if isinstance(cls, Dynamic) else NotImplemented
 
 
 @override(sharing.take_apart)
-def take_apart(ev: Generic, _: Any, value: Any, shape: Any) -> Any:
+def take_apart(ops: Generic, _: Value, value: Value, shape: Value) -> Value:
     return value
 
 
 @override(directives.will_assign, directives.expect_changes)
-def ignore(ev: Generic, *_: Any) -> None:
+def ignore(ops: Generic, *_: Value) -> None:
     return None
 
 
 # Attributes
 
 
-def _slot(ev: Generic, owner: Any, name: Any) -> Any:
-    cls = ev.layout_of(owner) if isinstance(owner, Op | Slotted) and type(name) is str else None
-    return cls and slot_of(cls, name, ev.class_of(owner) is cls)
+def _slot(ops: Generic, owner: Value, name: Value) -> tuple[Field, Declared] | None:
+    if isinstance(owner, Op | Slotted) and type(name) is str and (cls := ops.layout_of(owner)):
+        return slot_of(cls, name, ops.ir.class_of(owner) is cls)
+    return None
 
 
 @override(getattr, flow.method_of)
-def attribute(ev: Generic, function: Any, owner: Any, name: Any, *default: Any) -> Any:
+def attribute(ops: Generic, function: Value, owner: Value, name: Value, *default: Value) -> Value:
     if default:
-        return NotImplemented if type(owner) is not Op else ev.call_python(getattr, (owner, name, *default))
-    if type(owner) is Derived and not (owner.function is type and ev.classes_of(owner.subject)):
-        owner = ev.force(owner)
-    if type(owner) is Op and owner in ev.declared and (classes := ev.classes_of(owner)):
-        ev.narrow(owner, ev.lattice.make(classes - {NoneType} or classes))  # the type checker has seen to that
-    if type(name) is str and (split := ev.split(function, (owner, name), 0)) is not None:
-        return split
-    if (slot := _slot(ev, owner, name)) is not None:
+        return NotImplemented if type(owner) is not Op else ops.call_python(getattr, (owner, name, *default))
+    if type(owner) is Derived and not (owner.function is type and ops.ir.classes_of(owner.subject)):
+        owner = ops.force(owner)
+    if type(owner) is Op and owner in ops.declared and (classes := ops.ir.classes_of(owner)):
+        ops.ir.narrow(owner, ops.ir.lattice.make(classes - {NoneType} or classes))  # the type checker has seen to that
+    if type(name) is str and (fork := ops.fork_on(function, (owner, name), 0)) is not None:
+        return fork
+    if (slot := _slot(ops, owner, name)) is not None:
         field, declared = slot
-        if (known := ev.recall(("contents", field, id(owner)), field.name)) is not UNKNOWN:
+        if (known := ops.heap.recall(("contents", field, id(owner)), field.name)) is not UNKNOWN:
             return known
-        stamp = ev.lattice.integer(-_COUNTERS, _COUNTERS) if field.kind is int else None
-        loaded = ev.emit("load", (owner,), field.kind, stamp, field)
-        ev.remember(("contents", field, id(owner)), field.name, loaded, owner)
-        return ev.declare(loaded, declared) if field.kind is object else loaded
+        stamp = ops.ir.lattice.integer(-_COUNTERS, _COUNTERS) if field.kind is int else None
+        loaded = ops.ir.emit("load", (owner,), field.kind, stamp, field)
+        ops.heap.remember(("contents", field, id(owner)), field.name, loaded, owner)
+        return ops.declare(loaded, declared) if field.kind is object else loaded
     if type(name) is not str:
-        return ev.call_out(_ATTRIBUTE, (owner, name))
-    if ev.is_unknown(owner):
-        return Derived(Named(name), owner) if function is flow.method_of else ev.call_out(_ATTRIBUTE, (owner, name))
+        return ops.call_out(_ATTRIBUTE, (owner, name))
+    if ops.is_unknown(owner):
+        return Named(name).of(owner) if function is flow.method_of else ops.call_out(_ATTRIBUTE, (owner, name))
     if isinstance(owner, directives.Stable) and name in getattr(owner, "__dict__", ()):
-        return ev.call_out(_ATTRIBUTE, (owner, name))
-    if type(owner) is Op and (cls := ev.layout_of(owner)) and (member := class_attribute(cls, name)) is not UNKNOWN:
+        return ops.call_out(_ATTRIBUTE, (owner, name))
+    if type(owner) is Op and (cls := ops.layout_of(owner)) and (member := class_attribute(cls, name)) is not UNKNOWN:
         if not hasattr(member, "__get__"):
             return member
         if type(member) is FunctionType:
             return Derived(Binder(member), owner)
-    return ev.apply_unchanged(getattr, owner, name)
+    return ops.apply_unchanged(getattr, owner, name)
 
 
 @override(setattr)
-def assign(ev: Generic, function: Any, owner: Any, name: Any, value: Any) -> Any:
-    if (slot := _slot(ev, owner, name)) is None:
+def assign(ops: Generic, function: Value, owner: Value, name: Value, value: Value) -> Value:
+    if (slot := _slot(ops, owner, name)) is None:
         return NotImplemented
     kind = slot[0].kind
-    ev.effect("store", (owner, ev.reference(value) if kind is object else ev.unbox(value, kind)), info=slot[0])
-    ev.forget_contents(name)
+    ops.effect(
+        "store", (owner, ops.heap.reference(value) if kind is object else ops.heap.unbox(value, kind)), info=slot[0]
+    )
+    ops.heap.forget_contents(slot[0].name)
     return None
 
 
 @override(records.fields_of)
-def fields_of(ev: Generic, _: Any, cls: Any, record: Any) -> Any:
+def fields_of(ops: Generic, _: Value, cls: Value, record: Value) -> Value:
     if not isinstance(cls, Dynamic):
         return NotImplemented
-    return ev.declare(ev.call_out(_FIELDS, (record,)), Declared(frozenset((tuple,))))
+    return ops.declare(ops.call_out(_FIELDS, (record,)), Declared(frozenset((tuple,))))
 
 
 @override(Allocator.make)
-def allocate(ev: Generic, function: Any, allocator: Any, values: Any) -> Any:
+def allocate(ops: Generic, function: Value, allocator: Value, values: Value) -> Value:
     if type(values) is Choice:
-        return ev.split(function, (allocator, values), 1)
+        return ops.fork_on(function, (allocator, values), 1)
 
-    def in_python() -> Any:
-        ev.path.block.cold = True
-        return ev.call_python(function, (allocator, values))
+    def in_python() -> Value:
+        ops.ir.path.block.cold = True
+        return ops.call_python(function, (allocator, values))
 
     if values == ():
-        sole = ev.compute(getattr, allocator, "sole")
-        return Split(ev.either(ev.compute(operator.is_, sole, None), in_python, lambda: sole))
-    cls = ev.compute(getattr, allocator, "cls")
-    made = ev.make(_RECORD, (cls, *values)) if type(values) is tuple else ev.make(_RECORD_OF_TUPLE, (cls, values))
-    return Split(ev.either(ev.emit("failed", (made,), bool), in_python, lambda: made))
+        sole = ops.compute(getattr, allocator, "sole")
+        return Fork(ops.ir.either(ops.holds(operator.is_, sole, None), in_python, lambda: sole))
+    cls = ops.compute(getattr, allocator, "cls")
+    made = ops.make(_RECORD, (cls, *values)) if type(values) is tuple else ops.make(_RECORD_OF_TUPLE, (cls, values))
+    return Fork(ops.ir.either(ops.ir.emit("failed", (made,), bool), in_python, lambda: made))
 
 
 # Calls
 
 
 @override(call_with)
-def call_with_tuple(ev: Generic, spread: Any, function: Any, arguments: Any) -> Any:
-    if ev.is_unknown(arguments):
-        return _speculate(ev, spread, (function, arguments), 1, (tuple,))
-    return ev.call_out(_APPLY, (function, arguments)) if ev.class_of(arguments) is tuple else NotImplemented
+def call_with_tuple(ops: Generic, spread: Value, function: Value, arguments: Value) -> Value:
+    if ops.is_unknown(arguments):
+        return _speculate(ops, spread, (function, arguments), 1, (tuple,))
+    return ops.call_out(_APPLY, (function, arguments)) if ops.ir.class_of(arguments) is tuple else NotImplemented
 
 
 @override(run_machine_code)
-def call_unit(ev: Generic, function: Any, code: Any, entry: Any, arguments: Any) -> Any:
+def call_unit(ops: Generic, function: Value, code: Value, entry: Value, arguments: Value) -> Value:
     if type(arguments) is tuple:
-        return ev.call_out(_RUN_WORDS, (entry, *arguments))
-    return ev.call_out(_RUN_TUPLE, (entry, arguments))
+        return ops.call_out(_RUN_WORDS, (entry, *arguments))
+    return ops.call_out(_RUN_TUPLE, (entry, arguments))
 
 
 @override(kinds_seen)
-def classify(ev: Generic, _: Any, values: Any) -> Any:
-    return ev.call_c(_KINDS, (values,))
+def classify(ops: Generic, _: Value, values: Value) -> Value:
+    return ops.call_c(_KINDS, (values,))
 
 
 # Operators on objects of unknown classes
 
 
 @override(*_ORDERINGS, *_ARITHMETIC, *_ON_WORDS)
-def operate(ev: Generic, function: Any, *operands: Any) -> Any:
+def operate(ops: Generic, function: Value, *operands: Value) -> Value:
     """Tries the class of the other operand, or else integers."""
     for at, operand in enumerate(operands):
-        if type(operand) is Choice and any([ev.is_unknown(leaf) or type(leaf) is tuple for leaf in ev.leaves(operand)]):
-            return ev.split(function, operands, at)
-    index = next((index for index, operand in enumerate(operands) if ev.is_unknown(operand)), None)
-    classes = [cls for cls in map(ev.class_of, operands) if cls is not None]
+        if type(operand) is Choice and any(
+            [ops.is_unknown(leaf) or type(leaf) is tuple for leaf in ops.ir.leaves(operand)]
+        ):
+            return ops.fork_on(function, operands, at)
+    index = next((index for index, operand in enumerate(operands) if ops.is_unknown(operand)), None)
+    classes = [cls for cls in map(ops.ir.class_of, operands) if cls is not None]
     if index is None:
-        return _join(ev, *operands) if function is operator.add and classes == [tuple, tuple] else NotImplemented
+        return _join(ops, *operands) if function is operator.add and classes == [tuple, tuple] else NotImplemented
     likely = classes[0] if classes and classes[0] in (float, str, tuple) else int
-    return _speculate(ev, function, operands, index, (likely,))
+    return _speculate(ops, function, operands, index, (likely,))
 
 
-def _speculate(ev: Generic, function: Any, operands: tuple[Any, ...], index: int, classes: tuple[type, ...]) -> Any:
+def _speculate(
+    ops: Generic, function: Value, operands: tuple[Value, ...], index: int, classes: tuple[type, ...]
+) -> Value:
     if not classes:
-        return ev.call_python(function, operands)
-    return ev.if_class(
+        return ops.call_python(function, operands)
+    return ops.if_class(
         operands[index],
         classes[0],
-        lambda known: ev.apply(function, [*operands[:index], known, *operands[index + 1 :]]),
-        lambda: _speculate(ev, function, operands, index, classes[1:]),
+        lambda known: ops.apply(function, [*operands[:index], known, *operands[index + 1 :]]),
+        lambda: _speculate(ops, function, operands, index, classes[1:]),
     )
 
 
 @override(directives.code_point, directives.packed, ord, hash)
-def on_text(ev: Generic, function: Any, text: Any, *rest: Any) -> Any:
-    return _speculate(ev, function, (text, *rest), 0, (str,)) if ev.is_unknown(text) else NotImplemented
+def on_text(ops: Generic, function: Value, text: Value, *rest: Value) -> Value:
+    return _speculate(ops, function, (text, *rest), 0, (str,)) if ops.is_unknown(text) else NotImplemented
 
 
 @override(len)
-def length(ev: Generic, function: Any, items: Any) -> Any:
-    return _speculate(ev, function, (items,), 0, (tuple, str, list, array)) if ev.is_unknown(items) else NotImplemented
+def length(ops: Generic, function: Value, items: Value) -> Value:
+    return (
+        _speculate(ops, function, (items,), 0, (tuple, str, list, array)) if ops.is_unknown(items) else NotImplemented
+    )
 
 
 @override(operator.getitem, arrays.peek)
-def get_item(ev: Generic, function: Any, items: Any, key: Any) -> Any:
+def get_item(ops: Generic, function: Value, items: Value, key: Value) -> Value:
     is_slice = type(key) is slice or (type(key) is Derived and key.function is slice_of)
     if type(items) is Choice:
-        return ev.split(function, (items, key), 0)
-    if ev.is_unknown(items):
+        return ops.fork_on(function, (items, key), 0)
+    if ops.is_unknown(items):
         is_class = isinstance(key, type) or (type(key) is Derived and key.function is type)
         classes = (InlineCache,) if is_class else (tuple, str) if is_slice else (tuple, list)
-        return _speculate(ev, function, (items, key), 0, classes)
-    cls = ev.class_of(items)
+        return _speculate(ops, function, (items, key), 0, classes)
+    cls = ops.ir.class_of(items)
     if cls is InlineCache:
-        return _look_up(ev, items, key)
+        return _look_up(ops, items, key)
     if cls is tuple and is_slice:
-        return _slice(ev, items, key)
-    if ev.is_unknown(key) and cls in (tuple, list, array, str):
-        return _speculate(ev, function, (items, key), 1, (int,))
+        return _slice(ops, items, key)
+    if ops.is_unknown(key) and cls in (tuple, list, array, str):
+        return _speculate(ops, function, (items, key), 1, (int,))
     if type(items) is tuple and not is_constant((items, key)) and isinstance(key, Dynamic):
         return _for_each_value(
-            ev, key, range(len(items)), items.__getitem__, lambda: ev.call_python(function, (items, key))
+            ops, key, range(len(items)), items.__getitem__, lambda: ops.call_python(function, (items, key))
         )
     if cls is tuple and type(items) is Op and function is operator.getitem and scalar_kind(key) is int:
-        size = ev.compute(len, items)
-        fits = ev.compute(operator.and_, ev.compute(operator.ge, key, 0), ev.compute(operator.lt, key, size))
-        sides = lambda: ev.apply(arrays.peek, [items, key]), lambda: ev.call_python(function, (items, key))  # noqa: E731
-        return Split(ev.either(fits, *sides, (1000, 1)))
+        size = ops.compute(len, items)
+        fits = ops.holds(operator.and_, ops.compute(operator.ge, key, 0), ops.compute(operator.lt, key, size))
+        sides = lambda: ops.apply(arrays.peek, [items, key]), lambda: ops.call_python(function, (items, key))  # noqa: E731
+        return Fork(ops.ir.either(fits, *sides, (1000, 1)))
     return NotImplemented
 
 
-def _look_up(ev: Generic, cache: Any, key: Any) -> Any:
-    entry = ev.emit("lookup", (ev.reference(key), cache), object, info=())
-    ev.guard_success(entry)
-    declared = ev.declared.get(cache) if type(cache) is Op else None
-    return ev.declare(entry, declared.entry) if declared and declared.entry else entry
+def _look_up(ops: Generic, cache: Value, key: Value) -> Value:
+    entry = ops.ir.emit("lookup", (ops.heap.reference(key), cache), object, info=())
+    ops.guard_success(entry)
+    declared = ops.declared.get(cache) if type(cache) is Op else None
+    return ops.declare(entry, declared.entry) if declared and declared.entry else entry
 
 
-def _for_each_value(ev: Generic, number: Any, values: range, then: Any, otherwise: Any) -> Any:
+def _for_each_value(
+    ops: Generic, number: Value, values: range, then: Callable[[int], Value], otherwise: Callable[[], Value]
+) -> Value:
     """Goes on with a constant in place of a number that is probably one of a few."""
     if not values:
         return otherwise()
-    is_first = ev.truth(ev.compute(operator.eq, number, values[0]))
-    rest = lambda: _for_each_value(ev, number, values[1:], then, otherwise)  # noqa: E731
-    return Split(ev.either(is_first, lambda: then(values[0]), rest, (1000, 1) if len(values) == 1 else None))
+    is_first = ops.holds(operator.eq, number, values[0])
+    rest = lambda: _for_each_value(ops, number, values[1:], then, otherwise)  # noqa: E731
+    return Fork(ops.ir.either(is_first, lambda: then(values[0]), rest, (1000, 1) if len(values) == 1 else None))
 
 
 # Tuples
 
 
-def _join(ev: Generic, first: Any, second: Any) -> Any:
-    if type(first) is type(second) is tuple:
+def _join(ops: Generic, first: Value, second: Value) -> Value:
+    if type(first) is tuple and type(second) is tuple:
         return first + second
     if first == () or second == ():
         return second if first == () else first
     if type(first) is tuple:
-        return ev.make(_JOIN, ((), second, *first), tuple)
-    return ev.make(_JOIN, (first, (), *second) if type(second) is tuple else (first, second), tuple)
+        return ops.make(_JOIN, ((), second, *first), tuple)
+    return ops.make(_JOIN, (first, (), *second) if type(second) is tuple else (first, second), tuple)
 
 
-def _slice(ev: Generic, items: Any, key: Any) -> Any:
-    bounds = (key.start, key.stop, key.step) if type(key) is slice else tuple(map(ev.simplify, key.subject))
+def _slice(ops: Generic, items: Any, key: Any) -> Value:
+    bounds = (key.start, key.stop, key.step) if type(key) is slice else tuple(map(ops.ir.simplify, key.subject))
 
-    def in_python() -> Any:
-        return ev.declare(ev.call_python(operator.getitem, (items, key)), Declared(frozenset((tuple,))))
+    def in_python() -> Value:
+        return ops.declare(ops.call_python(operator.getitem, (items, key)), Declared(frozenset((tuple,))))
 
-    def given(index: int, bound: Any) -> Any:
-        return _slice(ev, items, Derived(slice_of, (*bounds[:index], bound, *bounds[index + 1 :])))
+    def given(index: int, bound: Value) -> Value:
+        return _slice(ops, items, Derived(slice_of, (*bounds[:index], bound, *bounds[index + 1 :])))
 
     for index, bound in enumerate(bounds):
         if isinstance(bound, Dynamic) and scalar_kind(bound) is not int:
             if type(bound) is Choice:
-                return Split(ev.cases(bound, lambda option: given(index, option)))  # noqa: B023
-            return ev.if_class(ev.reference(bound), int, lambda word: given(index, word), in_python)  # noqa: B023
+                return Fork(ops.ir.cases(bound, lambda option: given(index, option)))  # noqa: B023
+            return ops.if_class(ops.heap.reference(bound), int, lambda word: given(index, word), in_python)  # noqa: B023
         if isinstance(bound, Dynamic) and type(items) is tuple:
-            return _for_each_value(ev, bound, range(len(items) + 1), lambda at: given(index, at), in_python)  # noqa: B023
+            return _for_each_value(ops, bound, range(len(items) + 1), lambda at: given(index, at), in_python)  # noqa: B023
     if type(items) is tuple:
         return items[slice(*bounds)]
     if bounds[2] is not None:
         return in_python()
     start, end = (default if bound is None else bound for bound, default in zip(bounds, (0, _COUNTERS), strict=False))
-    return ev.make(_SLICE, (items, start, end), tuple)
+    return ops.make(_SLICE, (items, start, end), tuple)
 
 
 @override(flow.unrolls)
-def unrolls(ev: Generic, _: Any, items: Any) -> bool:
+def unrolls(ops: Generic, _: Value, items: Value) -> bool:
     return not isinstance(items, Dynamic)
 
 
 @override(flow.opaque)
-def opaque(ev: Generic, _: Any, value: Any) -> Any:
+def opaque(ops: Generic, _: Value, value: Value) -> Value:
     if type(value) is Choice:
-        return ev.split(flow.opaque, (value,), 0)
-    return ev.make(_JOIN, ((), (), *value), tuple) if type(value) is tuple else value
+        return ops.fork_on(flow.opaque, (value,), 0)
+    return ops.make(_JOIN, ((), (), *value), tuple) if type(value) is tuple else value
 
 
 @override(tuples.unpacked)
-def unpacked(ev: Generic, function: Any, items: Any) -> Any:
-    if type(items) is not Op or ev.class_of(items) is not tuple:
+def unpacked(ops: Generic, function: Value, items: Value) -> Value:
+    if type(items) is not Op or ops.ir.class_of(items) is not tuple:
         return items
 
-    def taken(count: int) -> tuple[Any, ...]:
-        return tuple([ev.compute(arrays.peek, items, index) for index in range(count)])
+    def taken(count: int) -> tuple[Value, ...]:
+        return tuple([ops.compute(arrays.peek, items, index) for index in range(count)])
 
-    return _for_each_value(ev, ev.compute(len, items), range(_MOST_UNROLLED + 1), taken, lambda: items)
+    return _for_each_value(ops, ops.compute(len, items), range(_MOST_UNROLLED + 1), taken, lambda: items)
 
 
 @override(tuples.shaped_like)
-def shaped_like(ev: Generic, function: Any, items: Any, model: Any) -> Any:
+def shaped_like(ops: Generic, function: Value, items: Value, model: Value) -> Value:
     if type(model) is not tuple or type(items) is not Op:
         return items
-    ev.narrow(items, ev.lattice.exactly(tuple))
-    taken = [ev.compute(arrays.peek, items, index) for index in range(len(model))]
-    for index, cls in enumerate(map(ev.class_of, model)):
+    ops.ir.narrow(items, ops.ir.lattice.exactly(tuple))
+    taken = [ops.compute(arrays.peek, items, index) for index in range(len(model))]
+    for index, cls in enumerate(map(ops.ir.class_of, model)):
         if cls is not None and isinstance(model[index], Dynamic):
-            ev.guard(ev.has_key(taken[index], frozenset((cls,))), f"not {cls.__name__}")
+            ops.ir.guard(ops.ir.has_key(taken[index], frozenset((cls,))), f"not {cls.__name__}")
             if scalar_kind(model[index]) is cls:
-                taken[index] = ev.unbox(taken[index], cls)
+                taken[index] = ops.heap.unbox(taken[index], cls)
     return tuple(taken)
 
 
 @override(tuples.roomy)
-def roomy(ev: Generic, _: Any, items: Any, room: Any) -> Any:
-    return ev.make(_ROOMY, (items, ev.word(room)), tuple)
+def roomy(ops: Generic, _: Value, items: Value, room: Value) -> Value:
+    return ops.make(_ROOMY, (items, ops.word(room)), tuple)
 
 
 @override(tuples.pushed)
-def pushed(ev: Generic, function: Any, items: Any, item: Any) -> Any:
+def pushed(ops: Generic, function: Value, items: Value, item: Value) -> Value:
     if type(items) is Choice:
-        return ev.split(function, (items, item), 0)
-    return (*items, item) if type(items) is tuple else ev.make(_PUSHED, (items, item), tuple)
+        return ops.fork_on(function, (items, item), 0)
+    return (*items, item) if type(items) is tuple else ops.make(_PUSHED, (items, item), tuple)
 
 
 @override(tuples.replaced)
-def replaced(ev: Generic, function: Any, items: Any, index: Any, item: Any) -> Any:
+def replaced(ops: Generic, function: FunctionType, items: Value, index: Value, item: Value) -> Value:
     if type(items) is tuple:
-        return Split(ev.invoke(function, [items, index, item]))
-    return ev.make(_REPLACED, (items, ev.word(index), item), tuple)
+        return Fork(ops.evaluator.invoke(function, [items, index, item]))
+    return ops.make(_REPLACED, (items, ops.word(index), item), tuple)

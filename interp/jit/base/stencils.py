@@ -8,9 +8,8 @@ from types import SimpleNamespace
 from typing import Any
 
 from interp.framework.calls import DirectCall
-from interp.jit.backend.refcounts import Counts
 from interp.jit.base.backend import StencilBackend
-from interp.jit.base.evaluator import Generic, residualize
+from interp.jit.base.evaluator import GenericEvaluator, residualize
 from interp.jit.ir import cleanup
 from interp.jit.ir.paths import Guard
 from interp.jit.machine import codegen
@@ -28,7 +27,7 @@ def _all_globals(modules_loaded: int) -> dict[int, tuple[str, str]]:
 
 def make_stencil(
     function: Any, cls: type | None, selector: Selector, verify: bool = False, known: bytes | None = None
-) -> tuple[bytes, Generic]:
+) -> tuple[bytes, GenericEvaluator]:
     """If its stored form is `known` already, it is evaluated only to learn what it calls."""
     residual, ev = residualize(function, cls, selector)
     if known:
@@ -36,10 +35,9 @@ def make_stencil(
     if verify:
         cleanup.verify(residual)
     owner = SimpleNamespace(constants={})
-    backend = StencilBackend(function is DirectCall.call, residual, Counts(residual), owner, runtime(), None)
+    backend = StencilBackend(function is DirectCall.call, residual, owner, runtime())
     for guard in owner.constants.values():
         if type(guard) is Guard:
-            guard.lesson = ()  # it will never be compiled again
-    ev.call.root = ev.call.boundaries = None  # type: ignore[assignment]
+            guard.speculations = ()  # it will never be compiled again
     assembled = codegen.assemble(codegen.Job(str(backend.module), codegen.PASSES, 2, is_portable=True), verify)
     return Packer(_all_globals(len(sys.modules)) | globals_of(ev.scopes)).pack(backend, assembled), ev

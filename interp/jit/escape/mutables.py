@@ -15,25 +15,27 @@ from interp.jit.escape.heap import Heap
 from interp.jit.escape.reach import reachable, shared_within
 from interp.jit.ir.paths import Path
 from interp.jit.ir.ssa import UNDEFINED, Op
-from interp.jit.ir.values import NOT_OLD, Choice, Derived, Virtual, is_mutable
+from interp.jit.ir.values import NOT_OLD, Choice, Derived, Value, Virtual, is_mutable
 
 
-def _unsettled(heap: Heap, value: Any) -> list[Virtual]:
+def _unsettled(heap: Heap, value: Value) -> list[Virtual]:
     return [one for one in reachable(heap, value) if is_mutable(one) and type(heap.identity_of(one)) is not Op]
 
 
-def holds_mutable(heap: Heap, path: Path, value: Any) -> bool:
-    heap.path = path
+def holds_mutable(heap: Heap, path: Path, value: Value) -> bool:
+    heap.ir.path = path
     return type(value) is Virtual and bool(_unsettled(heap, value))
 
 
-def code_awaiting(heap: Heap, values: tuple[Any, ...]) -> tuple[Any, ...]:
+def code_awaiting(heap: Heap, values: tuple[Value, ...]) -> tuple[Value, ...]:
     """The code of the closures that mutable objects within the values hold, such as the stages of a stream."""
     held = reachable(heap, tuple(_unsettled(heap, values))) if heap.has_mutables else ()
     return tuple([one.cls.code for one in held if getattr(one.cls, "code", None) is not None])
 
 
-def disputed(heap: Heap, paths: list[Path], values: list[Any], is_old: Callable[[Any], bool]) -> dict[Virtual, bool]:
+def disputed(
+    heap: Heap, paths: list[Path], values: list[Value], is_old: Callable[[Value], bool]
+) -> dict[Virtual, bool]:
     """The older objects of which the paths' views differ at a merge, and whether each is still live."""
     first = paths[0].stored
     if all(path.stored is first for path in paths):
@@ -41,14 +43,14 @@ def disputed(heap: Heap, paths: list[Path], values: list[Any], is_old: Callable[
     assigned = [one for one in dict.fromkeys(one for path in paths for one in path.stored) if is_old(one)]
     differing = [one for one in assigned if any(path.stored.get(one, ()) is not first.get(one, ()) for path in paths)]
     live: set[Virtual] = set()
-    callers = heap.values_of_callers() if differing else []
-    for heap.path, value in zip(paths, values, strict=True) if differing else ():  # noqa: B020
+    callers = heap.callers.values_of_callers() if differing else []
+    for heap.ir.path, value in zip(paths, values, strict=True) if differing else ():  # noqa: B020
         live.update(reachable(heap, (value, *callers)))
     return {one: one in live for one in differing}
 
 
 def settle(
-    heap: Heap, paths: list[Path], live: list[Virtual], is_old: Callable[[Any], bool]
+    heap: Heap, paths: list[Path], live: list[Virtual], is_old: Callable[[Value], bool]
 ) -> tuple[list[Virtual], list[Virtual]]:
     """Allocates the objects whose views cannot be merged, and updates `paths`. Gives those, and the others."""
 
@@ -56,49 +58,49 @@ def settle(
         """A merged view must be defined wherever the object exists: even where it is real, or dead."""
         if any(heap.identity_of(one, path) is not None for path in paths):
             return True
-        views = [view for path in paths if (view := heap.fields_of(one, path)) is not None]
+        views = [view for path in paths if (view := heap.view_of(one, path)) is not None]
         return len(views) < len(paths) and not all(view is views[0] and is_old(view) for view in views)
 
     real: list[Virtual] = []
     while more := [one for one in live if has_no_common_view(one)]:
-        for index, heap.path in enumerate(paths):  # noqa: B020
+        for index, heap.ir.path in enumerate(paths):  # noqa: B020
             for one in more:
-                is_dead = heap.fields_of(one) is None and type(heap.identity_of(one)) is not Op
-                made = UNDEFINED if is_dead else heap.make_real_if_it_exists(one, one.exists_if)
-                heap.path.made = {**heap.path.made, one: made}
-            paths[index] = heap.path
+                is_dead = heap.view_of(one) is None and type(heap.identity_of(one)) is not Op
+                made = UNDEFINED if is_dead else heap.materialize_if_it_exists(one, one.exists_if)
+                heap.ir.path.made = {**heap.ir.path.made, one: made}
+            paths[index] = heap.ir.path
         real, live = real + more, [one for one in live if one not in more]
     return real, live
 
 
-def into_loop(heap: Heap, start: tuple[Any, ...]) -> tuple[Any, ...]:
+def into_loop(heap: Heap, start: tuple[Value, ...]) -> tuple[Value, ...]:
     """A loop's variables, with copies of the mutable objects that they alone reach. The others are allocated."""
     if not heap.has_mutables or not _unsettled(heap, start):
         return start
     inside = reachable(heap, start)
-    kept = {*reachable(heap, tuple(heap.values_of_callers())), *shared_within(heap, start)}
+    kept = {*reachable(heap, tuple(heap.callers.values_of_callers())), *shared_within(heap, start)}
     pinned = [one for one in inside if any(type(name) is Op or name in kept for name in _names_of(heap, one))]
     for one in _unsettled(heap, tuple(pinned) if len(inside) <= 4 * MOST_PRIVATE else start):
-        heap.make_real_if_it_exists(one, one.exists_if)
+        heap.materialize_if_it_exists(one, one.exists_if)
     moved = _copy(heap, start)
-    heap.path.stored = {**heap.path.stored, **dict.fromkeys(_unsettled(heap, start))}
+    heap.ir.path.stored = {**heap.ir.path.stored, **dict.fromkeys(_unsettled(heap, start))}
     return moved
 
 
-def _names_of(heap: Heap, virtual: Virtual) -> list[Any]:
+def _names_of(heap: Heap, virtual: Virtual) -> list[Value]:
     """The object, and all that merges say it may be."""
-    aliases = [alias for alias in heap.leaves(heap.identity_of(virtual)) if alias is not None]
+    aliases = [alias for alias in heap.ir.leaves(heap.identity_of(virtual)) if alias is not None]
     return [virtual, *[name for one in aliases for name in (_names_of(heap, one) if type(one) is Virtual else (one,))]]
 
 
-def _copy(heap: Heap, value: Any) -> Any:
-    cls = type(value)
+def _copy(heap: Heap, value: Value) -> Any:
     if not _unsettled(heap, value):
         return value
-    if cls is tuple:
+    if type(value) is tuple:
         return tuple([_copy(heap, item) for item in value])
-    if cls is Derived:
+    if type(value) is Derived:
         return Derived(value.function, _copy(heap, value.subject))
-    if cls is Choice:
-        return Choice(value.subject, [(keys, _copy(heap, one)) for keys, one in heap.options_of(value)], NOT_OLD)
+    if type(value) is Choice:
+        return Choice(value.subject, [(keys, _copy(heap, one)) for keys, one in heap.ir.options_of(value)], NOT_OLD)
+    assert type(value) is Virtual
     return Virtual(value.cls, _copy(heap, heap.fields_of(value)), NOT_OLD)

@@ -23,8 +23,10 @@ class InlinedCall:
 
     def __init__(self, parent: InlinedCall | None, node: Any, root: RootNode) -> None:
         self.parent = parent
+        self.policy: Any = parent and parent.policy
         self.node = node
         self.root = root
+        self.path: tuple[DirectCall, ...] = (node, *parent.path) if parent else ()
         self.depth: int = parent.depth + 1 if parent else 0
         self.frequency = 1.0
         if parent is not None:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 
-from interp.jit.ir.ssa import EFFECTS, ENDS, UNDEFINED, Block, Op, Residual
-from interp.jit.ir.states import state_of
+from interp.jit.ir.kinds import EFFECTS, ENDS
+from interp.jit.ir.ssa import UNDEFINED, Block, Op, Residual, statement
+from interp.jit.ir.states import snapshot_of, state_of
 
 _MOST_PARTS = 32
 _CHECKS = ("failed", "raise_if_failed")
@@ -53,7 +54,7 @@ def remove_idle_branches(residual: Residual) -> None:
             del target.predecessors[other]
             for phi in target.phis:
                 del phi.arguments[other]
-            block.ops[-1] = Op("jump", (), None, None, None, block)
+            block.ops[-1] = statement("jump", (), block)
             block.successors = block.successors[:1]
     residual.reorder()
 
@@ -75,7 +76,7 @@ def straighten(residual: Residual) -> None:
             leaving = [side for side in block.successors if side.ops[0].name == "deoptimize"]
             if end.name == "branch" and leaving:
                 following = block.successors[leaving[0] is block.successors[0]]
-                block.ops[-1] = guard = Op("guard", end.arguments, None, None, following is block.successors[0], block)
+                block.ops[-1] = guard = statement("guard", end.arguments, block, following is block.successors[0])
                 guard.exit = leaving[0].ops[0].exit
             elif end.name == "jump" and len(block.successors[0].predecessors) == 1 and not block.successors[0].phis:
                 following = block.successors[0]
@@ -122,7 +123,7 @@ def remove_implied_guards(residual: Residual) -> None:
             if is_positive:
                 known[subject] = classes
                 for earlier in excluding.pop(subject, ()):
-                    if earlier.exit.snapshot is op.exit.snapshot and _rules_out(classes, _class_guard(earlier)[1]):  # type: ignore[index]
+                    if snapshot_of(earlier) is snapshot_of(op) and _rules_out(classes, _class_guard(earlier)[1]):  # type: ignore[index]
                         implied.add(earlier)
             elif subject in known and _rules_out(known[subject], classes):
                 implied.add(op)
@@ -136,7 +137,7 @@ def _last_class_guard(block: Block) -> Op | None:
     snapshots, used = set(), set[Op]()
     for op in reversed(block.ops[:-1]):
         if op.name == "guard":
-            snapshots.add(op.exit.snapshot)
+            snapshots.add(snapshot_of(op))
             if (test := _class_guard(op)) is not None:
                 return op if len(snapshots) == 1 and test[0] not in used else None
         elif op.name in EFFECTS:

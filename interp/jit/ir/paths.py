@@ -2,9 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from interp.jit.ir.speculations import Speculation
 from interp.jit.ir.ssa import Block
+from interp.jit.ir.values import Value, Virtual
+
+if TYPE_CHECKING:
+    from interp.framework.calls import DirectCall, Location
+    from interp.jit.frontend.flow import Graph
+
+Facts = dict[object, Any]
+Identities = dict[Virtual, Value]
+Views = dict[Virtual, tuple[Value, ...] | None]
 
 
 class Unreachable(Exception):
@@ -15,7 +25,13 @@ class Path:
     __slots__ = ("block", "facts", "made", "resume", "scope", "stored")
 
     def __init__(
-        self, block: Block, facts: dict[Any, Any], made: dict[Any, Any], stored: dict[Any, Any], resume: Any, scope: Any
+        self,
+        block: Block,
+        facts: Facts,
+        made: Identities,
+        stored: Views,
+        resume: Snapshot | None,
+        scope: LoopScope | None,
     ) -> None:
         self.block = block
         self.facts = facts
@@ -24,9 +40,9 @@ class Path:
         """For a virtual object that has been allocated, its identity. Never changed in place."""
         self.stored = stored
         """For a virtual object that has been assigned to, its fields; or None once it is dead. Likewise."""
-        self.resume: Snapshot | None = resume
+        self.resume = resume
         """Where a guard resumes. A side effect clears it, and the evaluator then records a new one."""
-        self.scope: LoopScope | None = scope
+        self.scope = scope
 
     def fork(self, block: Block) -> Path:
         return Path(block, self.facts.copy(), self.made, self.stored, self.resume, self.scope)
@@ -43,6 +59,10 @@ class Path:
         return True
 
 
+Outcomes = list[tuple[Path, Value]]
+"""The paths on which something has ended, each with its value there."""
+
+
 class LoopScope:
     """One pass over a loop. `entry` is the path that leads in; it stays open, to receive what is hoisted."""
 
@@ -52,7 +72,7 @@ class LoopScope:
         self.entry = entry
         self.depth: int = entry.scope.depth + 1 if entry.scope else 1
         self.discarded = False
-        self.back_edges: list[tuple[Path, list[Any]]] = []
+        self.back_edges: list[tuple[Path, list[Value]]] = []
 
 
 def outermost_path(path: Path, depth: int) -> Path:
@@ -65,21 +85,31 @@ def outermost_path(path: Path, depth: int) -> Path:
 class SavedFrame:
     """A Python frame, as it would be at `position`. A caller's frame awaits a result in register `awaits`."""
 
-    __slots__ = ("awaits", "call", "caller", "graph", "position", "registers", "values")
+    __slots__ = ("awaits", "caller", "calls", "graph", "position", "registers", "values")
 
-    def __init__(self, activation: Any, position: int, registers: tuple[int, ...], awaits: int | None = None) -> None:
-        self.graph = activation.graph
-        self.call = activation.call
+    def __init__(
+        self,
+        graph: Graph,
+        calls: tuple[DirectCall, ...],
+        position: int,
+        registers: tuple[int, ...],
+        values: tuple[Value, ...],
+        awaits: int | None,
+        caller: SavedFrame | None,
+    ) -> None:
+        self.graph = graph
+        self.calls = calls
+        """The inlined guest calls around it, innermost first."""
         self.position = position
         self.registers = registers
-        self.values = tuple([activation.registers[register] for register in registers])
+        self.values = values
         self.awaits = awaits
-        self.caller: SavedFrame | None = activation.saved_caller()
+        self.caller = caller
 
 
-def values_in(frame: SavedFrame | None) -> list[Any]:
+def values_in(frame: SavedFrame | None) -> list[Value]:
     """What a frame and its callers still need."""
-    found: list[Any] = []
+    found: list[Value] = []
     while frame is not None:
         found += frame.values
         frame = frame.caller
@@ -100,21 +130,22 @@ class Snapshot:
 
 
 class Guard:
-    """Why compiled code may leave at some point, and what to learn if it does."""
+    """Why compiled code may leave at some point, and which speculations have failed if it does."""
 
-    __slots__ = ("lesson", "location", "reason", "snapshot", "throws")
+    __slots__ = ("location", "reason", "snapshot", "speculations", "throws")
 
-    def __init__(self, snapshot: Snapshot, reason: str, location: Any, lesson: Any = None) -> None:
+    def __init__(
+        self, snapshot: Snapshot | None, reason: str, location: Location | None, speculations: tuple[Speculation, ...]
+    ) -> None:
         self.snapshot = snapshot
         self.reason = reason
         self.location = location
-        self.lesson: tuple[Any, ...] = lesson or ()
-        """For the compiler's own speculations, which no node records: a set, what to add to it, and so on."""
+        self.speculations = speculations
         self.throws = False
         """The interpreter is to raise the pending exception, rather than carry on."""
 
     def detached(self) -> Guard:
         """A copy for a unit to keep, which does not hold on to the evaluator's state."""
-        copy = Guard(None, self.reason, self.location, self.lesson)  # type: ignore[arg-type]
+        copy = Guard(None, self.reason, self.location, self.speculations)
         copy.throws = self.throws
         return copy

@@ -8,27 +8,26 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any, Final, TypeAlias, final
 
-from interp.jit.ir.stamps import Stamp
+from interp.jit.ir.kinds import ENDS, Kind, Opcode
+from interp.jit.ir.stamps import ANYTHING, Keys, Stamp
 
-# Kinds of operation, besides the classes `int`, `float`, `bool` (all unboxed) and `object`.
-SELECTOR = "selector"  # says which path led to a merge
-PAIR = "pair"  # a word and a status
-ADDRESS = "address"  # the inside of an array
+if TYPE_CHECKING:
+    from interp.framework.calls import DirectCall, Location
+    from interp.jit.ir.paths import Guard
 
-UNDEFINED: Any = type("Undefined", (), {"__repr__": lambda self: "undefined"})()
+Operand: TypeAlias = object
+"""An `Op`, or any other object as a constant."""
+
+UNDEFINED: Final[Operand] = type("Undefined", (), {"__repr__": lambda self: "undefined"})()
 """What a phi receives on a path where it has no meaning. For a reference it is null."""
 
-ENDS = frozenset(("jump", "branch", "return", "throw", "deoptimize", "trap"))
-EFFECTS = ENDS | {"guard", "store", "set_element", "copy_items", "call", "result", "call_python", "poll", "catch"}
-EFFECTS |= {"raise_if_failed"}
-"""Operations that stay even if their value is not used."""
-
-ALLOCATIONS = frozenset(("allocate", "tuple", "box"))
-
-Conditions = tuple[tuple["Op", frozenset[int]], ...]
+Existence = tuple[tuple["Op", Keys], ...]
 """For a value that only some ways into a merge define: selectors, outermost first, and the keys that they then have."""
+
+Weights = tuple[int, int]
+"""How often a condition is true, and how often false."""
 
 
 class Dynamic:
@@ -38,6 +37,7 @@ class Dynamic:
     block: Block
 
 
+@final
 class Op(Dynamic):
     __slots__ = (
         "arguments",
@@ -54,25 +54,36 @@ class Op(Dynamic):
         "stamp",
     )
 
-    def __init__(self, name: str, arguments: Any, kind: Any, stamp: Any, info: Any, block: Block) -> None:
+    def __init__(self, name: Opcode, arguments: Any, kind: Kind | None, stamp: Stamp, info: Any, block: Block) -> None:
         self.name = name
         self.arguments = arguments
         self.kind = kind
-        self.stamp: Stamp = stamp
+        self.stamp = stamp
         self.info = info
         self.block = block
-        self.exit: Any = None
-        """The `Guard` that says how to deoptimise here, if that can happen."""
-        self.exists_if: Conditions = ()
+        self.exit: Guard | None = None
+        """How to deoptimise here, if that can happen."""
+        self.exists_if: Existence = ()
         self.is_caught = False
         """An exception from it goes to a handler in this unit."""
         self.nullable = False
         self.number = -1
-        self.origin: Any = None
+        self.origin: tuple[tuple[DirectCall, ...], Location | None] | None = None
         """For a profiler: the inlined calls around it, and its place in the guest program."""
 
     def __str__(self) -> str:
         return f"v{self.number}"
+
+
+Condition = Op | bool
+Integer = Op | int
+Double = Op | float
+"""Operands that are held unboxed."""
+
+
+def statement(name: Opcode, arguments: tuple[Operand, ...], block: Block, info: object = None) -> Op:
+    """An op that has no value."""
+    return Op(name, arguments, None, ANYTHING, info, block)
 
 
 class Block:
@@ -91,7 +102,7 @@ class Block:
         self.number = -1
 
     def jump_to(self, target: Block) -> None:
-        self.ops.append(Op("jump", (), None, None, None, self))
+        self.ops.append(statement("jump", (), self))
         self.successors = (target,)
         target.predecessors.append(self)
 
@@ -169,11 +180,11 @@ class Residual:
 
 
 def _kind(op: Op) -> str:
-    known = str(op.stamp or "")
+    known = str(op.stamp)
     return known if op.kind in (int, float, bool) else f"{getattr(op.kind, '__name__', op.kind)} {known}".strip()
 
 
-def show(value: Any) -> str:
+def show(value: Operand) -> str:
     """Text for an operand that is the same from run to run."""
     if isinstance(value, frozenset | tuple):
         items = [show(item) for item in value]
@@ -188,7 +199,7 @@ def show(value: Any) -> str:
 
 def _line(op: Op) -> str:
     is_position = type(op.info) is tuple and op.name != "branch"
-    words = (
+    words: list[str] = (
         [op.name] + ([] if op.info is None or is_position else [show(op.info)]) + [", ".join(map(show, op.arguments))]
     )
     if op.name in ENDS:

@@ -10,7 +10,16 @@ As in HotSpot, `meet` gives what holds of either of two values, and `join` what 
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from interp.jit.ir.ssa import Op
+
+Keys = frozenset[Any]
+"""The classes that an object may be of, or the numbers that a selector may hold."""
+
+Bounds = frozenset["Op"]
 
 MIN, MAX = -(1 << 63), (1 << 63) - 1
 NO_BOUNDS: frozenset[Any] = frozenset()
@@ -21,10 +30,10 @@ class Stamp:
 
     def __init__(
         self,
-        classes: frozenset[Any] | None,
+        classes: Keys | None,
         low: int,
         high: int,
-        below: frozenset[Any],
+        below: Bounds,
         element: Stamp | None,
         excluded: frozenset[type] = NO_BOUNDS,
     ) -> None:
@@ -48,6 +57,9 @@ class Stamp:
         return " ".join(parts + ([f"of ({self.element})"] if self.element else []))
 
 
+ANYTHING = Stamp(None, MIN, MAX, NO_BOUNDS, None)
+
+
 class LatticeError(AssertionError):
     pass
 
@@ -59,20 +71,20 @@ class Lattice:
         self.verify = verify
         self.cache_checks = cache_checks
         self.meets = 0
-        self._interned: dict[tuple[Any, ...], Stamp] = {}
+        self._interned: dict[Hashable, Stamp] = {}
         self._checked: dict[tuple[Stamp, Stamp], Stamp] = {}
         self._depth = 0
         self.empty = Stamp(NO_BOUNDS, MAX, MIN, NO_BOUNDS, None)
-        self.anything = self.make(None)
+        self.anything = self._interned[None, MIN, MAX, NO_BOUNDS, None, NO_BOUNDS] = ANYTHING
         self._ints = frozenset((int,))
         self.int, self.float, self.bool = self.exactly(int), self.exactly(float), self.exactly(bool)
 
     def make(
         self,
-        classes: frozenset[Any] | None,
+        classes: Keys | None,
         low: int = MIN,
         high: int = MAX,
-        below: frozenset[Any] = NO_BOUNDS,
+        below: Bounds = NO_BOUNDS,
         element: Stamp | None = None,
         excluded: frozenset[type] = NO_BOUNDS,
     ) -> Stamp:
@@ -86,7 +98,7 @@ class Lattice:
     def exactly(self, cls: type) -> Stamp:
         return self.make(frozenset((cls,)))
 
-    def integer(self, low: int, high: int, below: frozenset[Any] = NO_BOUNDS) -> Stamp:
+    def integer(self, low: int, high: int, below: Bounds = NO_BOUNDS) -> Stamp:
         return self.make(self._ints, max(low, MIN), min(high, MAX), below)
 
     def array(self, cls: type, element: Stamp) -> Stamp:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable
 
+from interp.jit.ir.kinds import SELECTOR
 from interp.jit.ir.paths import Path, SavedFrame, Snapshot, outermost_path
-from interp.jit.ir.ssa import PAIR, SELECTOR, Dynamic, Op
-from interp.jit.ir.values import Choice, Virtual
+from interp.jit.ir.ssa import Dynamic, Op
+from interp.jit.ir.stamps import Keys
+from interp.jit.ir.values import Choice, Derived, Value, Virtual
 
 
 class Described:
@@ -18,10 +20,10 @@ class Word(Described):
 
     __slots__ = ("index", "kind", "source")
 
-    def __init__(self, kind: Any) -> None:
+    def __init__(self, kind: type) -> None:
         self.kind = kind
         self.index = -1
-        self.source: tuple[Any, str] | None = None
+        self.source: tuple[Value, str] | None = None
 
 
 class Pick(Described):
@@ -29,7 +31,7 @@ class Pick(Described):
 
     __slots__ = ("by_class", "options", "subject")
 
-    def __init__(self, subject: Word, by_class: bool, options: list[tuple[frozenset[Any], Any]]) -> None:
+    def __init__(self, subject: Word, by_class: bool, options: list[tuple[Keys, Value]]) -> None:
         self.subject = subject
         self.by_class = by_class
         self.options = options
@@ -40,7 +42,7 @@ class Make(Described):
 
     __slots__ = ("function", "identity", "parts")
 
-    def __init__(self, function: Any, parts: list[Any], identity: Any = None) -> None:
+    def __init__(self, function: Callable[..., object], parts: list[Value], identity: Value = None) -> None:
         self.function = function
         self.parts = parts
         self.identity = identity
@@ -49,12 +51,12 @@ class Make(Described):
 class Frame:
     __slots__ = ("awaits", "calls", "graph", "position", "registers", "values")
 
-    def __init__(self, saved: SavedFrame, values: list[Any]) -> None:
+    def __init__(self, saved: SavedFrame, values: list[Value]) -> None:
         self.graph = saved.graph
         self.position = saved.position
         self.registers = saved.registers
         self.awaits = saved.awaits
-        self.calls = saved.call
+        self.calls = saved.calls
         self.values = values
 
 
@@ -64,7 +66,7 @@ class State:
     def __init__(self, snapshot: Snapshot) -> None:
         self._path = Path(None, {}, snapshot.made, snapshot.stored, None, snapshot.scope)  # type: ignore[arg-type]
         self._words: dict[Op, Word] = {}
-        self._described: dict[int, Any] = {}
+        self._described: dict[int, Value] = {}
         self.frames: list[Frame] = []
         saved: SavedFrame | None = snapshot.frame
         while saved is not None:
@@ -87,33 +89,35 @@ class State:
             word.index = len(self.ops)
             self.ops.append(op)
 
-    def _is_at_hand(self, record: Any) -> bool:
-        if type(record) is not Op or record in self._words or record.name == "parameter":
+    def _is_at_hand(self, record: Value) -> bool:
+        if not isinstance(record, Op) or record in self._words or record.name == "parameter":
             return True
         return record.name == "load" and not record.info.mutable and self._is_at_hand(record.arguments[0])
 
-    def _describe(self, value: Any) -> Any:
-        cls = type(value)
-        if cls is Op:
-            if value not in self._words:
-                self._words[value] = Word({SELECTOR: int, PAIR: object}.get(value.kind, value.kind))
-            return self._words[value]
-        if cls is not tuple and not isinstance(value, Dynamic):
+    def _word(self, op: Op) -> Word:
+        if op not in self._words:
+            self._words[op] = Word(op.kind if isinstance(op.kind, type) else int if op.kind is SELECTOR else object)
+        return self._words[op]
+
+    def _describe(self, value: Value) -> object:
+        if type(value) is Op:
+            return self._word(value)
+        if type(value) is not tuple and not isinstance(value, Dynamic):
             return value
         if id(value) not in self._described:
             self._described[id(value)] = self._describe_structure(value)
         return self._described[id(value)]
 
-    def _describe_structure(self, value: Any) -> Any:
-        cls = type(value)
-        if cls is tuple:
+    def _describe_structure(self, value: Value) -> object:
+        if type(value) is tuple:
             parts = [self._describe(item) for item in value]
             return Make(tuple, parts) if any(isinstance(part, Described) for part in parts) else value
-        if cls is Choice:
+        if type(value) is Choice:
             options = [(keys, self._describe(option)) for keys, option in value.options]
-            return Pick(self._describe(value.subject), value.subject.kind is object, options)
-        if cls is not Virtual:
+            return Pick(self._word(value.subject), value.subject.kind is object, options)
+        if type(value) is Derived:
             return Make(value.function, [self._describe(value.subject)])
+        assert type(value) is Virtual
         identity = outermost_path(self._path, value.block.depth).made.get(value, value.identity)
         if identity is not None and type(identity) is not Choice:
             return self._describe(identity)
@@ -122,8 +126,13 @@ class State:
         return Make(value.cls, [self._describe(field) for field in fields], self._describe(identity))
 
 
+def snapshot_of(op: Op) -> Snapshot:
+    assert op.exit is not None and op.exit.snapshot is not None
+    return op.exit.snapshot
+
+
 def state_of(op: Op) -> State:
-    snapshot = op.exit.snapshot
+    snapshot = snapshot_of(op)
     if snapshot.description is None:
         snapshot.description = State(snapshot)
     return snapshot.description

@@ -146,7 +146,7 @@ class Function:
 
     def call_at(self, address: Value, result: str, arguments: Any, convention: str = "", marker: str = "") -> Any:
         text = f"{marker} call {convention} {result} {address.name}({', '.join(map(str, arguments))})"
-        return self._add(text) if result == VOID else self._value(result, text)  # type: ignore[func-returns-value]
+        return self._add(text) if result == VOID else self._value(result, text)
 
     def jump(self, target: Block) -> None:
         self._add(f"br label {target.label}")

@@ -24,7 +24,7 @@ def resume(frames: list[tuple[Frame, list[Any]]], error: BaseException | None) -
         if frame.awaits is not None:
             registers[frame.awaits] = result
         if error is not None and inner is not None:
-            note_crossing(error, inner.calls.nodes(frame.calls))
+            note_crossing(error, inner.calls[: len(inner.calls) - len(frame.calls)])
         values = result = None  # type: ignore[assignment]
         try:
             result, error = _run(frame, frame.graph, frame.position, registers, error), None
@@ -34,7 +34,7 @@ def resume(frames: list[tuple[Frame, list[Any]]], error: BaseException | None) -
     if error is None:
         return result
     assert inner is not None
-    note_crossing(error, inner.calls.nodes(None))
+    note_crossing(error, inner.calls)
     crossed = getattr(error, "crossed", None)
     if crossed is not None and crossed[3] >= MAX_FRAMES:
         error.__traceback__ = crossed[1]  # no trace will show the rest, and each of its frames holds registers
@@ -88,4 +88,4 @@ def _drop_dead(graph: Graph, position: int, registers: list[Any]) -> None:
     registers[:] = [live.get(register, constant) for register, constant in enumerate(graph.template)]
 
 
-frame_readers[_run.__code__] = lambda python_frame: python_frame.f_locals["frame"].calls.nodes(None)
+frame_readers[_run.__code__] = lambda python_frame: python_frame.f_locals["frame"].calls

@@ -15,6 +15,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+    from interp.jit.ir.kinds import Kind
+
 BETWEEN_UNITS = "preserve_nonecc"
 """A unit saves no register for its caller. Most activations of a recursion make no call, and so save none at all."""
 
@@ -25,5 +27,10 @@ MOST_UNBOXED = 30
 """Later arguments are always references, so that the kinds fit one word."""
 
 
-def pack_kinds(kinds: Iterable[type]) -> int:
-    return sum(TAGS[kind] << 2 * index for index, kind in enumerate(kinds))
+def tag_of(kind: Kind | None) -> int:
+    assert isinstance(kind, type)
+    return TAGS[kind]
+
+
+def pack_kinds(kinds: Iterable[Kind | None]) -> int:
+    return sum(tag_of(kind) << 2 * index for index, kind in enumerate(kinds))

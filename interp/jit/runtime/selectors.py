@@ -16,7 +16,7 @@ ROW_MASK = (ROWS - 1) * 16
 SCATTER = -0x61C8864680B583EB
 
 
-class Selector(tuple):  # type: ignore[type-arg]
+class Selector(tuple):
     """A method's name, or None to call the receiver; how many words are passed; and how many of the last stand for
     one tuple, or -1."""
 

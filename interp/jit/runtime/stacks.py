@@ -40,7 +40,7 @@ _LINUX_NO_RESERVE = 0x4000
 _current = c_function("PyThread_tss_get", ctypes.c_void_p, ctypes.c_void_p)
 
 
-class Position(tuple):  # type: ignore[type-arg]
+class Position(tuple):
     """The inlined calls around a place in a unit, innermost first."""
 
     unit: Any = None

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from interp.framework.calls import CallTarget
 from interp.framework.options import DECLARED, Options, flag_of
-from interp.jit.evaluator.evaluator import Bailout
+from interp.jit.evaluator.frames import Bailout
 from interp.jit.evaluator.residualize import residualize
 from interp.jit.inlining.policies import InlinedCall, Policy
 from interp.jit.ir.ssa import Residual
@@ -71,12 +71,12 @@ class Adviser:
         engine = self.target.root.engine
         engine.options = self.options.changed(changes)
         try:
-            residual, evaluator = residualize(self.target)
+            residual, calls, size, _ = residualize(self.target)
         except Bailout:
             return None
         finally:
             engine.options = self.options
-        return Trial(residual, evaluator.call, evaluator.policy, evaluator.size)
+        return Trial(residual, calls, calls.policy, size)
 
     def limits_needed(self, paths: set[CallPath]) -> Changes | None:
         """The changes under which these calls are inlined, with all that is behind them."""

@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 from interp.framework.engine import at
 from interp.jit.backend.refcounts import Counts
 from interp.jit.backend.units import Backend
-from interp.jit.evaluator.evaluator import Bailout
+from interp.jit.evaluator.frames import Bailout
 from interp.jit.evaluator.residualize import residualize
 from interp.jit.frontend.demotion import culprit_of
 from interp.jit.inlining.policies import Effort, InlinedCall
 from interp.jit.ir import cleanup
-from interp.jit.ir.ssa import ALLOCATIONS, Residual
+from interp.jit.ir.kinds import ALLOCATIONS
+from interp.jit.ir.ssa import Residual
 from interp.jit.machine import codegen
 from interp.jit.machine.loader import Code
 from interp.jit.runtime.caches import Archive
@@ -70,12 +71,12 @@ def compile_unit(unit: Unit, kept: Archive | None, stress: int | None) -> Produc
     target, started, notes = unit.target, perf_counter(), []
     options = target.engine.options
     try:
-        residual, evaluator = residualize(target, effort=unit.effort and Effort(*unit.effort))
+        residual, calls, size, virtual_objects = residualize(target, effort=unit.effort and Effort(*unit.effort))
     except Bailout as reason:
         if culprit_of(reason):
             raise
         notes.append(f"nothing is inlined, because {reason}")
-        residual, evaluator = residualize(target, budget=0)
+        residual, calls, size, virtual_objects = residualize(target, budget=0)
     if options.verify:
         cleanup.verify(residual)
     unit.size = residual.counts().total()
@@ -91,11 +92,11 @@ def compile_unit(unit: Unit, kept: Archive | None, stress: int | None) -> Produc
     cached = kept.get(key) if kept else None
     assembled = cached or _assemble(job, unit, residual)
     times = (evaluated - started, perf_counter() - evaluated)
-    if "inlining" in options.trace and (refused := advice.liftable_refusals(residual, evaluator.call)):
+    if "inlining" in options.trace and (refused := advice.liftable_refusals(residual, calls)):
         needed = advice.Adviser(target).limits_needed({call.nodes(None) for call in refused})
-        evaluator.call.advice = advice.as_flags(needed or {})
-    what = (unit.number, target.root.name, evaluator.call.location(), evaluator.call, residual)
-    sizes = (evaluator.size, evaluator.policy.budget, evaluator.virtual_objects)
+        calls.advice = advice.as_flags(needed or {})
+    what = (unit.number, target.root.name, calls.location(), calls, residual)
+    sizes = (size, calls.policy.budget, virtual_objects)
     event = Compilation(*what, *sizes, *times, tuple(notes), cached is not None)
     kinds = pack_kinds(parameter.kind for parameter in residual.parameters)
     return Product(event, backend, assembled, kinds, None if cached else key)

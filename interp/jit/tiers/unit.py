@@ -81,8 +81,8 @@ class Unit:
             return
         if guard.throws:
             return
-        for lessons, lesson in zip(guard.lesson[::2], guard.lesson[1::2], strict=True):
-            lessons.add(lesson)
+        for log, key in guard.speculations:
+            log.add(key)
         self.failures[guard] = self.failures.get(guard, 0) + 1
         if self.target.unit is self and self._is_worth_replacing():
             self.invalidate(guard.reason, guard.location)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from interp.framework.calls import CallTarget
 from interp.framework.engine import Engine
 from interp.jit.inlining.policies import InlinedCall, Refusal
-from interp.jit.ir.ssa import ALLOCATIONS
+from interp.jit.ir.kinds import ALLOCATIONS
 from interp.jit.tiers.advice import CallPath, liftable_refusals
 from interp.jit.tiers.compiler import Compilation
 from interp.jit.tiers.unit import Deoptimization

@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from interp.jit.inlining.policies import InlinedCall
-from interp.jit.ir.ssa import ALLOCATIONS, Op, Residual, show
+from interp.jit.ir.kinds import ALLOCATIONS
+from interp.jit.ir.ssa import Op, Residual, show
 from interp.tools.explain.blame import own_spot
 from interp.values.functions import Thunk
 from interp.values.types import Atom

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import _thread
 import operator
+from collections.abc import Callable
 from types import FunctionType, MethodDescriptorType, MethodType, ModuleType
 from typing import Any
 
 from interp.framework import directives
 from interp.framework.directives import Stable
 from interp.framework.layout import Layout
-from interp.jit.escape.heap import is_record, scalar_kind
+from interp.jit.escape.heap import is_record
 from interp.jit.evaluator.operations import CFunction, Operations, intrinsic
 from interp.jit.frontend import flow
-from interp.jit.ir.emitter import UNKNOWN, Split
+from interp.jit.ir.emitter import UNKNOWN, Fork
 from interp.jit.ir.paths import outermost_path
 from interp.jit.ir.ssa import Dynamic, Op
 from interp.jit.ir.stamps import MIN
-from interp.jit.ir.values import Binder, Choice, Derived, Virtual
+from interp.jit.ir.values import Binder, Choice, Derived, Value, Virtual
 
 _IS_SUBTYPE = CFunction("is_instance", bool, (object, object))
 _THREAD = CFunction("PyThread_get_thread_ident", int, ())
@@ -25,151 +26,151 @@ _FIXED = (Stable, type, ModuleType, FunctionType, MethodType, str, int, float, t
 
 
 @intrinsic(flow.make_tuple)
-def make_tuple(ev: Operations, _: Any, *items: Any) -> Any:
+def make_tuple(ops: Operations, _: Value, *items: Value) -> Value:
     return items
 
 
 @intrinsic(flow.interpreting, flow.profiling)
-def interpreting(ev: Operations, _: Any) -> Any:
+def interpreting(ops: Operations, _: Value) -> Value:
     return False
 
 
 @intrinsic(directives.deoptimize)
-def deoptimize(ev: Operations, _: Any) -> Any:
-    ev.deoptimize("this code had not run")
+def deoptimize(ops: Operations, _: Value) -> Value:
+    ops.ir.deoptimize("this code had not run")
 
 
 @intrinsic(directives.allocation_clock)
-def allocation_clock(ev: Operations, _: Any) -> Any:
-    return ev.emit("allocation_clock", (), int, ev.lattice.integer(0, 1 << 60))
+def allocation_clock(ops: Operations, _: Value) -> Value:
+    return ops.ir.emit("allocation_clock", (), int, ops.ir.lattice.integer(0, 1 << 60))
 
 
 @intrinsic(directives.expect_changes)
-def expect_changes(ev: Operations, _: Any, state: Any, counters: tuple[int, ...], others: tuple[int, ...]) -> None:
+def expect_changes(ops: Operations, _: Value, state: Value, counters: tuple[int, ...], others: tuple[int, ...]) -> None:
     if type(state) is tuple:
-        ev.expected_changes = (state, [(index, 0) for index in counters] + [(index, MIN) for index in others])
+        ops.loops.expect_changes(state, [(index, 0) for index in counters] + [(index, MIN) for index in others])
 
 
 @intrinsic(directives.known)
-def known(ev: Operations, _: Any, value: Any) -> Any:
-    return ev.fold_options(value, lambda leaf: not isinstance(leaf, Dynamic))
+def known(ops: Operations, _: Value, value: Value) -> Value:
+    return ops.ir.fold_options(value, lambda leaf: not isinstance(leaf, Dynamic))
 
 
 @intrinsic(directives.assume_class)
-def assume_class(ev: Operations, function: Any, value: Any, cls: Any) -> Any:
+def assume_class(ops: Operations, function: Value, value: Value, cls: Value) -> Value:
     if type(value) is Choice or type(cls) is Choice:
-        return ev.split(function, (value, cls), int(type(cls) is Choice))
+        return ops.fork_on(function, (value, cls), int(type(cls) is Choice))
     if type(value) is Derived:
-        value = ev.force(value)
-    classes = ev.classes_of(value)
+        value = ops.force(value)
+    classes = ops.ir.classes_of(value)
     if classes is not None and cls not in classes:
-        ev.deoptimize("impossible")
-    if type(value) is Op and value.kind is object:
-        ev.narrow(value, ev.lattice.exactly(cls))
+        ops.ir.deoptimize("impossible")
+    if type(value) is Op and value.kind is object and isinstance(cls, type):
+        ops.ir.narrow(value, ops.ir.lattice.exactly(cls))
     return None
 
 
 @intrinsic(operator.not_)
-def negation(ev: Operations, _: Any, value: Any) -> Any:
-    return ev.simplify(ev.negate(ev.truth(value)))
+def negation(ops: Operations, _: Value, value: Value) -> Value:
+    return ops.ir.decided(ops.ir.negate(ops.truth(value)))
 
 
 @intrinsic(bool)
-def truth(ev: Operations, _: Any, value: Any = False) -> Any:
-    return ev.truth(value)
+def truth(ops: Operations, _: Value, value: Value = False) -> Value:
+    return ops.truth(value)
 
 
 @intrinsic(type)
-def class_of(ev: Operations, _: Any, value: Any, *more: Any) -> Any:
+def class_of(ops: Operations, _: Value, value: Value, *more: Value) -> Value:
     if more:
         return NotImplemented
-    return ev.class_of(value) or Derived(type, value)
+    return ops.ir.class_of(value) or Derived(type, value)
 
 
-def _class_test(ev: Operations, value: Any, holds: Any, unknown: Any) -> Any:
-    found = ev.by_class(value, holds)
+def _class_test(ops: Operations, value: Value, holds: Callable[[type], bool], unknown: Callable[[Any], Value]) -> Value:
+    found = ops.ir.by_class(value, holds)
     if found is not UNKNOWN:
         return found
     if type(value) is Choice:
-        return Split(ev.cases(value, lambda option: _class_test(ev, option, holds, unknown)))
-    return unknown(ev.reference(value))
+        return Fork(ops.ir.cases(value, lambda option: _class_test(ops, option, holds, unknown)))
+    return unknown(ops.heap.reference(value))
 
 
 @intrinsic(isinstance)
-def is_instance(ev: Operations, _: Any, value: Any, wanted: Any) -> Any:
+def is_instance(ops: Operations, _: Value, value: Value, wanted: Any) -> Value:
     if isinstance(wanted, Dynamic):
         return NotImplemented
 
-    def unknown(op: Op) -> Any:
+    def unknown(op: Op) -> Value:
         if is_record(wanted) or wanted is bool:
-            return ev.has_key(op, frozenset((wanted,)))
+            return ops.ir.has_key(op, frozenset((wanted,)))
         if type(wanted) not in (type, Layout):
-            return ev.unbox(ev.call_pure(isinstance, (op, wanted), bool), bool)
+            return ops.heap.unbox(ops.call_pure(isinstance, (op, wanted), bool), bool)
         if wanted.__dict__.get("is_flat"):
-            return not ev.stamp_of(op).excludes(wanted) and ev.invariant("has_base", op, bool, info=wanted)
-        return ev.call_c(_IS_SUBTYPE, (op, wanted))
+            return not ops.ir.stamp_of(op).excludes(wanted) and ops.ir.invariant("has_base", op, bool, info=wanted)
+        return ops.call_c(_IS_SUBTYPE, (op, wanted))
 
-    return _class_test(ev, value, lambda cls: issubclass(cls, wanted), unknown)
+    return _class_test(ops, value, lambda cls: issubclass(cls, wanted), unknown)
 
 
 @intrinsic(operator.is_)
-def identical(ev: Operations, function: Any, a: Any, b: Any) -> Any:
+def identical(ops: Operations, function: Value, a: Value, b: Value) -> Value:
     if not isinstance(a, Dynamic) or (type(b) is Derived and type(a) is not Derived):
         a, b = b, a
     if a is b or not isinstance(a, Dynamic):
         return a is b
     if type(a) is Derived and a.function is type and not isinstance(b, Dynamic):
-        return _class_test(ev, a.subject, lambda cls: cls is b, lambda op: ev.has_key(op, frozenset((b,))))
-    found = ev.fold_options(a, lambda leaf: _known_identity(ev, leaf, b))
+        return _class_test(ops, a.subject, lambda cls: cls is b, lambda op: ops.ir.has_key(op, frozenset((b,))))
+    found = ops.ir.fold_options(a, lambda leaf: _known_identity(ops, leaf, b))
     if found is not UNKNOWN:
         return found
     for index, value in enumerate((a, b)):
         if type(value) is Choice:
-            return ev.split(function, (a, b), index)
+            return ops.fork_on(function, (a, b), index)
         if type(value) is Virtual:
             # A virtual object is itself alone, unless a merge or an allocation has given it another name.
-            other, identity = (b, a)[index], ev.simplify(ev.identity_of(value))
+            other, identity = (b, a)[index], ops.ir.simplify(ops.heap.identity_of(value))
             if type(other) is not Choice:
-                return Split(ev.cases(identity, lambda one: _same_as(ev, value, one, other)))  # noqa: B023
-    if type(b) is bool and scalar_kind(a) is bool:
-        return a if b else ev.negate(a)
+                return Fork(ops.ir.cases(identity, lambda one: _same_as(ops, value, one, other)))  # noqa: B023
+    if type(b) is bool and type(a) is Op and a.kind is bool:
+        return a if b else ops.ir.negate(a)
     if b is None or (not isinstance(b, Dynamic) and type(b).__dict__.get("sole") is b):
-        return ev.has_key(ev.reference(a), frozenset((type(b),)))
-    a, b = ev.reference(a), ev.reference(b)
-    return a is b if type(a) is not Op else ev.pure("is", (a, b), bool)
+        return ops.ir.has_key(ops.heap.reference(a), frozenset((type(b),)))
+    a, b = ops.heap.reference(a), ops.heap.reference(b)
+    return a is b if type(a) is not Op else ops.ir.pure("is", (a, b), bool)
 
 
-def _same_as(ev: Operations, virtual: Virtual, identity: Any, other: Any) -> Any:
+def _same_as(ops: Operations, virtual: Virtual, identity: Value, other: Value) -> Value:
     if identity is not None:
-        return ev.apply(operator.is_, [identity, other])
+        return ops.apply(operator.is_, [identity, other])
     if type(other) is Choice:
-        return Split(ev.cases(other, lambda option: _same_as(ev, virtual, None, option)))
-    if type(other) is Op and outermost_path(ev.path, virtual.block.depth) is not ev.path:
-        return ev.apply(operator.is_, [ev.reference(virtual), other])  # an earlier turn may have let it escape
+        return Fork(ops.ir.cases(other, lambda option: _same_as(ops, virtual, None, option)))
+    if type(other) is Op and outermost_path(ops.ir.path, virtual.block.depth) is not ops.ir.path:
+        return ops.apply(operator.is_, [ops.heap.reference(virtual), other])  # an earlier turn may have let it escape
     if other is virtual or type(other) is not Virtual:
         return other is virtual
-    alias = ev.simplify(ev.identity_of(other))
-    return Split(ev.cases(alias, lambda one: one is not None and _same_as(ev, virtual, None, one)))
+    alias = ops.ir.simplify(ops.heap.identity_of(other))
+    return Fork(ops.ir.cases(alias, lambda one: one is not None and _same_as(ops, virtual, None, one)))
 
 
-def _known_identity(ev: Operations, a: Any, b: Any) -> Any:
+def _known_identity(ops: Operations, a: Value, b: Value) -> Value:
     if a is b or not (isinstance(a, Dynamic) or isinstance(b, Dynamic)):
         return a is b
-    classes, others = ev.classes_of(a), ev.classes_of(b)
+    classes, others = ops.ir.classes_of(a), ops.ir.classes_of(b)
     return False if classes is not None and others is not None and classes.isdisjoint(others) else UNKNOWN
 
 
 @intrinsic(id)
-def address(ev: Operations, _: Any, value: Any) -> Any:
-    return ev.emit("address_of", (ev.reference(value),), int, ev.lattice.integer(0, 1 << 62))
+def address(ops: Operations, _: Value, value: Value) -> Value:
+    return ops.ir.emit("address_of", (ops.heap.reference(value),), int, ops.ir.lattice.integer(0, 1 << 62))
 
 
 @intrinsic(_thread.get_ident)
-def thread(ev: Operations, _: Any) -> Any:
-    return ev.call_c(_THREAD, ())
+def thread(ops: Operations, _: Value) -> Value:
+    return ops.call_c(_THREAD, ())
 
 
-def field_index(cls: Any, name: str) -> int | None:
+def field_index(cls: type | None, name: str) -> int | None:
     return next((at for at, field in enumerate(cls.layout) if field.name == name), None) if is_record(cls) else None
 
 
@@ -178,36 +179,36 @@ def class_attribute(cls: type, name: str) -> Any:
 
 
 @intrinsic(getattr)
-def attribute(ev: Operations, function: Any, owner: Any, name: Any, *default: Any) -> Any:
+def attribute(ops: Operations, function: Value, owner: Value, name: Value, *default: Value) -> Value:
     if type(name) is not str:
-        return ev.split(function, (owner, name, *default), 1) or NotImplemented
+        return ops.fork_on(function, (owner, name, *default), 1) or NotImplemented
     if isinstance(owner, _FIXED) and type(owner) is not tuple or owner is None:
-        return ev.fold(getattr, [owner, name, *default])
+        return ops.fold(getattr, [owner, name, *default])
     if type(owner) is Derived and owner.function is type:
-        found = ev.by_class(owner.subject, lambda cls: getattr(cls, name, UNKNOWN))
+        found = ops.ir.by_class(owner.subject, lambda cls: getattr(cls, name, UNKNOWN))
         return NotImplemented if found is UNKNOWN else found
     if type(owner) is Derived:
-        return ev.apply(getattr, [ev.force(owner), name, *default])
+        return ops.apply(getattr, [ops.force(owner), name, *default])
     if type(owner) is Choice:
-        found = ev.fold_options(
+        found = ops.ir.fold_options(
             owner, lambda leaf: getattr(leaf, name, UNKNOWN) if isinstance(leaf, Stable) else UNKNOWN
         )
         if found is not UNKNOWN:
             return found
-    if (split := ev.split(function, (owner, name, *default), 0)) is not None:
-        return split
-    cls = ev.class_of(owner)
+    if (fork := ops.fork_on(function, (owner, name, *default), 0)) is not None:
+        return fork
+    cls = ops.ir.class_of(owner)
     if cls is None:
         return NotImplemented
-    if (index := field_index(cls, name)) is not None:
-        return ev.read_field(owner, cls, index)
+    if is_record(cls) and (index := field_index(cls, name)) is not None:
+        return ops.heap.read_field(owner, cls, index)
     if type(owner) is Virtual and not is_record(cls) and name == "value":
         return owner.fields[0]
     member = class_attribute(cls, name)
     if type(member) is FunctionType or type(member) is MethodDescriptorType:
         return Derived(Binder(member), owner)
     if type(member) is property and flow.is_inline(member.fget):
-        return ev.call_value(member.fget, [owner])
+        return ops.evaluator.call_value(member.fget, [owner])
     if is_record(cls) and member is not UNKNOWN and not hasattr(member, "__get__"):
         return member
     return NotImplemented

@@ -7,60 +7,66 @@ from typing import Any
 
 from interp.framework import directives, sharing
 from interp.framework.records import Allocator, Record, fields_of
-from interp.jit.escape.heap import SCALARS, scalar_kind
+from interp.jit.escape.heap import SCALARS, is_record, scalar_kind
 from interp.jit.escape.reach import reachable
+from interp.jit.evaluator.frames import Activation
 from interp.jit.evaluator.intrinsics.objects import assume_class, field_index
 from interp.jit.evaluator.operations import Operations, intrinsic
-from interp.jit.ir.emitter import Split
+from interp.jit.ir.emitter import Fork
 from interp.jit.ir.paths import values_in
 from interp.jit.ir.ssa import Dynamic, Op
-from interp.jit.ir.values import Choice, Virtual
+from interp.jit.ir.values import Choice, Value, Virtual
 
 
 @intrinsic(setattr)
-def assign(ev: Operations, function: Any, owner: Any, name: Any, value: Any) -> Any:
-    if (split := ev.split(function, (owner, name, value), 0)) is not None:
-        return split
-    cls = ev.class_of(owner)
-    index = field_index(cls, name)
-    if index is None or not (field := cls.layout[index]).mutable:
+def assign(ops: Operations, function: Value, owner: Value, name: str, value: Value) -> Value:
+    if (fork := ops.fork_on(function, (owner, name, value), 0)) is not None:
+        return fork
+    cls = ops.ir.class_of(owner)
+    if not is_record(cls) or (index := field_index(cls, name)) is None or not (field := cls.layout[index]).mutable:
         return NotImplemented
-    stored = _field_value(ev, field.kind, value)
+    stored = _field_value(ops, field.kind, value)
     if stored is NotImplemented:
         return NotImplemented
-    declared = ev.field_stamp(cls, field)
-    if ev.is_unmade(owner) and owner not in reachable(ev, stored):
+    declared = ops.heap.field_stamp(cls, field)
+    if type(owner) is Virtual and ops.heap.is_unmade(owner) and owner not in reachable(ops.heap, stored):
         if type(stored) is Op and declared is not None and declared.classes is not None:
-            ev.narrow(stored, declared)
-        return ev.store_virtually(owner, index, stored)
-    owner = ev.reference(owner)
-    ev.effect("store", (owner, ev.reference(stored) if field.kind is object else stored), info=field)
-    ev.forget_contents(field)
+            ops.ir.narrow(stored, declared)
+        ops.heap.store_virtually(owner, index, stored)
+        return None
+    owner = ops.heap.reference(owner)
+    ops.effect("store", (owner, ops.heap.reference(stored) if field.kind is object else stored), info=field)
+    ops.heap.forget_contents(field)
     if (
         declared is None
         or declared.classes is None
-        or ev.lattice.join(declared, ev.stamp_of(stored)) is ev.stamp_of(stored)
+        or ops.ir.lattice.join(declared, ops.ir.stamp_of(stored)) is ops.ir.stamp_of(stored)
     ):
-        ev.note_contents(owner, field, stored)
+        ops.heap.note_contents(owner, field, stored)
     return None
 
 
 @intrinsic(directives.will_assign)
-def will_assign(ev: Operations, function: Any, owner: Any, name: str) -> Any:
+def will_assign(ops: Operations, function: Value, owner: Value, name: str) -> Value:
     if type(owner) is Choice:
-        return ev.split(function, (owner, name), 0)
-    if ev.is_unmade(owner) and owner not in reachable(ev, tuple(_readers(ev, owner))):
-        ev.store_virtually(owner, field_index(owner.cls, name), None)  # type: ignore[arg-type]
+        return ops.fork_on(function, (owner, name), 0)
+    if (
+        type(owner) is Virtual
+        and ops.heap.is_unmade(owner)
+        and owner not in reachable(ops.heap, tuple(_readers(ops, owner)))
+    ):
+        ops.heap.store_virtually(owner, field_index(owner.cls, name), None)  # type: ignore[arg-type]
     return None
 
 
-def _readers(ev: Operations, owner: Virtual) -> Iterator[Any]:
+def _readers(ops: Operations, owner: Virtual) -> Iterator[Value]:
     """What the current function may pass on, besides the record; and what is needed if a handler takes over."""
-    activation = ev.activation
-    needed = [activation.registers[at] for at in activation.graph.live[activation.position + 1]]
-    yield from (value for value in needed if ev.simplify(value) is not owner)
-    while (activation := activation.catcher) is not None:
-        position, register = activation.graph.handlers[activation.position]
+    inner = ops.frames.activation
+    needed = [inner.registers[at] for at in inner.graph.live[inner.position + 1]]
+    yield from (value for value in needed if ops.ir.simplify(value) is not owner)
+    activation: Activation | None = inner
+    while activation is not None and (activation := activation.catcher) is not None:
+        position, register = activation.handler()
         yield from (activation.registers[at] for at in activation.graph.live[position] if at != register)
         if not activation.graph.always_raises(position):
             yield from values_in(activation.saved_caller())
@@ -68,74 +74,78 @@ def _readers(ev: Operations, owner: Virtual) -> Iterator[Any]:
 
 
 @intrinsic(sharing.take_apart)
-def take_apart(ev: Operations, function: Any, value: Any, shape: Any) -> Any:
+def take_apart(ops: Operations, function: Value, value: Value, shape: sharing.Shape) -> Value:
     if shape is None:
         return value
     cls, parts = shape
-    assume_class(ev, None, value, cls)
+    assume_class(ops, None, value, cls)
     if parts is None:
-        return ev.simplify(value)
-    pairs = zip(fields(ev, cls, value), parts, strict=True)
-    return ev.new_record(cls, tuple([take_apart(ev, function, field, part) for field, part in pairs]))
+        return ops.ir.simplify(value)
+    pairs = zip(fields(ops, cls, value), parts, strict=True)
+    return ops.heap.new_record(cls, tuple([take_apart(ops, function, field, part) for field, part in pairs]))
 
 
 @intrinsic(directives.allocated)
-def allocated(ev: Operations, _: Any, record: Any) -> Any:
-    return ev.reference(record)
+def allocated(ops: Operations, _: Value, record: Value) -> Value:
+    return ops.heap.reference(record)
 
 
 @intrinsic(directives.amend)
-def amend(ev: Operations, function: Any, owner: Any, name: str, value: Any) -> Any:
-    if (split := ev.split(function, (owner, name, value), 0)) is not None:
-        return split
-    cls = ev.class_of(owner)
-    if (index := field_index(cls, name)) is None or cls.layout[index].kind is not object:
+def amend(ops: Operations, function: Value, owner: Value, name: str, value: Value) -> Value:
+    if (fork := ops.fork_on(function, (owner, name, value), 0)) is not None:
+        return fork
+    cls = ops.ir.class_of(owner)
+    if not is_record(cls) or (index := field_index(cls, name)) is None or cls.layout[index].kind is not object:
         return NotImplemented
-    ev.effect("store", (ev.reference(owner), ev.reference(value)), info=cls.layout[index])
+    ops.effect("store", (ops.heap.reference(owner), ops.heap.reference(value)), info=cls.layout[index])
     return None
 
 
-def _field_value(ev: Operations, kind: type, value: Any) -> Any:
+def _field_value(ops: Operations, kind: type, value: Value) -> Value:
     if kind is object or scalar_kind(value) is kind:
         return value
-    lesson = ev.general_lesson()
-    if lesson is None and ev.class_of(value) is not kind:
+    speculation = ops.speculations.on_words()
+    if speculation is None and ops.ir.class_of(value) is not kind:
         return NotImplemented
-    return ev.unbox(value, kind, lesson)
+    return ops.heap.unbox(value, kind, speculation)
 
 
 @intrinsic("record")
-def construct(ev: Operations, cls: Any, *values: Any) -> Any:
-    fields = tuple([_field_value(ev, field.kind, value) for field, value in zip(cls.layout, values, strict=True)])
+def construct(ops: Operations, cls: type[Record], *values: Value) -> Value:
+    fields = tuple([_field_value(ops, field.kind, value) for field, value in zip(cls.layout, values, strict=True)])
     if any(field is NotImplemented for field in fields):
-        return ev.call_pure(cls, values, cls)
-    return ev.new_record(cls, fields)
+        return ops.call_pure(cls, values, cls)
+    return ops.heap.new_record(cls, fields)
 
 
 @intrinsic(Allocator.make)
-def allocate(ev: Operations, function: Any, allocator: Any, values: Any) -> Any:
+def allocate(ops: Operations, function: Value, allocator: Allocator | Dynamic, values: Value) -> Value:
     if type(values) is not tuple or isinstance(allocator, Dynamic):
-        return ev.split(function, (allocator, values), int(type(values) is Choice)) or NotImplemented
+        return ops.fork_on(function, (allocator, values), int(type(values) is Choice)) or NotImplemented
     if (cls := allocator.cls) is None:
-        if ev.policy.explores:
+        if ops.keeps_unreached:
             return NotImplemented
-        ev.deoptimize("nothing had been made here")
+        ops.ir.deoptimize("nothing had been made here")
     pairs = zip(cls.layout, values, strict=True)
-    return ev.new_record(cls, tuple([ev.unbox(v, field.kind) if field.kind in SCALARS else v for field, v in pairs]))
+    return ops.heap.new_record(
+        cls, tuple([ops.heap.unbox(v, field.kind) if field.kind in SCALARS else v for field, v in pairs])
+    )
 
 
 @intrinsic("fields")
-def fields(ev: Operations, cls: type[Record], record: Any) -> Any:
+def fields(ops: Operations, cls: type[Record], record: Value) -> Any:
     """The caller knows that the record is of this class."""
     if type(record) is Choice:
-        return Split(ev.cases(record, lambda option: fields(ev, cls, option)))
-    assume_class(ev, None, record, cls)
-    record = ev.simplify(record)
-    return tuple([ev.read_field(record, cls, index) for index in range(len(cls.layout))])
+        return Fork(ops.ir.cases(record, lambda option: fields(ops, cls, option)))
+    assume_class(ops, None, record, cls)
+    record = ops.ir.simplify(record)
+    return tuple([ops.heap.read_field(record, cls, index) for index in range(len(cls.layout))])
 
 
 @intrinsic(fields_of)
-def fields_of_class(ev: Operations, function: Any, cls: Any, record: Any) -> Any:
+def fields_of_class(ops: Operations, function: Value, cls: type[Record] | Dynamic, record: Value) -> Value:
     return (
-        ev.split(function, (cls, record), 0) or NotImplemented if isinstance(cls, Dynamic) else fields(ev, cls, record)
+        ops.fork_on(function, (cls, record), 0) or NotImplemented
+        if isinstance(cls, Dynamic)
+        else fields(ops, cls, record)
     )

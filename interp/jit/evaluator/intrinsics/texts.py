@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Callable
 from typing import Any
 
 from interp.framework import directives
@@ -11,10 +12,10 @@ from interp.framework.records import Field
 from interp.jit.escape.heap import LONGEST, scalar_kind
 from interp.jit.evaluator.intrinsics.bounds import checked_index, length
 from interp.jit.evaluator.operations import CFunction, Operations, intrinsic
-from interp.jit.ir.emitter import Split
-from interp.jit.ir.ssa import Op
+from interp.jit.ir.emitter import Fork
+from interp.jit.ir.ssa import Condition, Op
 from interp.jit.ir.stamps import MIN
-from interp.jit.ir.values import Choice, Derived
+from interp.jit.ir.values import Choice, Derived, Value, parts_of
 from interp.jit.runtime import cpython
 from interp.jit.runtime.callouts import slice_of
 
@@ -32,173 +33,174 @@ _FIRST_WORD, _KEPT_HASH = Field("first characters", int, mutable=True), Field("h
 _FIRST_WORD.offset, _KEPT_HASH.offset = cpython.ASCII_DATA, cpython.TEXT_HASH
 
 
-def on_texts(ev: Operations, function: Any, a: Any, b: Any) -> Any:
+def on_texts(ops: Operations, function: Value, a: Value, b: Value) -> Value:
     """A binary operator on two texts."""
     if function is operator.add:
-        a, b = ev.reference(a), ev.reference(b)
-        return _join_texts(ev, (a, b), ev.compute(operator.add, length(ev, len, a), length(ev, len, b)))
+        a, b = ops.heap.reference(a), ops.heap.reference(b)
+        return _join_texts(ops, (a, b), ops.compute(operator.add, length(ops, len, a), length(ops, len, b)))
     if function in (operator.eq, operator.ne):
-        equal = _same_text(ev, *((b, a) if type(a) is str else (a, b)))
-        return equal if function is operator.eq else ev.negate(equal)
-    return ev.apply(function, [ev.call_c(_ORDER_OF_TEXTS, (a, b)), 0]) if function in _COMPARISONS else NotImplemented
+        equal = _same_text(ops, *((b, a) if type(a) is str else (a, b)))
+        return equal if function is operator.eq else ops.ir.negate(equal)
+    return ops.apply(function, [ops.call_c(_ORDER_OF_TEXTS, (a, b)), 0]) if function in _COMPARISONS else NotImplemented
 
 
-def _join_texts(ev: Operations, parts: tuple[Any, ...], size: Any = None) -> Op:
+def _join_texts(ops: Operations, parts: tuple[Value, ...], size: Value = None) -> Op:
     """The parts are texts and unboxed integers. Knowing the size leaves a text unread that is only joined again."""
-    text = ev.emit("join_texts", parts, object, ev.lattice.exactly(str))
-    ev.guard_success(text)
+    text = ops.ir.emit("join_texts", parts, object, ops.ir.lattice.exactly(str))
+    ops.guard_success(text)
     if size is not None:
         if type(size) is Op:
-            ev.narrow(size, ev.lattice.integer(0, LONGEST))
-        ev.path.facts["length", None, text] = size
+            ops.ir.narrow(size, ops.ir.lattice.integer(0, LONGEST))
+        ops.ir.path.facts["length", None, text] = size
     return text
 
 
-def _same_text(ev: Operations, a: Any, b: Any) -> Any:
+def _same_text(ops: Operations, a: Value, b: Value) -> Any:
     """ASCII that fits a word is compared with no call. If either text is a constant, it is `b`."""
-    is_known = is_ascii(ev, str.isascii, b) is True and type(a) is Op and type(b) is not Choice
-    if not is_known or (len(b) > WORD if type(b) is str else is_ascii(ev, str.isascii, a) is not True):
-        return ev.call_c(_SAME_TEXT, (a, b))
-    size = length(ev, len, b)
+    is_known = is_ascii(ops, str.isascii, b) is True and type(a) is Op and type(b) is not Choice
+    if not is_known or (len(b) > WORD if type(b) is str else is_ascii(ops, str.isascii, a) is not True):
+        return ops.call_c(_SAME_TEXT, (a, b))
+    size = length(ops, len, b)
 
-    def same_word() -> Any:
-        return ev.compute(operator.eq, _packed(ev, a, size), _packed(ev, b, size))
+    def same_word() -> Value:
+        return ops.compute(operator.eq, _packed(ops, a, size), _packed(ops, b, size))
 
-    def if_both(first: Any, second: Any) -> Any:
-        return ev.join(ev.either(first, second, lambda: False))
+    def if_both(first: Condition, second: Callable[[], Value]) -> Value:
+        return ops.heap.join(ops.ir.either(first, second, lambda: False))
 
-    def same_contents() -> Any:
-        return ev.join(ev.either(_fits_word(ev, size), same_word, lambda: ev.call_c(_SAME_TEXT, (a, b))))
+    def same_contents() -> Value:
+        return ops.heap.join(ops.ir.either(_fits_word(ops, size), same_word, lambda: ops.call_c(_SAME_TEXT, (a, b))))
 
-    same_length = ev.compute(operator.eq, length(ev, len, a), size)
+    same_length = ops.holds(operator.eq, length(ops, len, a), size)
     if type(b) is str and not b:
         return same_length
-    return if_both(same_length, lambda: if_both(is_ascii(ev, str.isascii, a), same_contents))
+    return if_both(same_length, lambda: if_both(is_ascii(ops, str.isascii, a), same_contents))
 
 
-def _fits_word(ev: Operations, size: Any) -> Any:
-    return ev.compute(operator.eq, ev.compute(operator.rshift, ev.compute(operator.sub, size, 1), 3), 0)
+def _fits_word(ops: Operations, size: Value) -> Condition:
+    return ops.holds(operator.eq, ops.compute(operator.rshift, ops.compute(operator.sub, size, 1), 3), 0)
 
 
-def _packed(ev: Operations, text: Any, size: Any) -> Any:
+def _packed(ops: Operations, text: Value, size: Value) -> Value:
     """The top bit of each byte marks it as a character, and what lies beyond the text is shifted out."""
     if type(text) is str:
         return directives.packed(text)
-    marked = ev.pure("or", (ev.pure("load", (text,), int, info=_FIRST_WORD), directives.TOP_BITS), int)
-    beyond = ev.compute(operator.sub, 64, ev.compute(operator.mul, size, 8))
-    return ev.pure("shift_left", (marked, beyond), int, ev.lattice.integer(MIN, -1))
+    marked = ops.ir.pure("or", (ops.ir.pure("load", (text,), int, info=_FIRST_WORD), directives.TOP_BITS), int)
+    beyond = ops.compute(operator.sub, 64, ops.compute(operator.mul, size, 8))
+    return ops.ir.pure("shift_left", (marked, beyond), int, ops.ir.lattice.integer(MIN, -1))
 
 
 @intrinsic(directives.packed)
-def packed(ev: Operations, function: Any, text: Any) -> Any:
-    def read(op: Op) -> Any:
-        size = length(ev, len, op)
+def packed(ops: Operations, function: Value, text: Value) -> Value:
+    def read(op: Op) -> Value:
+        size = length(ops, len, op)
 
-        def if_ascii() -> Any:
-            return Split(ev.either(_fits_word(ev, size), lambda: _packed(ev, op, size), lambda: 0))
+        def if_ascii() -> Value:
+            return Fork(ops.ir.either(_fits_word(ops, size), lambda: _packed(ops, op, size), lambda: 0))
 
-        return Split(ev.either(is_ascii(ev, str.isascii, op), if_ascii, lambda: 0))
+        return Fork(ops.ir.either(is_ascii(ops, str.isascii, op), if_ascii, lambda: 0))
 
-    return _on_text(ev, function, (text,), read)
+    return _on_text(ops, function, (text,), read)
 
 
-def part_of_text(ev: Operations, text: Any, index: Any) -> Any:
-    stamp = ev.lattice.exactly(str)
+def part_of_text(ops: Operations, text: Value, index: Any) -> Value:
+    stamp = ops.ir.lattice.exactly(str)
     if type(index) is slice or (type(index) is Derived and index.function is slice_of):
-        start, end, step = (index.start, index.stop, index.step) if type(index) is slice else index.subject
+        start, end, step = (index.start, index.stop, index.step) if type(index) is slice else parts_of(index.subject)
         bounds = [0 if start is None else start, LONGEST if end is None else end]
-        kind_of, lesson = ev.class_of if ev.general_lesson() else scalar_kind, (ev.lessons, "a negative index")
-        if step is None and lesson[1] not in ev.lessons and all([kind_of(bound) is int for bound in bounds]):
+        kind_of = ops.ir.class_of if ops.speculations.on_words() else scalar_kind
+        speculation = ops.speculations.on("slice bounds")
+        if step is None and speculation is not None and all([kind_of(bound) is int for bound in bounds]):
             if not any(type(bound) is int and bound < 0 for bound in bounds):
-                bounds = [ev.word(bound) for bound in bounds]
+                bounds = [ops.word(bound) for bound in bounds]
                 for bound in bounds:
-                    ev.guard(ev.compute(operator.ge, bound, 0), lesson[1], lesson)
-                return ev.call_c(_SUBSTRING, (text, *bounds), stamp)
-    elif (at := checked_index(ev, text, index)) is not None:
-        return ev.call_c(_CHARACTER, (code_point(ev, directives.code_point, text, at),), stamp)
-    return ev.call_pure(operator.getitem, (text, index), str)
+                    ops.ir.guard(ops.holds(operator.ge, bound, 0), "a negative index", speculation)
+                return ops.call_c(_SUBSTRING, (text, *bounds), stamp)
+    elif (at := checked_index(ops, text, index)) is not None:
+        return ops.call_c(_CHARACTER, (code_point(ops, directives.code_point, text, at),), stamp)
+    return ops.call_pure(operator.getitem, (text, index), str)
 
 
-def _on_text(ev: Operations, function: Any, arguments: tuple[Any, ...], emit: Any) -> Any:
+def _on_text(ops: Operations, function: Value, arguments: tuple[Value, ...], emit: Callable[[Any], Value]) -> Value:
     if type(arguments[0]) is Choice:
-        return ev.split(function, arguments, 0)
-    return emit(arguments[0]) if ev.class_of(arguments[0]) is str else NotImplemented
+        return ops.fork_on(function, arguments, 0)
+    return emit(arguments[0]) if ops.ir.class_of(arguments[0]) is str else NotImplemented
 
 
 @intrinsic(str.isascii)
-def is_ascii(ev: Operations, function: Any, text: Any) -> Any:
+def is_ascii(ops: Operations, function: Value, text: Value) -> Any:
     if type(text) is str:
         return text.isascii()
-    return _on_text(ev, function, (text,), lambda op: ev.invariant("is_ascii", op, bool, safe=str))
+    return _on_text(ops, function, (text,), lambda op: ops.ir.invariant("is_ascii", op, bool, safe=str))
 
 
 @intrinsic(str.find, str.rfind)
-def find(ev: Operations, function: Any, text: Any, term: Any, start: Any = 0, end: Any = LONGEST) -> Any:
-    if ev.class_of(text) is not str or ev.class_of(term) is not str:
+def find(ops: Operations, function: Value, text: Value, term: Value, start: Value = 0, end: Value = LONGEST) -> Value:
+    if ops.ir.class_of(text) is not str or ops.ir.class_of(term) is not str:
         return NotImplemented
     if scalar_kind(start) is not int or scalar_kind(end) is not int:
         return NotImplemented
-    rest, stamp = (start, end, 1 if function is str.find else -1), ev.lattice.integer(-1, LONGEST)
+    rest, stamp = (start, end, 1 if function is str.find else -1), ops.ir.lattice.integer(-1, LONGEST)
     if type(term) is str and len(term) == 1:
-        return ev.call_c(_FIND_CHARACTER, (text, ord(term), *rest), stamp)
-    return ev.call_c(_FIND, (text, term, *rest), stamp)
+        return ops.call_c(_FIND_CHARACTER, (text, ord(term), *rest), stamp)
+    return ops.call_c(_FIND, (text, term, *rest), stamp)
 
 
 @intrinsic(str.split)
-def split_text(ev: Operations, _: Any, text: Any, *rest: Any) -> Any:
-    if len(rest) != 1 or ev.class_of(text) is not str or ev.class_of(rest[0]) is not str:
+def split_text(ops: Operations, _: Value, text: Value, *rest: Value) -> Value:
+    if len(rest) != 1 or ops.ir.class_of(text) is not str or ops.ir.class_of(rest[0]) is not str:
         return NotImplemented
-    return ev.call_c(_SPLIT, (text, *rest), ev.lattice.exactly(list))
+    return ops.call_c(_SPLIT, (text, *rest), ops.ir.lattice.exactly(list))
 
 
 @intrinsic(hash)
-def text_hash(ev: Operations, function: Any, text: Any) -> Any:
-    def read(op: Any) -> Any:
-        kept = ev.pure("load", (op,), int, info=_KEPT_HASH)
+def text_hash(ops: Operations, function: Value, text: Value) -> Value:
+    def read(op: Value) -> Value:
+        kept = ops.ir.pure("load", (op,), int, info=_KEPT_HASH)
         if type(op) is str:
             hash(op)  # It is kept in the text from now on. As a literal, it would make each run's code differ.
             return kept
-        is_unknown = ev.compute(operator.eq, kept, -1)
-        return ev.join(ev.either(is_unknown, lambda: ev.call_c(_TEXT_HASH, (op,)), lambda: kept))
+        is_unknown = ops.holds(operator.eq, kept, -1)
+        return ops.heap.join(ops.ir.either(is_unknown, lambda: ops.call_c(_TEXT_HASH, (op,)), lambda: kept))
 
-    return _on_text(ev, function, (text,), read)
+    return _on_text(ops, function, (text,), read)
 
 
 @intrinsic(directives.code_point)
-def code_point(ev: Operations, function: Any, text: Any, index: Any) -> Any:
-    def read(op: Any) -> Any:
-        ascii = is_ascii(ev, str.isascii, op)
-        stamp = ev.lattice.integer(0, 0x7F if ascii is True else 0x10FFFF)
-        return ev.pure("code_point", (op, ev.word(index), ascii), int, stamp)
+def code_point(ops: Operations, function: Value, text: Value, index: Value) -> Value:
+    def read(op: Value) -> Value:
+        ascii = is_ascii(ops, str.isascii, op)
+        stamp = ops.ir.lattice.integer(0, 0x7F if ascii is True else 0x10FFFF)
+        return ops.ir.pure("code_point", (op, ops.word(index), ascii), int, stamp)
 
-    return _on_text(ev, function, (text, index), read)
+    return _on_text(ops, function, (text, index), read)
 
 
 @intrinsic(ord)
-def ordinal(ev: Operations, function: Any, text: Any) -> Any:
-    def read(op: Op) -> Any:
-        ev.guard(ev.compute(operator.eq, length(ev, len, op), 1), "not one character")
-        return code_point(ev, directives.code_point, op, 0)
+def ordinal(ops: Operations, function: Value, text: Value) -> Value:
+    def read(op: Op) -> Value:
+        ops.ir.guard(ops.holds(operator.eq, length(ops, len, op), 1), "not one character")
+        return code_point(ops, directives.code_point, op, 0)
 
-    return _on_text(ev, function, (text,), read)
+    return _on_text(ops, function, (text,), read)
 
 
 @intrinsic(chr)
-def character(ev: Operations, _: Any, code: Any) -> Any:
-    if ev.class_of(code) is not int:
+def character(ops: Operations, _: Value, code: Value) -> Value:
+    if ops.ir.class_of(code) is not int:
         return NotImplemented
-    return ev.call_c(_CHARACTER, (ev.word(code),), ev.lattice.exactly(str))
+    return ops.call_c(_CHARACTER, (ops.word(code),), ops.ir.lattice.exactly(str))
 
 
 @intrinsic(str, repr)
-def decimal_text(ev: Operations, function: Any, *arguments: Any) -> Any:
+def decimal_text(ops: Operations, function: Value, *arguments: Value) -> Value:
     if len(arguments) != 1:
         return NotImplemented
     if type(arguments[0]) is Choice:
-        return ev.split(function, arguments, 0)
-    (value,), lesson = arguments, ev.general_lesson()
-    if ev.class_of(value) is not int or (lesson is None and scalar_kind(value) is not int):
+        return ops.fork_on(function, arguments, 0)
+    (value,), speculation = arguments, ops.speculations.on_words()
+    if ops.ir.class_of(value) is not int or (speculation is None and scalar_kind(value) is not int):
         return NotImplemented
-    text = _join_texts(ev, (ev.unbox(value, int, lesson),))
-    ev.pure("length", (text,), int, ev.lattice.integer(1, _LONGEST_DECIMAL))
+    text = _join_texts(ops, (ops.heap.unbox(value, int, speculation),))
+    ops.ir.pure("length", (text,), int, ops.ir.lattice.integer(1, _LONGEST_DECIMAL))
     return text

@@ -1,0 +1,34 @@
+"""The compiler's own speculations, which no node has a profile for, and the logs of those that have failed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from typing import NamedTuple, Protocol
+
+
+class Log(Protocol):
+    def add(self, key: Hashable, /) -> None: ...
+
+
+class Speculation(NamedTuple):
+    """If its guard fails, `key` goes into `log`, and later compilations do without it."""
+
+    log: Log
+    key: Hashable
+
+
+class Speculations:
+    """Gives out the speculations of one compilation, or None for one that has failed before."""
+
+    def __init__(self, of_unit: set[Hashable], of_function: Callable[[], set[Hashable]]) -> None:
+        self.of_unit = of_unit
+        self.of_function = of_function
+        """The log of the guest function being inlined, which holds whichever unit that is part of."""
+
+    def on(self, key: Hashable) -> Speculation | None:
+        return None if key in self.of_unit else Speculation(self.of_unit, key)
+
+    def on_words(self) -> Speculation | None:
+        """That the function's integers fit a word, and its indices are in range."""
+        log = self.of_function()
+        return None if "words" in log else Speculation(log, "words")
