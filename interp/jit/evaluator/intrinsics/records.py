@@ -74,7 +74,7 @@ def _readers(ops: Operations, owner: Virtual) -> Iterator[Value]:
 
 
 @intrinsic(sharing.take_apart)
-def take_apart(ops: Operations, function: Value, value: Value, shape: sharing.Shape) -> Value:
+def take_apart(ops: Operations, function: Value, value: Value, shape: sharing.Skeleton) -> Value:
     if shape is None:
         return value
     cls, parts = shape
