@@ -73,3 +73,11 @@ def test_a_later_block_of_texts_keeps_nothing_of_an_earlier_one():
     with interp.Context(jit=False) as ctx:
         mapped = ctx.eval("c-> c.map (s-> if s == 'x' then Nothing else if s == '1' then 1 else s + s) . to_vector")
         assert list(mapped(words)) == ["aa", "bb", "cc", None, None, "ee", 1, "gg", None]
+
+
+@pytest.mark.parametrize("present", [[], [0], [63], [64], [127], [0, 63, 64, 191], [191]])
+def test_only_the_rows_that_have_values_are_visited(tier, present):
+    cells = [at if at in present else None for at in range(192)]
+    with interp.Context(**tier) as ctx:
+        result = ctx.eval("c-> c.map (n-> n + 1) . to_vector")(pl.Series(cells, dtype=pl.Int64))
+        assert list(result) == [None if cell is None else cell + 1 for cell in cells]

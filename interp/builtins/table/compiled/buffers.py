@@ -123,6 +123,12 @@ def series_of_bits(words: array[int], length: int) -> pl.Series:
     return Blank(length, pl.Boolean).fill(words, 0, (length + 7) // 8).finished()
 
 
+def bits_of(booleans: pl.Series) -> array[int]:
+    """Of a series that has rows and no null: a bit for each from the first on, then zeros to the end of a word."""
+    padding = pl.Series([False] * (64 - len(booleans) % 64))
+    return only_chunk(pl.concat([booleans, padding])).bits(1)  # two chunks are copied into one with no offset
+
+
 def unboxed_vector(series: pl.Series) -> Vector:
     """A copy of a series of numbers that has no null."""
     code, kind = ("q", IntVector) if series.dtype == pl.Int64 else ("d", FloatVector)

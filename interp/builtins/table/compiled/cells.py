@@ -35,14 +35,15 @@ def kind_of(column: Column) -> int:
     return KINDS.get(column.series.dtype.base_type(), OBJECTS) if len(column) else OBJECTS
 
 
-def cells_of(world: World, column: Column) -> Cells:
+def cells_of(world: World, column: Column, reads_nulls: bool = True) -> Cells:
     kind = kind_of(column)
     if kind == OBJECTS:
         return Cells(kind, NO_INTS, NO_FLOATS, column.values(world), NO_INTS, 0)
     chunk = only_chunk(physical(column.series) if kind in (DATES, TIMES) else column.series)
     ints = NO_INTS if kind == FLOATS else chunk.bits(1) if kind == BOOLEANS else chunk.numbers("q")
     floats = chunk.numbers("d") if kind == FLOATS else NO_FLOATS
-    return Cells(kind, ints, floats, NO_OBJECTS, chunk.bits(0) if chunk.null_count else NO_INTS, chunk.offset % 8)
+    present = chunk.bits(0) if reads_nulls and chunk.null_count else NO_INTS
+    return Cells(kind, ints, floats, NO_OBJECTS, present, chunk.offset % 8)
 
 
 @inline

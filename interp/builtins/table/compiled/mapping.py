@@ -10,12 +10,12 @@ import polars as pl
 
 from interp.builtins.table import building, guest, value_types
 from interp.builtins.table.columns import Column, nothings
-from interp.builtins.table.compiled.buffers import Blank, series_of_bits
+from interp.builtins.table.compiled.buffers import Blank, bits_of, series_of_bits
 from interp.builtins.table.compiled.cells import BOOLEANS, FLOATS, INTS, OBJECTS, Cells, Reader, cells_of, kind_of
 from interp.builtins.table.problems import Problem, Problems
 from interp.builtins.table.value_types import BOOLEAN, CHAR, FLOAT, INTEGER, MIXED, ValueType
-from interp.framework.arrays import NO_FLOATS, NO_INTS, NO_OBJECTS, FloatArray, IntArray, ObjectArray, new_ints
-from interp.framework.directives import assume_class, boundary, fits_word, inline
+from interp.framework.arrays import NO_FLOATS, NO_INTS, NO_OBJECTS, FloatArray, IntArray, ObjectArray, new_ints, peek
+from interp.framework.directives import assume_class, boundary, fits_word, inline, wrapping_add, wrapping_multiply
 from interp.framework.loops import Loop
 from interp.framework.memory import KNOWN_BUILD
 from interp.framework.nodes import ConditionProfile
@@ -31,29 +31,51 @@ _BLOCK = 1 << 14
 
 
 @record
-class Sink(Record):
-    """The results for a block of rows. They are unboxed for as long as all are of one kind."""
+class Notes(Record):
+    """What is learnt from the results of a block."""
 
-    kind: int
-    length: int
-    ints: IntArray  # for Booleans, their bits
-    floats: FloatArray
-    objects: ObjectArray
-    missing: IntArray  # a bit for each `Nothing`
-    is_all_text: bool  # of `objects`, apart from `Nothing`
-    blank: object  # the series behind `ints` or `floats`
+    is_all_text: bool  # of the objects, apart from `Nothing`
     warnings: object
     odd: object  # the result at which the loop stopped
 
-    mutable = ("kind", "ints", "floats", "objects", "is_all_text", "blank", "warnings", "odd")
+    mutable = ("is_all_text", "warnings", "odd")
+
+
+@record
+class Sink(Record):
+    """The results for a block of rows. They are unboxed for as long as all are of one kind.
+
+    Another kind takes a new sink, so that the fields are read once, before the loop.
+    """
+
+    length: int
+    wanted: IntArray  # a bit for each row that is not skipped, and one at `length`; or empty if none is skipped
+    missing: IntArray  # a bit for each `Nothing`
+    notes: Notes
+    kind: int
+    ints: IntArray  # for Booleans, their bits
+    floats: FloatArray
+    objects: ObjectArray
+    blank: object  # the series behind `ints` or `floats`
 
 
 @record
 class _Bits(Record):
     masks: IntArray
+    positions: IntArray  # of a lone bit, by the top six bits of its product with `_DE_BRUIJN`
 
 
-_BITS = _Bits(array("q", [*[1 << bit for bit in range(63)], -(1 << 63)]))
+_DE_BRUIJN = 0x03F79D71B4CB0A89
+_BITS = _Bits(
+    array("q", [*[1 << bit for bit in range(63)], -(1 << 63)]),
+    array("q", sorted(range(64), key=lambda bit: _DE_BRUIJN << bit >> 58 & 63)),
+)
+
+
+@inline
+def _trailing_zeros(word: int) -> int:
+    lowest = word & ~wrapping_add(word, -1)
+    return peek(_BITS.positions, (wrapping_multiply(lowest, _DE_BRUIJN) >> 58) & 63) & 63
 
 
 @inline
@@ -62,7 +84,8 @@ def _set_bit(words: IntArray, index: int, value: bool) -> None:
 
 
 class Mapping(Loop, Helper):
-    """The state is the row, the function, whether `Nothing` is skipped, the sink, and the cells of each column."""
+    """The state is the row, the function, the bits of the row's word that are still wanted, the sink, and the cells
+    of each column."""
 
     calls_guest_code = True
     counters = (0,)
@@ -73,7 +96,7 @@ class Mapping(Loop, Helper):
         self.caller = Caller(place)
         self.first = Reader(place)
         self.second = Reader(place)
-        self.is_skipped = ConditionProfile()
+        self.skips = ConditionProfile()
         self.is_int = ConditionProfile()
         self.is_float = ConditionProfile()
         self.is_boolean = ConditionProfile()
@@ -82,28 +105,41 @@ class Mapping(Loop, Helper):
         self.is_boxed = ConditionProfile()
         self.is_wrapped = ConditionProfile()
 
+    def enter(self, state: tuple[Any, ...]) -> tuple[Any, ...]:
+        assume_class(state[3], Sink)
+        assume_class(state[4], Cells)
+        assume_class(state[len(state) - 1], Cells)
+        return state
+
     def step(self, state: tuple[Any, ...]) -> tuple[bool, tuple[Any, ...]]:
-        row, function, skips, sink = state[:4]
+        row, function, word, sink = state[:4]
         assume_class(sink, Sink)
         cells = state[4]
         assume_class(cells, Cells)
-        value = self.first.read(cells, row)
-        arguments, has_nothing = (value,), value is None
+        arguments: tuple[Any, ...] = (self.first.read(cells, row),)
         if len(state) > 5:
             cells = state[5]
             assume_class(cells, Cells)
-            value = self.second.read(cells, row)
-            arguments, has_nothing = arguments + (value,), has_nothing or value is None  # type: ignore[assignment]
-        if self.is_skipped.test(has_nothing and skips):
-            _set_bit(sink.missing, row, True)
-        else:
-            result = self.caller.call(function, arguments)
-            if self.is_wrapped.test(type(result) is Warned or type(result) is Rope):
-                result = _unwrapped(sink, result)
-            if not self._store(sink, row, result):
-                sink.odd = result
-                return False, state
-        return row + 1 < sink.length, (row + 1,) + state[1:]
+            arguments = arguments + (self.second.read(cells, row),)
+        result = self.caller.call(function, arguments)
+        if self.is_wrapped.test(type(result) is Warned or type(result) is Rope):
+            result = _unwrapped(sink, result)
+        if not self._store(sink, row, result):
+            sink.notes.odd = result
+            return False, state
+        row, word = self._advance(sink, row, word)
+        return row < sink.length, (row, function, word) + state[3:]
+
+    def _advance(self, sink: Sink, row: int, word: int) -> tuple[int, int]:
+        """Goes straight to the next wanted row, since a branch on each row's bit is often mispredicted."""
+        if not self.skips.test(len(sink.wanted) > 0):
+            return row + 1, word
+        at = row >> 6
+        word &= wrapping_add(word, -1)
+        while word == 0:
+            at += 1
+            word = sink.wanted[at]
+        return wrapping_multiply(at, 64) | _trailing_zeros(word), word
 
     def _store(self, sink: Sink, row: int, result: Any) -> bool:
         """False if the sink is not of the result's kind. Leaving the loop for that keeps every call out of it."""
@@ -127,58 +163,57 @@ class Mapping(Loop, Helper):
             _set_bit(sink.missing, row, True)
             return True
         if self.is_boxed.test(sink.kind == OBJECTS and type(result) is not DataflowError):
-            sink.objects[row], sink.is_all_text = result, False
+            sink.objects[row], sink.notes.is_all_text = result, False
             return True
         return False
 
     @boundary
-    def fill(self, sink: Sink, function: Any, skips: bool, cells: list[Cells]) -> Any:
-        """Runs the function on a block. Gives the error that stopped it, if any."""
-        row = 0
-        while row < sink.length and (row := self.run((row, function, skips, sink, *cells))[0]) < sink.length:
-            if type(sink.odd) is DataflowError:
-                return sink.odd
-            _make_room(sink, row, sink.odd)
-            self._store(sink, row, sink.odd)
-            row += 1
-        return None
+    def fill(self, sink: Sink, function: Any, cells: list[Cells]) -> Any:
+        """Runs the function on a block. Gives the sink that has all the results, or the error that stopped it."""
+        row, word = self._advance(sink, -1, 0)
+        while row < sink.length:
+            row, _, word = self.run((row, function, word, sink, *cells))[:3]
+            if row < sink.length:
+                if type(odd := sink.notes.odd) is DataflowError:
+                    return odd
+                sink = _with_room(sink, row, odd)
+                self._store(sink, row, odd)
+                row, word = self._advance(sink, row, word)
+        return sink
 
 
 def _unwrapped(sink: Sink, result: Any) -> Any:
     if type(result) is Warned:
-        sink.warnings = gather_warnings(sink.warnings, result)
+        sink.notes.warnings = gather_warnings(sink.notes.warnings, result)
         result = result.value
     return flatten(result) if type(result) is Rope else result
 
 
-def _make_room(sink: Sink, row: int, result: Any) -> None:
+def _with_room(sink: Sink, row: int, result: Any) -> Sink:
     """For the first result, which settles the kind, or the first of another kind, after which all are boxed."""
-    kind = {int: INTS, float: FLOATS, bool: BOOLEANS}.get(type(result))
-    if sink.kind == _UNDECIDED and kind is not None and KNOWN_BUILD and (kind != INTS or fits_word(result)):
-        return _allocate(sink, kind)
-    earlier = [] if sink.kind == _UNDECIDED else _unboxed(sink).series.head(row).to_list()
-    sink.kind, sink.objects, sink.is_all_text = OBJECTS, earlier + [None] * (sink.length - len(earlier)), not earlier
+    kind = {int: INTS, float: FLOATS, bool: BOOLEANS}.get(type(result), OBJECTS)
+    if sink.kind != _UNDECIDED or not KNOWN_BUILD or (kind == INTS and not fits_word(result)):
+        kind = OBJECTS
+    ints, floats, objects, blank = NO_INTS, NO_FLOATS, NO_OBJECTS, None
+    if kind == OBJECTS:
+        earlier = [] if sink.kind == _UNDECIDED else _unboxed(sink).series.head(row).to_list()
+        objects, sink.notes.is_all_text = earlier + [None] * (sink.length - len(earlier)), not earlier
+    elif kind == BOOLEANS:
+        ints = _bitmap(sink.length)
+    elif kind == INTS:
+        ints = (blank := Blank(sink.length, pl.Int64)).chunk.numbers("q")
+    else:
+        floats = (blank := Blank(sink.length, pl.Float64)).chunk.numbers("d")
+    return Sink(sink.length, sink.wanted, sink.missing, sink.notes, kind, ints, floats, objects, blank)
 
 
 def _bitmap(length: int) -> array[int]:
     return new_ints((length + 63) // 64)
 
 
-def _allocate(sink: Sink, kind: int) -> None:
-    sink.kind = kind
-    if kind == BOOLEANS:
-        sink.ints = _bitmap(sink.length)
-        return
-    sink.blank = blank = Blank(sink.length, pl.Int64 if kind == INTS else pl.Float64)
-    if kind == INTS:
-        sink.ints = blank.chunk.numbers("q")
-    else:
-        sink.floats = blank.chunk.numbers("d")
-
-
 def _unboxed(sink: Any) -> Column:
     series = series_of_bits(sink.ints, sink.length) if sink.kind == BOOLEANS else sink.blank.finished()
-    if sink.missing != _bitmap(sink.length):
+    if sink.missing != new_ints(len(sink.missing)):
         series = series.set(series_of_bits(sink.missing, sink.length), None)
     return Column("", {INTS: INTEGER, FLOATS: FLOAT, BOOLEANS: BOOLEAN}[sink.kind], series)
 
@@ -190,7 +225,7 @@ def _piece(sink: Sink) -> Column | list[Any]:
     if sink.kind != OBJECTS:
         return _unboxed(sink)
     try:
-        return Column("", CHAR, pl.Series(sink.objects, dtype=pl.String)) if sink.is_all_text else sink.objects
+        return Column("", CHAR, pl.Series(sink.objects, dtype=pl.String)) if sink.notes.is_all_text else sink.objects
     except (TypeError, ValueError):  # half of a surrogate pair
         return sink.objects
 
@@ -215,18 +250,28 @@ def _blocks(columns: list[Column]) -> Iterator[tuple[int, int]]:
         start = end
 
 
+def _sink_for(block: list[Column], skips: bool, warnings: Any) -> Sink:
+    length = len(block[0])
+    wanted, missing = NO_INTS, _bitmap(length)
+    if skips and (masks := [column.series.is_null() for column in block if column.series.has_nulls()]):
+        skipped = masks[0] | masks[-1]
+        wanted, missing = bits_of((~skipped).extend_constant(True, 1)), bits_of(skipped)
+    return Sink(length, wanted, missing, Notes(True, warnings, None), _UNDECIDED, NO_INTS, NO_FLOATS, NO_OBJECTS, None)
+
+
 def _mapped(loop: Mapping, name: str, columns: list[Column], function: Any, skips: bool, value_type: Any) -> object:
     world, pieces = loop.world, []
     warnings: Any = None
     problems, wanted = Problems(world), value_types.requested(value_type)
     try:
         for start, length in _blocks(columns):
-            sink = Sink(_UNDECIDED, length, NO_INTS, NO_FLOATS, NO_OBJECTS, _bitmap(length), True, None, warnings, None)
-            cells = [cells_of(world, column.with_series(column.series.slice(start, length))) for column in columns]
-            if (error := loop.fill(sink, function, skips, cells)) is not None:
-                return error
+            block = [column.with_series(column.series.slice(start, length)) for column in columns]
+            cells = [cells_of(world, column, reads_nulls=not skips) for column in block]
+            sink = loop.fill(_sink_for(block, skips, warnings), function, cells)
+            if type(sink) is DataflowError:
+                return sink
             pieces.append(_piece(sink))
-            warnings = sink.warnings
+            warnings = sink.notes.warnings
         result = problems.attach(_assembled(problems, name, pieces, wanted and building.storable(problems, wanted)))
     except Problem as problem:
         return DataflowError(problem.to_guest(world), ())
