@@ -1,8 +1,10 @@
 """Joins, aggregates and windows give what SQLite gives, whether Polars holds the keys or they are mixed."""
 
+import math
 import random
 import sqlite3
 
+import polars as pl
 import pytest
 
 import interp
@@ -74,10 +76,25 @@ def test_query(both, source):
     assert interp.to_python(ctx.eval(f"({source}).rows.map .to_vector")) == expected
 
 
-def test_a_sum_of_floats_has_the_same_digits_each_time(both):
-    ctx, _ = both
-    ctx.eval("t = Table.new [['g', Vector.new 1000 (i-> i % 97)], ['x', Vector.new 1000 (i-> i.sqrt)]]")
-    assert ctx.eval("Vector.new 8 (_-> t.aggregate 'g' [..Sum 'x'] . last_column . to_vector) . distinct . length") == 1
+@pytest.mark.parametrize(("count", "power"), [(1000, 0.5), (600_000, 0.5), (600_000, -9.5)])
+@pytest.mark.parametrize("aggregate", ["Sum", "Average", "Standard_Deviation"])
+def test_floats_add_up_to_the_same_digits_however_they_are_stored(count, power, aggregate):
+    frame = pl.select(g=pl.int_range(count) % 97, x=(pl.int_range(count) + 1.0) ** power)
+    with interp.Context(jit=False) as ctx:
+        totals = ctx.eval(f"t-> t.aggregate 'g' [..{aggregate} 'x'] . last_column")
+        cuts = [pl.concat(frame.iter_slices(count // parts), rechunk=False) for parts in (1, 1, 3, 7, 16)]
+        assert len({tuple(pl.Series(totals(cut))) for cut in cuts}) == 1
+
+
+@pytest.mark.parametrize("odd", [0.1, 1e-300, 1e300, math.inf, math.nan])
+def test_many_floats_have_their_exact_sum(odd):
+    floats = [math.sqrt(at) * (-1) ** at for at in range(150_000)]
+    frame = pl.DataFrame({"g": [0] * len(floats) + [1, 2], "x": [*floats, odd, None]})
+    with interp.Context(jit=False) as ctx:
+        result = ctx.eval("t-> t.aggregate 'g' [..Sum 'x' as='s', ..Average 'x' as='a']")(frame)
+    many, one, none = pl.DataFrame(result).drop("g").rows()
+    assert repr((one, none)) == repr(((odd, odd), (None, None)))
+    assert many[0] == pytest.approx(math.fsum(floats), rel=0 if odd == 0.1 else 1e-9, abs=0)
 
 
 def test_a_large_table_is_grouped_in_the_order_of_first_rows(both):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from decimal import MAX_PREC, Decimal, localcontext
 from typing import Any, NamedTuple
@@ -16,6 +17,9 @@ from interp.builtins.table.operations.operands import NUMERIC, TEXT, expect
 from interp.builtins.table.problems import Problem, Problems, illegal_argument
 from interp.builtins.table.relational.sorting import SortKey, sorted_rows
 from interp.builtins.table.value_types import CHAR, FLOAT, INTEGER, ValueType
+
+WORTH_STREAMING = 100_000
+"""Above so many rows, Polars' threads share each group, unless an aggregate `adds_floats`."""
 
 
 class Aggregate(NamedTuple):
@@ -38,6 +42,8 @@ class Plan(NamedTuple):
     expression: pl.Expr
     finish: Callable[[pl.Series], Column]
     """Makes the column from the expression's value for each group."""
+    adds_floats: bool = False
+    """Then its last digits depend on the order of the additions."""
 
 
 class Inputs:
@@ -60,6 +66,10 @@ def plan(inputs: Inputs, aggregate: Aggregate) -> Plan:
 
 def _typed(expression: pl.Expr, type: ValueType) -> Plan:
     return Plan(expression, lambda series: Column("", type, series.cast(building.DTYPES[type.kind])))
+
+
+def _of_floats(expression: pl.Expr) -> Plan:
+    return _typed(expression, FLOAT)._replace(adds_floats=True)
 
 
 def _count(inputs: Inputs, aggregate: Aggregate, column: Column | None = None) -> Plan:
@@ -87,16 +97,35 @@ def _floats(inputs: Inputs, column: Column) -> pl.Series:
     return casts.converted(inputs.problems, column, FLOAT).series
 
 
+def _total(values: pl.Expr, series: pl.Series) -> pl.Expr:
+    return pl.when(values.count() > 0).then(values.sum()) if series.has_nulls() or not len(series) else values.sum()
+
+
+def _exact_total(inputs: Inputs, floats: pl.Series) -> pl.Expr | None:
+    """Many floats are added as integers of 128 bits, in any order. None if they are few, or too unlike in size."""
+    if len(floats) <= WORTH_STREAMING:
+        return None
+    size = pl.first().abs()
+    sizes = floats.to_frame().lazy().select(least=size.filter(size > 0).min(), most=size.nan_max())
+    least, most = sizes.collect(engine="streaming").row(0)
+    if least is None or not least > 2.0**-900:
+        return None
+    scale = 2.0 ** (53 - math.frexp(least)[1])
+    if not most * scale * len(floats) < 2.0**126:
+        return None
+    return _total((inputs.add(floats) * scale).cast(pl.Int128), floats).cast(pl.Float64) * (1 / scale)
+
+
 def _sum(inputs: Inputs, aggregate: Aggregate, column: Column) -> Plan:
     column = expect(inputs.world, column, NUMERIC)
     series = column.series
     if column.pool is not None:
         return Plan(inputs.add(series).drop_nulls().implode(), lambda groups: _exact_sums(inputs, column, groups))
-    is_wide = column.type != FLOAT and magnitude(series) * len(series) >= 2**63
-    values = inputs.add(series.cast(pl.Int128) if is_wide else series)
-    total = pl.when(values.count() > 0).then(values.sum()) if series.has_nulls() or not len(series) else values.sum()
     if column.type == FLOAT:
-        return _typed(total, FLOAT)
+        exact = _exact_total(inputs, series)
+        return _of_floats(_total(inputs.add(series), series)) if exact is None else _typed(exact, FLOAT)
+    is_wide = magnitude(series) * len(series) >= 2**63
+    total = _total(inputs.add(series.cast(pl.Int128) if is_wide else series), series)
 
     def as_floats(totals: pl.Series) -> Column:
         if keys.is_exact_as_float(totals):
@@ -119,11 +148,15 @@ def _exact_sums(inputs: Inputs, column: Column, groups: pl.Series) -> Column:
 
 
 def _average(inputs: Inputs, aggregate: Aggregate, column: Column) -> Plan:
-    return _typed(inputs.add(_floats(inputs, column)).mean(), FLOAT)
+    if column.type.is_integer and magnitude(column.series) * len(column) < 2**53:  # each partial sum is exact
+        return _typed(inputs.add(column.series).mean(), FLOAT)
+    values = inputs.add(floats := _floats(inputs, column))
+    exact = _exact_total(inputs, floats)
+    return _of_floats(values.mean()) if exact is None else _typed(exact / values.count(), FLOAT)
 
 
 def _deviation(inputs: Inputs, aggregate: Aggregate, column: Column) -> Plan:
-    return _typed(inputs.add(_floats(inputs, column)).std(0 if aggregate.option("population") else 1), FLOAT)
+    return _of_floats(inputs.add(_floats(inputs, column)).std(0 if aggregate.option("population") else 1))
 
 
 def _percentile(inputs: Inputs, aggregate: Aggregate, column: Column) -> Plan:

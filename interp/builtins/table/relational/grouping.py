@@ -19,7 +19,6 @@ from interp.values.errors import DataflowError, Warned
 
 _AGGREGATE_COLUMN = "Aggregate_Column.Aggregate_Column"
 _MOST_COLUMNS = 10_000
-_WORTH_STREAMING = 100_000
 
 
 class Resolver:
@@ -103,13 +102,15 @@ def summarize(problems: Problems, table: Table, by: list[Column], wanted: list[A
     plans = [aggregates.plan(inputs, aggregate) for aggregate in wanted]
     expressions = [plan.expression.alias(f"a{at}") for at, plan in enumerate(plans)]
     if by:
-        *groups, results = _grouped(inputs, by, expressions)
+        *groups, results = _grouped(inputs, by, expressions, any(plan.adds_floats for plan in plans))
     else:
         groups, results = [], frame_of(inputs.series).select(expressions)
     return groups + [plan.finish(results[f"a{at}"]) for at, plan in enumerate(plans)]
 
 
-def _grouped(inputs: Inputs, by: list[Column], expressions: list[pl.Expr], trust_text: bool = True) -> list[Any]:
+def _grouped(
+    inputs: Inputs, by: list[Column], expressions: list[pl.Expr], adds_floats: bool, trust_text: bool = True
+) -> list[Any]:
     """Texts are first grouped as they are spelled, since it is far quicker to check the groups than the rows."""
     are_trusted = [trust_text and column.series.dtype == pl.String for column in by]
     key_expressions, firsts = [], []
@@ -119,18 +120,16 @@ def _grouped(inputs: Inputs, by: list[Column], expressions: list[pl.Expr], trust
         if key is not column.series:
             firsts.append(inputs.add(column.series).first().alias(f"k{at}"))
     frame = frame_of(inputs.series)
-    if frame.height > _WORTH_STREAMING:
-        query = frame.lazy().group_by(key_expressions, maintain_order=True).agg(*expressions, *firsts)
-        results = query.collect(engine="streaming")
-    else:  # Asking for each group's rows keeps Polars from sharing a sum among threads, whose order varies.
-        results = frame.group_by(key_expressions, maintain_order=True).agg(
-            *expressions, *firsts, pl.col("c0").implode()
-        )
+    grouped = frame.lazy().group_by(key_expressions, maintain_order=True)
+    if frame.height > aggregates.WORTH_STREAMING and not adds_floats:
+        results = grouped.agg(*expressions, *firsts).collect(engine="streaming")
+    else:  # Asking for rows of each group keeps Polars from sharing a sum among threads, whose order varies.
+        results = grouped.agg(*expressions, *firsts, pl.col("c0").head(1)).collect(engine="in-memory")
     groups = [column.with_series(results[f"k{at}"]) for at, column in enumerate(by)]
     for group, is_trusted in zip(groups, are_trusted, strict=True):
         if is_trusted and not keys.is_ascii(group):
             if keys.equality_keys(inputs.world, [group])[0].n_unique() < group.series.n_unique():
-                return _grouped(inputs, by, expressions, False)
+                return _grouped(inputs, by, expressions, adds_floats, trust_text=False)
     return [*groups, results]
 
 
