@@ -1,5 +1,6 @@
 """Each operation on columns gives what `Standard.Base` gives for each value, in Polars or on the generic path."""
 
+import polars as pl
 import pytest
 
 import interp
@@ -114,3 +115,9 @@ def test_sorting_and_distinct_agree_with_vectors(ctx, name, value_type):
 def test_statistics_agree_with_vectors(ctx, name, statistic):
     ours, theirs = (ctx.eval(f"({name}{how}.compute ..{statistic}).to_text") for how in (".to_column", ""))
     assert ours == theirs
+
+
+@pytest.mark.parametrize(("text", "length"), [("abc", 3), ("a\r\n", 2), ("e\u0301", 1)])
+def test_one_unusual_text_is_found_among_many(ctx, text, length):
+    texts = pl.Series(["ab", None] * 100_000 + [text])
+    assert pl.Series(ctx.eval("c-> c.text_length")(texts)).tail(3).to_list() == [2, None, length]

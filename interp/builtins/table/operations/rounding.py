@@ -81,6 +81,8 @@ def _rounded(numbers: pl.Series, places: int, to_even: bool) -> pl.Series:
     units = (units + goes_up.cast(pl.Float64)) * value.sign()
     if places <= 0:
         result = units.cast(pl.Int64) * 10**-places
-    else:  # an integer has no negative zero
-        result = pl.when(scaled >= _WHOLE_FLOATS).then(value).otherwise(units.cast(pl.Int64, strict=False) / divisor)
+    else:  # an integer has no negative zero, and Polars would leave out an addition of zero
+        result = (units + 1.0 - 1.0) / divisor
+        if not _is_below(numbers, _WHOLE_FLOATS / scale / 2):
+            result = pl.when(scaled >= _WHOLE_FLOATS).then(value).otherwise(result)
     return frame_of([numbers]).lazy().select(result).collect(engine="streaming").to_series()

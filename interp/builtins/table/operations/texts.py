@@ -22,6 +22,7 @@ from interp.nodes.world import World
 
 _SPACES = " \t\r\n\x0b\x0c\x1c\x1d\x1e\x1f"
 _LONGEST = 2**31
+_JOINED = 1 << 17
 _SHARED_SYNTAX = re.compile(r"(?:[ -\[\]-z|]|\\[dDwW.\\()\[\]{}*+?|^$]|\\[sS]|\{\d+(?:,\d*)?\})*")
 _DIFFERENT_SYNTAX = re.compile(r"\(\?(?!:)|[*+?}]\+|\[\^?\]|\[[^\]]*\[|--|&&")
 """Flags and look-around, possessive quantifiers, and sets that are nested or combined."""
@@ -51,7 +52,23 @@ def _by_rows(
     return Column(name, type, operands.patched(problems, result, is_unusual, slow, *columns))
 
 
+def _may_be_unusual(column: Column, minds_breaks: bool) -> bool:
+    """Searching many short texts as one is several times as fast as searching each."""
+    if not minds_breaks or len(column) <= _JOINED // 100:
+        return True
+    for start in range(0, len(column), _JOINED):
+        part = column.series.slice(start, _JOINED)
+        if part.str.len_bytes().cast(pl.Int64).sum() > 100 * _JOINED:
+            return True
+        joined = part.str.join()[0]
+        if not joined.isascii() or "\n" in joined or "\r" in joined:
+            return True
+    return False
+
+
 def _is_unusual(column: Column, minds_breaks: bool) -> pl.Expr:
+    if not _may_be_unusual(column, minds_breaks):
+        return pl.lit(False)
     texts = literal(column).str
     beyond_ascii = pl.lit(False) if column.is_ascii else texts.len_bytes() != texts.len_chars()
     return beyond_ascii | texts.contains_any(["\r", "\n"]) if minds_breaks else beyond_ascii
