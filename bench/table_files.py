@@ -56,6 +56,10 @@ def main(rows: int, folder: Path) -> None:
     }.items():
         data.write_csv(path)
         compare(name, lambda: read(path), lambda: pl.read_csv(path, try_parse_dates=True))
+    with open(ragged := str(folder / "ragged.csv"), "w", encoding="utf-8") as file:
+        file.write(frame.write_csv() + "1,2\n1,2,3,tea,2020-01-01,more\n")
+    options = {"try_parse_dates": True, "truncate_ragged_lines": True}
+    compare("Read with ragged rows", lambda: read(ragged), lambda: pl.read_csv(ragged, **options))
     write = context.eval(
         "source->\n    table = Data.read source\n    path-> table.write path on_existing_file=..Overwrite"
     )(path)

@@ -1,5 +1,6 @@
 """Delimited files: as people save them, and through both of the libraries that split them."""
 
+import math
 import random
 from datetime import date
 
@@ -78,7 +79,6 @@ def test_a_title_is_skipped_and_named(read, content):
         ("a,b\n1,2\n3\n", [2, None], "line 3, table row 1) had too few columns"),
         ("a,b\n1,01/02/2024\n", ["01/02/2024"], "the day may come before the month"),
         ('a,b\n1,"1,250"\n', ["1,250"], "1,250 are in quotes"),
-        ("a,b\n1,1e-05\n", ["1e-05"], "allow_exponential_notation"),
         ("a;b\nx;1,250\n", [1250], "1,250 was read as 1250"),
         ("a,b\n1,0.5\n2,9007199254740993\n", [0.5, 2.0**53], "9007199254740993"),
     ],
@@ -87,6 +87,22 @@ def test_doubts_are_reported(read, content, cells, warning):
     columns, (found,) = read(content)
     assert columns["b"] == cells
     assert warning in found
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["1e-05", "2", "1.25E+03"], [1e-05, 2.0, 1250.0]),
+        (["0.5", "inf", "-inf", "nan", ""], [0.5, math.inf, -math.inf, math.nan, None]),
+        (["−3", "4"], [-3, 4]),
+        (["12E3", "5E1"], ["12E3", "5E1"]),
+        (["01e-05", "007"], ["01e-05", "007"]),
+        (["nan", "inf"], ["nan", "inf"]),
+    ],
+)
+def test_numbers_as_other_programs_write_them(read, cells, expected):
+    columns, warnings = read("a,b\n" + "".join(f"1,{cell}\n" for cell in cells))
+    assert (repr(columns["b"]), warnings) == (repr(expected), [])
 
 
 def test_long_identifiers_keep_their_digits(read):
@@ -161,3 +177,28 @@ def test_polars_and_csv_agree(read, monkeypatch, ending):
             monkeypatch.setattr(delimited_reading, "HEAD", 100)
             assert repr(read(content)) == repr(expected), content
     assert sum(cells is not None for cells in used) > len(ODD_CELLS)
+
+
+RAGGED_LINES = ["1", "2,2.5", "3,3.5,x,y", '4,4.5,"x,y",z', '"a,b"', "", ",", " ", ",,", "5,5.5,x,", "x,y,z,w", "1.5"]
+
+
+@pytest.mark.parametrize("format", ["", "(..Delimited)", "(..Delimited keep_invalid_rows=False)"])
+def test_polars_and_csv_agree_on_ragged_rows(tmp_path, monkeypatch, format):
+    context = interp.Context(jit=False)
+    context.eval("from Standard.Table import all")
+    describe = context.eval(DESCRIBE.replace("Data.read path", f"Data.read path {format}"))
+    generator, path, used = random.Random(format), tmp_path / "ragged.csv", []
+    in_bulk = bulk.read
+    monkeypatch.setattr(bulk, "read", lambda *given: used.append(in_bulk(*given)) or used[-1])
+    for count in [1, 2, 3, 30] * 6:
+        lines = [f"{row},{row}.5,text" for row in range(20)]
+        for _ in range(count):
+            lines.insert(generator.randrange(4, len(lines) + 1), generator.choice(RAGGED_LINES))
+        ending = generator.choice(["\n", "\r\n"])
+        path.write_bytes((ending.join(["a,b,c", *lines]) + ending * generator.randrange(2)).encode())
+        results = []
+        for head in 1 << 16, 100:
+            monkeypatch.setattr(delimited_reading, "HEAD", head)
+            results.append(repr(interp.to_python(describe(str(path)))))
+        assert results[0] == results[1], lines
+    assert len(used) == 24 and None not in used

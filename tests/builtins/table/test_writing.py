@@ -3,6 +3,7 @@
 import pytest
 
 import interp
+from interp.builtins.table.formats import delimited_writing
 
 DEFINITIONS = (
     "from Standard.Table import all",
@@ -79,3 +80,12 @@ def test_an_xls_file_from_elsewhere_gets_a_backup(evaluate, tmp_path):
     assert evaluate('(recent.write "t.xls" on_existing_file=..Overwrite).has_warnings')
     assert (tmp_path / "t.xls.bak").read_bytes() == before
     assert evaluate('Data.read "t.xls" (..Sheet "Old") . first_value') == "kept"
+
+
+@pytest.mark.parametrize("texts", ["""['a,b', 'q"', 'x\\ny', 'x\\ry', 'é;', Nothing]""", "['', ' a', 'b\\t', 'c']"])
+@pytest.mark.parametrize("more", ["", " . add_row_number"])
+def test_polars_quotes_as_we_do(evaluate, monkeypatch, texts, more):
+    source = f"Table.new [['t', {texts}]]{more} . to_csv"
+    written = evaluate(source)
+    monkeypatch.setattr(delimited_writing, "_polars_can_quote", lambda *_: False)
+    assert written == evaluate(source)

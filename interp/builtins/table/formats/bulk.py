@@ -2,20 +2,24 @@
 
 Polars takes `007` and `1e3` for numbers, and forgets which cells were quoted. A search of the bytes costs a fraction of
 reading them, and where it finds no such cell, Polars converts the numbers as it reads. Otherwise it gives raw cells.
+
+Polars cuts and pads ragged rows without saying which. Where there are any, the cells of each line are counted.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
 import polars as pl
 
 from interp.builtins.table.columns import Column
-from interp.builtins.table.formats.delimited import Layout
+from interp.builtins.table.formats.delimited import Format, InvalidRows, Layout
+from interp.builtins.table.formats.records import Dialect
+from interp.builtins.table.problems import Problems
 from interp.builtins.table.spelling import numbers, parsing
 from interp.builtins.table.value_types import CHAR, DATE, FLOAT, INTEGER, ValueType
 from interp.nodes.world import World
@@ -33,7 +37,7 @@ Cells = pl.Series | Column
 
 def _type_at_start(world: World, layout: Layout, at: int) -> ValueType | None:
     """`CHAR` for text, and None for a type that is not simply an integer, a float or an ISO date."""
-    sample = [record.cells[at] for record in layout.rows if at < len(record.cells) and record.cells[at]][:_SAMPLE]
+    sample = [cells[at] for _, cells in layout.rows if len(cells) == layout.width and cells[at]][:_SAMPLE]
     if layout.settings is None or not (reading := next(parsing.readings(world, layout.settings, sample), None)):
         return CHAR
     type, grammar = reading
@@ -60,7 +64,11 @@ class Body:
     path: str | None
     layout: Layout
     start: int
-    drops_empty_rows: bool
+    format: Format
+    dialect: Dialect
+    """As it was before anything was learnt of the text."""
+    has_long_rows: bool = False
+    invalid: InvalidRows = field(default_factory=InvalidRows)
 
     def chunks(self) -> Iterator[bytes]:
         """Whole lines, between two line breaks. They are small enough to stay in the cache."""
@@ -95,7 +103,7 @@ class Body:
         return found, is_misled
 
     def read(self, types: list[ValueType | None], has_quotes: bool, converts: bool) -> list[Cells] | None:
-        """None if some row is irregular or, with `converts`, if Polars cannot convert a cell."""
+        """None if the rows cannot be told apart or, with `converts`, if Polars cannot convert a cell."""
         dialect, names = self.layout.dialect, [str(at) for at in range(len(types))]
         quote, triples = (dialect.quote or "").encode(), has_quotes and not converts
         scan = pl.scan_csv(
@@ -106,6 +114,7 @@ class Body:
             skip_lines=0 if triples else self.layout.first_line - 1,
             schema={n: _DTYPES.get(t, pl.String) if converts else pl.String for n, t in zip(names, types, strict=True)},  # type: ignore[arg-type]
             glob=False,
+            truncate_ragged_lines=self.has_long_rows,
         )
         typed = {name: type for name, type in zip(names, types, strict=True) if type and type != CHAR}
         plans = {name: _conversion(pl.col(name), type, converts) for name, type in typed.items()}
@@ -117,9 +126,14 @@ class Body:
                 if converts:
                     return None
                 frame = frame.with_columns(scan.select(redone).collect().get_columns())
-        except pl.exceptions.PolarsError:
-            return None
-        if (rows := self._whole_rows(frame.select(names), has_quotes)) is None:
+        except pl.exceptions.PolarsError as error:
+            if self.has_long_rows or "truncate_ragged_lines" not in str(error):
+                return None
+            self.has_long_rows = True
+            return self.read(types, has_quotes, converts)
+        frame = frame.select(names)
+        rows = None if self.has_long_rows else self._whole_rows(frame, has_quotes)
+        if rows is None and (rows := self._ragged_rows(frame, has_quotes)) is None:
             return None
         return [Column("", typed[n], rows[n]) if n in typed and n not in redone else rows[n] for n in names]
 
@@ -131,15 +145,38 @@ class Body:
         texts = [column for column in frame.get_columns() if has_quotes and column.dtype == pl.String]
         quoted = sum(column.str.count_matches(delimiter, literal=True).sum() for column in texts)
         count, height = sum(chunk.count(delimiter.encode()) for chunk in self.chunks()) - quoted, frame.height
-        if (
-            self.drops_empty_rows
-            and (is_empty := frame.select(pl.all_horizontal(pl.all().is_null())).to_series()).any()
-        ):
+        if self.format.sniffs and (is_empty := frame.select(pl.all_horizontal(pl.all().is_null())).to_series()).any():
             frame = frame.filter(~is_empty)
             height -= sum(len(_BLANK_LINE.findall(chunk)) for chunk in self.chunks())
             if any(column.str.contains("\n\r?\n").any() for column in texts):  # those were no blank lines
                 return None
         return frame if count == height * (frame.width - 1) else None
+
+    def _ragged_rows(self, frame: pl.DataFrame, has_quotes: bool) -> pl.DataFrame | None:
+        """Notes the invalid rows, and gives those that stay. None unless each line is a record, with plain quoting."""
+        dialect, first = self.dialect, self.layout.first_line
+        mark, quote, line = pl.escape_regex(dialect.delimiter), pl.escape_regex(dialect.quote or ""), pl.col("line")
+        quoted = f"{quote}[^{quote}]*{quote}"
+        cell = f"(?:(?:{quoted})+|[^{quote}{mark}]*)"
+        bare = line.str.replace_all(quoted, "") if has_quotes else line
+        is_empty = line.str.contains(f"^[{mark} \t\r]*$") if self.format.sniffs and frame.width > 1 else pl.lit(False)
+        lines = pl.scan_lines(self.path or self.data, glob=False).slice(first - 1)
+        facts = lines.select(
+            invalid=bare.str.count_matches(dialect.delimiter, literal=True) != frame.width - 1,
+            empty=is_empty,
+            plain=line.str.contains(f"^\ufeff?{cell}(?:{mark}{cell})*$") if has_quotes else pl.lit(True),
+        ).collect(engine="streaming")
+        if facts.height != frame.height or not facts["plain"].all():
+            return None
+        is_invalid, keeps = facts["invalid"] & ~facts["empty"], self.format.keeps_invalid_rows
+        self.invalid = InvalidRows()
+        listed = is_invalid.arg_true().head(InvalidRows.MOST_LISTED).to_list()
+        texts: Any = lines.head(listed[-1] + 1).select(line.gather(listed)).collect().to_series() if listed else []
+        for row, text in zip(listed, texts, strict=True):
+            record = dialect.records(text.removeprefix("\ufeff") + "\n")[0]._replace(line=first + row)
+            self.invalid.add(dialect, record, row - int(facts["empty"].head(row).sum()) if keeps else None)
+        self.invalid.count = int(is_invalid.sum())
+        return frame.filter(~(facts["empty"] if keeps else facts["empty"] | is_invalid))
 
     def quotes_matter(self, cells: list[Cells]) -> bool:
         """Whether some column would be trimmed or parsed, which depends on which of its cells were quoted."""
@@ -149,14 +186,14 @@ class Body:
         return any(self.layout.dialect.padded(texts))
 
 
-def read(world: World, data: Any, path: str | None, layout: Layout, drops_empty_rows: bool) -> list[Cells] | None:
-    """None if the text is not regular. It narrows the layout's dialect to what is left to do to the raw cells."""
-    dialect, start = layout.dialect, 0
+def read(problems: Problems, data: Any, path: str | None, layout: Layout, format: Format) -> list[Cells] | None:
+    """None if Polars cannot do it. It narrows the layout's dialect to what is left to do to the raw cells."""
+    world, dialect, start = problems.world, layout.dialect, 0
     if not dialect.suits_polars or len(layout.rows) < 2:
         return None
     for _ in range(layout.first_line - 1):
         start = data.find(b"\n", start) + 1
-    body = Body(world, data, path, layout, start, drops_empty_rows)
+    body = Body(world, data, path, layout, start, format, dialect)
     types = [_type_at_start(world, layout, at) for at in range(layout.width)]
     try:
         marks, is_misled = body.survey(FLOAT in types)
@@ -168,6 +205,9 @@ def read(world: World, data: Any, path: str | None, layout: Layout, drops_empty_
         cells = body.read(types, has_quotes, converts=True)
         if cells is not None and not (has_quotes and body.quotes_matter(cells)):
             layout.dialect = replace(layout.dialect, quote=None, blanks="" if has_quotes else layout.dialect.blanks)
+            body.invalid.report(problems, layout.width)
             return cells
     layout.dialect = replace(layout.dialect, quote=dialect.quote if has_quotes else None)
-    return body.read(types, has_quotes, converts=False)
+    if (cells := body.read(types, has_quotes, converts=False)) is not None:
+        body.invalid.report(problems, layout.width)
+    return cells

@@ -10,7 +10,7 @@ from interp.builtins.table import guest
 from interp.builtins.table.formats import sniffing
 from interp.builtins.table.formats.records import Dialect, Record, first_ending
 from interp.builtins.table.formats.sources import irregularity
-from interp.builtins.table.problems import Problem, illegal_argument
+from interp.builtins.table.problems import Problem, Problems, illegal_argument
 from interp.builtins.table.spelling.parsing import readings
 from interp.builtins.table.spelling.settings import Settings, settings_of
 from interp.nodes.world import World
@@ -91,6 +91,28 @@ class Layout:
     @property
     def rows(self) -> list[Record]:
         return self.sample[self.header is not None :]
+
+
+class InvalidRows:
+    """The rows that have too many cells or too few."""
+
+    MOST_LISTED = 10
+
+    def __init__(self) -> None:
+        self.count = 0
+        self.listed: list[tuple[int, int | None, list[str | None]]] = []
+
+    def add(self, dialect: Dialect, record: Record, index: int | None) -> None:
+        """`index` is its place in the table, if it stays."""
+        self.count += 1
+        if self.count <= self.MOST_LISTED:
+            self.listed.append((record.line, index, dialect.row(record)))
+
+    def report(self, problems: Problems, width: int) -> None:
+        for row in self.listed:
+            problems.report(Problem("Invalid_Row.Error", *row, width))
+        if self.count > self.MOST_LISTED:
+            problems.report(Problem("Additional_Invalid_Rows.Error", self.count - self.MOST_LISTED))
 
 
 def _is_text(world: World, layout: Layout, raw: str) -> bool:

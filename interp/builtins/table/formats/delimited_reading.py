@@ -1,7 +1,7 @@
 """Reading delimited text.
 
-Polars reads a large text whose rows are all regular. It cannot say what is wrong with a row, so any other text goes
-through Python's `csv`. Both give raw cells, which then get their types in the same way.
+Polars reads a large text in a dialect that it knows, and Python's `csv` any other. Both give raw cells, which then get
+their types in the same way.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ import polars as pl
 from interp.builtins.table.columns import Column
 from interp.builtins.table.formats import bulk, delimited, doubts
 from interp.builtins.table.formats.bulk import Cells
-from interp.builtins.table.formats.delimited import Format, Layout, format_of
+from interp.builtins.table.formats.delimited import Format, InvalidRows, Layout, format_of
 from interp.builtins.table.formats.records import MismatchedQuote
 from interp.builtins.table.formats.sources import content, corrupted
 from interp.builtins.table.names import UniqueNames
@@ -27,11 +27,10 @@ from interp.nodes.world import World
 
 HEAD = 1 << 16
 """So many bytes show the layout of a file. A file that is no longer is not worth Polars' start."""
-_INVALID_ROWS_LISTED = 10
 
 
 def _read_records(problems: Problems, text: str, layout: Layout, format: Format) -> list[Cells]:
-    width, invalid = layout.width, 0
+    width, invalid = layout.width, InvalidRows()
     rows: list[list[str]] = []
     needed = layout.start + format.limit if format.limit is not None and format.keeps_invalid_rows else None
     for record in layout.dialect.records(text, needed)[layout.start :]:
@@ -41,16 +40,12 @@ def _read_records(problems: Problems, text: str, layout: Layout, format: Format)
         if format.sniffs and width > 1 and not cells[0].strip() and not record.filled:
             continue
         if len(cells) != width:
-            invalid += 1
-            if invalid <= _INVALID_ROWS_LISTED:
-                index = len(rows) if format.keeps_invalid_rows else None
-                problems.report(Problem("Invalid_Row.Error", record.line, index, layout.dialect.row(record), width))
+            invalid.add(layout.dialect, record, len(rows) if format.keeps_invalid_rows else None)
             if not format.keeps_invalid_rows:
                 continue
             cells = cells[:width] + [""] * (width - len(cells))
         rows.append(cells)
-    if invalid > _INVALID_ROWS_LISTED:
-        problems.report(Problem("Additional_Invalid_Rows.Error", invalid - _INVALID_ROWS_LISTED))
+    invalid.report(problems, width)
     return [pl.Series(cells, dtype=pl.String) for cells in (zip(*rows, strict=True) if rows else [()] * width)]
 
 
@@ -67,8 +62,11 @@ def _table(problems: Problems, layout: Layout, format: Format, cells: list[Cells
             columns.append(raw.renamed(name))
             continue
         texts, has_quoted = next(untyped)
-        is_text = has_quoted or layout.settings is None
-        columns.append(Column(name, CHAR, texts) if is_text else parsing.guess(problems, name, texts, layout.settings))  # type: ignore[arg-type]
+        if has_quoted or layout.settings is None:
+            columns.append(Column(name, CHAR, texts))
+        else:
+            guess = parsing.guess_leniently if format.sniffs else parsing.guess
+            columns.append(guess(problems, name, texts, layout.settings))
     unique.report(problems)
     if format.sniffs:
         for note in [*layout.notes, *doubts.in_columns(problems.world, layout, columns)]:
@@ -82,7 +80,7 @@ def _try_bulk(problems: Problems, data: Any, path: str | None, format: Format) -
     try:
         head = data[: data.rfind(b"\n", 0, HEAD) + 1].decode("utf-8-sig")
         layout = delimited.locate(problems.world, head, format)
-        cells = layout and bulk.read(problems.world, data, path, layout, format.sniffs)
+        cells = layout and bulk.read(problems, data, path, layout, format)
         return _table(problems, layout, format, cells) if layout and cells else None
     except (UnicodeDecodeError, MismatchedQuote):
         return None

@@ -53,7 +53,8 @@ def _is_bare(column: Column, settings: Settings, dialect: Dialect) -> bool:
     return column.type.is_numeric and not settings.group and settings.point in (None, ".")
 
 
-def _cells(problems: Problems, column: Column, format: Format, has_header: bool) -> pl.Series:
+def _cells(problems: Problems, column: Column, format: Format, has_header: bool) -> tuple[pl.Series, Any]:
+    """Their texts, and what `_quoted` is to force, or None if they never need quotes."""
     world, dialect, settings = problems.world, format.dialect, format.settings
     if settings is None and not column.type.is_text:
         raise illegal_argument(f"With no Data_Formatter only text can be written, but {column.name} is not text.")
@@ -70,7 +71,15 @@ def _cells(problems: Problems, column: Column, format: Format, has_header: bool)
     if format.always_quote and column.type == MIXED:
         types = map(type_of_value, column.values(world))
         forced = pl.Series([type == MIXED or type.is_text for type in types], dtype=pl.Boolean)
-    return texts if is_bare else _quoted(texts, forced, dialect)
+    return texts, None if is_bare else forced
+
+
+def _polars_can_quote(format: Format, cells: list[tuple[pl.Series, Any]]) -> bool:
+    """It quotes what is empty or has a delimiter, a quote or a line break, but not what has blanks around it."""
+    dialect = replace(format.dialect, ending="\n", blanks=" \t")
+    if format.always_quote or not dialect.suits_polars or dialect.quote is None or dialect.escape is None:
+        return False
+    return not any(dialect.padded([texts for texts, forced in cells if forced is not None]))
 
 
 def _utf_8(problems: Problems, table: Table, format: Format) -> bytes:
@@ -81,7 +90,12 @@ def _utf_8(problems: Problems, table: Table, format: Format) -> bytes:
     if has_header:
         names = _quoted(pl.Series(table.names), format.always_quote, dialect)
         output.write((dialect.delimiter.join(names) + ending).encode())
-    frame = frame_of([_cells(problems, column, format, has_header) for column in table.columns])
+    cells = [_cells(problems, column, format, has_header) for column in table.columns]
+    if _polars_can_quote(format, cells):
+        marks: Any = {"separator": dialect.delimiter, "quote_char": dialect.quote, "line_terminator": ending}
+        frame_of([texts for texts, _ in cells]).write_csv(output, include_header=False, **marks)
+        return output.getvalue()
+    frame = frame_of([texts if forced is None else _quoted(texts, forced, dialect) for texts, forced in cells])
     is_byte = len(dialect.delimiter.encode()) == 1
     if not is_byte:
         frame = frame.select(pl.concat_str(pl.all().cast(pl.String).fill_null(""), separator=dialect.delimiter))

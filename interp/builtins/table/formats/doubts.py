@@ -40,13 +40,9 @@ def _why_text(world: World, layout: Layout, column: Column) -> str | None:
         return (
             f"in dates such as {sample[0]}, the day may come before the month or after it. Give the order to `parse`."
         )
-    if any(parsing.readings(world, replace(settings, exponent=True), sample)):
-        if example := next((text for text in sample if layout.dialect.delimiter in text), None):
+    if example := next((text for text in sample if layout.dialect.delimiter in text), None):
+        if any(parsing.readings(world, replace(settings, exponent=True), sample)):
             return f"numbers such as {example} are in quotes. `parse` reads them."
-        if (has_exponent := column.series.str.contains("^-?[0-9.]+[eE][-+][0-9]+$")).any():
-            return (
-                f"{column.series.filter(has_exponent)[0]} needs a `Data_Formatter` with `allow_exponential_notation`."
-            )
     return None
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -23,6 +24,7 @@ from interp.values.vectors import Vector
 _EXAMPLES = 10
 _SAMPLE = 32
 _LONGEST_VALUE = 400
+_EXPORTED_NUMBER = "^(?:[-−+]?(?:[0-9][0-9.,]*(?:[eE][-−+][0-9]+)?|[iI]nf|Infinity)|nan|NaN)$"
 
 Reading = tuple[ValueType, Grammar | None]
 
@@ -117,6 +119,21 @@ def guess(problems: Problems, name: str, texts: pl.Series, settings: Settings) -
             break  # long identifiers, whose last digits a float would lose
         misfits = [failed[0]]
     return Column(name, CHAR, texts)
+
+
+def guess_leniently(problems: Problems, name: str, texts: pl.Series, settings: Settings) -> Column:
+    """Also reads numbers as other programs write them: `1e-05`, `1.2E+03`, `inf`, `nan`, and a typographic minus.
+
+    An exponent needs its sign, since `12E3` is more often a code.
+    """
+    column, sample = guess(problems, name, texts, settings), sample_of(texts)
+    if column.type != CHAR or not all(re.match(_EXPORTED_NUMBER, text) for text in sample):
+        return column
+    if not texts.str.contains(_EXPORTED_NUMBER).all() or not texts.str.contains("[0-9]").any():
+        return column
+    spelled = texts.str.replace_many(["−", "nan"], ["-", "NaN"]).str.replace("[iI]nf$", "Infinity")
+    lenient = guess(problems, name, spelled, replace(settings, exponent=True))
+    return lenient if lenient.type.is_numeric else column
 
 
 def _java_order(texts: list[str]) -> list[str]:
