@@ -14,7 +14,7 @@ from interp.builtins.table.compiled.buffers import Blank, bits_of, series_of_bit
 from interp.builtins.table.compiled.cells import BOOLEANS, FLOATS, INTS, OBJECTS, Cells, Reader, cells_of, kind_of
 from interp.builtins.table.problems import Problem, Problems
 from interp.builtins.table.value_types import BOOLEAN, CHAR, FLOAT, INTEGER, MIXED, ValueType
-from interp.framework.arrays import NO_FLOATS, NO_INTS, NO_OBJECTS, FloatArray, IntArray, ObjectArray, new_ints, peek
+from interp.framework.arrays import NO_FLOATS, NO_INTS, NO_OBJECTS, FloatArray, IntArray, ObjectArray, new_ints
 from interp.framework.directives import assume_class, boundary, fits_word, inline, wrapping_add, wrapping_multiply
 from interp.framework.loops import Loop
 from interp.framework.memory import KNOWN_BUILD
@@ -62,20 +62,18 @@ class Sink(Record):
 @record
 class _Bits(Record):
     masks: IntArray
-    positions: IntArray  # of a lone bit, by the top six bits of its product with `_DE_BRUIJN`
 
 
-_DE_BRUIJN = 0x03F79D71B4CB0A89
-_BITS = _Bits(
-    array("q", [*[1 << bit for bit in range(63)], -(1 << 63)]),
-    array("q", sorted(range(64), key=lambda bit: _DE_BRUIJN << bit >> 58 & 63)),
-)
+_BITS = _Bits(array("q", [*[1 << bit for bit in range(63)], -(1 << 63)]))
 
 
 @inline
 def _trailing_zeros(word: int) -> int:
-    lowest = word & ~wrapping_add(word, -1)
-    return peek(_BITS.positions, (wrapping_multiply(lowest, _DE_BRUIJN) >> 58) & 63) & 63
+    """Counts the bits below the lowest one, by twos, fours and eights. A table was measured to be slower."""
+    bits = wrapping_add(word, -1) & ~word
+    bits = wrapping_add(bits, -((bits >> 1) & 0x5555555555555555))
+    bits = (bits & 0x3333333333333333) + ((bits >> 2) & 0x3333333333333333)
+    return (wrapping_multiply((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0F, 0x0101010101010101) >> 56) & 63
 
 
 @inline
@@ -97,6 +95,7 @@ class Mapping(Loop, Helper):
         self.first = Reader(place)
         self.second = Reader(place)
         self.skips = ConditionProfile()
+        self.ends_word = ConditionProfile()
         self.is_int = ConditionProfile()
         self.is_float = ConditionProfile()
         self.is_boolean = ConditionProfile()
@@ -106,22 +105,24 @@ class Mapping(Loop, Helper):
         self.is_wrapped = ConditionProfile()
 
     def enter(self, state: tuple[Any, ...]) -> tuple[Any, ...]:
+        """Makes the tests that hold for every row, so that the loop need not."""
         assume_class(state[3], Sink)
-        assume_class(state[4], Cells)
-        assume_class(state[len(state) - 1], Cells)
+        self.skips.test(len(state[3].wanted) > 0)
+        self._arguments(state)
         return state
+
+    def _arguments(self, state: tuple[Any, ...]) -> tuple[Any, ...]:
+        assume_class(state[4], Cells)
+        first = self.first.read(state[4], state[0])
+        if len(state) == 5:
+            return (first,)
+        assume_class(state[5], Cells)
+        return first, self.second.read(state[5], state[0])
 
     def step(self, state: tuple[Any, ...]) -> tuple[bool, tuple[Any, ...]]:
         row, function, word, sink = state[:4]
         assume_class(sink, Sink)
-        cells = state[4]
-        assume_class(cells, Cells)
-        arguments: tuple[Any, ...] = (self.first.read(cells, row),)
-        if len(state) > 5:
-            cells = state[5]
-            assume_class(cells, Cells)
-            arguments = arguments + (self.second.read(cells, row),)
-        result = self.caller.call(function, arguments)
+        result = self.caller.call(function, self._arguments(state))
         if self.is_wrapped.test(type(result) is Warned or type(result) is Rope):
             result = _unwrapped(sink, result)
         if not self._store(sink, row, result):
@@ -134,12 +135,13 @@ class Mapping(Loop, Helper):
         """Goes straight to the next wanted row, since a branch on each row's bit is often mispredicted."""
         if not self.skips.test(len(sink.wanted) > 0):
             return row + 1, word
-        at = row >> 6
+        start = row & -64
         word &= wrapping_add(word, -1)
-        while word == 0:
-            at += 1
-            word = sink.wanted[at]
-        return wrapping_multiply(at, 64) | _trailing_zeros(word), word
+        if self.ends_word.test(word == 0):
+            while word == 0:
+                start += 64
+                word = sink.wanted[start >> 6]
+        return start | _trailing_zeros(word), word
 
     def _store(self, sink: Sink, row: int, result: Any) -> bool:
         """False if the sink is not of the result's kind. Leaving the loop for that keeps every call out of it."""
