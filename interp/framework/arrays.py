@@ -57,6 +57,14 @@ def text_of(codes: IntArray, start: int, count: int) -> str:
     return "".join(map(chr, codes[start : start + count]))
 
 
+def joined(separator: str, items: Any, start: int, count: int) -> str | None:
+    """A range of an array or a tuple, joined; or None if any of it is not a text."""
+    try:
+        return separator.join(items if count == len(items) else items[start : start + count])
+    except TypeError:
+        return None
+
+
 def copy_items(source: Any, start: int, target: Any, at: int, count: int) -> None:
     """Copies between two arrays of one type. Both ranges lie within their arrays."""
     target[at : at + count] = source[start : start + count]

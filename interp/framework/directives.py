@@ -73,7 +73,10 @@ def profiler(function: F) -> F:
 
 
 def apart(method: F) -> F:
-    """The base tier calls this method rather than inline it, so that its frame is no part of its caller's."""
+    """The base tier calls this method rather than inline it, so that its frame is no part of its caller's.
+
+    A plain function that is marked so is called, as a stencil, by the top tier too. It may recurse.
+    """
     method.__dict__["is_apart"] = True
     return method
 
@@ -178,6 +181,13 @@ def ieee_root(number: float) -> float:
 def code_point(text: str, index: int) -> int:
     """`ord(text[index])`, for an index from 0 that is in range. Compiled code does not check."""
     return ord(text[index])
+
+
+def all_marked(text: str, marks: bytes) -> bool:
+    """Whether each code point is the index of a byte that is not zero. There are 256 bytes or more."""
+    if text.isascii():
+        return 0 not in text.encode().translate(marks[:256])
+    return ord(max(text)) < len(marks) and all(map(marks.__getitem__, map(ord, text)))
 
 
 TOP_BITS = 0x8080808080808080 - (1 << 64)

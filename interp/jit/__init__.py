@@ -85,6 +85,12 @@ def import_compiler() -> None:
     import interp.jit.tiers.compiler  # noqa: F401
 
 
+def _with_routines(runtime_text: str) -> str:
+    from interp.jit.base.routines import with_routines
+
+    return with_routines(runtime_text)
+
+
 def can_compile() -> bool:
     return _once(import_compiler)
 
@@ -100,7 +106,7 @@ def load_tiers(engine: Engine, only_if_cached: bool = False, caches: Caches | No
         assembled = archive and archive.get("runtime")
         if assembled is None and (only_if_cached or not can_compile()):
             return None
-        _once(install, assembled, archive)
+        _once(install, assembled, archive, _with_routines)
     return Manager(engine, archive, caches.units() if caches else None) if _outcomes[install] else None
 
 

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from codecs import utf_16_be_encode
 
-from interp.framework.arrays import ObjectArray, new_objects
-from interp.framework.directives import inline, pure
+from interp.framework.arrays import ObjectArray, copy_items, joined, new_objects
+from interp.framework.directives import all_marked, apart, assume_class, inline, pure
 from interp.framework.nodes import BranchProfile
 from interp.framework.records import Count, Record, record
 from interp.values.capacity import SURELY_FITS, fits_in_memory
@@ -18,10 +18,19 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-UNCOUNTED = -1
+UNCOUNTED, ORDINARY = -1, -2
+"""In place of a rope's number of characters. The second says that it is ordinary, so that its size is that number."""
+
+LONGEST_SCANNED = 1024
+_ORDINARY_RANGES = (
+    *((0x0, 0xC), (0xE, 0x2FF), (0x388, 0x482), (0x48A, 0x58F), (0x5D0, 0x5EA), (0x620, 0x64A), (0x10A0, 0x10FF)),
+    *((0x1E00, 0x1EFF), (0x2010, 0x2027), (0x202F, 0x205F), (0x20A0, 0x20C0), (0x2100, 0x2125), (0x2190, 0x2328)),
+    *((0x2460, 0x27FF), (0x3000, 0x3029), (0x3041, 0x3096), (0x309B, 0x30FF), (0x3400, 0x9FFF), (0xAC00, 0xD7A3)),
+    (0xFF01, 0xFF9D),
+)
 
 _LONGEST_COPIED = 128
-_SHORTEST_RUN = 4
+_SHORTEST_RUN, _FEW_PARTS = 4, 16
 _LONGEST_RUN = 256
 _DEEPEST_END = 32
 _MOST_DECOMPOSED = 4
@@ -29,6 +38,26 @@ _MOST_DECOMPOSED = 4
 _COMPARED_AT_ONCE = 64
 _beyond_ascii = BranchProfile()
 _very_long = BranchProfile()
+_counted_as_built = BranchProfile()
+
+
+def _ordinary_marks() -> bytes:
+    marks = bytearray(0x10000)
+    for first, last in _ORDINARY_RANGES:
+        marks[first : last + 1] = b"\1" * (last + 1 - first)
+    return bytes(marks)
+
+
+_ORDINARY_MARKS = _ordinary_marks()
+
+
+@inline
+def is_ordinary(text: str) -> bool:
+    """Whether a text is short enough to scan, and has only the letters and signs of the commonest scripts, and no CR.
+
+    None of those joins or composes with another. So each is a character, and such texts are equal only if identical.
+    """
+    return len(text) <= LONGEST_SCANNED and all_marked(text, _ORDINARY_MARKS)
 
 
 @record
@@ -86,24 +115,36 @@ def size_of(text: Any) -> int:
 @inline
 def _append(rope: Rope, piece: str) -> Rope:
     run = rope.right
-    capacity, size = _SHORTEST_RUN, rope.size + len(piece)
+    capacity, size, characters = _SHORTEST_RUN, rope.size + len(piece), UNCOUNTED
+    if rope.characters == ORDINARY:
+        _counted_as_built.enter()
+        characters = ORDINARY if is_ordinary(piece) else UNCOUNTED
     if type(run) is Run and run.used == rope.taken:
         used = run.used
         if used < len(run.pieces):
             run.pieces[used] = piece
             run.used = used + 1
-            return Rope(rope.left, run, used + 1, size, UNCOUNTED)
+            return Rope(rope.left, run, used + 1, size, characters)
         capacity = min(4 * used, _LONGEST_RUN)
         if used == _LONGEST_RUN:
             _close_run(rope)
     pieces = new_objects(capacity)
     pieces[0] = piece
-    return Rope(rope, Run(pieces, 1), 1, size, UNCOUNTED)
+    return Rope(rope, Run(pieces, 1), 1, size, characters)
 
 
-def _close_run(rope: Any) -> None:
+@apart
+@inline
+def _close_run(rope: Rope) -> None:
     """Joins the pieces of a run, so that they are freed while the processor's cache still has them."""
-    rope.right = "".join(rope.right.pieces[: rope.taken])
+    rope.right = _text_of_run(rope)
+
+
+@inline
+def _text_of_run(rope: Rope) -> str | None:
+    run: Any = rope.right
+    assume_class(run, Run)
+    return joined("", run.pieces, 0, rope.taken)
 
 
 @inline
@@ -113,14 +154,36 @@ def flatten(rope: Rope) -> Any:
     return _join(rope)
 
 
+@apart
+@inline
 def _join(rope: Rope) -> str:
-    rope.left = text = "".join(parts_of(rope, False))
-    rope.right = None
-    return text
+    """Walks it from the end. The strings fill an array from the top, and the parts that wait fill it from below."""
+    parts, waiting, first = new_objects(_FEW_PARTS), 0, _FEW_PARTS
+    part: Any = rope
+    while True:
+        if waiting == first:
+            found, wider = len(parts) - first, new_objects(4 * len(parts))
+            copy_items(parts, 0, wider, 0, waiting)
+            copy_items(parts, first, wider, len(wider) - found, found)
+            parts, first = wider, len(wider) - found
+        if type(part) is not Rope:
+            first -= 1
+            parts[first] = part
+            if waiting == 0:
+                break
+            waiting -= 1
+            part = parts[waiting]
+        elif part.right is None:
+            part = part.left
+        else:
+            parts[waiting] = part.left
+            waiting, part = waiting + 1, _text_of_run(part) if type(part.right) is Run else part.right
+    rope.left, rope.right = joined("", parts, first, len(parts) - first), None
+    return rope.left  # type: ignore[return-value]
 
 
-def parts_of(rope: Rope, keep_counted: bool) -> list[Any]:
-    """The strings of a rope in order, and perhaps whole ropes whose characters have been counted.
+def parts_of(rope: Rope) -> list[Any]:
+    """The strings of a rope in order, and the whole ropes in it whose characters have been counted.
 
     The ropes that it opens are left without runs.
     """
@@ -128,7 +191,7 @@ def parts_of(rope: Rope, keep_counted: bool) -> list[Any]:
     pending: list[Any] = [rope]
     while pending:
         part = pending.pop()
-        while type(part) is Rope and not (keep_counted and part.characters != UNCOUNTED):
+        while type(part) is Rope and part.characters == UNCOUNTED:
             if type(part.right) is Run:
                 _close_run(part)
             if part.right is not None:
@@ -184,7 +247,7 @@ def same_text(left: str, right: str) -> bool:
     if left.isascii() and right.isascii():
         return left == right
     _beyond_ascii.enter()
-    return _same_decomposed(left, right)
+    return left == right if is_ordinary(left) and is_ordinary(right) else _same_decomposed(left, right)
 
 
 @pure

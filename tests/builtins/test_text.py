@@ -12,7 +12,7 @@ from icu4py.breakers import WordBreaker
 from interp.builtins.text import boundaries, ends, indexing, units, words
 from interp.builtins.text.graphemes import characters_of, slice_clusters
 from interp.framework.nodes import BranchProfile
-from interp.values.text import Rope, concatenate, flatten, order_key, order_keys, same_text
+from interp.values.text import Rope, concatenate, flatten, is_ordinary, order_key, order_keys, same_text
 
 AWKWARD = "ab \r\né\u0301\u200d👩🇵🇱\u1100\u1161\u0915\u094d\u0600"
 PIECES = st.text(AWKWARD, max_size=3)
@@ -140,3 +140,13 @@ def test_ascii_words_are_those_of_icu(text):
     expected = [text[start:end] for start, end in WordBreaker(text.replace(":", "?"), "en").segments()]
     assert words.segments(text, True) == expected
     assert words.segments(text, False) == [word for word in expected if word.strip(indexing.WHITESPACE)]
+
+
+def test_ordinary_code_points_neither_join_nor_compose():
+    points = [point for point in map(chr, range(0x10000)) if is_ordinary(point)]
+    pairs = "".join([f"a{point}{point}" for point in points])
+    assert len(points) > 40_000 and len(boundaries.clusters(pairs)) == len(pairs)
+    assert unicodedata.is_normalized("NFC", pairs)
+    decompositions = [unicodedata.decomposition(chr(code)).split() for code in range(0x10000)]
+    seconds = {chr(int(parts[1], 16)) for parts in decompositions if len(parts) == 2 and "<" not in parts[0]}
+    assert seconds.isdisjoint(points)

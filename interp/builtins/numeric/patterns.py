@@ -12,13 +12,15 @@ from functools import lru_cache
 
 from interp.builtins.numeric.parsing import parse_error
 from interp.builtins.printing.integers import decimal_of, exact_context
-from interp.framework.directives import Stable, assume_class, inline, pure
+from interp.framework.directives import Stable, inline, pure
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
 
 _EXACT = exact_context()
 _UNLIMITED = 2**31
 _SIGNIFICANT = 15
+_ROUNDING_ERROR = 2.0**-51
+"""Relative, and more than scaling a float can make. A number that is nearer than this to a tie is rounded exactly."""
 _AFFIX = r"(?:'[^']*'|[^'#0,.;])*"
 _BODY = r"(?P<whole>[#,]*[0,]*)(?P<point>\.(?P<fraction>0*#*))?(?:E(?P<exponent>0+))?"
 _PATTERN = re.compile(
@@ -82,14 +84,9 @@ class Pattern(Stable):
             self.group_size, self.most_fraction = 3, _UNLIMITED
         is_fixed = not (self.shift or self.exponent_width) and self.most_fraction <= _SIGNIFICANT
         self.short_limit = 10 ** (_SIGNIFICANT - self.most_fraction) if is_fixed else 0
-        self.python_format = ""
-        if self.least_whole == 1 and self.least_fraction == self.most_fraction and not self.always_point:
-            if (
-                symbols.point == "."
-                and not symbols.digits
-                and (self.group_size, symbols.group) in ((3, ","), (0, symbols.group))
-            ):
-                self.python_format = f"{',' if self.group_size else ''}.{self.most_fraction}f"
+        self.scale = 10 ** min(self.most_fraction, _SIGNIFICANT)
+        self.group_limit = 10 ** min(self.group_size, _SIGNIFICANT + 1)
+        self.is_usual = self.least_whole == 1 and not (self.always_point or symbols.digits)
         group = re.escape(symbols.group) + (" " if symbols.group.isspace() else "")
         self.number = re.compile(
             rf"(?P<whole>(?:[{group}]*\d)*)(?:{re.escape(symbols.point)}(?P<fraction>\d*))?"
@@ -108,10 +105,26 @@ class Pattern(Stable):
     @inline
     def write_short(self, number: float) -> str:
         """For a magnitude below `short_limit`, where every digit written is significant."""
-        digits = format(abs(number), self.python_format) if self.python_format else self._short_digits(abs(number))
-        assume_class(digits, str)
+        scaled = float(abs(number)) * self.scale
+        rounded = int(scaled + 0.5)
+        if self.is_usual and abs(scaled - rounded) < 0.5 - scaled * _ROUNDING_ERROR:
+            digits = self._usual_digits(rounded // self.scale, rounded % self.scale)
+        else:
+            digits = self._short_digits(abs(number))
         prefix, suffix = self.negative if number < 0 else self.positive
         return digits if len(prefix) + len(suffix) == 0 else prefix + digits + suffix
+
+    @inline
+    def _usual_digits(self, whole: int, fraction: int) -> str:
+        places, fraction, text = self.most_fraction, fraction + self.scale, ""  # a leading 1 keeps the zeros after it
+        while places > self.least_fraction and fraction % 10 == 0:
+            places, fraction = places - 1, fraction // 10
+        if places > 0:
+            text = self.symbols.point + str(fraction)[1:]
+        while 1 < self.group_limit <= whole:
+            text = self.symbols.group + str(whole % self.group_limit + self.group_limit)[1:] + text
+            whole //= self.group_limit
+        return str(whole) + text
 
     def _short_digits(self, number: float) -> str:
         return self._digits(f"{number:.{self.most_fraction}f}", self.least_whole, self.group_size)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 
-from interp.framework.directives import INTERPRETING, code_point, inline
+from interp.framework.directives import all_marked, inline
 from interp.nodes.primitives import builtin
 from interp.values.text import normalized
 
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 _DOTTED_I_LANGUAGES = ("tr", "az")
+_IN_SIMPLE_WORDS = bytes([code < 128 and chr(code) not in "0123456789'._" for code in range(256)])
+"""In a text of these, every word is a run of letters, as Python takes it to be."""
 
 
 def folded(text: str, language: str) -> str:
@@ -84,23 +86,9 @@ def _with_dotted_i(text: str, language: str) -> str:
 @builtin
 @inline
 def title(text: str, language: str) -> str:
-    if len(language) == 0 and text.isascii() and _has_simple_words(text):
+    if len(language) == 0 and all_marked(text, _IN_SIMPLE_WORDS):
         return text.title()
     return _title(text, language)
-
-
-@inline
-def _has_simple_words(text: str) -> bool:
-    """Whether every word of an ASCII text is a run of letters, as Python takes it to be."""
-    if INTERPRETING:
-        return not any(map(text.__contains__, "0123456789'._"))
-    offset = 0
-    while offset < len(text):
-        point = code_point(text, offset)
-        if 48 <= point <= 57 or point == ord("'") or point == ord(".") or point == ord("_"):
-            return False
-        offset += 1
-    return True
 
 
 def _title(text: str, language: str) -> str:

@@ -12,7 +12,7 @@ from interp.builtins.text.indexing import texts
 from interp.builtins.text.units import ascii_text, code_points, integers, units_before
 from interp.builtins.vectors.bulk import plain_values
 from interp.framework.directives import inline
-from interp.nodes.primitives import builtin
+from interp.nodes.primitives import builtin, bulk
 from interp.nodes.world import World
 from interp.values.errors import new_warning, with_warnings
 from interp.values.types import Atom
@@ -235,6 +235,7 @@ def _extends_ascii(encoding: Any) -> bool:
 
 
 @builtin
+@bulk("text")
 @inline
 def to_bytes(world: World, text: str, encoding: Atom, on_problems: Atom) -> object:
     if text.isascii() and _extends_ascii(encoding):
@@ -260,6 +261,7 @@ def raw_bytes(world: World, values: Vector) -> Any:
 
 
 @builtin
+@bulk("values")
 @inline
 def from_bytes(world: World, values: Vector, encoding: Atom, on_problems: Atom) -> object:
     text = ascii_text(values) if _extends_ascii(encoding) else None

@@ -7,13 +7,14 @@ from __future__ import annotations
 
 from interp.builtins.text.boundaries import BLOCK, FIRST_BLOCK, are_always_apart
 from interp.builtins.text.graphemes import characters_of, count_characters, is_counted, length_of
-from interp.framework.directives import assume_class, inline
-from interp.values.text import Rope, flatten, may_be_same, outer_points, same_text, size_of
+from interp.framework.directives import apart, assume_class, inline
+from interp.values.text import Rope, Run, flatten, is_ordinary, may_be_same, outer_points, same_text, size_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+_FEW = 16
 _COPIED_IN_A_READ = 4096
 """Joining a rope of this size takes about as long as reading one end of it."""
 
@@ -54,7 +55,34 @@ def front(text: Any, count: int) -> str:
 @inline
 def back(text: Any, count: int) -> str:
     """Gives a string as it is. `cut_back` shortens one too."""
-    return _whole(text) if _is_at_hand(text) else cut_back(text, count)
+    return _whole(text) if _is_at_hand(text) else _back_of_rope(text, count)
+
+
+@apart
+@inline
+def _back_of_rope(rope: Rope, count: int) -> str:
+    """Reads the pieces that were appended last. If they are ordinary, all but the first code point are characters."""
+    tail, steps = "", 0
+    part: Any = rope
+    while type(part) is Rope and type(part.right) is not Rope and len(tail) <= count <= _FEW and steps < _FEW:
+        right = part.right
+        if type(right) is Run:
+            taken = part.taken
+            while taken > 0 and len(tail) <= count:
+                taken -= 1
+                tail = _extended(right.pieces[taken], tail, count + 1)
+        elif right is not None:
+            tail = _extended(right, tail, count + 1)
+        part, steps = part.left, steps + 1
+    if type(part) is str and len(tail) <= count:
+        tail = _extended(part, tail, count + 1)
+    return tail if 0 <= count < len(tail) and is_ordinary(tail) else cut_back(rope, count)
+
+
+@inline
+def _extended(piece: Any, tail: str, size: int) -> str:
+    assume_class(piece, str)
+    return piece[max(len(piece) + len(tail) - size, 0) :] + tail
 
 
 def _front_of_rope(rope: Rope, count: int) -> str:

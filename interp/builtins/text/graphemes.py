@@ -10,15 +10,14 @@ from __future__ import annotations
 
 from interp.builtins.text.boundaries import (
     BLOCK,
-    FIRST_COMBINING,
     Boundaries,
     are_always_apart,
     clusters,
     is_simple,
 )
-from interp.framework.directives import INTERPRETING, assume_class, code_point, inline
+from interp.framework.directives import apart, assume_class, code_point, inline
 from interp.framework.records import Record, record
-from interp.values.text import UNCOUNTED, Rope, flatten, outer_points, parts_of
+from interp.values.text import LONGEST_SCANNED, ORDINARY, UNCOUNTED, Rope, flatten, is_ordinary, outer_points, parts_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,9 +25,7 @@ if TYPE_CHECKING:
 
 LINE_FEED, CARRIAGE_RETURN = 10, 13
 
-_LONGEST_SCANNED = 12
-_LONGEST_SEARCHED = 1024
-_SHORTEST_CACHED = 24
+_SHORTEST_REMEMBERED, _SHORTEST_CACHED = 13, 24
 _FEWEST_CACHED, _MOST_CACHED, _CACHED_CODE_POINTS = 8, 1024, 1 << 20
 
 
@@ -148,29 +145,15 @@ def is_counted(text: str) -> bool:
 @inline
 def is_plain(text: str) -> bool:
     """Whether the text is known to be plain. A long one beyond ASCII may be plain and not yet known to be."""
-    if len(text) <= _LONGEST_SCANNED or (len(text) < _SHORTEST_CACHED and not text.isascii()):
-        if is_latin(text):
+    if len(text) < _SHORTEST_REMEMBERED:
+        if len(text) < 2 or is_ordinary(text):
             return True
     elif text is _PLAIN.last or text is _PLAIN.previous:
         return True
-    elif len(text) <= _LONGEST_SEARCHED and text.isascii() and "\r" not in text:
+    elif len(text) <= LONGEST_SCANNED and ("\r" not in text if text.isascii() else is_ordinary(text)):
         _remember_plain(text)
         return True
     return text is not _PLAIN.clustered and _proves_plain(text)
-
-
-@inline
-def is_latin(text: str) -> bool:
-    """Whether there is no carriage return, and nothing from the first combining mark on. Such text is plain and NFC."""
-    if INTERPRETING:
-        return "\r" not in text and (text.isascii() or max(text) < FIRST_COMBINING)
-    offset = 0
-    while offset < len(text):
-        point = code_point(text, offset)
-        if point == CARRIAGE_RETURN or point >= ord(FIRST_COMBINING):
-            return False
-        offset += 1
-    return True
 
 
 @inline
@@ -181,7 +164,7 @@ def _remember_plain(text: str) -> None:
 
 def _proves_plain(text: str) -> bool:
     if len(text) < _SHORTEST_CACHED:
-        return len(text) < 2 or is_simple(text) or len(clusters(text)) == len(text)
+        return is_simple(text) or len(clusters(text)) == len(text)
     found = characters_of(text)
     if found.counted != len(text) and not found.proves_plain():
         if found.counted != UNCOUNTED:
@@ -207,7 +190,7 @@ def slice_plain(text: str, start: int, end: int) -> str:
         return chr(code_point(text, start))
     part = text[start:end]
     assume_class(part, str)
-    if end - start > _LONGEST_SEARCHED:
+    if end - start > LONGEST_SCANNED:
         _remember_plain(part)
     return part
 
@@ -229,29 +212,50 @@ def slice_clusters(text: str, start: int, end: int) -> str:
 @inline
 def length_of(text: Any) -> int:
     if type(text) is Rope:
-        return _count_rope(text) if text.characters == UNCOUNTED else text.characters
+        count = _count_rope(text) if text.characters == UNCOUNTED else text.characters
+        return text.size if count == ORDINARY else count
     return count_characters(text)
 
 
+@apart
+@inline
 def _count_rope(rope: Rope) -> int:
+    if rope.size <= LONGEST_SCANNED:
+        text = flatten(rope)
+        assume_class(text, str)
+        if is_ordinary(text):
+            rope.characters = ORDINARY
+            return ORDINARY
+    return _count_parts(rope)
+
+
+def _count_parts(rope: Rope) -> int:
     """Counts only what was added to ropes already counted, unless a character may lie across a seam."""
     parts: list[Any] = []
     strings: list[str] = []
-    for part in parts_of(rope, True):
+    for part in parts_of(rope):
         if type(part) is str and len(part) <= BLOCK:  # the count of a longer one may be remembered
             strings.append(part)
         else:
             parts += ("".join(strings), part)
             strings.clear()
     parts = [part for part in (*parts, "".join(strings)) if part]
-    if len(parts) > 1 and all(map(_surely_apart, parts, parts[1:])):
-        count = sum([count_characters(part) if type(part) is str else part.characters for part in parts])
+    if all(map(_is_wholly_ordinary, parts)):
+        count = ORDINARY
+    elif len(parts) > 1 and all(map(_surely_apart, parts, parts[1:])):
+        count = sum(map(length_of, parts))
     elif len(parts) == 1 and type(parts[0]) is Rope:
         count = parts[0].characters
     else:
         count = count_characters(flatten(rope))
     rope.characters = count
     return count
+
+
+def _is_wholly_ordinary(part: Any) -> bool:
+    if type(part) is Rope:
+        return part.characters == ORDINARY
+    return "\r" not in part if part.isascii() else is_ordinary(part)
 
 
 def _surely_apart(before: Any, after: Any) -> bool:

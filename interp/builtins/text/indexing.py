@@ -15,19 +15,22 @@ from interp.builtins.text.graphemes import (
 )
 from interp.builtins.vectors.bulk import too_long
 from interp.framework.arrays import new_objects
-from interp.framework.directives import INTERPRETING, assume_class, code_point, inline
+from interp.framework.directives import assume_class, code_point, inline
 from interp.framework.nodes import BranchProfile
-from interp.nodes.primitives import builtin
+from interp.nodes.primitives import builtin, bulk
 from interp.nodes.world import World
 from interp.values.capacity import SURELY_FITS, fits_in_memory
-from interp.values.text import Rope, size_of
+from interp.values.text import Rope, is_ordinary, size_of
 from interp.values.vectors import ObjectVector
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-WHITESPACE = " \t\n\v\f\r\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
+_ASCII_WHITESPACE = " \t\n\v\f\r"
+WHITESPACE = (
+    _ASCII_WHITESPACE + "\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
+)
 
 _LONGEST_DISPLAYED = 79
 
@@ -129,12 +132,11 @@ def last(clustered: BranchProfile, whole: str | Rope, count: int) -> str:
 
 
 @builtin
+@bulk("text")
 @inline
 def characters(text: str) -> object:
     if not is_plain(text):
         return texts(split_characters(text))
-    if INTERPRETING:
-        return texts(list(text))
     items = new_objects(len(text))
     offset = 0
     while offset < len(text):
@@ -201,28 +203,16 @@ def _pad(world: World, text: str, length: int, padding: str, left: bool, right: 
 @inline
 def trim(text: str, left: bool, right: bool) -> object:
     """Removes whitespace. A space that carries an accent is none."""
-    if not text.isascii():
-        return _trim_clusters(text, left, right)
-    if INTERPRETING:
-        return _stripped(text, WHITESPACE, left, right)
-    start, end = 0, len(text)
-    while left and start < end and _is_ascii_space(code_point(text, start)):
-        start += 1
-    while right and start < end and _is_ascii_space(code_point(text, end - 1)):
-        end -= 1
-    return text if end - start == len(text) else text[start:end]
-
-
-@inline
-def _is_ascii_space(code: int) -> bool:
-    return code == 32 or 9 <= code <= 13
+    if text.isascii():
+        return _stripped(text, _ASCII_WHITESPACE, left, right)
+    return _stripped(text, WHITESPACE, left, right) if is_ordinary(text) else _trim_clusters(text, left, right)
 
 
 @builtin
 @inline
 def trim_listed(text: str, listed: str, left: bool, right: bool) -> object:
     """Removes the characters of another text. Gives Nothing unless each code point of both is a character."""
-    if text.isascii() and listed.isascii() and is_plain(text) and is_plain(listed):
+    if (is_plain(text) if text.isascii() else is_ordinary(text)) and is_ordinary(listed):
         return _stripped(text, listed, left, right)
     return None
 
@@ -247,22 +237,17 @@ def _trim_clusters(text: str, left: bool, right: bool) -> str:
 @builtin
 @inline
 def is_whitespace(whole: str | Rope) -> bool:
-    if type(whole) is Rope and not _is_all_whitespace(front(whole, 1)[:1]):
+    head = front(whole, 1)
+    if len(head) > 0 and ord(" ") < code_point(head, 0) < 0x85:
         return False
-    text = front(whole, size_of(whole))
-    if INTERPRETING or not text.isascii():
-        return _is_all_whitespace(text)
-    offset = 0
-    while offset < len(text):
-        point = code_point(text, offset)
-        if not _is_ascii_space(point):
-            return False
-        offset += 1
-    return True
+    if type(whole) is Rope and not _is_all_whitespace(head[:1]):
+        return False
+    return _is_all_whitespace(front(whole, size_of(whole)))
 
 
+@inline
 def _is_all_whitespace(text: str) -> bool:
-    return not text.lstrip(WHITESPACE)
+    return len(text.lstrip(_ASCII_WHITESPACE) if text.isascii() else text.lstrip(WHITESPACE)) == 0
 
 
 @builtin

@@ -87,6 +87,7 @@ class Programs(Helper):
 
     def __init__(self, place: Place) -> None:
         self.memo = Memo(_program, _EXPRESSIONS_LISTED)
+        self.problems = Memo(_problem_in, _EXPRESSIONS_LISTED)
         self.is_rope = ConditionProfile()
         self.may_have_odd_letter = ConditionProfile()
 
@@ -105,11 +106,11 @@ def _no_such_group(world: World, group: object) -> DataflowError:
 
 @builtin
 @inline
-def check(world: World, source: str, ignore_case: bool) -> object:
+def check(world: World, programs: Programs, source: str, ignore_case: bool) -> object:
     """The error in an expression, if it has one."""
     if not source:
         return world.illegal_argument("Regex cannot be the empty string.")
-    problem = _problem_in(source, ignore_case)
+    problem = programs.problems.get((source, ignore_case))
     return None if problem is None else world.error("Data.Text.Regex.Regex_Syntax_Error.Error", problem)
 
 

@@ -17,18 +17,17 @@ from interp.builtins.text.graphemes import (
     Characters,
     characters_of,
     count_characters,
-    is_latin,
     is_plain,
     is_short,
 )
 from interp.builtins.text.indexing import out_of_bounds, texts
 from interp.builtins.vectors.bulk import element, plain_values
-from interp.framework.directives import INTERPRETING, assume_class, code_point, inline
+from interp.framework.directives import assume_class, code_point, inline
 from interp.framework.nodes import BranchProfile
 from interp.nodes.primitives import Helper, builtin
 from interp.nodes.sites import Place
 from interp.nodes.world import World
-from interp.values.text import Rope, normalized
+from interp.values.text import Rope, is_ordinary, normalized
 from interp.values.types import Atom
 from interp.values.vectors import IntVector, TupleVector, Vector
 
@@ -149,7 +148,7 @@ class Search(Helper):
             return False
         if not (text.isascii() and term.isascii()):
             self.beyond_ascii.enter()
-            return (is_short(text) and is_latin(text) and is_latin(term)) or _are_composed_and_plain(text, term)
+            return (is_ordinary(text) and is_ordinary(term)) or _are_composed_and_plain(text, term)
         if code_point(term, 0) != LINE_FEED and code_point(term, len(term) - 1) != CARRIAGE_RETURN:
             return True
         if len(text) > _LONGEST_RESCANNED and is_plain(text):
@@ -194,17 +193,11 @@ def _contains(text: str, term: str, sensitivity: Atom) -> bool:
 @inline
 def _occurs_at(text: str, term: str, offset: int) -> bool:
     """Whether ASCII text has the term at an offset where it fits, without half of a CR LF at either end."""
-    end = offset + len(term)
-    if _is_inside_line_break(text, offset) or _is_inside_line_break(text, end):
+    if len(term) > 0 and code_point(text, offset) != code_point(term, 0):
         return False
-    if INTERPRETING:
-        return text.startswith(term, offset)
-    at = offset
-    while at < end:
-        if code_point(text, at) != code_point(term, at - offset):
-            return False
-        at += 1
-    return True
+    if _is_inside_line_break(text, offset) or _is_inside_line_break(text, offset + len(term)):
+        return False
+    return len(term) <= 1 or text.startswith(term, offset)
 
 
 @inline
@@ -223,6 +216,8 @@ def starts_with(unusual: BranchProfile, whole: str | Rope, prefix: str, sensitiv
     if _minds_case(sensitivity) and text.isascii() and prefix.isascii():
         return len(prefix) <= len(text) and _occurs_at(text, prefix, 0)
     unusual.enter()
+    if _minds_case(sensitivity) and is_ordinary(text[: len(prefix) + 1]) and is_ordinary(prefix):
+        return text.startswith(prefix)
     return _starts_with(text, prefix, sensitivity)
 
 
@@ -240,6 +235,8 @@ def ends_with(unusual: BranchProfile, whole: str | Rope, suffix: str, sensitivit
     if _minds_case(sensitivity) and text.isascii() and suffix.isascii():
         return len(suffix) <= len(text) and _occurs_at(text, suffix, len(text) - len(suffix))
     unusual.enter()
+    if _minds_case(sensitivity) and is_ordinary(text[max(len(text) - len(suffix) - 1, 0) :]) and is_ordinary(suffix):
+        return len(suffix) <= len(text) and text.startswith(suffix, len(text) - len(suffix))
     return _ends_with(text, suffix, sensitivity)
 
 

@@ -10,8 +10,8 @@ from interp.builtins.text.boundaries import split_characters
 from interp.builtins.text.graphemes import characters_of
 from interp.builtins.vectors.bulk import plain_values
 from interp.framework.arrays import new_ints, peek, text_of
-from interp.framework.directives import INTERPRETING, code_point, inline
-from interp.nodes.primitives import builtin
+from interp.framework.directives import code_point, inline
+from interp.nodes.primitives import builtin, bulk
 from interp.nodes.world import World
 from interp.values.vectors import IntVector, Vector, vector_of
 
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
 _NATIVE_UTF_16 = "utf-16-le" if sys.byteorder == "little" else "utf-16-be"
-_LOW_BYTE = 0 if sys.byteorder == "little" else 7
 
 
 def integers(values: Iterable[int]) -> IntVector:
@@ -29,10 +28,9 @@ def integers(values: Iterable[int]) -> IntVector:
 
 
 @builtin
+@bulk("text")
 @inline
 def code_points(text: str) -> object:
-    if INTERPRETING:
-        return integers(text.encode() if text.isascii() else map(ord, text))
     items = new_ints(len(text))
     offset = 0
     while offset < len(text):
@@ -42,6 +40,7 @@ def code_points(text: str) -> object:
 
 
 @builtin
+@bulk("points")
 @inline
 def from_code_points(world: World, points: Vector) -> object:
     if points.length == 1:
@@ -57,10 +56,6 @@ def ascii_text(numbers: Vector) -> str | None:
     """The text of some unboxed integers, if all are codes of ASCII."""
     if type(numbers) is not IntVector:
         return None
-    if INTERPRETING:
-        words = numbers.values().tobytes()
-        low = words[_LOW_BYTE::8]
-        return low.decode() if low.isascii() and words.count(0) == 7 * len(low) + low.count(0) else None
     index = bits = 0
     while index < numbers.length:
         bits |= peek(numbers.items, numbers.start + index)
@@ -85,6 +80,7 @@ def _decoded(data: bytes) -> str:
 
 
 @builtin
+@bulk("text")
 @inline
 def units(text: str) -> object:
     return code_points(text) if text.isascii() else _units(text)
@@ -95,6 +91,7 @@ def _units(text: str) -> object:
 
 
 @builtin
+@bulk("values")
 @inline
 def from_units(world: World, values: Vector) -> object:
     text = ascii_text(values)

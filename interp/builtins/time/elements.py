@@ -32,12 +32,9 @@ def item_of(items: tuple[Any, ...], index: int, cls: type) -> Any:
 
 @inline
 def _has_at(text: str, position: int, spelling: str) -> bool:
-    if position + len(spelling) > len(text):
-        return False
-    for index in range(len(spelling)):
-        if code_point(text, position + index) != code_point(spelling, index):
-            return False
-    return True
+    if len(spelling) == 1:
+        return position < len(text) and code_point(text, position) == code_point(spelling, 0)
+    return text.startswith(spelling, position)
 
 
 class Element(Node):
@@ -118,7 +115,7 @@ class Number(OneField):
         if self.least == 2 and number < 100:
             return item_of(_TWO_DIGITS, number, str)
         if self.least > 1 and self.is_padded.test(number < 10 ** (self.least - 1)):
-            return _padded(number, self.least)
+            return str(number).rjust(self.least, "0")
         return str(number)
 
     def read(self, text: str, position: int) -> tuple[Any, int]:
@@ -128,10 +125,6 @@ class Number(OneField):
             end += 1
         end -= self.reserved
         return value // 10**self.reserved, (end if end - position >= self.least else ~position)
-
-
-def _padded(number: int, width: int) -> str:
-    return str(number).zfill(width)
 
 
 class Year(Number):

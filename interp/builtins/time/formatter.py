@@ -6,7 +6,7 @@ from interp.builtins.time import atoms, fields, zones
 from interp.builtins.time.calendar import NANOS_PER_SECOND, SECONDS_PER_DAY, TimeProblem, time_error
 from interp.builtins.time.formats import Format, Mismatch, compiled
 from interp.builtins.time.patterns import PatternProblem
-from interp.framework.directives import INTERPRETING, inline, known, pure
+from interp.framework.directives import apart, inline, known, pure
 from interp.framework.nodes import BranchProfile, Memo
 from interp.nodes.primitives import Helper, builtin
 from interp.nodes.sites import Place
@@ -31,8 +31,10 @@ def _format_or_problem(kind: str, pattern: str, locale: str) -> Format | str:
         return str(problem)
 
 
-def _in_python(method: Any, *arguments: Any) -> Any:
-    return method(*arguments)
+@apart
+@inline
+def _for_any_format(formatter: Any, form: Any, name: tuple[str, str, str], argument: Any) -> Any:
+    return formatter.use(form, name, argument)
 
 
 def _suspicious(world: World, value: object, messages: tuple[str, ...]) -> object:
@@ -43,7 +45,7 @@ def _suspicious(world: World, value: object, messages: tuple[str, ...]) -> objec
 
 
 class Formatter(Helper):
-    """What one site does with a format. It is compiled for the few that the site has met, or else runs as Python."""
+    """What one site does with a format. It is compiled for the few that the site has met, or else as a stencil."""
 
     def __init__(self, place: Place) -> None:
         self.world = place.world
@@ -52,9 +54,9 @@ class Formatter(Helper):
 
     def run(self, name: tuple[str, str, str], argument: Any) -> Any:
         form = self.formats.get(name)
-        if INTERPRETING or (known(form) and (type(form) is str or form.is_short)):
+        if known(form) and (type(form) is str or form.is_short):
             return self.use(form, name, argument)
-        return _in_python(self.use, form, name, argument)
+        return _for_any_format(self, form, name, argument)
 
     def use(self, form: Any, name: tuple[str, str, str], argument: Any) -> Any:
         raise NotImplementedError

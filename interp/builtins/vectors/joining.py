@@ -5,14 +5,15 @@ from __future__ import annotations
 from interp.builtins.printing.floats import float_text
 from interp.builtins.printing.showing import Showing
 from interp.builtins.vectors.bulk import element, plain_values
-from interp.framework.arrays import new_objects
-from interp.framework.directives import INTERPRETING, assume_class, inline
+from interp.framework.arrays import joined, new_objects
+from interp.framework.directives import INTERPRETING, apart, assume_class, inline
 from interp.framework.loops import Loop
 from interp.framework.nodes import BranchProfile, ClassProfile
 from interp.nodes.primitives import Helper, builtin
 from interp.nodes.sites import Place
 from interp.nodes.world import World
 from interp.values.errors import DataflowError
+from interp.values.text import Rope, flatten
 from interp.values.vectors import FloatVector, IntVector, ObjectVector, Vector
 
 TYPE_CHECKING = False
@@ -23,12 +24,24 @@ if TYPE_CHECKING:
 @builtin
 @inline
 def join(world: World, mixed: BranchProfile, vector: Vector, separator: str, prefix: str, suffix: str) -> object:
-    try:
-        text = separator.join(vector.items if vector.length == len(vector.items) else vector.values())
-    except TypeError:
+    text = joined(separator, vector.items, vector.start, vector.length)
+    if text is None:
         mixed.enter()
-        return _join_mixed(world, vector, separator, prefix, suffix)
+        text = _join_ropes(vector, separator)
+        if text is None:
+            return _join_mixed(world, vector, separator, prefix, suffix)
     return text if len(prefix) + len(suffix) == 0 else prefix + text + suffix
+
+
+@apart
+@inline
+def _join_ropes(vector: Vector, separator: str) -> str | None:
+    items, index = new_objects(vector.length), 0
+    while index < vector.length:
+        item = element(vector, index)
+        items[index] = flatten(item) if type(item) is Rope else item
+        index += 1
+    return joined(separator, items, 0, len(items))
 
 
 def _join_mixed(world: World, vector: Vector, separator: str, prefix: str, suffix: str) -> object:

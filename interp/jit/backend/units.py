@@ -72,7 +72,7 @@ class Backend(Lowering):
         if _recycles(residual):
             self.husk = function.stack_words(1)
             function.store(NULL, self.husk)
-        self._write_body()
+        self._write_body(function.parameters[1:])
         self._write_adapter()
         if self.origins:
             self.module.function("origins", POINTER, []).leave(self.value(tuple(self.origins)))
@@ -81,9 +81,9 @@ class Backend(Lowering):
         saved = len(state_of(op).ops) + len(self.counts.held[op]) + 1 if op.exit else 0
         return max(saved, len(op.arguments) if op.name.startswith(("call", "join")) else 0)
 
-    def _write_body(self) -> None:
+    def _write_body(self, words: list[Value]) -> None:
         f, residual = self.f, self.residual
-        for op, word in zip(residual.parameters, f.parameters[1:], strict=True):
+        for op, word in zip(residual.parameters, words, strict=True):
             self.values[op] = self.from_word(word, op.kind)
         self.is_linked = residual.blocks[0].ops[0].name == "check_stack"
         self.starts = {block: f.new_block() for block in residual.blocks}

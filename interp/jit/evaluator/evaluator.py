@@ -55,6 +55,7 @@ class Evaluator:
                 return self._invoke_once(function, arguments)
             if directive == "inline" and not (
                 (function is Uninitialized.execute and self.ops.keeps_unreached)
+                or ("is_apart" in function.__dict__ and "." not in function.__qualname__)
                 or (self.outlines and self._is_held(function) and is_worth_outlining(function, arguments))
             ):
                 return Fork(self.invoke(function, arguments))

@@ -36,10 +36,11 @@ ARRAY_ITEMS = 24
 """A pointer, in both `list` and `array`. The capacity follows; in an `array`, then its kind and weak references."""
 
 TUPLE_ITEMS = tuple.__basicsize__
+BYTES_DATA = sys.getsizeof(b"") - 1
 TEXT_HASH, TEXT_STATE, TEXT_IS_ASCII = 24, 32, 1 << 6
 ASCII_DATA = sys.getsizeof("") - 1
-TEXT_FORM, TEXT_IS_LATIN = 0b1111100, 0b0100100
-"""Bits of the state, and what they are in a text of one block and one byte a character that is not ASCII."""
+TEXT_FORM, TEXT_IS_LATIN, TEXT_IS_WIDE = 0b1111100, 0b0100100, 0b0101000
+"""Bits of the state, and what they are in a text of one block that is not ASCII, with one byte a character or two."""
 LATIN_DATA = sys.getsizeof(chr(0xE9) * 2) - 3
 TEXT_HAS_WIDE_COPY = sys.version_info < (3, 12)
 """A pointer after the state may lead to one."""
@@ -75,7 +76,7 @@ _new_builtin = c_function("PyCFunction_NewEx", ctypes.py_object, ctypes.c_void_p
 
 def builtin_maker(name: bytes, address: int) -> Callable[[Any], Callable[[Any], Any]]:
     """For machine code that takes `self` and one argument, a function from a `self` to a Python callable."""
-    definition = (ctypes.c_int64 * 4)(id(name) + sys.getsizeof(b"") - 1, address, _METH_O, 0)
+    definition = (ctypes.c_int64 * 4)(id(name) + BYTES_DATA, address, _METH_O, 0)
     keep_for_good((name, definition))  # a callable may be freed after every module is
     return lambda owner: _new_builtin(definition, owner, None)
 
@@ -137,7 +138,9 @@ def mismatch() -> str | None:
         and word_at(id(text) + TEXT_HASH) == hashed
         and word_at(id(text) + TEXT_STATE) & 0xFF == PLAIN_TEXT_STATE != word_at(id("__name__") + TEXT_STATE) & 0xFF
         and word_at(id(latin := text + "é") + TEXT_STATE) & TEXT_FORM == TEXT_IS_LATIN
-        and ctypes.string_at(id(latin) + LATIN_DATA, 3) == b"ab\xe9",
+        and ctypes.string_at(id(latin) + LATIN_DATA, 3) == b"ab\xe9"
+        and word_at(id(wide := text + "ž") + TEXT_STATE) & TEXT_FORM == TEXT_IS_WIDE
+        and ctypes.string_at(id(wide) + LATIN_DATA, 4) == b"a\0b\0",
     }
     wrong = [name for name, holds in facts.items() if not holds]
     return f"this Python's layout of {', '.join(wrong)} is unknown" if wrong else None

@@ -35,7 +35,7 @@ FUNCTION, DATA = "interp.", "interp.data."
 """Prefixes of symbols."""
 
 LONGEST_SPARE, SPARES_WORDS, LONGEST_SPARE_TEXT, LONGEST_SPARE_TUPLE = 512, 16, 48, 32
-TICK_WORDS = 384
+MOST_SPARE_TEXTS, TICK_WORDS = 512, 384
 _POLL_MICROSECONDS, _HURRIED_MICROSECONDS = 20_000, 2_000
 """The second is for while the collector is finding cycles: 20 ms of them can be hundreds of megabytes."""
 
@@ -65,6 +65,7 @@ class Runtime:
         self.spare_arrays = (ctypes.c_int64 * (2 * (LONGEST_SPARE + 1) * SPARES_WORDS))()
         self.spare_texts = (ctypes.c_int64 * (LONGEST_SPARE_TEXT + 1))()
         self.spare_tuples = (ctypes.c_int64 * (LONGEST_SPARE_TUPLE + 2))()
+        self.two_words = (ctypes.c_int64 * 2)()
         self.rows = (ctypes.c_int64 * (2 * ROWS))()
         self.tick = (ctypes.c_int64 * (2 + TICK_WORDS))()
         """What `note_tick` in native/calls.ll last saw."""
@@ -107,7 +108,7 @@ class Runtime:
         addresses |= {name: getattr(self.pages, name) for name in ("swept", "chunks", "idle_pages", "ripe_pages")}
         addresses["free_cells"] = self.pages.free_cells
         addresses["ascii_characters"] = self._address(tuple(map(chr, range(128)))) + cpython.TUPLE_ITEMS
-        tables = ("spare_arrays", "spare_texts", "spare_tuples", "rows", "tick")
+        tables = ("spare_arrays", "spare_texts", "spare_tuples", "two_words", "rows", "tick")
         return addresses | {name: ctypes.addressof(getattr(self, name)) for name in tables}
 
     def start(self, assembled: bytes) -> None:
@@ -203,14 +204,16 @@ class Runtime:
 _installed: list[Runtime] = []
 
 
-def install(assembled: bytes | None, archive: Archive | None) -> None:
+def install(assembled: bytes | None, archive: Archive | None, with_routines: Callable[[str], str]) -> None:
     """Makes the process's one runtime."""
     made = Runtime()
     if assembled is None:
         from interp.jit.machine import codegen
         from interp.jit.runtime.template import runtime_text
 
-        job = codegen.Job(runtime_text(made.addresses), ("always_inliner", "sroa"), 2, is_portable=True)
+        job = codegen.Job(
+            with_routines(runtime_text(made.addresses)), ("always_inliner", "sroa", "simplify_cfg"), 2, is_portable=True
+        )
         assembled = codegen.assemble(job, verify=False)
         if archive is not None:
             archive.put("runtime", assembled)

@@ -20,13 +20,14 @@ from interp.jit.runtime.shared import (
     LONGEST_SPARE,
     LONGEST_SPARE_TEXT,
     LONGEST_SPARE_TUPLE,
+    MOST_SPARE_TEXTS,
     SPARES_WORDS,
     TICK_WORDS,
 )
 from interp.jit.runtime.stacks import STACK_RESERVE, STACK_ROOM, STACK_SIZE
 
-_PARTS = "common records arrays tuples boxes integers text pieces calls base stacks tracking".split()
-_SPARE_ELEMENTS, _MOST_SPARE_TEXTS, _MOST_SPARE_TUPLES = 1024, 512, 256
+_PARTS = "common records arrays tuples boxes spare_texts calls base stacks tracking".split()
+_SPARE_ELEMENTS, _MOST_SPARE_TUPLES = 1024, 256
 
 _C_CALLS_PER_ENTRY = 8 if (3, 12) <= sys.version_info < (3, 14) else 0
 _STACK_PROTECTION = {
@@ -51,18 +52,14 @@ def runtime_text(names: Collection[str]) -> str:
         spares_words=SPARES_WORDS,
         spare_elements=_SPARE_ELEMENTS,
         longest_spare_text=LONGEST_SPARE_TEXT,
-        most_spare_texts=_MOST_SPARE_TEXTS,
-        spare_characters=LONGEST_SPARE_TEXT * _MOST_SPARE_TEXTS,
+        most_spare_texts=MOST_SPARE_TEXTS,
         page_size=pages.PAGE,
         page_room=pages.ROOM,
         first_cell=pages.FIRST_CELL,
         chunk_link=pages.CHUNK,
         chunk_size=pages.CHUNK + pages.PAGE,
         has_immortals=int(cpython.HAS_IMMORTALS),
-        int_has_tag=int(cpython.INT_HAS_TAG),
-        int_digits=cpython.INT_DIGITS,
         text_state=cpython.TEXT_STATE,
-        text_is_ascii=cpython.TEXT_IS_ASCII,
         plain_text_state=cpython.PLAIN_TEXT_STATE,
         text_has_wide_copy=int(cpython.TEXT_HAS_WIDE_COPY),
         stack_size=STACK_SIZE,
@@ -79,13 +76,12 @@ def runtime_text(names: Collection[str]) -> str:
         class_shape=memory.TYPE_SPARE_WORD,
         tuple_items=cpython.TUPLE_ITEMS,
         text_hash=cpython.TEXT_HASH,
-        ascii_data=cpython.ASCII_DATA,
         entry_kinds=ENTRY_OFFSETS["kinds"],
         entry_adapter=ENTRY_OFFSETS["adapter"],
         entry_base=ENTRY_OFFSETS["base"],
         entry_target=ENTRY_OFFSETS["target"],
         class_size=memory.TYPE_BASIC_SIZE,
-        bytes_data=sys.getsizeof(b"") - 1,
+        bytes_data=cpython.BYTES_DATA,
         function_code=cpython.FUNCTION_CODE,
         tuple_hash=cpython.TUPLE_ITEMS - memory.WORD,  # where tuples keep no hash, the length overwrites it
         longest_spare_tuple=LONGEST_SPARE_TUPLE,

@@ -14,6 +14,7 @@ from typing import Any
 from interp.framework import directives
 from interp.jit.escape.heap import LONGEST, scalar_kind
 from interp.jit.evaluator.intrinsics import sequences
+from interp.jit.evaluator.intrinsics.routines import call_routine
 from interp.jit.evaluator.operations import INTRINSICS, CFunction, H, Handler, Operations, intrinsic
 from interp.jit.ir.emitter import Fork
 from interp.jit.ir.kinds import PAIR, Opcode
@@ -21,6 +22,7 @@ from interp.jit.ir.paths import Outcomes, Unreachable
 from interp.jit.ir.ssa import Condition, Double, Dynamic, Integer, Op
 from interp.jit.ir.stamps import MAX, MIN, Bounds, Stamp
 from interp.jit.ir.values import Choice, Value
+from interp.jit.runtime.routines.integers import product_of_words, remainder_by_word
 
 _EXACT = 1 << 53
 _NUMBERS = frozenset((int, float, bool))
@@ -55,8 +57,6 @@ _OPCODES: dict[object, Opcode] = {
     directives.wrapping_multiply: "wrapping_multiply",
 }
 _FLOAT_OPCODES: dict[object, Opcode] = {operator.add: "fadd", operator.sub: "fsub", operator.mul: "fmul"}
-_PRODUCT_OF_WORDS = CFunction("product_of_words", object, (int, int))
-_REMAINDER_BY_WORD = CFunction("remainder_by_word", int, (object, int))
 
 Function = Callable[..., Any]
 Rules = dict[Function, tuple[Handler, type]]
@@ -203,12 +203,12 @@ def _beyond_words(ops: Operations, function: Function, arguments: tuple[Value, .
 
     if function is operator.mul and all([int in map(scalar_kind, ops.ir.leaves(value)) for value in arguments]):
         (left_fits, left), (right_fits, right) = map(ops.heap.try_word, arguments)
-        both_fit, stamp = ops.holds(operator.and_, left_fits, right_fits), ops.ir.lattice.exactly(int)
-        return Fork(ops.ir.either(both_fit, lambda: ops.call_c(_PRODUCT_OF_WORDS, (left, right), stamp), in_python))
+        both_fit = ops.holds(operator.and_, left_fits, right_fits)
+        return Fork(ops.ir.either(both_fit, lambda: call_routine(ops, product_of_words, left, right), in_python))
     if function is directives.truncated_remainder and scalar_kind(arguments[1]) is int:
         divisor = ops.word(arguments[1])
         is_usual = ops.holds(operator.and_, compare(ops, "<", 0, divisor), compare(ops, "<", divisor, 1 << 62))
-        return Fork(ops.ir.either(is_usual, lambda: ops.call_c(_REMAINDER_BY_WORD, arguments), in_python))
+        return Fork(ops.ir.either(is_usual, lambda: call_routine(ops, remainder_by_word, *arguments), in_python))
     return in_python()
 
 

@@ -21,7 +21,7 @@ from interp.jit.ir.values import Derived, Value, is_constant
 
 _NEW_NUMBERS = CFunction("new_numbers", object, (object, int))
 _NEW_OBJECTS = CFunction("new_objects", object, (object, int))
-_TEXT_OF = CFunction("text_of", object, (object, int, int))
+_REPEAT = CFunction("PySequence_Repeat", object, (object, int))
 _MOST_SELECTED, _MOST_BRANCHED = 8, 4
 
 
@@ -32,6 +32,8 @@ def on_sequences(ops: Operations, function: Value, arguments: tuple[Value, ...])
     a, b = arguments
     if function is operator.add and type(a) is tuple and type(b) is tuple:
         return a + b
+    if function is operator.mul and ops.ir.class_of(a) is str and scalar_kind(b) is int:
+        return ops.call_c(_REPEAT, (a, b), ops.ir.lattice.exactly(str))
     if (
         function in (operator.eq, operator.ne)
         and is_constant(arguments)
@@ -149,13 +151,6 @@ def new_array(ops: Operations, function: Callable[..., Value], count: Value) -> 
     return made
 
 
-@intrinsic(arrays.text_of)
-def text_of(ops: Operations, _: Value, codes: Value, start: Value, count: Value) -> Value:
-    if _element_kind(ops, codes) is not int:
-        return NotImplemented
-    return ops.call_c(_TEXT_OF, (codes, ops.word(start), ops.word(count)), ops.ir.lattice.exactly(str))
-
-
 @intrinsic(arrays.copy_items)
 def copy_items(
     ops: Operations, function: Value, source: Value, start: Value, target: Value, at: Value, count: Value
@@ -174,7 +169,7 @@ def copy_items(
 @intrinsic(operator.contains)
 def contains(ops: Operations, _: Value, container: Any, item: Value) -> Value:
     if ops.ir.class_of(container) is str and ops.ir.class_of(item) is str:
-        return ops.compute(operator.ge, texts.find(ops, str.find, container, item), 0)
+        return ops.compute(operator.ge, ops.compute(str.find, container, item), 0)
     if type(container) not in (tuple, frozenset) or not is_constant(tuple(container)):
         return NotImplemented
     if is_constant(item):

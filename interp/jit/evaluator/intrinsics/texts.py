@@ -11,6 +11,7 @@ from interp.framework.memory import WORD
 from interp.framework.records import Field
 from interp.jit.escape.heap import LONGEST, scalar_kind
 from interp.jit.evaluator.intrinsics.bounds import checked_index, length
+from interp.jit.evaluator.intrinsics.routines import call_routine
 from interp.jit.evaluator.operations import CFunction, Operations, intrinsic
 from interp.jit.ir.emitter import Fork
 from interp.jit.ir.ssa import Condition, Op
@@ -18,16 +19,10 @@ from interp.jit.ir.stamps import MIN
 from interp.jit.ir.values import Choice, Derived, Value, parts_of
 from interp.jit.runtime import cpython
 from interp.jit.runtime.callouts import slice_of
+from interp.jit.runtime.routines import building, searching
 
-_SAME_TEXT = CFunction("same_text", bool, (object, object))
-_ORDER_OF_TEXTS = CFunction("order_of_texts", int, (object, object))
-_TEXT_HASH = CFunction("text_hash", int, (object,))
-_CHARACTER = CFunction("character", object, (int,))
-_SUBSTRING = CFunction("substring", object, (object, int, int))
+_TEXT_HASH = CFunction("PyObject_Hash", int, (object,))
 _LONGEST_DECIMAL = 20
-_FIND = CFunction("PyUnicode_Find", int, (object, object, int, int, int))
-_FIND_CHARACTER = CFunction("PyUnicode_FindChar", int, (object, int, int, int, int))
-_SPLIT = CFunction("split_text", object, (object, object))
 _COMPARISONS = (operator.lt, operator.le, operator.gt, operator.ge, operator.eq, operator.ne)
 _FIRST_WORD, _KEPT_HASH = Field("first characters", int, mutable=True), Field("hash", int, mutable=True)
 _FIRST_WORD.offset, _KEPT_HASH.offset = cpython.ASCII_DATA, cpython.TEXT_HASH
@@ -41,7 +36,11 @@ def on_texts(ops: Operations, function: Value, a: Value, b: Value) -> Value:
     if function in (operator.eq, operator.ne):
         equal = _same_text(ops, *((b, a) if type(a) is str else (a, b)))
         return equal if function is operator.eq else ops.ir.negate(equal)
-    return ops.apply(function, [ops.call_c(_ORDER_OF_TEXTS, (a, b)), 0]) if function in _COMPARISONS else NotImplemented
+    return (
+        ops.apply(function, [call_routine(ops, searching.order_of_texts, a, b), 0])
+        if function in _COMPARISONS
+        else NotImplemented
+    )
 
 
 def _join_texts(ops: Operations, parts: tuple[Value, ...], size: Value = None) -> Op:
@@ -59,7 +58,7 @@ def _same_text(ops: Operations, a: Value, b: Value) -> Any:
     """ASCII that fits a word is compared with no call. If either text is a constant, it is `b`."""
     is_known = is_ascii(ops, str.isascii, b) is True and type(a) is Op and type(b) is not Choice
     if not is_known or (len(b) > WORD if type(b) is str else is_ascii(ops, str.isascii, a) is not True):
-        return ops.call_c(_SAME_TEXT, (a, b))
+        return call_routine(ops, searching.same_text, a, b)
     size = length(ops, len, b)
 
     def same_word() -> Value:
@@ -69,7 +68,9 @@ def _same_text(ops: Operations, a: Value, b: Value) -> Any:
         return ops.heap.join(ops.ir.either(first, second, lambda: False))
 
     def same_contents() -> Value:
-        return ops.heap.join(ops.ir.either(_fits_word(ops, size), same_word, lambda: ops.call_c(_SAME_TEXT, (a, b))))
+        return ops.heap.join(
+            ops.ir.either(_fits_word(ops, size), same_word, lambda: call_routine(ops, searching.same_text, a, b))
+        )
 
     same_length = ops.holds(operator.eq, length(ops, len, a), size)
     if type(b) is str and not b:
@@ -104,7 +105,6 @@ def packed(ops: Operations, function: Value, text: Value) -> Value:
 
 
 def part_of_text(ops: Operations, text: Value, index: Any) -> Value:
-    stamp = ops.ir.lattice.exactly(str)
     if type(index) is slice or (type(index) is Derived and index.function is slice_of):
         start, end, step = (index.start, index.stop, index.step) if type(index) is slice else parts_of(index.subject)
         bounds = [0 if start is None else start, LONGEST if end is None else end]
@@ -115,9 +115,9 @@ def part_of_text(ops: Operations, text: Value, index: Any) -> Value:
                 bounds = [ops.word(bound) for bound in bounds]
                 for bound in bounds:
                     ops.ir.guard(ops.holds(operator.ge, bound, 0), "a negative index", speculation)
-                return ops.call_c(_SUBSTRING, (text, *bounds), stamp)
+                return call_routine(ops, building.substring, text, *bounds)
     elif (at := checked_index(ops, text, index)) is not None:
-        return ops.call_c(_CHARACTER, (code_point(ops, directives.code_point, text, at),), stamp)
+        return call_routine(ops, building.character, code_point(ops, directives.code_point, text, at))
     return ops.call_pure(operator.getitem, (text, index), str)
 
 
@@ -132,25 +132,6 @@ def is_ascii(ops: Operations, function: Value, text: Value) -> Any:
     if type(text) is str:
         return text.isascii()
     return _on_text(ops, function, (text,), lambda op: ops.ir.invariant("is_ascii", op, bool, safe=str))
-
-
-@intrinsic(str.find, str.rfind)
-def find(ops: Operations, function: Value, text: Value, term: Value, start: Value = 0, end: Value = LONGEST) -> Value:
-    if ops.ir.class_of(text) is not str or ops.ir.class_of(term) is not str:
-        return NotImplemented
-    if scalar_kind(start) is not int or scalar_kind(end) is not int:
-        return NotImplemented
-    rest, stamp = (start, end, 1 if function is str.find else -1), ops.ir.lattice.integer(-1, LONGEST)
-    if type(term) is str and len(term) == 1:
-        return ops.call_c(_FIND_CHARACTER, (text, ord(term), *rest), stamp)
-    return ops.call_c(_FIND, (text, term, *rest), stamp)
-
-
-@intrinsic(str.split)
-def split_text(ops: Operations, _: Value, text: Value, *rest: Value) -> Value:
-    if len(rest) != 1 or ops.ir.class_of(text) is not str or ops.ir.class_of(rest[0]) is not str:
-        return NotImplemented
-    return ops.call_c(_SPLIT, (text, *rest), ops.ir.lattice.exactly(list))
 
 
 @intrinsic(hash)
@@ -185,13 +166,6 @@ def ordinal(ops: Operations, function: Value, text: Value) -> Value:
     return _on_text(ops, function, (text,), read)
 
 
-@intrinsic(chr)
-def character(ops: Operations, _: Value, code: Value) -> Value:
-    if ops.ir.class_of(code) is not int:
-        return NotImplemented
-    return ops.call_c(_CHARACTER, (ops.word(code),), ops.ir.lattice.exactly(str))
-
-
 @intrinsic(str, repr)
 def decimal_text(ops: Operations, function: Value, *arguments: Value) -> Value:
     if len(arguments) != 1:
@@ -199,6 +173,8 @@ def decimal_text(ops: Operations, function: Value, *arguments: Value) -> Value:
     if type(arguments[0]) is Choice:
         return ops.fork_on(function, arguments, 0)
     (value,), speculation = arguments, ops.speculations.on_words()
+    if ops.ir.class_of(value) is float:
+        return call_routine(ops, building.text_of_float, ops.heap.unbox(value, float))
     if ops.ir.class_of(value) is not int or (speculation is None and scalar_kind(value) is not int):
         return NotImplemented
     text = _join_texts(ops, (ops.heap.unbox(value, int, speculation),))
