@@ -23,8 +23,6 @@ INTERPRETING = True
 PROFILING = True
 """False in the top tier, so that a block under it, such as a counter, is left out."""
 
-_LONG_DIVISOR = 1 << 4096
-
 
 class Stable:
     """An object whose attributes compiled code reads once, when it is compiled.
@@ -146,20 +144,8 @@ def truncated_remainder(left: int, right: int) -> int:
 
 def truncated_quotient(left: int, right: int) -> int:
     """The quotient rounded toward zero. `right` is not zero."""
-    dividend, divisor = abs(left), abs(right)
-    quotient = dividend // divisor if divisor < _LONG_DIVISOR else _long_quotient(dividend, divisor)
+    quotient = abs(left) // abs(right)
     return quotient if (left < 0) == (right < 0) else -quotient
-
-
-def _long_quotient(dividend: int, divisor: int) -> int:
-    """The leading bits settle a short quotient, unless the division is very nearly exact."""
-    bits = divisor.bit_length()
-    dropped = bits - max(dividend.bit_length() - bits, 0) - 64
-    if 2 * dropped > bits:
-        top, leading = dividend >> dropped, divisor >> dropped
-        if (least := top // (leading + 1)) == (top + 1) // leading:
-            return least
-    return dividend // divisor
 
 
 def ieee_divide(left: float, right: float) -> float:

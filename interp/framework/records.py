@@ -137,12 +137,18 @@ def fields_of(cls: Any, record: Any) -> tuple[Any, ...]:
     return cls.fields(record)
 
 
+def with_defaults(cls: Any, values: list[Any]) -> list[Any] | None:
+    """A value for each field of a record that is made from these, or None if they are too few or too many."""
+    defaults, missing = cls.__init__.__defaults__ or (), len(cls.layout) - len(values)
+    return [*values, *defaults[len(defaults) - missing :]] if 0 <= missing <= len(defaults) else None
+
+
 @dataclass_transform()
 def record(cls: C) -> C:
     """Turns a subclass of `Record` into a record class with its annotations as fields, in that order.
 
-    The class attribute `mutable` names the fields that may be assigned. Compiled code trusts a field
-    annotated with `str`, a record class or an array type to hold exactly that.
+    The last fields may have defaults. The class attribute `mutable` names the fields that may be assigned. Compiled
+    code trusts a field annotated with `str`, a record class or an array type to hold exactly that.
     """
     namespace = {key: value for key, value in vars(cls).items() if key not in ("__dict__", "__weakref__")}
     mutable = namespace.get("mutable", ())
@@ -151,7 +157,10 @@ def record(cls: C) -> C:
         Field(name, _UNBOXED.get(annotation, object), name in mutable, _declared(annotation, scope))
         for name, annotation in class_annotations(namespace).items()
     )
-    return _define(cls.__name__, cls.__bases__, namespace, layout)
+    defaults = tuple([namespace.pop(field.name) for field in layout if field.name in namespace])
+    made = _define(cls.__name__, cls.__bases__, namespace, layout)
+    made.__init__.__defaults__ = defaults or None
+    return made
 
 
 def _declared(annotation: str, scope: dict[str, Any]) -> object:

@@ -28,9 +28,11 @@ from interp.framework.arrays import (
     FloatArray,
     IntArray,
     ObjectArray,
+    new_floats,
     new_ints,
+    new_objects,
 )
-from interp.framework.directives import inline
+from interp.framework.directives import assume_class, fits_word, inline, packed
 from interp.framework.records import Count, Record, record
 
 TYPE_CHECKING = False
@@ -46,6 +48,9 @@ FREE, VACATED = 0, -1
 FROZEN = -1
 
 LONGEST_CHAIN = 8
+
+INTS, FLOATS, OBJECTS, BOXED_KEYS, EDITS, REMOVALS, OMIT = 1, 2, 4, 8, 16, 32, 64
+"""What a table must be able to hold; and that the entry to be changed is left out."""
 
 
 @record
@@ -64,8 +69,9 @@ class HashTable(Record):
     changes: int  # `count + edits` of the newest version, or `FROZEN`
     edits: Count
     edits_by_hash: object  # an index of the log, made when an old version first needs it
+    oldest: Count  # no earlier entry is left in any version that has seen `edits` edits
 
-    mutable = ("made_for", "changes", "edits", "edits_by_hash")
+    mutable = ("made_for", "changes", "edits", "edits_by_hash", "oldest")
 
 
 @record
@@ -77,9 +83,6 @@ class Binding(Record):
     entry: Count
 
     has_identity = False
-
-    def history(self) -> list[Binding]:
-        return [*(self.earlier.history() if self.earlier else ()), self]
 
 
 @record
@@ -110,21 +113,14 @@ class Dictionary(Record):
 
     def keys(self) -> Any:
         """A new array or list, in order of insertion."""
-        if type(self.table) is Overlay:
-            return self.table.flattened().keys()
-        if type(self.table) is Binding:
-            keys: dict[int, Any] = {}
-            for binding in self.table.history():
-                keys.setdefault(binding.entry, binding.key)
-            return list(keys.values())
+        if type(self.table) is not HashTable:
+            return self._tabled().keys()
         return self._present((self.table.keys or self.table.hashes)[: self.count])
 
     def values(self) -> Any:
         """A new array or list, in the order of `keys`."""
-        if type(self.table) is Overlay:
-            return self.table.flattened().values()
-        if type(self.table) is Binding:
-            return list({binding.entry: binding.value for binding in self.table.history()}.values())
+        if type(self.table) is not HashTable:
+            return self._tabled().values()
         table = self.table
         stored: Any = table.ints or table.floats or table.objects
         values = stored[: self.count]
@@ -136,6 +132,11 @@ class Dictionary(Record):
     def entries(self) -> Iterator[tuple[Any, Any]]:
         return zip(self.keys(), self.values(), strict=True)
 
+    def _tabled(self) -> Dictionary:
+        if type(self.table) is Overlay:
+            return self.table.flattened()
+        return Dictionary(columns_of_chain(self.table, self.size), self.size, 0, self.size)
+
     def _present(self, column: Any) -> Any:
         if self.size == self.count:
             return column
@@ -146,9 +147,81 @@ class Dictionary(Record):
 
 
 @inline
+def is_word(value: Any) -> bool:
+    return type(value) is int and fits_word(value)
+
+
+@inline
+def word_of(key: Any) -> int:
+    return packed(key) if type(key) is str else 0
+
+
+@inline
+def kind_of(value: Any) -> int:
+    return INTS if is_word(value) else FLOATS if type(value) is float else OBJECTS
+
+
+@inline
+def new_keys(room: int, needs: int) -> tuple[Any, ...]:
+    boxed = needs & BOXED_KEYS != 0
+    return new_ints(room), new_objects(room) if boxed else NO_OBJECTS, new_ints(room) if boxed else NO_INTS
+
+
+@inline
+def new_values(room: int, needs: int) -> tuple[Any, ...]:
+    kind = needs & (INTS | FLOATS | OBJECTS)
+    return (
+        new_ints(room) if kind == INTS else NO_INTS,
+        new_floats(room) if kind == FLOATS else NO_FLOATS,
+        new_objects(room) if kind != INTS and kind != FLOATS else NO_OBJECTS,
+    )
+
+
+@inline
+def write_value(table: HashTable, index: int, value: Any, has_ints: bool, has_floats: bool) -> None:
+    """The value is of the kind that the table holds. The caller tests which that is, so that it can profile."""
+    if has_ints:
+        assume_class(value, int)
+        table.ints[index] = value
+    elif has_floats:
+        assume_class(value, float)
+        table.floats[index] = value
+    else:
+        table.objects[index] = value
+
+
+@inline
+def columns_for(size: int, needs: int) -> HashTable:
+    """A table to be listed and never probed: it has no slots."""
+    return frozen_table((NO_TABLE.slots,) + new_keys(size, needs), new_values(size, needs))
+
+
+@inline
+def columns_of_chain(newest: Any, size: int) -> HashTable:
+    """An entry gets its first key and its last value."""
+    chain, needs = newest, 0
+    while chain is not None:
+        assume_class(chain, Binding)
+        needs |= kind_of(chain.value) | (0 if is_word(chain.key) else BOXED_KEYS)
+        chain = chain.earlier
+    table, chain, written = columns_for(size, needs), newest, 0
+    while chain is not None:
+        assume_class(chain, Binding)
+        entry = chain.entry
+        table.hashes[entry] = chain.hash
+        if len(table.keys) > 0:
+            table.keys[entry], table.words[entry] = chain.key, word_of(chain.key)
+        if written >> entry & 1 == 0:
+            write_value(table, entry, chain.value, len(table.ints) > 0, len(table.floats) > 0)
+            written |= 1 << entry
+        chain = chain.earlier
+    return table
+
+
+@inline
 def frozen_table(index: Arrays, values: Arrays, changes: Arrays = (NO_INTS, NO_INTS)) -> HashTable:
     """A table that nobody may change yet, given its arrays in three groups."""
-    return HashTable(*(index + values + changes + (len(index[0]) - 1, 0, FROZEN, 0, None)))
+    return HashTable(*(index + values + changes + (len(index[0]) - 1, 0, FROZEN, 0, None, 0)))
 
 
 NO_TABLE = frozen_table((new_ints(1), NO_INTS, NO_OBJECTS, NO_INTS), (NO_INTS, NO_FLOATS, NO_OBJECTS))

@@ -11,6 +11,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from interp.framework.nodes import ConditionProfile
+
 MAX_WARNINGS = 100
 
 LAST_KEPT: list[Any] = []
@@ -131,3 +133,12 @@ def newest_first(warnings: list[Warning]) -> tuple[Warning, ...]:
 def gather_warnings(earlier: Any, value: Warned) -> Any:
     """The warnings of a value joined to those so far, which are None at first."""
     return value.warnings if earlier is None else join_warnings(earlier, value.warnings)
+
+
+@inline
+def gathered(warned: ConditionProfile, holder: Any, value: Any) -> Any:
+    """A value without its warnings, which join those in the field `warnings` of a record."""
+    if not warned.test(type(value) is Warned):
+        return value
+    holder.warnings = gather_warnings(holder.warnings, value)
+    return value.value

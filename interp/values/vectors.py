@@ -2,6 +2,7 @@
 
 The class of a vector is its storage strategy, so the type test that dispatches a call also settles how
 elements are read. Nothing inside a window ever changes, and so slices and builders share storage freely.
+`has_count` is true of the vectors that `+` may extend in place: see `interp.builtins.vectors.growth`.
 A vector with an element that has warnings is always wrapped in a `Warned` that has them all.
 """
 
@@ -9,8 +10,8 @@ from __future__ import annotations
 
 from array import array
 
-from interp.framework.arrays import FloatArray, IntArray, ObjectArray
-from interp.framework.directives import inline
+from interp.framework.arrays import FloatArray, IntArray, ObjectArray, peek
+from interp.framework.directives import assume_class, inline
 from interp.framework.records import Count, Family, Record, record
 from interp.values.errors import Warned, join_warnings
 
@@ -42,6 +43,7 @@ class IntVector(Vector):
     items: IntArray
     start: Count
     length: Count
+    has_count: bool = False
 
 
 @record
@@ -49,6 +51,7 @@ class FloatVector(Vector):
     items: FloatArray
     start: Count
     length: Count
+    has_count: bool = False
 
 
 @record
@@ -56,6 +59,7 @@ class ObjectVector(Vector):
     items: ObjectArray
     start: Count
     length: Count
+    has_count: bool = False
 
 
 @record
@@ -77,6 +81,41 @@ class ProxyVector(Vector):
 
     def values(self) -> Any:
         return self.items[self.start : self.start + self.length]  # type: ignore[index]
+
+
+@record
+class Deferred(Record):
+    """The `items` of a `ProxyVector` of which the first is known. The others are made together, when one is wanted."""
+
+    first: object
+    length: Count
+    maker: Any  # `maker.make(source)` gives an `IntVector` or an `ObjectVector` that starts at 0
+    source: object
+    made: Any
+
+    mutable = ("made",)
+    may_stay_virtual = True
+
+    @inline
+    def at(self, index: int) -> Any:
+        if index == 0:
+            return self.first
+        vector = self.vector() if self.made is None else self.made
+        if type(vector) is IntVector:
+            return peek(vector.items, index)
+        assume_class(vector, ObjectVector)
+        return peek(vector.items, index)
+
+    def vector(self) -> Any:
+        if self.made is None:
+            self.made = self.maker.make(self.source)
+        return self.made
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __getitem__(self, place: Any) -> Any:
+        return self.vector().values()[place]
 
 
 @inline

@@ -1,4 +1,4 @@
-"""Builtins that are a call of C when interpreted and a loop when compiled: both must give what is expected."""
+"""Builtins with loops or shortcuts give the same in Python and compiled, and their code does not deoptimise."""
 
 import re
 from pathlib import Path

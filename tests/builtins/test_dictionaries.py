@@ -8,7 +8,8 @@ from collections import Counter
 import pytest
 
 from interp.builtins.dictionaries import hash_tables, overlays
-from interp.builtins.dictionaries.operations import ABSENT, Writer, dictionary_of, look_up
+from interp.builtins.dictionaries.hash_tables import ABSENT, look_up
+from interp.builtins.dictionaries.operations import Writer, dictionary_of
 from interp.framework.options import Options
 from interp.session import Session
 from interp.values.dictionaries import EMPTY, Binding, HashTable

@@ -3,11 +3,14 @@
 The classes of the two operands pick a *rule*: a function of both and of how deep they lie. A rule for atoms or
 vectors has a `Comparison` for each part, which picks again. Parts that have parts are compared by a function
 outlined for their pair of classes, so recursive data makes native recursion and a finite amount of code.
+
+An *answer* is a boolean. For `==` itself it may have the warnings that a comparator or a conversion attached.
 """
 
 from __future__ import annotations
 
 from interp.builtins.comparison.structure import (
+    COLLECTIONS,
     COMPARABLE,
     MAX_DEPTH,
     LibraryCall,
@@ -24,8 +27,7 @@ from interp.framework.loops import Loop
 from interp.framework.nodes import BranchProfile, InlineCache, Node
 from interp.nodes.primitives import outlined, specializing
 from interp.nodes.sites import Place
-from interp.values.dictionaries import Dictionary
-from interp.values.errors import Warned
+from interp.values.errors import Warned, with_warnings
 from interp.values.text import Rope, same_text
 from interp.values.types import Atom
 from interp.values.vectors import IntVector, Vector
@@ -37,7 +39,7 @@ if TYPE_CHECKING:
 
     from interp.nodes.world import World
 
-    Rule = Callable[..., bool]
+    Rule = Callable[..., Any]
     State = tuple[Any, ...]
 
 _CLASSES_LISTED = 24
@@ -46,7 +48,7 @@ _LONG_VECTOR = 256
 
 @specializing
 def equals(place: Place, left: object | Rope, right: object | Rope) -> object:
-    return Rules(place).rule(left, right, keep_warnings=True)  # type: ignore[arg-type]
+    return Rules(place, keep_warnings=True).rule(left, right)  # type: ignore[arg-type]
 
 
 def equal(world: World, left: Any, right: Any) -> bool:
@@ -57,21 +59,21 @@ def equal(world: World, left: Any, right: Any) -> bool:
 class Rules(Stable):
     """Picks rules. `as_keys` makes NaN equal to itself; `nested` outlines the rules of values that have parts."""
 
-    def __init__(self, place: Place, as_keys: bool = False, nested: bool = False) -> None:
+    def __init__(self, place: Place, as_keys: bool = False, nested: bool = False, keep_warnings: bool = False) -> None:
         self.place = place
         self.as_keys = as_keys
         self.nested = nested
+        self.keep_warnings = keep_warnings
 
     def for_part(self) -> Comparison:
-        return Comparison(Rules(self.place, self.as_keys, nested=True))
+        return Comparison(Rules(self.place, self.as_keys, True, self.keep_warnings))
 
-    def rule(self, left: type, right: type, keep_warnings: bool = False) -> Rule:
-        """With `keep_warnings`, those that a comparator or a conversion attaches stay on the answer."""
+    def rule(self, left: type, right: type) -> Rule:
         if _is_plain(left) and _is_plain(right):
             return self.default_rule(left, right)
         if is_wrapper(left) or is_wrapper(right):
             return Unwrapping(self, left, right).same
-        world = self.place.world
+        world, keep_warnings = self.place.world, self.keep_warnings
         left_has, right_has = has_comparator(world, left), has_comparator(world, right)
         if left_has and _adopts(world, left, right):
             return Converting(self.place, left, keep_warnings).same
@@ -99,18 +101,16 @@ class Rules(Stable):
             return self._by_parts(Fields, left, right) if left.layout else _always
         if left is not right:
             return _never
-        if left is Dictionary:
-            from interp.builtins.dictionaries.operations import Entries
-
-            return self._by_parts(Entries, left, right)
+        if left in COLLECTIONS:
+            return self._by_parts(COLLECTIONS[left][0], left, right)
         return _identical if left.__eq__ is object.__eq__ else _same_in_python
 
     def _by_parts(self, kind: Any, left: type, right: type) -> Rule:
         if not self.nested:
             return kind(self, left, right).same
-        as_keys = self.as_keys
-        key = (left, right, as_keys)
-        call = outlined(self.place, "equals", key, lambda place: kind(Rules(place, as_keys), left, right).same_deep)
+        mode = self.as_keys, False, self.keep_warnings
+        key = (left, right, *mode)
+        call = outlined(self.place, "equals", key, lambda place: kind(Rules(place, *mode), left, right).same_deep)
         return Descent(self, call).same
 
 
@@ -132,13 +132,32 @@ def _adopts(world: World, cls: type, other: type) -> bool:
 class Comparison(Node):
     """One place where values of any classes are compared."""
 
+    warned: BranchProfile
+
     def __init__(self, rules: Rules) -> None:
+        self.warned = BranchProfile()
         self.rules = InlineCache(
             lambda left: InlineCache(lambda right: rules.rule(left, right), _CLASSES_LISTED), _CLASSES_LISTED
         )
 
-    def same(self, left: Any, right: Any, depth: int) -> bool:
+    def same(self, left: Any, right: Any, depth: int) -> Any:
         return self.rules[type(left)][type(right)](left, right, depth)
+
+    def same_too(self, earlier: Any, left: Any, right: Any, depth: int) -> Any:
+        """The answer for one more part, with the warnings of the answer for those before it, which holds."""
+        answer = self.rules[type(left)][type(right)](left, right, depth)
+        if type(earlier) is bool and type(answer) is bool:
+            return answer
+        self.warned.enter()
+        return answer if type(earlier) is bool else with_warnings(answer, earlier.warnings)
+
+
+@inline
+def holds(answer: Any) -> bool:
+    if type(answer) is bool:
+        return answer
+    assume_class(answer, Warned)
+    return answer.value is True
 
 
 @inline
@@ -210,7 +229,7 @@ class Unwrapping(Node):
         self.right = Unwrap(right)
         self.contents = Comparison(rules)
 
-    def same(self, left: Any, right: Any, depth: int = 0) -> bool:
+    def same(self, left: Any, right: Any, depth: int = 0) -> Any:
         return self.contents.same(self.left.read(left), self.right.read(right), depth)
 
 
@@ -266,16 +285,17 @@ class Descent(Node):
         self.rule = rule
         self.too_deep = BranchProfile()
 
-    def same(self, left: Any, right: Any, depth: int = 0) -> bool:
+    def same(self, left: Any, right: Any, depth: int = 0) -> Any:
         if depth < MAX_DEPTH:
-            return left is right or self.rule.call((left, right, depth + 1)) is True
+            return left is right or self.rule.call((left, right, depth + 1))
         self.too_deep.enter()
-        return _same_without_recursion(self.rules.place.world, self.rules.as_keys, left, right)
+        return _same_without_recursion(self.rules, left, right)
 
 
-def _same_without_recursion(world: World, as_keys: bool, left: Any, right: Any) -> bool:
-    comparison = world.shared((Comparison, as_keys), lambda: Comparison(Rules(world.host, as_keys)))
-    pending = [(left, right)]
+def _same_without_recursion(rules: Rules, left: Any, right: Any) -> Any:
+    world, mode = rules.place.world, (rules.as_keys, False, rules.keep_warnings)
+    comparison = world.shared((Comparison, mode), lambda: Comparison(Rules(world.host, *mode)))
+    pending, answer = [(left, right)], True
     while pending:
         left, right = pending.pop()
         rule = comparison.rules[type(left)][type(right)]
@@ -287,9 +307,9 @@ def _same_without_recursion(world: World, as_keys: bool, left: Any, right: Any) 
                 pending += [(a(left), b(right)) for a, b, _ in reversed(node.fields)]
         elif type(node) is Elements and left.length == right.length:
             pending += zip(left.values(), right.values(), strict=True)
-        elif not rule(left, right):
-            return False
-    return True
+        elif not holds(answer := comparison.same_too(answer, left, right, 0)):
+            break
+    return answer
 
 
 class Fields(Loop):
@@ -308,34 +328,36 @@ class Fields(Loop):
         self.may_link = left.layout[-1].kind is object and right.layout[-1].kind is object
         self.linked = BranchProfile()
 
-    def same(self, left: Any, right: Any, depth: int = 0) -> bool:
-        return (not self.is_plain and left is right) or self._same_fields(self.fields, left, right, depth)
+    def same(self, left: Any, right: Any, depth: int = 0) -> Any:
+        return (not self.is_plain and left is right) or self._same_fields(self.fields, True, left, right, depth)
 
-    def _same_fields(self, fields: tuple[Any, ...], left: Any, right: Any, depth: int) -> bool:
+    def _same_fields(self, fields: tuple[Any, ...], answer: Any, left: Any, right: Any, depth: int) -> Any:
         assume_class(left, self.left)
         assume_class(right, self.right)
         for first, second, comparison in fields:
-            if not comparison.same(first(left), second(right), depth):
-                return False
-        return True
+            answer = comparison.same_too(answer, first(left), second(right), depth)
+            if not holds(answer):
+                break
+        return answer
 
-    def same_deep(self, left: Any, right: Any, depth: int) -> bool:
+    def same_deep(self, left: Any, right: Any, depth: int) -> Any:
         if self.may_link:
             return self.run((left, right, depth, True))[3]
-        return self._same_fields(self.fields, left, right, depth)
+        return self._same_fields(self.fields, True, left, right, depth)
 
     def step(self, state: State) -> tuple[bool, State]:
-        left, right, depth, _ = state
+        left, right, depth, answer = state
         assume_class(left, self.left)
         assume_class(right, self.right)
-        if not self._same_fields(self.leading, left, right, depth):
-            return False, (left, right, depth, False)
+        answer = self._same_fields(self.leading, answer, left, right, depth)
+        if not holds(answer):
+            return False, (left, right, depth, answer)
         first, second, comparison = self.fields[-1]
         left, right = first(left), second(right)
         if type(left) is self.left and type(right) is self.right:
             self.linked.enter()
-            return left is not right, (left, right, depth, True)
-        return False, (left, right, depth, comparison.same(left, right, depth))
+            return left is not right, (left, right, depth, answer)
+        return False, (left, right, depth, comparison.same_too(answer, left, right, depth))
 
 
 class Elements(Loop):
@@ -348,24 +370,24 @@ class Elements(Loop):
         self.are_integers = left is IntVector and right is IntVector
         self.elements = rules.for_part()
 
-    def same(self, left: Any, right: Any, depth: int = 0) -> bool:
+    def same(self, left: Any, right: Any, depth: int = 0) -> Any:
         assume_class(left, self.left)
         assume_class(right, self.right)
         if left.length != right.length:
             return False
         if self.are_integers and left.length > _LONG_VECTOR:
             return _same_storage(left, right)
-        return left.length == 0 or left is right or self.run((left, right, depth, 0))[3] == left.length
+        return left.length == 0 or left is right or self.run((left, right, depth, 0, True))[4]
 
     same_deep = same
 
     def step(self, state: State) -> tuple[bool, State]:
-        left, right, depth, index = state
+        left, right, depth, index, answer = state
         assume_class(left, self.left)
         assume_class(right, self.right)
-        if self.elements.same(peek(left.items, left.start + index), peek(right.items, right.start + index), depth):
-            return index + 1 < left.length, (left, right, depth, index + 1)
-        return False, state
+        first, second = peek(left.items, left.start + index), peek(right.items, right.start + index)
+        answer = self.elements.same_too(answer, first, second, depth)
+        return holds(answer) and index + 1 < left.length, (left, right, depth, index + 1, answer)
 
 
 def _same_storage(left: Vector, right: Vector) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from binascii import crc32
 
 from interp.builtins.comparison.structure import (
+    COLLECTIONS,
     MAX_DEPTH,
     LibraryCall,
     Unwrap,
@@ -13,12 +14,11 @@ from interp.builtins.comparison.structure import (
     is_wrapper,
 )
 from interp.framework.arrays import peek
-from interp.framework.directives import assume_class, boundary, fits_word, inline, pure, wrapping_multiply
+from interp.framework.directives import assume_class, fits_word, inline, pure, wrapping_multiply
 from interp.framework.loops import Loop
 from interp.framework.nodes import BranchProfile, InlineCache, Node
 from interp.nodes.primitives import outlined, specializing
 from interp.nodes.sites import Place
-from interp.values.dictionaries import Dictionary
 from interp.values.errors import Warned
 from interp.values.types import Atom
 from interp.values.vectors import Vector
@@ -66,13 +66,11 @@ def _default_rule(place: Place, cls: Any, nested: bool) -> Rule:
         return Texts().hash
     if cls in _SCALAR_RULES:
         return _SCALAR_RULES[cls]
-    if issubclass(cls, Vector) or (issubclass(cls, Atom) and cls.layout):
-        kind: Any = Elements if issubclass(cls, Vector) else Fields
+    if issubclass(cls, Vector) or cls in COLLECTIONS or (issubclass(cls, Atom) and cls.layout):
+        kind: Any = COLLECTIONS[cls][1] if cls in COLLECTIONS else Elements if issubclass(cls, Vector) else Fields
         if nested:
             return Descent(outlined(place, "hash", (cls,), lambda inner: kind(inner, cls).hash)).hash
         return kind(place, cls).hash
-    if cls is Dictionary:
-        return Entries(place).hash
     return _hash_identity if cls.__eq__ is object.__eq__ else _hash_in_python
 
 
@@ -87,7 +85,7 @@ class Hasher(Node):
 
 
 @inline
-def _combine(code: int, part: int) -> int:
+def combine(code: int, part: int) -> int:
     code = wrapping_multiply(code ^ part, GOLDEN)
     return code ^ (code >> 32 & 0xFFFFFFFF)
 
@@ -124,7 +122,7 @@ def _hash_float(value: float, depth: int = 0) -> int:
             return whole
         scaled = int(fraction * _FRACTION_SCALE)
         if scaled != 0:
-            return _combine(whole, scaled)
+            return combine(whole, scaled)
     return _hash_extreme(value)
 
 
@@ -233,9 +231,9 @@ class Fields(Node):
 
     def hash(self, atom: Any, depth: int = 0) -> int:
         assume_class(atom, self.cls)
-        code = _combine(self.seed, 0)
+        code = combine(self.seed, 0)
         for reader, hasher in self.fields:
-            code = _combine(code, hasher.hash(reader(atom), depth))
+            code = combine(code, hasher.hash(reader(atom), depth))
         return code
 
 
@@ -252,20 +250,5 @@ class Elements(Loop):
     def step(self, state: State) -> tuple[bool, State]:
         vector, depth, index, code = state
         assume_class(vector, self.cls)
-        code = _combine(code, self.elements.hash(peek(vector.items, vector.start + index), depth))
+        code = combine(code, self.elements.hash(peek(vector.items, vector.start + index), depth))
         return index + 1 < vector.length, (vector, depth, index + 1, code)
-
-
-class Entries(Node):
-    """A dictionary, whatever its order."""
-
-    def __init__(self, place: Place) -> None:
-        self.parts = Hasher(place, nested=True)
-
-    @boundary
-    def hash(self, dictionary: Dictionary, depth: int = 0) -> int:
-        code = dictionary.size
-        if depth < MAX_DEPTH:
-            for key, value in dictionary.entries():
-                code ^= _combine(_combine(GOLDEN, self.parts.hash(key, depth + 1)), self.parts.hash(value, depth + 1))
-        return code

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from interp.builtins.comparison.equality import Rules
 from interp.builtins.comparison.structure import LibraryCall, field_readers, has_comparator, is_atom_of
-from interp.framework.directives import INTERPRETING, code_point, fits_word, inline, pure
+from interp.framework.directives import code_point, fits_word, inline, pure
 from interp.framework.nodes import BranchProfile, InlineCache, Node
 from interp.nodes.primitives import specializing
 from interp.nodes.sites import Place
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _beyond_ascii = BranchProfile()
+_LONGEST_SCANNED = 256
 
 _ORDERED_BY_FIELDS = tuple(
     f"Standard.Base.Data.Time.{name}.{name}" for name in ("Date", "Date_Time", "Duration", "Time_Of_Day")
@@ -125,15 +126,14 @@ def text_order(left: str, right: str) -> int:
     if left.isascii() and right.isascii():
         return -1 if left < right else 1 if left > right else 0
     _beyond_ascii.enter()
-    if not INTERPRETING:
-        offset, end = 0, min(len(left), len(right))
-        while offset < end:
-            first, second = code_point(left, offset), code_point(right, offset)
-            if first != second:
-                if first | second < 128:  # decomposing moves nothing past a character of ASCII
-                    return first - second
-                break
-            offset += 1
+    offset, end = 0, min(min(len(left), len(right)), _LONGEST_SCANNED)
+    while offset < end:
+        first, second = code_point(left, offset), code_point(right, offset)
+        if first != second:
+            if first | second < 128:  # decomposing moves nothing past a character of ASCII
+                return first - second
+            break
+        offset += 1
     return _decomposed_order(left, right)
 
 

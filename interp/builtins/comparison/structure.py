@@ -25,6 +25,9 @@ HELPERS = "Standard.Base.Internal.Ordering_Helpers"
 MAX_DEPTH = 1000
 """How far into a value equality and hashing recurse."""
 
+COLLECTIONS: dict[type, tuple[Any, Any]] = {}
+"""The rules of equality and of hashing for a collection that is itself built on them. Its own module enters them."""
+
 
 def has_comparator(world: World, cls: type, seen_from: Module | None = None) -> bool:
     """Whether a module, by default that of the value's own type, converts this class to `Comparable`."""

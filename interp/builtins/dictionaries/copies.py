@@ -2,27 +2,38 @@
 
 from __future__ import annotations
 
-from interp.builtins.dictionaries.hash_tables import ENTRY, claim, is_word, next_slot, tag_of, word_of
+from interp.builtins.dictionaries.hash_tables import ENTRY, claim, next_slot, tag_of
 from interp.framework.arrays import (
-    NO_FLOATS,
     NO_INTS,
-    NO_OBJECTS,
     IntArray,
     copy_items,
-    new_floats,
     new_ints,
-    new_objects,
 )
 from interp.framework.directives import assume_class, boundary, inline
 from interp.nodes.primitives import Outlined
-from interp.values.dictionaries import FREE, NO_TABLE, Binding, Dictionary, HashTable, frozen_table
+from interp.values.dictionaries import (
+    BOXED_KEYS,
+    EDITS,
+    FLOATS,
+    FREE,
+    INTS,
+    OBJECTS,
+    OMIT,
+    REMOVALS,
+    Binding,
+    Dictionary,
+    HashTable,
+    columns_for,
+    columns_of_chain,
+    frozen_table,
+    new_keys,
+    new_values,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-INTS, FLOATS, OBJECTS, BOXED_KEYS, EDITS, REMOVALS, OMIT = 1, 2, 4, 8, 16, 32, 64
-"""What a table must be able to hold; and that the entry to be changed is left out."""
 _STORAGE = INTS | FLOATS | OBJECTS | BOXED_KEYS
 
 _LEAST_ROOM = 8
@@ -31,11 +42,6 @@ _MOST_SPARSE = 1 << 16
 """Up to this room, keys whose hashes scatter get twice the slots: each collision is a mispredicted branch."""
 _LOG_OF_NUMBERS, _LOG_OF_OBJECTS = 1024, 128
 """How long the log of a small table grows. It keeps the displaced objects alive."""
-
-
-@inline
-def kind_of(value: Any) -> int:
-    return INTS if is_word(value) else FLOATS if type(value) is float else OBJECTS
 
 
 class _Work(Outlined):
@@ -68,14 +74,11 @@ class Compact(_Work):
 
     def execute(self, arguments: tuple[Any, ...]) -> Any:
         source, count, edits, size = arguments
-        if type(source) is not Binding:
-            assume_class(source, HashTable)
-        needs = _needs_of_chain(source) if type(source) is Binding else _abilities(source)
-        table = frozen_table((NO_TABLE.slots,) + _new_keys(size, needs), _new_values(size, needs))
         if type(source) is Binding:
-            _move_bindings(source, table)
-        else:
-            self.rearrange.call((source, table, count, edits, -1, -1))
+            return columns_of_chain(source, size)
+        assume_class(source, HashTable)
+        table = columns_for(size, _abilities(source))
+        self.rearrange.call((source, table, count, edits, -1, -1))
         return table
 
 
@@ -139,16 +142,6 @@ def _abilities(table: HashTable) -> int:
 
 
 @inline
-def _needs_of_chain(chain: Any) -> int:
-    needs = 0
-    while chain is not None:
-        assume_class(chain, Binding)
-        needs |= kind_of(chain.value) | (0 if is_word(chain.key) else BOXED_KEYS)
-        chain = chain.earlier
-    return needs
-
-
-@inline
 def _room(size: int, edits: int, needs: int) -> int:
     room = _LEAST_ROOM_WITH_REMOVALS if needs & REMOVALS != 0 and edits > 0 else _LEAST_ROOM
     while room <= size + (size >> 1):
@@ -165,25 +158,9 @@ def _new_table(source: HashTable, shares: bool, room: int, size: int, edits: int
         log = max(max(size, _LEAST_ROOM), min(4 * edits, _LOG_OF_OBJECTS if boxed else _LOG_OF_NUMBERS))
     is_sparse = needs & BOXED_KEYS != 0 and room <= _MOST_SPARSE
     slots = source.slots if shares else new_ints((4 if is_sparse else 2) * room)
-    keys = (source.hashes, source.keys, source.words) if shares else _new_keys(room, needs)
+    keys = (source.hashes, source.keys, source.words) if shares else new_keys(room, needs)
     changes = (new_ints(log) if log > 0 else NO_INTS, new_ints(room) if needs & REMOVALS != 0 else NO_INTS)
-    return frozen_table((slots,) + keys, _new_values(room + log, needs), changes)
-
-
-@inline
-def _new_keys(room: int, needs: int) -> tuple[Any, ...]:
-    boxed = needs & BOXED_KEYS != 0
-    return new_ints(room), new_objects(room) if boxed else NO_OBJECTS, new_ints(room) if boxed else NO_INTS
-
-
-@inline
-def _new_values(room: int, needs: int) -> tuple[Any, ...]:
-    kind = needs & (INTS | FLOATS | OBJECTS)
-    return (
-        new_ints(room) if kind == INTS else NO_INTS,
-        new_floats(room) if kind == FLOATS else NO_FLOATS,
-        new_objects(room) if kind != INTS and kind != FLOATS else NO_OBJECTS,
-    )
+    return frozen_table((slots,) + keys, new_values(room + log, needs), changes)
 
 
 @inline
@@ -219,34 +196,6 @@ def _move_entries(source: HashTable, target: HashTable, count: int, edits: int, 
             place += 1
         entry += 1
     return places
-
-
-@inline
-def _move_bindings(chain: Any, table: HashTable) -> None:
-    """An entry gets its first key and its last value."""
-    written = 0
-    while chain is not None:
-        assume_class(chain, Binding)
-        entry = chain.entry
-        table.hashes[entry] = chain.hash
-        if len(table.keys) > 0:
-            table.keys[entry], table.words[entry] = chain.key, word_of(chain.key)
-        if written >> entry & 1 == 0:
-            _write_value(table, entry, chain.value)
-            written |= 1 << entry
-        chain = chain.earlier
-
-
-@inline
-def _write_value(table: HashTable, entry: int, value: Any) -> None:
-    if len(table.ints) > 0:
-        assume_class(value, int)
-        table.ints[entry] = value
-    elif len(table.floats) > 0:
-        assume_class(value, float)
-        table.floats[entry] = value
-    else:
-        table.objects[entry] = value
 
 
 @inline

@@ -9,9 +9,7 @@ from interp.framework.directives import (
     PROFILING,
     assume_class,
     deoptimize,
-    fits_word,
     inline,
-    packed,
     pure,
     repeatable,
     wrapping_multiply,
@@ -19,11 +17,26 @@ from interp.framework.directives import (
 from interp.framework.nodes import BranchProfile, ConditionProfile, Node
 from interp.nodes.primitives import Helper
 from interp.nodes.sites import Place
-from interp.values.dictionaries import FREE, LONGEST_CHAIN, Binding, Dictionary, HashTable, Overlay
+from interp.values.dictionaries import (
+    FREE,
+    LONGEST_CHAIN,
+    Binding,
+    Dictionary,
+    HashTable,
+    Overlay,
+    is_word,
+    word_of,
+    write_value,
+)
+from interp.values.functions import Marker
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from interp.nodes.world import World
+
+ABSENT = Marker("absent")
 
 _EDITS_SCANNED = 32
 _TAG, ENTRY = 0x7FFFFFFF00000000, 0xFFFFFFFF
@@ -37,22 +50,9 @@ def tag_of(code: int) -> int:
 
 
 @inline
-def word_of(key: Any) -> int:
-    return packed(key) if type(key) is str else 0
-
-
-@inline
 def next_slot(slot: int, tag: int, mask: int) -> int:
     """A key's first slot is the low bits of its hash, so that runs of integers stay together."""
     return (slot + (tag >> 32)) & mask
-
-
-@pure
-def overlays() -> Any:
-    """The module, which few programs need."""
-    from interp.builtins.dictionaries import overlays
-
-    return overlays
 
 
 @inline
@@ -87,7 +87,7 @@ class Form(Node):
             return dictionary
         overlay = dictionary.table
         assume_class(overlay, Overlay)
-        flat = overlays().answering(overlay, key) if overlay.flat is None else overlay.flat
+        flat = overlay.base.answering(overlay, key) if overlay.flat is None else overlay.flat
         assume_class(flat, Dictionary)
         return flat
 
@@ -222,14 +222,8 @@ class Values(Node):
 
     def write(self, table: HashTable, index: int, value: Any) -> None:
         """The value `fits`."""
-        if self.are_ints.test(len(table.ints) > 0):
-            assume_class(value, int)
-            table.ints[index] = value
-        elif self.are_floats.test(len(table.floats) > 0):
-            assume_class(value, float)
-            table.floats[index] = value
-        else:
-            table.objects[index] = value
+        has_ints = self.are_ints.test(len(table.ints) > 0)
+        write_value(table, index, value, has_ints, not has_ints and self.are_floats.test(len(table.floats) > 0))
 
     def log(self, table: HashTable, entry: int, edit: int) -> None:
         """Saves an entry's value for older versions, and publishes the edit."""
@@ -245,14 +239,54 @@ class Values(Node):
 
 
 @inline
-def is_word(value: Any) -> bool:
-    return type(value) is int and fits_word(value)
-
-
-@inline
 def claim(table: HashTable, changes: int) -> bool:
     """Whether the version that has seen this many changes is the newest. If so, it is no longer."""
     if table.changes != changes:
         return False
     table.changes = changes + 1
     return True
+
+
+class Reader(Prober):
+    """Gives a key's value. Subclasses say what stands in for a missing one."""
+
+    def __init__(self, place: Place) -> None:
+        super().__init__(place)
+        self.values = Values()
+        self.is_present = ConditionProfile()
+        self.is_bound = ConditionProfile()
+        self.was_displaced = ConditionProfile()
+
+    def read(self, asked: Dictionary, key: Any, fallback: Any) -> Any:
+        dictionary = self.form.answering(asked, key)
+        table = dictionary.table
+        if self.form.is_chain(table):
+            binding = self.search(table, key)[1]
+            if not self.is_bound.test(binding is not None):
+                return self.missing(asked, key, fallback)
+            assume_class(binding, Binding)
+            return binding.value
+        code, _, entry = self.probe(table, key)
+        if self.is_present.test(0 <= entry < dictionary.count):
+            value = self.values.read(table, entry)
+            edit = self.later_edit(table, dictionary, key, code)
+            if not self.was_displaced.test(edit >= 0):
+                return value
+        else:
+            edit = self.later_edit(table, dictionary, key, code)
+            if not self.was_displaced.test(edit >= 0):
+                return self.missing(asked, key, fallback)
+        return self.values.read(table, len(table.hashes) + edit)
+
+    def missing(self, dictionary: Dictionary, key: Any, fallback: Any) -> Any:
+        return fallback
+
+
+@inline
+def no_such_key(world: World, dictionary: Dictionary, key: Any) -> Any:
+    return world.error_of("Errors.No_Such_Key.No_Such_Key.Error", (dictionary, key))
+
+
+def look_up(world: World, dictionary: Dictionary, key: Any) -> Any:
+    """A key's value or `ABSENT`, for plain Python."""
+    return world.shared(Reader, lambda: Reader(world.host)).read(dictionary, key, ABSENT)

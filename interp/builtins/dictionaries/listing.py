@@ -1,22 +1,37 @@
-"""A dictionary's keys and values as vectors."""
+"""Going through all of a dictionary: its keys and values as vectors, and its equality and hash."""
 
 from __future__ import annotations
 
+from interp.builtins.comparison.equality import Rules, holds
+from interp.builtins.comparison.hashing import GOLDEN, Hasher, combine
+from interp.builtins.comparison.structure import COLLECTIONS
 from interp.builtins.dictionaries.copies import Compact
-from interp.builtins.dictionaries.hash_tables import Form
-from interp.framework.arrays import copy_items, new_floats, new_ints, new_objects
-from interp.framework.directives import INTERPRETING, inline
-from interp.framework.nodes import ConditionProfile
+from interp.builtins.dictionaries.hash_tables import ABSENT, Form, Reader
+from interp.framework.arrays import copy_items, new_floats, new_ints, new_objects, peek
+from interp.framework.directives import assume_class, boundary, inline
+from interp.framework.loops import Loop
+from interp.framework.nodes import ClassProfile, ConditionProfile
+from interp.framework.records import Record, record
 from interp.nodes.primitives import Helper
 from interp.nodes.sites import Place
 from interp.values.dictionaries import Dictionary, HashTable
-from interp.values.vectors import FloatVector, IntVector, ObjectVector
+from interp.values.vectors import Deferred, FloatVector, IntVector, ObjectVector, ProxyVector
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_MOST_INTERPRETED = 10_000
+    State = tuple[Any, ...]
+
+_COPIES_BEFORE_DEFERRING = 32
+"""A site that defers in vain pays for it once, and by then these copies have cost as much."""
+
+
+@record
+class _Copies(Record):
+    count: int  # or -1, once deferring has proved useless
+
+    mutable = ("count",)
 
 
 class Columns(Helper):
@@ -28,14 +43,35 @@ class Columns(Helper):
         self.boxes_keys = ConditionProfile()
         self.are_ints = ConditionProfile()
         self.are_floats = ConditionProfile()
+        self.defers = ConditionProfile()
+        self.copies = _Copies(0)
+
+    def keys_on_demand(self, dictionary: Dictionary) -> Any:
+        """`keys`. Closing the gaps that removals left is put off, at a site that has only wanted the first key."""
+        table = dictionary.table
+        if type(table) is HashTable and self.has_gaps.test(dictionary.size < dictionary.count):
+            copies = self.copies.count
+            if self.defers.test(copies >= _COPIES_BEFORE_DEFERRING and dictionary.size > 0):
+                first = self._key(table, _oldest(table, dictionary.edits))
+                return ProxyVector(Deferred(first, dictionary.size, self, dictionary, None), 0, dictionary.size)
+            if 0 <= copies < _COPIES_BEFORE_DEFERRING:
+                self.copies.count = copies + 1
+        return self.keys(dictionary)
+
+    @boundary
+    def make(self, dictionary: Dictionary) -> Any:
+        """For a `Deferred` of which more than the first key was wanted after all."""
+        self.copies.count = -1
+        return self.keys(dictionary)
+
+    def _key(self, table: HashTable, entry: int) -> Any:
+        return table.keys[entry] if self.boxes_keys.test(len(table.keys) > 0) else table.hashes[entry]
 
     def keys(self, dictionary: Dictionary) -> Any:
         """Keys are only ever appended, so a vector can be a window on them."""
         dictionary = self.form.flat(dictionary)
         table = dictionary.table
         if self.form.is_chain(table) or self.has_gaps.test(dictionary.size < dictionary.count):
-            if INTERPRETING and dictionary.count > _MOST_INTERPRETED:
-                return _vector(dictionary.keys())
             return self._keys(self._compacted(dictionary), dictionary.size)
         return self._keys(table, dictionary.size)
 
@@ -46,8 +82,6 @@ class Columns(Helper):
             newest = self._values(table, dictionary.size)
             if not self.is_old.test(table.edits != dictionary.edits):
                 return newest
-        if INTERPRETING and dictionary.count > _MOST_INTERPRETED:
-            return _vector(dictionary.values())
         return self._values(self._compacted(dictionary), dictionary.size)
 
     def _compacted(self, dictionary: Dictionary) -> HashTable:
@@ -72,6 +106,81 @@ def _prefix(source: Any, target: Any) -> Any:
     return target
 
 
-def _vector(column: Any) -> Any:
-    cls = ObjectVector if type(column) is list else IntVector if column.typecode == "q" else FloatVector
-    return cls(column, 0, len(column))
+@inline
+def _oldest(table: HashTable, edits: int) -> int:
+    """The first entry of the version that has seen this many edits, which is not empty."""
+    entry = table.oldest
+    is_newest = table.edits == edits  # tested after the read, in case another thread goes further
+    if not is_newest:
+        entry = 0
+    while 0 < table.removed[entry] <= edits:
+        entry += 1
+    if is_newest:
+        table.oldest = entry
+    return entry
+
+
+class _Walk(Loop):
+    """A loop over the keys and the values of a dictionary."""
+
+    def __init__(self, place: Place) -> None:
+        super().__init__(place.root, place.location)
+        self.columns = Columns(place)
+        self.classes = ClassProfile()
+
+    def element(self, vector: Any, index: int) -> Any:
+        self.classes.note(vector)
+        return peek(vector.items, index)
+
+
+class EqualEntries(_Walk):
+    """The rule of equality for two dictionaries, whatever their order."""
+
+    def __init__(self, rules: Rules, *_: type) -> None:
+        super().__init__(rules.place)
+        self.reader = Reader(rules.place)
+        self.values = rules.for_part()
+
+    def same(self, left: Dictionary, right: Dictionary, depth: int = 0) -> Any:
+        assume_class(left, Dictionary)
+        assume_class(right, Dictionary)
+        if left.size != right.size or left.size == 0:
+            return left.size == right.size
+        return self.run((self.columns.keys(left), self.columns.values(left), right, depth, 0, True))[5]
+
+    same_deep = same
+
+    def step(self, state: State) -> tuple[bool, State]:
+        keys, values, right, depth, index, answer = state
+        assume_class(right, Dictionary)
+        other = self.reader.read(right, self.element(keys, index), ABSENT)
+        if other is ABSENT:
+            return False, (keys, values, right, depth, index, False)
+        answer = self.values.same_too(answer, self.element(values, index), other, depth)
+        return holds(answer) and index + 1 < right.size, (keys, values, right, depth, index + 1, answer)
+
+
+class HashedEntries(_Walk):
+    """The hash of a dictionary, whatever its order."""
+
+    def __init__(self, place: Place, _: type) -> None:
+        super().__init__(place)
+        self.keys = Hasher(place, nested=True)
+        self.values = Hasher(place, nested=True)
+
+    def hash(self, dictionary: Dictionary, depth: int = 0) -> int:
+        assume_class(dictionary, Dictionary)
+        size = dictionary.size
+        if size == 0:
+            return 0
+        return self.run((self.columns.keys(dictionary), self.columns.values(dictionary), depth, size, size))[4]
+
+    def step(self, state: State) -> tuple[bool, State]:
+        keys, values, depth, left, code = state
+        left -= 1
+        of_key = combine(GOLDEN, self.keys.hash(self.element(keys, left), depth))
+        code ^= combine(of_key, self.values.hash(self.element(values, left), depth))
+        return left > 0, (keys, values, depth, left, code)
+
+
+COLLECTIONS[Dictionary] = EqualEntries, HashedEntries

@@ -2,26 +2,38 @@
 
 from __future__ import annotations
 
-from interp.builtins.dictionaries.copies import BOXED_KEYS, EDITS, OMIT, REMOVALS, Copy, kind_of
+from interp.builtins.dictionaries.copies import Copy
 from interp.builtins.dictionaries.hash_tables import (
     Prober,
+    Reader,
     Values,
     claim,
     is_pending,
-    is_word,
-    overlays,
+    no_such_key,
     tag_of,
-    word_of,
 )
 from interp.builtins.dictionaries.listing import Columns
-from interp.framework.arrays import NO_FLOATS, NO_INTS, NO_OBJECTS, peek
+from interp.framework.arrays import NO_FLOATS, NO_INTS, NO_OBJECTS
 from interp.framework.directives import allocated, assume_class, inline, pure
-from interp.framework.loops import Loop
-from interp.framework.nodes import BranchProfile, ClassProfile, ConditionProfile
+from interp.framework.nodes import BranchProfile, ConditionProfile
 from interp.nodes.primitives import Raw, Suspended, TailForcer, builtin
 from interp.nodes.sites import Place
-from interp.values.dictionaries import EMPTY, LONGEST_CHAIN, VACATED, Binding, Dictionary, HashTable, frozen_table
-from interp.values.functions import Marker
+from interp.values.dictionaries import (
+    BOXED_KEYS,
+    EDITS,
+    EMPTY,
+    LONGEST_CHAIN,
+    OMIT,
+    REMOVALS,
+    VACATED,
+    Binding,
+    Dictionary,
+    HashTable,
+    frozen_table,
+    is_word,
+    kind_of,
+    word_of,
+)
 from interp.values.text import Rope, flatten
 from interp.values.vectors import FloatVector, IntVector, ObjectVector
 
@@ -30,50 +42,13 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
 
-    from interp.builtins.comparison.equality import Rules
     from interp.nodes.world import World
 
-ABSENT = Marker("absent")
 
 SMALLEST_OVERLAID = 2048
 """A smaller dictionary is copied in less time than a few uses of an overlay take."""
 
 _FEW_GAPS = 64
-
-
-class Reader(Prober):
-    """Gives a key's value. Subclasses say what stands in for a missing one."""
-
-    def __init__(self, place: Place) -> None:
-        super().__init__(place)
-        self.values = Values()
-        self.is_present = ConditionProfile()
-        self.is_bound = ConditionProfile()
-        self.was_displaced = ConditionProfile()
-
-    def read(self, asked: Dictionary, key: Any, fallback: Any) -> Any:
-        dictionary = self.form.answering(asked, key)
-        table = dictionary.table
-        if self.form.is_chain(table):
-            binding = self.search(table, key)[1]
-            if not self.is_bound.test(binding is not None):
-                return self.missing(asked, key, fallback)
-            assume_class(binding, Binding)
-            return binding.value
-        code, _, entry = self.probe(table, key)
-        if self.is_present.test(0 <= entry < dictionary.count):
-            value = self.values.read(table, entry)
-            edit = self.later_edit(table, dictionary, key, code)
-            if not self.was_displaced.test(edit >= 0):
-                return value
-        else:
-            edit = self.later_edit(table, dictionary, key, code)
-            if not self.was_displaced.test(edit >= 0):
-                return self.missing(asked, key, fallback)
-        return self.values.read(table, len(table.hashes) + edit)
-
-    def missing(self, dictionary: Dictionary, key: Any, fallback: Any) -> Any:
-        return fallback
 
 
 class StrictReader(Reader):
@@ -93,18 +68,20 @@ class DefaultingReader(Reader):
         return self.forcer.force(fallback)
 
 
-@inline
-def no_such_key(world: World, dictionary: Dictionary, key: Any) -> Any:
-    return world.error_of("Errors.No_Such_Key.No_Such_Key.Error", (dictionary, key))
+@pure
+def overlays() -> Any:
+    """The module, which few programs need."""
+    from interp.builtins.dictionaries import overlays
+
+    return overlays
 
 
 class Writer(Prober):
     """Makes the next version: with one more binding, or in place, or else in a table of its own."""
 
-    may_overlay = True
-
-    def __init__(self, place: Place) -> None:
+    def __init__(self, place: Place, may_overlay: bool = True) -> None:
         super().__init__(place)
+        self.may_overlay = may_overlay
         self.values = Values()
         self.copy = Copy(place)
         self.is_present = ConditionProfile()
@@ -164,7 +141,7 @@ class Writer(Prober):
         return self.branches.test(table.changes != dictionary.count + dictionary.edits)
 
     def _insert_over(self, dictionary: Dictionary, key: Any, value: Any, replace: bool) -> Dictionary:
-        changed = overlays().inserted(self.place.world, dictionary, key, value, replace)
+        changed = overlays().inserted(self.place.world, Writer, dictionary, key, value, replace)
         assume_class(changed, Dictionary)
         return changed
 
@@ -197,7 +174,7 @@ class Writer(Prober):
 
     def remove(self, dictionary: Dictionary, key: Any) -> Any:
         if self.form.is_overlaid(dictionary) and is_pending(dictionary.table):
-            return overlays().removed(self.place.world, dictionary, key)
+            return overlays().removed(self.place.world, Writer, dictionary, key)
         dictionary = self.form.flat(dictionary)
         table, count, edits, size = dictionary.table, dictionary.count, dictionary.edits, dictionary.size
         if self.form.is_chain(table):
@@ -214,7 +191,7 @@ class Writer(Prober):
         if entry < 0:
             return no_such_key(self.place.world, dictionary, key)
         if self._is_large_branch(dictionary):
-            return overlays().removed(self.place.world, dictionary, key)
+            return overlays().removed(self.place.world, Writer, dictionary, key)
         return Dictionary(self.copy.table_for(dictionary, entry, code, EDITS | REMOVALS | OMIT), size - 1, 0, size - 1)
 
 
@@ -223,38 +200,6 @@ def _may_leave_gap(dictionary: Dictionary, table: HashTable) -> bool:
     """A table that is mostly gaps is copied, so that listing a dictionary costs its size and not what it once held."""
     is_dense = dictionary.count <= 8 * dictionary.size + _FEW_GAPS
     return is_dense and dictionary.edits < len(table.log) and len(table.removed) > 0
-
-
-class Entries(Loop):
-    """The rule of equality for two dictionaries, whatever their order."""
-
-    def __init__(self, rules: Rules, *_: type) -> None:
-        super().__init__(rules.place.root, rules.place.location)
-        self.columns = Columns(rules.place)
-        self.reader = Reader(rules.place)
-        self.values = rules.for_part()
-        self.classes = ClassProfile()
-
-    def same(self, left: Dictionary, right: Dictionary, depth: int = 0) -> bool:
-        assume_class(left, Dictionary)
-        assume_class(right, Dictionary)
-        if left.size != right.size or left.size == 0:
-            return left.size == right.size
-        return self.run((self.columns.keys(left), self.columns.values(left), right, depth, 0))[4] == left.size
-
-    same_deep = same
-
-    def step(self, state: tuple[Any, ...]) -> tuple[bool, tuple[Any, ...]]:
-        keys, values, right, depth, index = state
-        assume_class(right, Dictionary)
-        other = self.reader.read(right, self._element(keys, index), ABSENT)
-        if other is ABSENT or not self.values.same(self._element(values, index), other, depth):
-            return False, state
-        return index + 1 < right.size, (keys, values, right, depth, index + 1)
-
-    def _element(self, vector: Any, index: int) -> Any:
-        self.classes.note(vector)
-        return peek(vector.items, index)
 
 
 @builtin
@@ -314,7 +259,7 @@ def remove(writer: Writer, dictionary: Dictionary, key: object) -> object:
 @builtin
 @inline
 def keys(columns: Columns, dictionary: Dictionary) -> object:
-    return columns.keys(dictionary)
+    return columns.keys_on_demand(dictionary)
 
 
 @builtin
@@ -338,11 +283,6 @@ def with_values(possible: ConditionProfile, dictionary: Dictionary, values: Raw)
     objects = values.items if type(values) is ObjectVector else NO_OBJECTS
     shared = frozen_table((table.slots, table.hashes, table.keys, table.words), (ints, floats, objects))
     return Dictionary(shared, size, 0, size)
-
-
-def look_up(world: World, dictionary: Dictionary, key: Any) -> Any:
-    """A key's value or `ABSENT`, for plain Python."""
-    return world.shared(Reader, lambda: Reader(world.host)).read(dictionary, key, ABSENT)
 
 
 def dictionary_of(world: World, entries: Iterable[tuple[Any, Any]]) -> Dictionary:

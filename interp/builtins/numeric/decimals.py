@@ -11,10 +11,10 @@ from decimal import Context, Decimal
 from functools import lru_cache
 
 from interp.builtins.numeric.arithmetic import MAX_BITS, arithmetic_error
-from interp.builtins.numeric.parsing import parse_error, short_digits
+from interp.builtins.numeric.parsing import parse_error
 from interp.builtins.printing.floats import float_text
 from interp.builtins.printing.integers import decimal_of, exact_context, read_integer
-from interp.framework.directives import INTERPRETING, fits_word, inline
+from interp.framework.directives import fits_word, inline
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
 
@@ -48,12 +48,7 @@ def _context(digits: int, to_even: bool) -> Context:
 
 
 @builtin
-@inline
 def from_text(world: World, text: str) -> object:
-    return Decimal(text) if not INTERPRETING and short_digits(text)[0] > 0 else _from_text(world, text)
-
-
-def _from_text(world: World, text: str) -> object:
     spelling = text.strip()
     try:
         if not spelling.strip("+-.0123456789Ee"):

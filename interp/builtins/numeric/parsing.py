@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from interp.builtins.printing.integers import read_integer
 from interp.framework.arrays import peek
-from interp.framework.directives import INTERPRETING, code_point, ieee_divide, inline, wrapping_add, wrapping_multiply
+from interp.framework.directives import code_point, ieee_divide, inline, wrapping_add, wrapping_multiply
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
 from interp.values.vectors import vector_of
 
-_SHORT = 100
 _DIGITS_IN_WORD, _DIGITS_IN_FLOAT = 18, 15
 _POWERS_OF_TEN = vector_of([float(10**places) for places in range(_DIGITS_IN_FLOAT)])
 
@@ -38,7 +37,7 @@ def _digits_between(text: str, start: int, end: int, number: int) -> int:
 @builtin
 @inline
 def integer(world: World, text: str, radix: int) -> object:
-    if not INTERPRETING and radix == 10 and text.isascii():
+    if radix == 10 and text.isascii():
         start = _sign_length(text)
         if start < len(text) <= _DIGITS_IN_WORD:
             number = _digits_between(text, start, len(text), 0)
@@ -49,8 +48,6 @@ def integer(world: World, text: str, radix: int) -> object:
 
 def _integer(world: World, text: str, radix: int) -> object:
     try:
-        if radix == 10 and len(text) < _SHORT and text.isdigit():
-            return int(text)
         return read_integer(text, radix)
     except ValueError:
         return parse_error(world, text)
@@ -60,17 +57,16 @@ def _integer(world: World, text: str, radix: int) -> object:
 @inline
 def plain_float(text: str) -> object:
     """The value of digits with at most a minus and a point. Any other text gives Nothing: it needs a pattern."""
-    if not INTERPRETING:
-        digits, places = short_digits(text)
-        if digits >= 0:
-            # The digits and the power of ten are both exact as floats, so their quotient is rounded correctly.
-            number = ieee_divide(float(digits), peek(_POWERS_OF_TEN.items, places))
-            return -number if _sign_length(text) > 0 else number
-    return _plain_float(text)
+    digits, places = _short_digits(text)
+    if digits < 0:
+        return _plain_float(text)
+    # The digits and the power of ten are both exact as floats, so their quotient is rounded correctly.
+    number = ieee_divide(float(digits), peek(_POWERS_OF_TEN.items, places))
+    return -number if _sign_length(text) > 0 else number
 
 
 @inline
-def short_digits(text: str) -> tuple[int, int]:
+def _short_digits(text: str) -> tuple[int, int]:
     """A few digits with at most a minus and a point, as one number, and how many follow the point. Otherwise -1."""
     if text.isascii() and len(text) <= _DIGITS_IN_FLOAT:
         start, point = _sign_length(text), text.find(".")

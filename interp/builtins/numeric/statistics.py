@@ -13,8 +13,8 @@ from interp.builtins.numeric.arithmetic import to_float
 from interp.builtins.printing.printer import display
 from interp.builtins.vectors.bulk import blank_like, element
 from interp.builtins.vectors.reading import is_unboxed
-from interp.framework.directives import INTERPRETING, fits_word, ieee_divide, inline
-from interp.nodes.primitives import builtin
+from interp.framework.directives import fits_word, ieee_divide, inline
+from interp.nodes.primitives import builtin, bulk
 from interp.nodes.world import World
 from interp.values.errors import DataflowError, Warned
 from interp.values.vectors import FloatVector, IntVector, Vector, vector_of
@@ -150,10 +150,11 @@ def _summaries(name: str, population: bool, numbers: Sequence[Any]) -> Iterator[
 
 
 @builtin
+@bulk("data")
 @inline
 def summarize(world: World, data: Vector, name: str, population: bool, running: bool) -> object:
     """The statistic with this constructor's name: of all the data, or of each prefix of it."""
-    if not INTERPRETING and is_unboxed(data):
+    if is_unboxed(data):
         if not running and name in ("Sum", "Mean", "Count"):
             return _of_total(data, name)
         totals = _running_totals(data) if running and name == "Sum" else None
@@ -206,10 +207,11 @@ def _summarize(world: World, data: Vector, name: str, population: bool, running:
 
 
 @builtin
+@bulk("data")
 @inline
 def extreme_number(data: Vector, greatest: bool) -> object:
     """Nothing, unless the data are numbers."""
-    if INTERPRETING or not is_unboxed(data) or data.length == 0:
+    if not is_unboxed(data) or data.length == 0:
         return _extreme_number(data, greatest)
     best = element(data, 0)
     index = 1

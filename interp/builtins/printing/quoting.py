@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from interp.framework.directives import INTERPRETING, code_point, inline
+from interp.framework.directives import code_point, inline
 
 _LONGEST_SCANNED = 64
 _ESCAPES = tuple(zip("\\'\n\t\r\0\a\b\f\v\x1b", ["\\" + letter for letter in "\\'ntr0abfve"], strict=True))
@@ -19,7 +19,7 @@ def quoted(text: str) -> str:
 @inline
 def literal(text: str) -> str:
     """`quoted`, with no call for a short text that needs no escape."""
-    if INTERPRETING or len(text) > _LONGEST_SCANNED:
+    if len(text) > _LONGEST_SCANNED:
         return quoted(text)
     offset = 0
     while offset < len(text):

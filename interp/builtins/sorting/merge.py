@@ -7,11 +7,11 @@ from array import array
 from interp.framework.arrays import IntArray, ObjectArray, copy_items, peek
 from interp.framework.directives import assume_class, boundary, inline
 from interp.framework.loops import Loop
-from interp.framework.nodes import BranchProfile
+from interp.framework.nodes import BranchProfile, ConditionProfile
 from interp.framework.records import Record, record
 from interp.nodes.primitives import Caller, Helper, Raw, builtin
 from interp.nodes.sites import Place
-from interp.values.errors import DataflowError, Warned, gather_warnings, with_warnings
+from interp.values.errors import DataflowError, gathered, with_warnings
 from interp.values.vectors import IntVector, Vector
 
 TYPE_CHECKING = False
@@ -43,6 +43,7 @@ class Merge(Loop, Helper):
         Loop.__init__(self, place.root, place.root.owner.location)
         self.world = place.world
         self.caller = Caller(place)
+        self.is_warned = ConditionProfile()
         self.warned = BranchProfile()
         self.failed = BranchProfile()
         self.less = self.world.atom("Data.Ordering.Ordering.Less")
@@ -54,10 +55,7 @@ class Merge(Loop, Helper):
         assume_class(job, Job)
         first, second = job.order[left], job.order[right]
         answer = self.caller.call(compare, (peek(job.keys, first), peek(job.keys, second)))
-        if type(answer) is Warned:
-            self.warned.enter()
-            job.warnings = gather_warnings(job.warnings, answer)
-            answer = answer.value
+        answer = gathered(self.is_warned, job, answer)
         if answer is self.greater:
             job.order[out] = second
             right += 1

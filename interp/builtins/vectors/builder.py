@@ -24,7 +24,7 @@ from interp.framework.records import Count, Record, record
 from interp.nodes.primitives import Helper, Outlined, Raw, builtin
 from interp.nodes.sites import Place
 from interp.nodes.world import World
-from interp.values.errors import DataflowError, Warned, gather_warnings
+from interp.values.errors import DataflowError, Warned, gathered
 from interp.values.vectors import FloatVector, IntVector, ObjectVector, Vector
 
 TYPE_CHECKING = False
@@ -118,8 +118,8 @@ class Appender(Helper):
                 storage.floats[length] = item
                 storage.length = length + 1
                 return
-        elif self.is_warned.test(type(item) is Warned):
-            storage.warnings = gather_warnings(storage.warnings, item)
+        else:
+            gathered(self.is_warned, storage, item)
         if self.fits_boxed.test(length < len(storage.objects)):
             storage.objects[length] = item
             storage.length = length + 1

@@ -1,14 +1,13 @@
-"""Operations on a whole vector that keep its storage. Interpreted they run in C, and compiled most are loops."""
+"""Operations on a whole vector that keep its storage."""
 
 from __future__ import annotations
 
 from array import array
-from itertools import compress
 
 from interp.framework.arrays import new_floats, new_ints, new_objects, peek
-from interp.framework.directives import INTERPRETING, assume_class, fits_word, inline
+from interp.framework.directives import assume_class, fits_word, inline
 from interp.framework.nodes import ConditionProfile
-from interp.nodes.primitives import builtin
+from interp.nodes.primitives import builtin, bulk
 from interp.nodes.world import World
 from interp.values.capacity import SURELY_FITS, fits_in_memory
 from interp.values.errors import Warned
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
 
-_LONGEST_FILLED = 256
 _LONGEST_COMPARED = 16
 
 
@@ -90,33 +88,22 @@ def simple_key(keys: Vector, index: int) -> Any:
 
 @builtin
 @inline
-def repeat(world: World, short: ConditionProfile, length: int, item: object) -> object:
-    if not short.test(0 <= length <= _LONGEST_FILLED) or INTERPRETING:
-        return _repeat_in_c(world, length, item)
+def repeat(world: World, long: ConditionProfile, length: int, item: object) -> object:
+    if long.test(length > SURELY_FITS):
+        error = refusal(world, length)
+        if error is not None:
+            return error
     if type(item) is int and fits_word(item):
-        return IntVector(_filled(new_ints(length), item), 0, length)
+        return IntVector(_repeated(new_ints(1), item, length), 0, length)
     if type(item) is float:
-        return FloatVector(_filled(new_floats(length), item), 0, length)
-    return ObjectVector(_filled(new_objects(length), item), 0, length)
+        return FloatVector(_repeated(new_floats(1), item, length), 0, length)
+    return ObjectVector(_repeated(new_objects(1), item, length), 0, length)
 
 
 @inline
-def _filled(items: Any, item: Any) -> Any:
-    index = 0
-    while index < len(items):
-        items[index] = item
-        index += 1
-    return items
-
-
-def _repeat_in_c(world: World, length: int, item: object) -> object:
-    if length > SURELY_FITS and (error := refusal(world, length)):
-        return error
-    if type(item) is int and fits_word(item):
-        return IntVector(array("q", (item,)) * length, 0, length)
-    if type(item) is float:
-        return FloatVector(array("d", (item,)) * length, 0, length)
-    return ObjectVector([item] * length, 0, length)
+def _repeated(one: Any, item: Any, length: int) -> Any:
+    one[0] = item
+    return one * length
 
 
 def refusal(world: World, length: int) -> object:
@@ -133,12 +120,14 @@ def too_long(world: World, message: str, length: int) -> object:
 
 
 @builtin
+@bulk("length")
 @inline
-def progression(world: World, small: ConditionProfile, start: int, step: int, length: int) -> object:
+def progression(world: World, usual: ConditionProfile, start: int, step: int, length: int) -> object:
     """`length` integers, `step` apart."""
-    is_small = small.test(length < SURELY_FITS and fits_word(start) and fits_word(start + step * length))
-    if INTERPRETING or not is_small:
-        return _progression_in_c(world, start, step, length)
+    if not usual.test(length < SURELY_FITS and fits_word(start) and fits_word(start + step * length)):
+        other = _unless_words(world, start, step, length)
+        if other is not None:
+            return other
     items = new_ints(length)
     index = 0
     while index < length:
@@ -147,37 +136,26 @@ def progression(world: World, small: ConditionProfile, start: int, step: int, le
     return IntVector(items, 0, length)
 
 
-def _progression_in_c(world: World, start: int, step: int, length: int) -> object:
-    numbers = range(start, start + step * length, step)
+def _unless_words(world: World, start: int, step: int, length: int) -> object:
+    """The error for a progression that is too long, the vector for one that needs boxes, or else None."""
+    end = start + step * length
     if length > SURELY_FITS and (error := refusal(world, length)):
         return error
-    if not (fits_word(start) and fits_word(numbers.stop)):
-        return vector_of(numbers)
-    items = new_ints(length)
-    # An array is made faster from a list than from an iterator, and short lists keep the peak of memory low.
-    for at in range(0, length, 4096):
-        items[at : at + 4096] = array("q", list(numbers[at : at + 4096]))
-    return IntVector(items, 0, length)
+    return None if fits_word(start) and fits_word(end) else vector_of(range(start, end, step))
 
 
 @builtin
+@bulk("length")
 @inline
 def stepped(vector: Vector, start: int, step: int, length: int) -> object:
     """`length` elements, `step` apart. All lie in the vector."""
-    if INTERPRETING:
-        return _stepped_in_c(vector, vector.start + start, step, length)
     result = blank_like(vector, length)
+    source, target, first = vector.items, result.items, vector.start + start
     index = 0
     while index < length:
-        result.items[index] = element(vector, start + index * step)
+        target[index] = peek(source, first + index * step)
         index += 1
     return result
-
-
-def _stepped_in_c(vector: Vector, start: int, step: int, length: int) -> object:
-    end = start + step * length
-    items = vector.items[start : end if end >= 0 else None : step] if length else vector.items[:0]
-    return ObjectVector(list(items), 0, length) if type(items) is tuple else type(vector)(items, 0, length)
 
 
 @builtin
@@ -193,32 +171,28 @@ def joined_whole(possible: ConditionProfile, left: Vector, right: Vector) -> obj
 
 
 @builtin
+@bulk("indices")
 @inline
 def pick(vector: Vector, indices: Vector) -> object:
-    if INTERPRETING:
-        if 4 * indices.length < vector.length:
-            return stored_like(vector, [vector.items[vector.start + index] for index in indices.values()])
-        return stored_like(vector, map(vector.values().__getitem__, indices.values()))
     result = blank_like(vector, indices.length)
-    at = 0
+    source, target, at = vector.items, result.items, 0
     while at < indices.length:
-        result.items[at] = element(vector, _index_at(indices, at))
+        target[at] = peek(source, vector.start + _index_at(indices, at))
         at += 1
     return result
 
 
 @inline
 def _index_at(indices: Vector, at: int) -> int:
-    index = element(indices, at)
+    index = peek(indices.items, indices.start + at)
     assume_class(index, int)
     return index
 
 
 @builtin
+@bulk("vector")
 @inline
 def omit(vector: Vector, indices: Vector) -> object:
-    if INTERPRETING:
-        return _omit_in_c(vector, indices)
     marks = new_ints(vector.length)
     at = 0
     while at < indices.length:
@@ -231,13 +205,6 @@ def omit(vector: Vector, indices: Vector) -> object:
             count += 1
         index += 1
     return pick(vector, IntVector(marks, 0, count))
-
-
-def _omit_in_c(vector: Vector, indices: Vector) -> object:
-    kept = bytearray(b"\1") * vector.length
-    for index in indices.values():
-        kept[index] = 0
-    return stored_like(vector, compress(vector.values(), kept))
 
 
 @builtin
@@ -258,8 +225,8 @@ def distinct(short: ConditionProfile, vector: Vector, keys: Vector) -> object:
     if keys.length > 0 and isinstance(element(keys, 0), Atom):
         return None
     is_short = type(keys) is not FloatVector and short.test(keys.length <= _LONGEST_COMPARED)
-    if INTERPRETING or not (is_short and are_simple_keys(keys)):
-        return _distinct_in_c(vector, keys)
+    if not (is_short and are_simple_keys(keys)):
+        return _distinct_by_hash(vector, keys)
     firsts = new_ints(keys.length)
     index = count = 0
     while index < keys.length:
@@ -273,7 +240,7 @@ def distinct(short: ConditionProfile, vector: Vector, keys: Vector) -> object:
     return pick(vector, IntVector(firsts, 0, count))
 
 
-def _distinct_in_c(vector: Vector, keys: Vector) -> object:
+def _distinct_by_hash(vector: Vector, keys: Vector) -> object:
     values, classes = plain_values(keys)
     if not (classes <= {int} or (classes == {str} and all(map(str.isascii, values)))):
         return None

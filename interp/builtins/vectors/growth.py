@@ -1,23 +1,21 @@
 """Adding a few elements to a long vector, so that a fold of `all + [item]` takes linear time.
 
-The result gets an array with room to spare, in which the cell after its window holds a *mark*. Whoever finds a mark
-there may write on from it. Any later `+` on the same vector finds an element instead, and so copies. An array of
-numbers is marked by a number drawn at random, which lies in no window and so cannot be known to a program.
+The result gets an array with room to spare, and says so in `has_count`: the last cell of such an array counts the
+cells in use. The vector whose window ends there may write on. Any later `+` on the same vector finds a higher
+count, and copies.
 """
 
 from __future__ import annotations
 
-import os
 from array import array
 
 from interp.builtins.vectors.bulk import blank_like, element
 from interp.framework.arrays import copy_items, peek
 from interp.framework.directives import assume_class, boundary, fits_word, inline
 from interp.framework.nodes import ConditionProfile, InlineCache, Node
-from interp.framework.records import Record
+from interp.framework.records import Count, Record, record
 from interp.nodes.primitives import Helper, builtin
 from interp.nodes.sites import Place
-from interp.values.functions import Marker
 from interp.values.text import Rope
 from interp.values.vectors import FloatVector, IntVector, ObjectVector, ProxyVector, Vector
 
@@ -30,22 +28,28 @@ _FEW = 16
 _LEVELS_SEARCHED = 4
 _LEAVES = (int, float, bool, str, type(None), Rope, array)
 
-_INT_MARK = array("q", [int.from_bytes(os.urandom(8), "little", signed=True) | 1 << 62])
-_FLOAT_MARK = array("d", [_INT_MARK[0] * 2.0**-900])
-_OBJECT_MARK = Marker("room")
+
+@record
+class _Count(Record):
+    """The last cell of an array of references."""
+
+    used: Count
+
+    mutable = ("used",)
 
 
-class Harmless(Node):
-    """Finds values that surely do not lead to an array of references.
+class Acyclic(Node):
+    """Proves that a value holds no array of references, by looking a few `levels` into it.
 
-    Only those are written into one that a vector has already: a cycle would outlive the values of a pure program.
+    Only such a value is written into an array that is already in use. Any other might hold that very array, and the
+    cycle would then wait for the collector.
     """
 
     def __init__(self, levels: int) -> None:
         self.levels = levels
         self.rules = InlineCache(self._rule)
 
-    def is_so(self, value: Any) -> bool:
+    def cannot_form_cycle(self, value: Any) -> bool:
         return self.rules[type(value)](value)
 
     @boundary
@@ -53,9 +57,9 @@ class Harmless(Node):
         if cls in _LEAVES:
             return _always
         if self.levels > 0 and cls is tuple:
-            return _Items(self.levels - 1).are_so
+            return _Items(self.levels - 1).cannot_form_cycle
         if self.levels > 0 and issubclass(cls, Record) and not any(field.mutable for field in cls.layout):
-            return _Fields(cls, self.levels - 1).are_so
+            return _Fields(cls, self.levels - 1).cannot_form_cycle
         return _never
 
 
@@ -72,24 +76,24 @@ def _never(_: object) -> bool:
 class _Fields(Node):
     def __init__(self, cls: Any, levels: int) -> None:
         self.read = cls.fields
-        self.parts = tuple([(at, Harmless(levels)) for at, field in enumerate(cls.layout) if field.kind is object])
+        self.parts = tuple([(at, Acyclic(levels)) for at, field in enumerate(cls.layout) if field.kind is object])
 
-    def are_so(self, record: Any) -> bool:
+    def cannot_form_cycle(self, record: Any) -> bool:
         fields = self.read(record)
-        for at, harmless in self.parts:
-            if not harmless.is_so(fields[at]):
+        for at, acyclic in self.parts:
+            if not acyclic.cannot_form_cycle(fields[at]):
                 return False
         return True
 
 
 class _Items(Node):
     def __init__(self, levels: int) -> None:
-        self.harmless = Harmless(levels)
+        self.acyclic = Acyclic(levels)
 
-    def are_so(self, items: Any) -> bool:
+    def cannot_form_cycle(self, items: Any) -> bool:
         assume_class(items, tuple)
         at = 0
-        while at < len(items) and self.harmless.is_so(peek(items, at)):
+        while at < len(items) and self.acyclic.cannot_form_cycle(peek(items, at)):
             at += 1
         return at == len(items)
 
@@ -99,7 +103,7 @@ class Grower(Helper):
         self.is_lopsided = ConditionProfile()
         self.has_empty = ConditionProfile()
         self.fits = ConditionProfile()
-        self.harmless = Harmless(_LEVELS_SEARCHED)
+        self.acyclic = Acyclic(_LEVELS_SEARCHED)
 
     def grow(self, left: Any, right: Any) -> Any:
         if self.has_empty.test(left.length == 0 or right.length == 0):
@@ -116,36 +120,42 @@ class Grower(Helper):
                 return None
             at += 1
         items, start, length = left.items, left.start, left.length + right.length
-        if start + length >= len(items) or not _claim(left):
+        if not (left.has_count and start + length < len(items) and _claim(left, start + length)):
             items, start = blank_like(left, length + (length >> 2)).items, 0
             copy_items(left.items, left.start, items, 0, left.length)
+            items[len(items) - 1] = _Count(length) if type(left) is ObjectVector else _as_number(left, length)
         at = 0
         while at < right.length:
             items[start + left.length + at] = element(right, at)
             at += 1
-        items[start + length] = _mark_for(left)
-        return type(left)(items, start, length)
+        return type(left)(items, start, length, True)
 
     def _may_join(self, vector: Vector, item: Any) -> bool:
         if type(vector) is IntVector:
             return type(item) is int and fits_word(item)
-        return type(item) is float if type(vector) is FloatVector else self.harmless.is_so(item)
+        return type(item) is float if type(vector) is FloatVector else self.acyclic.cannot_form_cycle(item)
 
 
 @inline
-def _mark_for(vector: Vector) -> Any:
+def _as_number(vector: Vector, count: int) -> Any:
+    return float(count) if type(vector) is FloatVector else count
+
+
+@inline
+def _claim(vector: Vector, end: int) -> bool:
+    """Takes the cells from a window's end up to `end`. With no call between the test and the store, no thread runs."""
+    items, last, own = vector.items, len(vector.items) - 1, vector.start + vector.length
     if type(vector) is ObjectVector:
-        return _OBJECT_MARK
-    return _INT_MARK[0] if type(vector) is IntVector else _FLOAT_MARK[0]
-
-
-@inline
-def _claim(vector: Vector) -> bool:
-    """Takes the mark after a window, if it has one. With no call between the test and the store, no thread runs."""
-    items, end, mark = vector.items, vector.start + vector.length, _mark_for(vector)
-    if items[end] is not mark if type(vector) is ObjectVector else items[end] != mark:
-        return False
-    items[end] = items[vector.start]
+        count = items[last]
+        assume_class(count, _Count)
+        if count.used != own:
+            return False
+        count.used = end
+    else:
+        number = _as_number(vector, end)
+        if items[last] != own:
+            return False
+        items[last] = number
     return True
 
 

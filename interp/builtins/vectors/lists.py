@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from interp.framework.directives import allocated, amend, inline
-from interp.framework.nodes import BranchProfile, ClassProfile, ConditionProfile
+from interp.framework.nodes import ClassProfile, ConditionProfile
 from interp.framework.records import Record, record
 from interp.nodes.primitives import Helper, Raw, builtin
 from interp.nodes.sites import Place
-from interp.values.errors import Warned, gather_warnings
+from interp.values.errors import Warned, gathered
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,14 +31,11 @@ class Joiner(Helper):
     def __init__(self, place: Place) -> None:
         super().__init__(place)
         self.layouts = ClassProfile()
-        self.is_warned = BranchProfile()
+        self.is_warned = ConditionProfile()
 
     def append(self, builder: ListBuilder, cell: Any) -> None:
-        if type(cell) is Warned:
-            self.is_warned.enter()
-            builder.warnings = gather_warnings(builder.warnings, cell)
-            cell = cell.value
-        last, cell = builder.last, allocated(cell)
+        cell = allocated(gathered(self.is_warned, builder, cell))
+        last = builder.last
         if last is None:
             builder.first = cell
         else:

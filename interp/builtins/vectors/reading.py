@@ -3,12 +3,21 @@
 from __future__ import annotations
 
 from interp.framework.arrays import peek
-from interp.framework.directives import INTERPRETING, inline, wrapping_add
+from interp.framework.directives import inline, wrapping_add
 from interp.framework.nodes import BranchProfile, ConditionProfile
-from interp.nodes.primitives import Raw, builtin
+from interp.nodes.primitives import Raw, builtin, bulk
 from interp.nodes.world import World
 from interp.values.errors import DataflowError, Panic, Warned
-from interp.values.vectors import Array, FloatVector, IntVector, TupleVector, Vector
+from interp.values.vectors import (
+    Array,
+    Deferred,
+    FloatVector,
+    IntVector,
+    ObjectVector,
+    ProxyVector,
+    TupleVector,
+    Vector,
+)
 
 
 @builtin
@@ -21,6 +30,8 @@ def length(vector: Vector) -> int:
 @inline
 def at(world: World, from_end: BranchProfile, outside: BranchProfile, vector: Vector, index: int) -> object:
     if 0 <= index < vector.length:
+        if type(vector) is ProxyVector and type(vector.items) is Deferred:
+            return Deferred.at(vector.items, vector.start + index)
         return peek(vector.items, wrapping_add(vector.start, index))
     from_end.enter()
     if -vector.length <= index < 0:
@@ -35,6 +46,8 @@ def slice(vector: Vector, start: int, end: int) -> object:
     """The elements from `start` up to `end`, both clamped. Nothing is copied."""
     start = min(max(start, 0), vector.length)
     window = (vector.items, vector.start + start, min(max(end, start), vector.length) - start)
+    if type(vector) is IntVector or type(vector) is FloatVector or type(vector) is ObjectVector:
+        return type(vector)(*(window + (vector.has_count,)))
     return TupleVector(*window) if type(vector.items) is tuple else type(vector)(*window)
 
 
@@ -63,23 +76,15 @@ def can_scan(vector: Vector, item: Raw) -> bool:
 
 
 @builtin
+@bulk("vector")
 @inline
 def scan(vector: Vector, number: int | float, start: int) -> object:
     """Where a number first occurs in unboxed storage of its kind, from `start` on."""
-    if INTERPRETING:
-        return _scan_in_c(vector, number, start)
     while start < vector.length:
         if peek(vector.items, vector.start + start) == number:
             return start
         start += 1
     return None
-
-
-def _scan_in_c(vector: Vector, number: float, start: int) -> object:
-    try:
-        return vector.items.index(number, vector.start + start, vector.start + vector.length) - vector.start
-    except ValueError:
-        return None
 
 
 @builtin

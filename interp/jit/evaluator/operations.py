@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 from interp.framework import directives
 from interp.framework.annotations import function_annotations
+from interp.framework.records import with_defaults
 from interp.framework.stack import GuestError
 from interp.jit.escape import merges
 from interp.jit.escape.heap import Heap, is_record, scalar_kind
@@ -123,8 +124,8 @@ class Operations:
         cls = type(function)
         if cls is FunctionType and "reads" in function.__dict__:
             return INTRINSICS["fields"](self, function.reads, *arguments)
-        if is_record(function) and len(arguments) == len(function.layout):
-            return INTRINSICS["record"](self, function, *arguments)
+        if is_record(function) and (values := with_defaults(function, arguments)) is not None:
+            return INTRINSICS["record"](self, function, *values)
         if cls is type and issubclass(function, GuestError) and len(arguments) == 1:
             return Virtual(function, (arguments[0], None), self.ir.path.block)
         if cls is BuiltinFunctionType and type(function.__self__) in _PLAIN_CLASSES - {type(None)}:
