@@ -31,7 +31,7 @@ SHARED = frozenset({int, float, bool, str, type(None)})
 """The classes whose instances are the same value in both languages."""
 
 _BRIEF_SECONDS = 300e-6
-"""Ten times what `with_room` costs. A function whose last call took less goes without."""
+"""Ten times what `with_room` costs. A function whose last call took less is called without it."""
 
 FIRST_ARGUMENT: Any = object()
 """In place of a callee, for a method whose receiver comes with each call."""

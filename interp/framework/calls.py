@@ -60,7 +60,7 @@ class RootNode(Node):
         raise NotImplementedError
 
     def execute_as_unit(self, arguments: tuple[Any, ...]) -> Any:
-        """What is compiled for this root on its own. It may do what a caller would otherwise do with the result."""
+        """What is compiled when this root is not inlined. It may go on to handle its result, such as a tail call."""
         return self.execute(arguments)
 
     def is_unit_result(self, result: object) -> bool:
@@ -79,7 +79,7 @@ class RootNode(Node):
 
     @boundary
     def report_polymorphism(self) -> None:
-        """Says that a node became more general, which may be the doing of this root's callers."""
+        """Says that a node has become polymorphic. This root and its sole callers become candidates for splitting."""
         for target in self._sole_callers():
             target.polluted = True
 
@@ -171,7 +171,7 @@ class CallTarget(Slotted, final=True):
     entry: Entry
     calls: int
     base_cases: int
-    """The warm calls that led to no further one."""
+    """The calls that returned without a recursive call."""
     heat: int
     """Calls, plus credit for work done in loops. Zero is warm, and at `hot_after` the engine is told."""
     hot_after: int
@@ -222,7 +222,7 @@ class CallTarget(Slotted, final=True):
         return result
 
     def is_profiled(self) -> bool:
-        """A recursion on its first way down is not: each compiled frame would deoptimise on the way back."""
+        """False for a recursion that has yet to return: compiled now, each frame would deoptimise on its way back."""
         return self.signature.arguments is not None and (self.signature.result is not None or self.root.has_loop)
 
     def _report_heat(self) -> None:

@@ -124,7 +124,7 @@ class Engine(Stable):
         return self.tiers
 
     def base_tier(self, turns: int = 1, size: int = 0) -> Callable[[tuple[Any, Any]], Any] | None:
-        """Python asks at each call. The answer is None until the program has run long enough to need it.
+        """The way into the base tier, or None until the program has run long enough. Python asks at each call.
 
         Where nothing is cached the wait is long, so there a loop's `turns` since it last asked count as calls.
         `size` is the nodes of a function, or the elements that a builtin is to visit: so many of them count as a call.
@@ -140,7 +140,7 @@ class Engine(Stable):
         return self.base
 
     def consider(self, target: CallTarget) -> None:
-        """Hears that a target has become hot."""
+        """Called when a target has become hot. It compiles now, or adds to the evidence for the next batch."""
         target.heat = 0
         self.work += self.hot_after
         if self.is_eager and (tiers := self.load()) is not None:

@@ -119,4 +119,4 @@ class Layout(type):
 
 
 class Slotted(Stable, metaclass=Layout):
-    """A stable object with a fixed layout. What replaces one of its nodes from outside must keep the old one alive."""
+    """A stable object with a fixed layout. Code that replaces a child node must keep the old one alive."""

@@ -23,7 +23,7 @@ _MAX_VARIANTS = 32
 _BURST_WITH_CODE = 4
 
 BURST = 32
-"""How many turns make a run long enough to be worth entering in the top tier."""
+"""The lower tiers run a loop in bursts of this many turns. A longer run is worth entering in the top tier."""
 
 
 @inline
@@ -44,7 +44,7 @@ class Loop(Node):
 
     calls: int
     heat: int
-    """At zero, a run that is long looks for compiled code."""
+    """Counts up with the turns of long runs. From zero on, such a run looks for top-tier code."""
     burst: int
     is_long: bool
     """The run under way has lasted a burst; or every run counts as long, under a fixed threshold."""
@@ -115,7 +115,7 @@ class Loop(Node):
 
     @boundary
     def skeletons_of(self, state: State) -> tuple[Skeleton, ...]:
-        """What a variant may take for granted. One loop serves every function that its callers pass."""
+        """The key of the compiled variant for a state. A loop has a variant for each function that is passed to it."""
         return tuple([closure_skeleton(value) for value in state])
 
     @boundary
@@ -144,7 +144,7 @@ class Loop(Node):
 
     @boundary
     def hurry(self) -> None:
-        """Has the run under way look for compiled code at its next turn, and later runs soon."""
+        """Makes the current run look for compiled code at its next turn, and later runs after a few turns."""
         self.heat, self.is_long, self.burst = 0, True, min(self.burst, _BURST_WITH_CODE)
 
 

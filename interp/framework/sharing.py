@@ -1,4 +1,4 @@
-"""What a loop may take for granted of a value that it is entered with: its class, and which parts it alone holds.
+"""Skeletons: what a compiled loop may assume of a value on entry. That is its class, and which parts are unshared.
 
 A lazy stream memoises each cell in the one before, so a compiled loop that starts from a real cell would have to
 allocate all the rest. But if nothing else holds that cell, the loop can as well start from a virtual copy.
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     Skeleton = tuple[type, tuple[Any, ...] | None] | None
-    """Nothing; a class; or a class and a skeleton for each field."""
+    """None, which assumes nothing; or a class, with or without a skeleton for each field."""
 
 MOST_PRIVATE = 32
 """How many records one skeleton may take apart."""
@@ -36,7 +36,7 @@ class _Parcel(Record):
 
 @inline
 def hand_over(value: object) -> Any:
-    """An argument that the caller does not keep alive once the callee has `taken` it. The top tier never would."""
+    """Wraps an argument, so that the caller drops it once the callee has `taken` it. The top tier does so anyway."""
     return _Parcel(value) if PROFILING else value
 
 
@@ -50,12 +50,12 @@ def taken(given: Any) -> Any:
 
 
 def closure_skeleton(value: object) -> Skeleton:
-    """A closure's class."""
+    """For a closure, a skeleton that fixes its class. Otherwise None."""
     return (type(value), None) if getattr(type(value), "code", None) else None
 
 
 def private_skeleton(value: Record) -> Skeleton:
-    """The ways from a record, through records that nothing else holds, to mutable ones with code waiting in them."""
+    """The paths from a record to its unforced lazy fields, through records that have one reference each."""
     room = [MOST_PRIVATE]
     skeleton = _skeleton_of(value, room)
     return skeleton if room[0] >= 0 else None

@@ -1,1 +1,1 @@
-"""Syntax tree to resolved, immutable IR."""
+"""Syntax tree to resolved, immutable IR. It may import `syntax`."""

@@ -4,4 +4,6 @@ A frame is a tuple, here called `env`: what the function captured, its arguments
 scope. Binding a variable makes a longer tuple, so frames are immutable and cost compiled code nothing.
 
 A node built for tail position may return a `TailCall`; any other returns a value.
+
+This package may import `values`, `ir` and `framework`. It finds a builtin by name, and imports none.
 """

@@ -40,7 +40,7 @@ class ReadLocal(Node):
 
 
 class Variable(Node):
-    """A variable that might hold a function with nothing left to wait for, which reading calls."""
+    """Reads a variable. If that is a function whose remaining parameters all have defaults, it is called."""
 
     index: int
 
@@ -56,7 +56,7 @@ class Variable(Node):
 
 
 class SuspendVariable(Node):
-    """A `Variable` as a thunk. Only a function that reading would call needs one with code."""
+    """Passes a `Variable` lazily. Its value is wrapped as it is, unless reading it would call a function."""
 
     index: int
 
@@ -119,7 +119,7 @@ class MakeRecord(Node):
 
 
 class RemakeClosure(Node):
-    """How a local function reaches itself with no cycle: it is made again from what it captured."""
+    """A local function's reference to itself. It is rebuilt from the captured values, to avoid a cycle."""
 
     allocator: Allocator
     captured: int

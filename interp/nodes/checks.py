@@ -77,7 +77,7 @@ class Check(Node, final=True):
         return Mismatch(self, f"expected {self.subject} to be {{exp}}, but got {{got}}")
 
     def _converts(self, cls: type, target: Type) -> bool:
-        """A conversion is no remedy for its own result: one that gave back its argument would never end."""
+        """A conversion's own result is not converted: one that returned its argument would recur for ever."""
         conversion = self.place.world.find_conversion(cls, target, self.place.module)
         is_own_result = self.subject == result_of("from") and conversion is getattr(self.place.root, "code", None)
         return conversion is not None and not is_own_result

@@ -1,4 +1,4 @@
-"""The remedies of checks that make multi-values, or take them apart."""
+"""Type checks that make multi-values, as `A & B` does, or that pick a member of one."""
 
 from __future__ import annotations
 

@@ -44,7 +44,7 @@ class Fields(Node):
 
 
 class Prefix(Node, final=True):
-    """What a callee brings to a call: its fields if it is of class `cls`; or the values `given`, and perhaps itself."""
+    """The values that go before a site's arguments: the callee's fields, or those `given` and perhaps the callee."""
 
     is_itself: bool
     is_empty: bool
@@ -69,7 +69,7 @@ NOTHING, ITSELF = Prefix(), Prefix(is_itself=True)
 
 
 class Call(Link, final=True):
-    """Runs code on what the callee brings and the site's arguments, which are just its parameters in order."""
+    """The usual call: the prefix and the site's arguments are exactly the parameters, in order."""
 
     prefix: Prefix
     tail_calls: Allocator

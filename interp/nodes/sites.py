@@ -177,7 +177,7 @@ class Site(Node, final=True):
 
     @apart
     def run_held(self, held: Held) -> Any:
-        """A call that returns a function with nothing left to wait for goes on to run it."""
+        """If a call returns a function whose remaining parameters all have defaults, that is called too."""
         if self.hold or self.method is FORCE:
             return held
         if self.held_site is None:
@@ -206,7 +206,7 @@ class Site(Node, final=True):
         from interp.nodes.linker import link_for
 
         link = (self.link_for or link_for)(self, cls)
-        # Constructors of one type meet at a site whoever calls; other mixtures may be the callers' doing.
+        # Splitting cannot separate the constructors of one type, so only other mixtures count as pollution.
         if any(_kinship(other) is not _kinship(cls) for other in self.links):
             self.place.root.report_polymorphism()
         if len(self.links) == self.links.limit:
@@ -256,7 +256,7 @@ class Trampoline(Loop, final=True):
             self.looks += 1
             if self.looks & (self.looks - 1) == 0:
                 self._look_for_stream(state[0])
-        # A function that only calls itself is compiled as a loop anyway, but cannot own its arguments.
+        # Self-recursion is compiled as a loop anyway, but its caller keeps the first arguments alive.
         if not self.owns_stream and len(self.call_nodes) == 1 and type(state[0]) in self.steps:
             self.heat = 0 if self.root.engine.is_eager else -self.root.engine.hot_after
             return None
@@ -271,7 +271,7 @@ class Trampoline(Loop, final=True):
 
     @boundary
     def skeletons_of(self, state: Env) -> tuple[Any, ...]:
-        """A request is run once, so what it alone holds is the loop's to change."""
+        """A tail call is run only once, so the loop may copy any records that nothing else refers to."""
         return (private_skeleton(state[0]) if self.owns_stream else None,)
 
     def step(self, state: Env) -> tuple[bool, Env]:
@@ -326,7 +326,7 @@ class GenericCall(Node):
 
     @boundary
     def take_in(self, links: list[Link]) -> None:
-        """The lower tiers call links themselves, and yet are the ones to learn what they give."""
+        """Shares each call's signature with its links, so that the lower tiers, which call those, fill it in."""
         self.plans = tuple(self.site.plans.values())
         for link in links:
             link.signature = self._call_for(link.arguments).signature

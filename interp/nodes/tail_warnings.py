@@ -1,4 +1,4 @@
-"""Warnings that wait for the result of a tail call. They ride on the request, so the stack still does not grow."""
+"""Warnings that wait for the result of a tail call. They travel with the `TailCall`, so the stack does not grow."""
 
 from __future__ import annotations
 

@@ -8,6 +8,8 @@
 
 What a block holds depends on what stands before it, so the last three steps run on a block only when
 the line above has been understood.
+
+This package imports nothing else of `interp` but `pauses`.
 """
 
 from __future__ import annotations

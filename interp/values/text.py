@@ -79,7 +79,7 @@ class Rope(Record):
 
 @record
 class Run(Record):
-    """Strings appended one after another. Only the rope that has taken all of them may add one."""
+    """Strings appended one after another. Ropes share a run, and only the one that ends with it may append."""
 
     pieces: ObjectArray
     used: int

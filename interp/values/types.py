@@ -71,7 +71,7 @@ class Atom(Record):
 
 @record
 class Hole(Record):
-    """What an open field holds until it is filled. It passes every ascription."""
+    """What a field of `Meta.atom_with_hole` holds until it is filled. It passes every ascription."""
 
 
 class MultiValue(Record):

@@ -1,1 +1,4 @@
-"""Equality, order and hashes, which must agree with each other."""
+"""Equality, order and hashes, which must agree with each other.
+
+It may import `text`, `control` and the layers below them.
+"""

@@ -1,1 +1,4 @@
-"""Control operators, and the two kinds of mutable state."""
+"""Control operators, execution contexts, and the two kinds of mutable state: `Ref` and `State`.
+
+It may import `vectors` and `printing`.
+"""

@@ -45,7 +45,7 @@ _LOG_OF_NUMBERS, _LOG_OF_OBJECTS = 1024, 128
 
 
 class _Work(Outlined):
-    """Its loops are plain, and it has no profile, since one that failed would leave a long run to the interpreter."""
+    """It uses no `Loop` and no profile: a deoptimisation would leave the rest of a long copy to the interpreter."""
 
 
 class Rearrange(_Work):
@@ -224,7 +224,7 @@ def _undo_later_edits(source: HashTable, target: HashTable, count: int, edits: i
 
 @inline
 def _copy_slots(source: IntArray, target: IntArray, count: int) -> int:
-    """No entry lies on the way to an earlier one, so the later ones can just be left out."""
+    """Copies the slots of the first `count` entries. A probe passes only older entries, so none needs the rest."""
     slot = 0
     while slot < len(source):
         held = source[slot]

@@ -62,7 +62,7 @@ def is_pending(overlay: Any) -> bool:
 
 
 class Form(Node):
-    """Tells a chain from a table. The few uses of a chain with which a large dictionary starts are not compiled."""
+    """Profiles which form a dictionary has. A site that sees chains only as a large one starts compiles none."""
 
     def __init__(self) -> None:
         self.chained = ConditionProfile()
@@ -167,7 +167,7 @@ class Prober(Helper):
             if edit < 0:
                 return edit
             if self._is_key(table, table.log[edit], key, 0):
-                # Had this version the key, its entry would be the first to be edited.
+                # If this version has the key, the first later edit of that key is an edit of this version's entry.
                 return edit if table.log[edit] < dictionary.count else -1
 
 
@@ -240,7 +240,7 @@ class Values(Node):
 
 @inline
 def claim(table: HashTable, changes: int) -> bool:
-    """Whether the version that has seen this many changes is the newest. If so, it is no longer."""
+    """Takes the right to make the next change in place. Only the newest version gets it, and only once."""
     if table.changes != changes:
         return False
     table.changes = changes + 1

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     State = tuple[Any, ...]
 
 _COPIES_BEFORE_DEFERRING = 32
-"""A site that defers in vain pays for it once, and by then these copies have cost as much."""
+"""A site copies the keys this often before it tries deferring, which is slow, once, if all the keys are wanted."""
 
 
 @record

@@ -1,8 +1,8 @@
 """Changing a large dictionary version that has already been changed, without copying it.
 
-The changes go into an `Overlay`. Using one costs a call of Python, so the overlays on one base keep an account. When
-it comes to what a copy costs, the version in use gets a table of its own. A branch that is dropped after a few changes
-therefore costs a constant, and one that lives on costs a few copies.
+The changes go into an `Overlay`. Using one costs a call of Python, so the uses of one base are counted. Once
+they have cost as much as a copy, the version in use gets a table of its own. So a branch that is dropped after a few
+changes costs a constant, and one that lives on costs a few copies.
 """
 
 from __future__ import annotations

@@ -1,1 +1,1 @@
-"""Dataflow errors, panics and warnings."""
+"""Dataflow errors, panics, warnings and stack traces. It may import `text`, `control` and the layers below them."""

@@ -1,1 +1,5 @@
-"""Values that cross between Enso and Python."""
+"""Values that cross between Enso and Python.
+
+It may import `meta`, `dictionaries`, `time` and the layers below them. It loads `table` only for a table or a data
+frame.
+"""

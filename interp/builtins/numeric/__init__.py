@@ -1,1 +1,4 @@
-"""Numbers beyond arithmetic: bits, rounding, functions, patterns, decimals, statistics and random draws."""
+"""Numbers: arithmetic, bits, rounding, functions, parsing, patterns, decimals, statistics and random draws.
+
+It may import `meta`, `dictionaries`, `time` and the layers below them.
+"""

@@ -1,1 +1,1 @@
-"""Values as text."""
+"""Values as text. It imports no other package of builtins."""

@@ -1,4 +1,7 @@
-"""Sorting. Plain keys go to Python's sort or to `radix`; `merge` takes a comparator, and `groups` a mixture."""
+"""Sorting. Plain keys go to Python's sort or to `radix`; `merge` takes a comparator, and `groups` a mixture.
+
+It may import `meta`, `dictionaries`, `time` and the layers below them.
+"""
 
 from __future__ import annotations
 

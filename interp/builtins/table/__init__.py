@@ -1,4 +1,4 @@
-"""`Standard.Table`, on Polars. Nothing else imports this package, so Polars loads when a program first uses a table.
+"""`Standard.Table`, on Polars, which loads when a program first uses a table.
 
 **Values.** An Enso `Column` is a `columns.Column` and an Enso `Table` is a `tables.Table`, with no atom around either.
 Both are immutable. A builtin asks for one by annotating a parameter with the class.
@@ -30,4 +30,6 @@ dataflow error. Given to `Problems.report`, it is ignored, attached as a warning
 functions over cells. `keys` gives Polars series that compare as Enso's values do.
 
 **Arguments.** `guest` reads the vectors, atoms and `..Name` constructors that a program passes.
+
+It may import any other package of builtins but `network` and `xml`.
 """

@@ -1,1 +1,1 @@
-"""Dates, times, zones and their formatting."""
+"""Dates, times, zones and their formatting. It may import `errors`, `comparison` and the layers below them."""

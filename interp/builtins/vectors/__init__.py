@@ -1,1 +1,1 @@
-"""Vectors and arrays: reading, building and looping over them; and building linked lists."""
+"""Vectors and arrays: reading, building and looping over them; and building linked lists. It may import `printing`."""

@@ -144,7 +144,7 @@ class Extender(Appender):
             storage.length += vector.length
 
     def _copy(self, storage: Storage, vector: Any) -> None:
-        """An array at least as long as the storage is the one in use, or else the storage is empty."""
+        """Unused arrays are empty. So one of at least `storage.length` is in use, unless the storage is empty."""
         length = storage.length
         end = length + vector.length
         capacity = max(2 * length, max(end, storage.expected))

@@ -1,4 +1,7 @@
-"""The cache folder: stored IR and machine code. It knows the records that it stores, and not how they are made."""
+"""The cache folder: stored IR and machine code. It knows the records that it stores, and not how they are made.
+
+Of `modules`, it may import `files`, `shapes` and `errors`. This file has what its readers and writers share.
+"""
 
 import os
 from struct import Struct
