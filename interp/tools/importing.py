@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 _STAMPED = MAGIC_NUMBER + bytes(4)
 """Starts a file of bytecode, and is followed by the low 32 bits of its source's time and of its size (PEP 552)."""
 _HEAD_SIZE = 16
+_LARGEST = 100_000
+_READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
 class _Loader(SourceFileLoader):
@@ -45,12 +47,15 @@ def _spec(name: str, folder: str, stem: str) -> ModuleSpec | None:
     cached = f"{folder}{os.sep}__pycache__{os.sep}{stem}.{sys.implementation.cache_tag}.pyc"
     try:
         status = os.stat(source)
-        with open(cached, "rb", buffering=0) as file:
-            bytecode = file.readall()
+        descriptor = os.open(cached, _READING)
+        try:
+            bytecode = os.read(descriptor, _LARGEST)
+        finally:
+            os.close(descriptor)
     except OSError:
         return None
     stamp = status.st_size << 32 | int(status.st_mtime) & 0xFFFFFFFF
-    if bytecode[:_HEAD_SIZE] != _STAMPED + stamp.to_bytes(8, "little"):
+    if bytecode[:_HEAD_SIZE] != _STAMPED + stamp.to_bytes(8, "little") or len(bytecode) == _LARGEST:
         return None
     loader = _Loader(name, source)
     loader.code = marshal.loads(memoryview(bytecode)[_HEAD_SIZE:])

@@ -4,7 +4,7 @@ Of `modules`, it may import `files`, `shapes` and `errors`. This file has what i
 """
 
 import os
-from struct import Struct
+from _struct import Struct
 
 FILE_HEAD = Struct("<8s32sQ")
 MAGIC = b"interpIR"

@@ -6,7 +6,7 @@ checked before it is believed.
 
 from __future__ import annotations
 
-import struct
+import _struct as struct
 from _collections_abc import Mapping  # loaded already, unlike `collections`
 from binascii import crc32
 from sys import intern
@@ -140,7 +140,7 @@ class _Decoder(dict):  # type: ignore[type-arg]
         data = segment.data
         try:
             checksum, size, tag = _cell_head(data, offset)
-        except struct.error:
+        except struct.error:  # type: ignore[attr-defined]
             raise Corrupt("a record lies outside its segment") from None
         cell = data[offset + _CHECKED : offset + _CHECKED + _PAYLOAD + size]
         if checksum != crc32(cell, segment.salt ^ offset):

@@ -15,7 +15,7 @@ checksum of the whole segment, so a sound cell from another place or an older fi
 from __future__ import annotations
 
 import sys
-from struct import Struct
+from _struct import Struct
 
 from interp.ir import diagnostics, outline, tree
 from interp.ir.record import Record
