@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import sys
 from array import array
+from functools import partial
 from types import FunctionType
 from typing import Any
 
-from interp.api import tables, views
+from interp.api import reflection, tables, views
 from interp.api.bridge import SHARED, Bridge
 from interp.api.failures import explain_result
 from interp.builtins.host import values
 from interp.builtins.host.scalars import NO_SCALAR, scalar_of
+from interp.nodes.sites import Place, value_site
 from interp.values.dictionaries import Dictionary
 from interp.values.errors import DataflowError, Warned
 from interp.values.functions import Callable, Held
@@ -57,11 +59,15 @@ class Converter(Bridge):
     def to_enso(self, value: Any, depth: int = 0) -> Any:
         if type(value) in SHARED:
             return value
-        view = vars(value).get("enso_value") if type(value) is FunctionType else value
+        is_ours = type(value) in (FunctionType, partial) and not hasattr(value, "__wrapped__")  # `wraps` copies marks
+        marks = vars(value) if is_ours else {}
+        view = marks.get("enso_value", value)
         if isinstance(view, values.GuestObject):
             if view._world is not self.world:
                 raise ValueError("This value belongs to another Context.")
             return view._value
+        if "enso_method" in marks and (function := self._function_for(*marks["enso_method"])) is not None:
+            return function
         if depth > _DEEPEST:
             raise ValueError(f"This value contains itself, or is nested more than {_DEEPEST:,} deep.")
         if isinstance(value, list | tuple | range):
@@ -76,6 +82,16 @@ class Converter(Bridge):
         if type(items) is array:
             return _PACKED[items.typecode](items, 0, len(items))
         return self.to_enso(items[0] if type(items) is tuple else items, depth + 1)
+
+    def _function_for(self, receiver: views.Value, name: str) -> Any:
+        """A method of this world's that has come back from Python, as the function that `receiver.name` is in Enso."""
+        world, scope = self.world, self.scope()
+        if receiver._world is not world or not reflection.awaits_arguments(world, receiver._value, name, scope):
+            return None
+        site = world.shared(
+            (Converter, name, scope), lambda: value_site(Place(world, scope, world.host.root), (), method=name)
+        )
+        return site.execute((receiver._value,))
 
     def to_python(self, value: Any) -> Any:
         bare = value.value if type(value) is Warned else value

@@ -35,6 +35,14 @@ def has_member(world: World, value: Any, name: str, seen_from: Module) -> bool:
     return False
 
 
+def awaits_arguments(world: World, value: Any, name: str, seen_from: Module) -> bool:
+    """Whether `value.name` is a function, since the method needs more than its receiver."""
+    for owner in _owners(world, value):
+        if (code := world.find_method(owner, name, seen_from)) is not None:
+            return any(parameter.default is None for parameter in code.parameters[1:])
+    return False
+
+
 def _owners(world: World, value: Any) -> list[Type]:
     if type(value) is Warned:
         return _owners(world, value.value)

@@ -35,8 +35,11 @@ class Value(GuestObject):
         if name[0].isupper() or (isinstance(value, Atom) and name in value.constructor.field_names):
             return bridge.sender(name)(self)
         if isinstance(value, Type):
-            return vars(self).setdefault(name, bridge.callable(value, name))
-        return functools.partial(bridge.sender(name), self)
+            method = vars(self).setdefault(name, bridge.callable(value, name))
+        else:
+            method = functools.partial(bridge.sender(name), self)
+        vars(method)["enso_method"] = self, name
+        return method
 
     def __dir__(self) -> list[str]:
         world, value = self._bridge.world, self._bare

@@ -2,6 +2,7 @@
 
 import array
 import datetime
+import functools
 import gc
 import subprocess
 import sys
@@ -251,3 +252,14 @@ except interp.Panic:
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120)
     assert done.stdout == "20000\nrefused\noverflowed\n", done.stderr[-2000:]
+
+
+def test_a_method_that_is_passed_back_is_the_enso_function(write_enso):
+    source = SHAPES + "kind f = Meta.get_simple_type_name f\n"
+    with interp.Context() as context:
+        module = context.load(write_enso("from Standard.Base import all\n" + source))
+        assert (module.kind(module.add), module.apply(module.add, 1)) == ("Function", 11)
+        assert module.apply(module.apply(module.apply, module.echo), 2) == 2
+        assert module.apply(module.Shape.Box(2).area, 3) == 6  # it needs no argument, so it stays a Python callable
+        doubled = functools.wraps(module.add)(lambda a: 2 * a)
+        assert module.apply(doubled, 4) == 8
