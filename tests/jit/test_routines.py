@@ -64,10 +64,11 @@ def test_it_means_what_it_stands_for(name, data):
 
 @many
 @given(TEXTS, TEXTS, st.integers(0, 80), st.integers(0, 80))
-def test_comparing_and_slicing(left, right, start, end):
+def test_comparing_slicing_and_adding(left, right, start, end):
     order = native("order_of_texts", left, right)
     assert (order < 0, order == 0, native("same_text", left, right)) == (left < right, left == right, left == right)
     assert native("substring", left, start, end) == left[start:end]
+    assert native("add_texts", left, right) == left + right
 
 
 @many

@@ -65,6 +65,7 @@ _CASTS = {
     "address_of": ("ptrtoint", object),
 }
 _FROM_WORD: dict[Kind | None, str] = {float: "bitcast", bool: "trunc", object: "inttoptr"}
+_DEALLOCATORS: dict[object, str] = {frozenset((tuple,)): "deallocate_tuple", frozenset((str,)): "deallocate_text"}
 _INT_PREDICATES = {"<": "slt", "==": "eq"}
 _FLOAT_PREDICATES = {"<": "olt", "<=": "ole", ">": "ogt", ">=": "oge", "==": "oeq", "!=": "une"}
 
@@ -285,14 +286,14 @@ class Lowering:
             self.f.store(self.f.binary("add", self.f.load(I64, reference), integer(1)), reference)
 
     def release(
-        self, reference: Value, husk: Value | None = None, is_mortal: bool = False, is_tuple: bool = False
+        self, reference: Value, husk: Value | None = None, is_mortal: bool = False, deallocator: str = "deallocate"
     ) -> None:
         with self._unless_immortal(reference, is_mortal):
             count = self.f.binary("add", self.f.load(I64, reference), integer(-1))
             self.f.store(count, reference)
             after = self.when(self.f.compare("eq", count, integer(0)), (1, 3))
             if husk is None:
-                self.call("deallocate_tuple" if is_tuple else "deallocate", VOID, reference)
+                self.call(deallocator, VOID, reference)
             else:
                 self.call("replace_husk", VOID, husk, reference)
             self.go_on_in(after)
@@ -315,7 +316,7 @@ class Lowering:
             self.call("release", VOID, self.values[operand])
         else:
             husk = self.husk if operand.stamp.classes == {list} else None
-            known = _is_mortal(operand), operand.stamp.classes == {tuple}
+            known = _is_mortal(operand), _DEALLOCATORS.get(operand.stamp.classes, "deallocate")
             self._count(operand, lambda reference: self.release(reference, husk, *known))
 
     # Tuples, arrays and text

@@ -64,3 +64,14 @@ keep:
 no:
   ret i1 false
 }
+
+; `deallocate`, for what is known to be a text.
+define void @deallocate_text(ptr %text) nounwind {
+  %is.spared = call i1 @spare_text(ptr %text)
+  br i1 %is.spared, label %done, label %free, !prof !1
+free:
+  tail call void @deallocate(ptr %text)
+  ret void
+done:
+  ret void
+}

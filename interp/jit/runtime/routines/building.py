@@ -22,8 +22,8 @@ from interp.jit.runtime.routines.raw import (
     bytes_of,
     is_ascii,
     length,
-    memmove,
     memset,
+    move,
     release,
     retained,
     routine,
@@ -74,7 +74,7 @@ def _piece(start: Address, size: int) -> Text:
         return _ascii_character(byte_at(start))
     made = _new_ascii(size)
     if made != 0:
-        memmove(bytes_of(made), start, size)
+        move(bytes_of(made), start, size)
     return made
 
 
@@ -179,7 +179,7 @@ def join_texts(parts: Address, count: int, numbers: int) -> Text:
                 set_byte(end, _MINUS)
         else:
             end -= length(part)
-            memmove(end, bytes_of(part), length(part))
+            move(end, bytes_of(part), length(part))
     return made
 
 
@@ -202,11 +202,18 @@ def join_in_pairs(parts: Address, count: int, numbers: int) -> Text:
 @inline
 def _copy(text: Ascii, to: Address) -> Address:
     size = length(text)
-    if size == 1:
-        set_byte(to, byte_at(bytes_of(text)))
-    elif size > 1:
-        memmove(to, bytes_of(text), size)
+    move(to, bytes_of(text), size)
     return to + size
+
+
+@routine()
+def add_texts(left: Text, right: Text) -> Text:
+    if not are_ascii(left, right):
+        return _concatenate(left, right)
+    made = _new_ascii(length(left) + length(right))
+    if made != 0:
+        _copy(right, _copy(left, bytes_of(made)))
+    return made
 
 
 @routine(arrays.joined)
@@ -289,9 +296,9 @@ def replace_text(text: Text, old: Text, new: Text, most: int = -1) -> Text:
         to = bytes_of(made)
         while count > 0:
             gap = search(start, end, old) - start
-            memmove(to, start, gap)
+            move(to, start, gap)
             start, to, count = start + gap + width, _copy(new, to + gap), count - 1
-        memmove(to, start, end - start)
+        move(to, start, end - start)
     return made
 
 

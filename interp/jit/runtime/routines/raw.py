@@ -121,7 +121,7 @@ def routine(*stands_for: object) -> Callable[[F], F]:
 
 byte_at, pair_at, half_at = Load(I8, 0, 0xFF), Load("i16", 0, 0xFFFF), Load(I32, 0, 0xFFFFFFFF)
 word_at, count_at = Load(I64, MIN, MAX), Load(I64, 0, _LARGEST_COUNT)
-set_byte, set_word = Store(I8), Store(I64)
+set_byte, set_half, set_word = Store(I8), Store(I32), Store(I64)
 
 memchr = Foreign("memchr", POINTER, POINTER, I32, I64)
 memcmp = Foreign("memcmp", I32, POINTER, POINTER, I64)
@@ -129,6 +129,24 @@ memmem = Foreign("memmem", POINTER, POINTER, I64, POINTER, I64)
 memmove = Foreign("memmove", POINTER, POINTER, POINTER, I64)
 memset = Foreign("memset", POINTER, POINTER, I32, I64)
 retain, release = Foreign("retain", VOID, POINTER), Foreign("release", VOID, POINTER)
+
+
+@inline
+def move(to: Address, source: Address, size: int) -> None:
+    """Copies between bytes that do not overlap. A few are copied from both ends, with no call."""
+    if size < 4:
+        if size > 0:
+            set_byte(to, byte_at(source))
+            set_byte(to + (size >> 1), byte_at(source + (size >> 1)))
+            set_byte(to + size - 1, byte_at(source + size - 1))
+    elif size < 8:
+        set_half(to, half_at(source))
+        set_half(to + size - 4, half_at(source + size - 4))
+    elif size <= 16:
+        set_word(to, word_at(source))
+        set_word(to + size - 8, word_at(source + size - 8))
+    else:
+        memmove(to, source, size)
 
 
 @inline
