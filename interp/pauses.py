@@ -34,6 +34,21 @@ def without_collector(action: Callable[..., T], *arguments: Any) -> T:
         gc.enable()
 
 
+def keeping_all(action: Callable[..., T], *arguments: Any) -> T:
+    """The same for a great deal of data, which then joins the oldest generation without being searched."""
+
+    def run_and_promote() -> T:
+        result = action(*arguments)
+        if _paused_by == get_ident() and not gc.get_freeze_count():
+            try:
+                gc.freeze()
+            finally:
+                gc.unfreeze()
+        return result
+
+    return without_collector(run_and_promote)
+
+
 def _end_lost_pause() -> None:
     """The thread that would have ended it is not in the child."""
     global _paused_by

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from interp.builtins.numeric import patterns
 from interp.builtins.printing.floats import float_text
 from interp.builtins.printing.integers import integer_text, read_integer
 
@@ -40,3 +41,14 @@ def test_long_integers_ignore_the_digit_limit(number, digit_limit):
 
 def test_long_integers_parse_in_any_radix():
     assert read_integer("6" * 9001, 7) == 7**9001 - 1
+
+
+@given(
+    st.sampled_from(["#,##0.00", "0.###", "#,####0.0#", "0", "#,##0.000000;(#)", "00.0", "0.000000000000"]),
+    st.floats(-1e9, 1e9)
+    | st.integers(-(10**7), 10**7).map(lambda digits: digits / 1000)
+    | st.integers(-(10**9), 10**9),
+)
+def test_a_short_number_is_written_as_its_exact_value_is(pattern, number):
+    compiled = patterns.Pattern(pattern, patterns.Symbols("", ""))
+    assert patterns.write_once(None, number, pattern, "", "") == patterns._write_exactly(compiled, number)

@@ -145,7 +145,7 @@ def test_ascii_words_are_those_of_icu(text):
 def test_ordinary_code_points_neither_join_nor_compose():
     points = [point for point in map(chr, range(0x10000)) if is_ordinary(point)]
     pairs = "".join([f"a{point}{point}" for point in points])
-    assert len(points) > 40_000 and len(boundaries.clusters(pairs)) == len(pairs)
+    assert len(points) > 40_000 and len(clusters(pairs)) == len(pairs)
     assert unicodedata.is_normalized("NFC", pairs)
     decompositions = [unicodedata.decomposition(chr(code)).split() for code in range(0x10000)]
     seconds = {chr(int(parts[1], 16)) for parts in decompositions if len(parts) == 2 and "<" not in parts[0]}

@@ -20,6 +20,7 @@ from interp.framework.nodes import BranchProfile, InlineCache, Node
 from interp.nodes.primitives import outlined, specializing
 from interp.nodes.sites import Place
 from interp.values.errors import Warned
+from interp.values.text import is_ordinary
 from interp.values.types import Atom
 from interp.values.vectors import Vector
 
@@ -143,14 +144,14 @@ class Texts(Node):
         if value.isascii():
             return hash(value)
         self.beyond_ascii.enter()
-        return _hash_decomposed(value)
+        return hash(value) if is_ordinary(value) else _hash_composed(value)
 
 
 @pure
-def _hash_decomposed(value: str, depth: int = 0) -> int:
+def _hash_composed(value: str, depth: int = 0) -> int:
     from unicodedata import normalize
 
-    return hash(normalize("NFD", value))
+    return hash(normalize("NFC", value))
 
 
 @inline
@@ -178,7 +179,7 @@ def _hash_in_python(value: object, depth: int = 0) -> int:
 _SCALAR_RULES: dict[type, Rule] = {
     int: _hash_integer,
     float: _hash_float,
-    str: _hash_decomposed,
+    str: _hash_composed,
     bool: _hash_boolean,
     type(None): _hash_nothing,
 }

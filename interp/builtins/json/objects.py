@@ -6,14 +6,14 @@ is read.
 
 from __future__ import annotations
 
-from interp.framework.arrays import new_objects
-from interp.framework.directives import boundary, inline
+from interp.framework.arrays import new_floats, new_ints, new_objects
+from interp.framework.directives import apart, assume_class, boundary, fits_word, inline
 from interp.framework.nodes import ConditionProfile
-from interp.framework.records import Record, record
+from interp.framework.records import Allocator, Record, record
 from interp.nodes.primitives import Helper, builtin
 from interp.nodes.sites import Place
-from interp.nodes.world import World
-from interp.values.vectors import ObjectVector, vector_of, vector_with
+from interp.nodes.world import BASE, World
+from interp.values.vectors import FloatVector, IntVector, ObjectVector, vector_of, vector_with
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,8 +43,11 @@ class Remembered(list):  # type: ignore[type-arg]
     vector: Any
 
 
-def object_class(world: World) -> Any:
-    return world.shared(Fields, lambda: type(world.atom("Data.Json.JS_Object.Value", None)))
+def object_allocator(world: World) -> Allocator:
+    """It has made one already, so it knows the class of all."""
+    allocator = Allocator(world.type(BASE + "Data.Json.JS_Object").constructors["Value"].family)
+    allocator.make((Fields(None, 0),))
+    return allocator
 
 
 class Reader(Helper):
@@ -52,10 +55,12 @@ class Reader(Helper):
 
     def __init__(self, place: Place) -> None:
         super().__init__(place)
-        self.object_class = object_class(place.world)
+        self.objects = object_allocator(place.world)
         self.is_object = ConditionProfile()
         self.is_array = ConditionProfile()
         self.has_type = ConditionProfile()
+        self.is_short = ConditionProfile()
+        self.holds_numbers = ConditionProfile()
         self.holds_objects = ConditionProfile()
 
     def field(self, fields: Fields, key: str) -> Any:
@@ -63,29 +68,35 @@ class Reader(Helper):
         if self.is_object.test(type(data) is dict):
             return self.object(data, fields.depth - 1)
         if self.is_array.test(type(data) is list or type(data) is Remembered):
-            vector = self._few_objects(data, fields.depth - 1)
+            vector = self._few_items(data, fields.depth - 1)
             return self._array_field(fields.data, key, fields.depth - 1) if vector is None else vector
         return data
 
     def object(self, data: Any, depth: int) -> Any:
-        value = self.object_class(Fields(data, depth))
+        value = self.objects.make((Fields(data, depth),))
         tag = _get(data, "type")
         return self._described(value) if self.has_type.test(tag is not None) and tag in _TAGS else value
 
-    def _few_objects(self, data: Any, depth: int) -> Any:
-        """The vector for a short array of objects, made without Python. None for any other array."""
-        length = list.__len__(data)
-        if not self.holds_objects.test(0 < length <= _LONGEST_REMADE and type(data[0]) is dict):
+    def _few_items(self, data: Any, depth: int) -> Any:
+        """The vector for a short array with no array in it, made without Python. None for any other array."""
+        if not self.is_short.test(type(data) is list and 0 < len(data) <= _LONGEST_REMADE):
             return None
-        items = new_objects(length)
+        assume_class(data, list)
+        if self.holds_numbers.test(type(data[0]) is int or type(data[0]) is float):
+            return _few_numbers(data)
+        items = new_objects(len(data))
         at = 0
-        while at < length:
+        while at < len(data):
             item = data[at]
-            if type(item) is not dict or _get(item, "type") in _TAGS:
+            if self.holds_objects.test(type(item) is dict):
+                if _get(item, "type") in _TAGS:
+                    return None
+                item = self.objects.make((Fields(item, depth - 1),))
+            elif type(item) is list or type(item) is Remembered:
                 return None
-            items[at] = self.object_class(Fields(item, depth - 1))
+            items[at] = item
             at += 1
-        return ObjectVector(items, 0, length)
+        return ObjectVector(items, 0, len(data))
 
     @boundary
     def _described(self, value: Any) -> Any:
@@ -110,6 +121,29 @@ class Reader(Helper):
         if dict in classes or list in classes or Remembered in classes:
             return vector_of([self.value(item, depth - 1) for item in data])
         return vector_with(data.copy(), classes)
+
+
+@apart
+@inline
+def _few_numbers(data: Any) -> Any:
+    """None unless they are all floats, or all integers that fit a word."""
+    assume_class(data, list)
+    at = 0
+    if type(data[0]) is float:
+        floats = new_floats(len(data))
+        while at < len(data):
+            item = data[at]
+            if type(item) is not float:
+                return None
+            floats[at], at = item, at + 1
+        return FloatVector(floats, 0, at)
+    words = new_ints(len(data))
+    while at < len(data):
+        item = data[at]
+        if type(item) is not int or not fits_word(item):
+            return None
+        words[at], at = item, at + 1
+    return IntVector(words, 0, at)
 
 
 def revive(world: World, data: Any, depth: int) -> Any:

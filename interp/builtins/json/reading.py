@@ -11,7 +11,7 @@ from interp.builtins.json.engines import DEEPEST_IN_C, fast_codec
 from interp.builtins.json.objects import Reader
 from interp.builtins.json.reduction import MAX_DEPTH, TOO_DEEP
 from interp.nodes.primitives import builtin
-from interp.pauses import without_collector
+from interp.pauses import keeping_all
 from interp.values.errors import new_warning, with_warnings
 
 TYPE_CHECKING = False
@@ -39,7 +39,7 @@ _in_python.scan_once = json.scanner.py_make_scanner(_in_python)  # type: ignore[
 @builtin
 def parse(reader: Reader, text: str) -> object:
     """The value of a text. Enso ignores what follows it. Here that is an error, or a warning after a bare number."""
-    return _parse(reader, text) if len(text) < _LONG_TEXT else without_collector(_parse, reader, text)
+    return _parse(reader, text) if len(text) < _LONG_TEXT else keeping_all(_parse, reader, text)
 
 
 def _parse(reader: Reader, text: str) -> object:
@@ -76,7 +76,7 @@ def parse_lines(reader: Reader, text: str) -> object:
                 deepest = max(deepest, depth)
         return reader.value(values, deepest + 1)
 
-    return without_collector(read)
+    return read() if len(text) < _LONG_TEXT else keeping_all(read)
 
 
 def _first_value(text: str, is_large: bool) -> tuple[Any, int, int]:

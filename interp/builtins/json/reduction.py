@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from interp.builtins.json.objects import Fields, Remembered, object_class
+from interp.builtins.json.objects import Fields, Remembered, object_allocator
 from interp.builtins.printing.printer import fields_of
 from interp.builtins.vectors.bulk import element, plain
-from interp.framework.directives import assume_class, boundary, inline
+from interp.framework.arrays import new_objects
+from interp.framework.directives import apart, assume_class, boundary, inline
 from interp.framework.nodes import ClassProfile, ConditionProfile
 from interp.framework.records import Record, record
 from interp.nodes.primitives import Helper, builtin
@@ -23,6 +24,7 @@ MAX_DEPTH = 10_000
 TOO_DEEP = f"JSON cannot be nested more than {MAX_DEPTH} levels deep."
 
 _LARGEST_EXACT = 2**53 - 1  # JavaScript rounds integers beyond this
+_LONGEST_WALKED, _DEEPEST_WALKED = 64, 16
 _UNCHANGED = frozenset({str, float, bool, type(None)})
 
 
@@ -54,8 +56,10 @@ class Reducer(Helper):
     def __init__(self, place: Place) -> None:
         super().__init__(place)
         self.world = place.world
-        self.object_class = object_class(place.world)
+        self.objects = object_allocator(place.world)
+        self.object_class = self.objects.cls
         self.is_object = ConditionProfile()
+        self.is_vector = ConditionProfile()
         self.is_pair = ConditionProfile()
         self.is_text_key = ConditionProfile()
         self.pairs = ClassProfile()
@@ -72,7 +76,9 @@ class Reducer(Helper):
             if level + fields.depth <= MAX_DEPTH:
                 reduction.depth = max(reduction.depth, level + fields.depth)
                 return fields.data
-        return self._reduce_other(value, level, reduction)
+        if self.is_vector.test(isinstance(value, Vector) and level < _DEEPEST_WALKED):
+            return _reduce_vector(self, value, level, reduction)
+        return self.reduce_other(value, level, reduction)
 
     def add_pair(self, data: Any, pair: Any, reduction: Reduction) -> None:
         if not self.is_pair.test(isinstance(pair, Vector)):
@@ -99,10 +105,10 @@ class Reducer(Helper):
 
     def object(self, data: Any, reduction: Reduction) -> Any:
         """The `JS_Object` with these fields, or the first error among them."""
-        return self.object_class(Fields(data, reduction.depth)) if reduction.error is None else reduction.error
+        return self.objects.make((Fields(data, reduction.depth),)) if reduction.error is None else reduction.error
 
     @boundary
-    def _reduce_other(self, value: Any, level: int, reduction: Reduction) -> Any:
+    def reduce_other(self, value: Any, level: int, reduction: Reduction) -> Any:
         if reduction.error is not None:
             return None
         cls = type(value)
@@ -180,6 +186,19 @@ class Reducer(Helper):
     def _refuse(self, culprit: Any, message: str, reduction: Reduction) -> None:
         if reduction.error is None:
             reduction.error = culprit if type(culprit) is DataflowError else self.world.illegal_argument(message)
+
+
+@apart
+@inline
+def _reduce_vector(reducer: Reducer, vector: Vector, level: int, reduction: Reduction) -> Any:
+    if vector.length > _LONGEST_WALKED or reduction.error is not None:
+        return reducer.reduce_other(vector, level, reduction)
+    reduction.depth = max(reduction.depth, level + 1)
+    items, at = new_objects(vector.length), 0
+    while at < len(items):
+        items[at] = reducer.reduce(element(vector, at), level + 1, reduction)
+        at += 1
+    return items
 
 
 @builtin

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from interp.builtins.errors.traces import module_of, program_frames
 from interp.builtins.printing.printer import fields_of
-from interp.framework.records import Family
+from interp.framework.arrays import peek
+from interp.framework.directives import assume_class, boundary, inline
+from interp.framework.nodes import InlineCache
+from interp.framework.records import Family, Record, record
 from interp.nodes.code import annotation_code
-from interp.nodes.primitives import Raw, builtin
+from interp.nodes.primitives import Helper, Raw, builtin
 from interp.nodes.sites import Place
 from interp.nodes.world import BOOLEAN, NOTHING, World
 from interp.values.errors import DataflowError, Warned
 from interp.values.functions import Function, Held, Symbol
 from interp.values.types import Atom, Constructor, Eigentype, Hole, LazyField, Module, Type, Unavailable
-from interp.values.vectors import Vector, vector_of
+from interp.values.vectors import TupleVector, Vector, vector_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,10 +33,13 @@ def _constructor_value(world: World, constructor: Constructor) -> Any:
 def _as_constructor(world: World, value: Any) -> Constructor | None:
     if type(value) is bool:
         return world.type(BOOLEAN).constructors[str(value)]
-    if isinstance(value, Atom):
-        return value.constructor
-    value = value.function if type(value) is Held else value
-    return getattr(value.code, "constructor", None) if isinstance(value, Function) and not value.bound else None
+    return _constructor_of_class(type(value.function if type(value) is Held else value))
+
+
+def _constructor_of_class(cls: Any) -> Constructor | None:
+    if issubclass(cls, Atom):
+        return cls.constructor
+    return getattr(cls.code, "constructor", None) if issubclass(cls, Function) and not cls.bound else None
 
 
 def _constructor(world: World, value: Any) -> Constructor:
@@ -52,8 +58,41 @@ def _mismatch(world: World, expected: str, value: Any) -> Exception:
     return world.panic("Errors.Common.Type_Error.Error", expected, value, "Expected {exp}, but got {got}")
 
 
+@record
+class Description(Record):
+    """What the class of an atom or of a constructor says of the constructor. For any other class, `value` is None."""
+
+    value: object
+    name: object
+    field_names: object
+
+
+class Describer(Helper):
+    def __init__(self, place: Place) -> None:
+        super().__init__(place)
+        self.descriptions = InlineCache(self._describe)
+
+    def of(self, value: object) -> Description:
+        description = self.descriptions[type(value)]
+        assume_class(description, Description)
+        return description
+
+    @boundary
+    def _describe(self, cls: type) -> Description:
+        constructor = _constructor_of_class(cls)
+        if constructor is None:
+            return Description(None, None, None)
+        value = _constructor_value(self.place.world, constructor)
+        return Description(value, constructor.name, vector_of(constructor.field_names))
+
+
 @builtin
+@inline
 def meta(world: World, value: Raw) -> object:
+    return world.atom_of("Meta.Atom.Value", (value,)) if isinstance(value, Atom) else _meta(world, value)
+
+
+def _meta(world: World, value: Any) -> object:
     value = value.value if type(value) is Warned else value
     if type(value) is DataflowError:
         return world.atom("Meta.Error.Value", value.payload)
@@ -82,30 +121,50 @@ def is_constructor(world: World, value: Raw) -> bool:
 
 
 @builtin
+@inline
 def is_type(value: Raw) -> bool:
     return isinstance(value, Type)
 
 
 @builtin
-def atom_fields(world: World, atom: object) -> object:
+@inline
+def atom_fields(world: World, describer: Describer, atom: object) -> object:
+    describer.of(atom)  # so that compiled code knows its class
+    if isinstance(atom, Atom):
+        fields, index = type(atom).fields(atom), 0
+        assume_class(fields, tuple)
+        while index < len(fields) and type(peek(fields, index)) not in (LazyField, Warned):
+            index += 1
+        if index == len(fields):
+            return TupleVector(fields, 0, len(fields))
+    return _atom_fields(world, atom)
+
+
+def _atom_fields(world: World, atom: object) -> object:
     if not isinstance(atom, Atom):
         raise _mismatch(world, "an atom", atom)
     return vector_of(fields_of(world, atom))
 
 
 @builtin
-def atom_constructor(world: World, atom: object) -> object:
-    return _constructor_value(world, _constructor(world, atom))
+@inline
+def atom_constructor(world: World, describer: Describer, atom: object) -> object:
+    value = describer.of(atom).value
+    return _constructor_value(world, _constructor(world, atom)) if value is None else value
 
 
 @builtin
-def constructor_name(world: World, constructor: object) -> str:
-    return _constructor(world, constructor).name
+@inline
+def constructor_name(world: World, describer: Describer, constructor: object) -> object:
+    name = describer.of(constructor).name
+    return _constructor(world, constructor).name if name is None else name
 
 
 @builtin
-def constructor_fields(world: World, constructor: object) -> object:
-    return vector_of(_constructor(world, constructor).field_names)
+@inline
+def constructor_fields(world: World, describer: Describer, constructor: object) -> object:
+    names = describer.of(constructor).field_names
+    return vector_of(_constructor(world, constructor).field_names) if names is None else names
 
 
 @builtin

@@ -12,10 +12,17 @@ from functools import lru_cache
 
 from interp.builtins.numeric.parsing import parse_error
 from interp.builtins.printing.integers import decimal_of, exact_context
-from interp.framework.directives import Stable, inline, pure
-from interp.nodes.primitives import builtin
+from interp.framework.directives import apart, boundary, inline, known, pure
+from interp.framework.nodes import Memo, Node
+from interp.nodes.primitives import Helper, builtin
+from interp.nodes.sites import Place
 from interp.nodes.world import World
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_PATTERNS_LISTED = 4
 _EXACT = exact_context()
 _UNLIMITED = 2**31
 _SIGNIFICANT = 15
@@ -59,14 +66,23 @@ class Symbols:
             self.currency = numbers.get_currency_symbol(currency, locale)
 
 
-class Pattern(Stable):
+class Pattern(Node, final=True):
     """Raises ValueError if the pattern is malformed. The empty one groups by three and keeps every digit."""
+
+    short_limit: int
+    scale: int
+    group_limit: int
+    least_fraction: int
+    most_fraction: int
+    is_usual: bool
+    positive: tuple[str, str]
+    negative: tuple[str, str]
 
     def __init__(self, pattern: str, symbols: Symbols) -> None:
         parts = _PATTERN.fullmatch(pattern)
         if parts is None or parts["whole"].endswith(","):
             raise ValueError(pattern)
-        self.symbols = symbols
+        self.symbols, self.point, self.group = symbols, symbols.point, symbols.group
         self.shift = 0
         self.positive = self._literal(parts["prefix"]), self._literal(parts["suffix"])
         self.negative = self._literal(parts["minus_prefix"] or ""), self._literal(parts["minus_suffix"] or "")
@@ -93,6 +109,7 @@ class Pattern(Stable):
             r"(?:[Ee](?P<exponent>[-+]?\d{1,9}))?"
         )
 
+    @boundary
     def _literal(self, affix: str) -> str:
         """The text of an affix. A percent or per-mille sign in it also scales the number."""
         special = {"-": self.symbols.minus, "¤": self.symbols.currency, "''": "'"}
@@ -102,10 +119,9 @@ class Pattern(Stable):
             pieces.append(special.get(piece) or (piece[1:-1].replace("''", "'") if len(piece) > 1 else piece))
         return "".join(pieces)
 
-    @inline
     def write_short(self, number: float) -> str:
         """For a magnitude below `short_limit`, where every digit written is significant."""
-        scaled = float(abs(number)) * self.scale
+        scaled = abs(number) * self.scale
         rounded = int(scaled + 0.5)
         if self.is_usual and abs(scaled - rounded) < 0.5 - scaled * _ROUNDING_ERROR:
             digits = self._usual_digits(rounded // self.scale, rounded % self.scale)
@@ -114,21 +130,22 @@ class Pattern(Stable):
         prefix, suffix = self.negative if number < 0 else self.positive
         return digits if len(prefix) + len(suffix) == 0 else prefix + digits + suffix
 
-    @inline
     def _usual_digits(self, whole: int, fraction: int) -> str:
         places, fraction, text = self.most_fraction, fraction + self.scale, ""  # a leading 1 keeps the zeros after it
         while places > self.least_fraction and fraction % 10 == 0:
             places, fraction = places - 1, fraction // 10
         if places > 0:
-            text = self.symbols.point + str(fraction)[1:]
+            text = self.point + str(fraction)[1:]
         while 1 < self.group_limit <= whole:
-            text = self.symbols.group + str(whole % self.group_limit + self.group_limit)[1:] + text
+            text = self.group + str(whole % self.group_limit + self.group_limit)[1:] + text
             whole //= self.group_limit
         return str(whole) + text
 
+    @boundary
     def _short_digits(self, number: float) -> str:
         return self._digits(f"{number:.{self.most_fraction}f}", self.least_whole, self.group_size)
 
+    @boundary
     def write(self, shown: Decimal, exact: Decimal) -> str:
         """For a float, `shown` is its shortest spelling; its exact value settles any rounding."""
         if shown.is_nan():
@@ -139,11 +156,13 @@ class Pattern(Stable):
         shown, exact = (_EXACT.scaleb(number.copy_abs(), self.shift) for number in (shown, exact))
         return prefix + (self._scientific if self.exponent_width else self._fixed)(shown, exact) + suffix
 
+    @boundary
     def _fixed(self, shown: Decimal, exact: Decimal) -> str:
         if -int(shown.as_tuple().exponent) > self.most_fraction:
             shown = exact.quantize(Decimal((0, (1,), -self.most_fraction)), ROUND_HALF_EVEN, _EXACT)
         return self._digits(f"{shown:f}", self.least_whole, self.group_size)
 
+    @boundary
     def _scientific(self, shown: Decimal, exact: Decimal) -> str:
         significant = max(1, self.most_whole + self.most_fraction)
         if len(shown.as_tuple().digits) > significant:
@@ -159,6 +178,7 @@ class Pattern(Stable):
         power = f"{abs(exponent):0{self.exponent_width}}".translate(self.symbols.digits)
         return f"{mantissa}E{self.symbols.minus if exponent < 0 else ''}{power}"
 
+    @boundary
     def _digits(self, number: str, least_whole: int, group_size: int) -> str:
         whole, _, fraction = number.partition(".")
         whole = whole.lstrip("0").rjust(least_whole, "0")
@@ -172,6 +192,7 @@ class Pattern(Stable):
             written = (whole or "0") + (self.symbols.point if self.always_point else "")
         return written.translate(self.symbols.digits) if self.symbols.digits else written
 
+    @boundary
     def read(self, text: str) -> Decimal | None:
         """The number that `text` starts with. Whatever follows it and its suffix is ignored."""
         if text.startswith("NaN"):
@@ -185,6 +206,7 @@ class Pattern(Stable):
                 return _EXACT.scaleb(Decimal(sign + digits), -self.shift)
         return None
 
+    @boundary
     def _scan(self, text: str, start: int) -> tuple[str, int]:
         if text.startswith("∞", start):
             return "Infinity", start + 1
@@ -220,14 +242,39 @@ def _malformed(world: World, pattern: str) -> object:
     return world.illegal_argument(f'Malformed pattern "{pattern}"')
 
 
+class Patterns(Helper):
+    def __init__(self, place: Place) -> None:
+        self.world = place.world
+        self.memo = Memo(_pattern_to_write, _PATTERNS_LISTED)
+
+
 @builtin
 @inline
-def write(world: World, number: int | float | Decimal, pattern: str, language: str, country: str) -> object:
-    compiled = _pattern_to_write(pattern, language, country)
+def write(patterns: Patterns, number: int | float | Decimal, pattern: str, language: str, country: str) -> object:
+    compiled = patterns.memo.get((pattern, language, country))
     if compiled is None:
-        return _malformed(world, pattern)
-    if not isinstance(number, Decimal) and 0 < abs(number) < compiled.short_limit:
+        return _malformed(patterns.world, pattern)
+    return _write(compiled, number) if known(compiled) else _write_by_any(compiled, number)
+
+
+def write_once(world: World, number: int | float | Decimal, pattern: str, language: str, country: str) -> object:
+    """`write`, from Python."""
+    compiled = _pattern_to_write(pattern, language, country)
+    return _malformed(world, pattern) if compiled is None else _write(compiled, number)
+
+
+@apart
+@inline
+def _write_by_any(compiled: Pattern, number: Any) -> str:
+    return _write(compiled, number)
+
+
+@inline
+def _write(compiled: Pattern, number: Any) -> str:
+    if type(number) is float and 0 < abs(number) < compiled.short_limit:
         return compiled.write_short(number)
+    if type(number) is int and 0 < abs(number) < compiled.short_limit:
+        return compiled.write_short(float(number))
     return _write_exactly(compiled, number)
 
 

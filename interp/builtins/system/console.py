@@ -103,7 +103,10 @@ def exit_process(code: int) -> None:
 
 def _print(text: str) -> None:
     """Compiled code would take `sys.stdout` for a constant."""
-    _write(sys.stdout, text)
+    if type(stream := sys.stdout) is TextIOWrapper and text.isascii():
+        stream.write(text)
+    else:
+        _write(stream, text)
 
 
 def _write(stream: TextIO, text: str) -> None:

@@ -122,7 +122,7 @@ def _by_pattern(world: World, column: Column, pattern: Any, locale: Any) -> pl.S
     language, country = (guest.send(world, locale, part) for part in ("written_language", "country_code"))
 
     def write(number: Any) -> Any:
-        return guest.plain(patterns.write(world, getattr(number, "f0", number), pattern, language, country))
+        return guest.plain(patterns.write_once(world, getattr(number, "f0", number), pattern, language, country))
 
     write(0)  # a malformed pattern is an error even with no rows
     pool = column.pool
