@@ -4,7 +4,7 @@ The command line imports this package too, so nothing is loaded until one of its
 """
 
 __version__ = "0.1.0"
-__all__ = ["CompileError", "Context", "DataflowError", "EnsoError", "Options", "Panic", "to_python"]
+__all__ = ["CompileError", "Context", "DataflowError", "EnsoError", "Options", "Panic", "PolicyError", "to_python"]
 
 
 def load_ipython_extension(shell: object) -> None:
@@ -19,15 +19,14 @@ if TYPE_CHECKING:
     from interp.api.context import Context
     from interp.api.errors import CompileError, DataflowError, EnsoError, Panic
     from interp.api.views import to_python
-    from interp.framework.options import Options
+    from interp.framework.options import Options, PolicyError
 else:
 
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'interp' has no attribute {name!r}")
-        home = {"Context": "api.context", "Options": "framework.options", "to_python": "api.views"}.get(
-            name, "api.errors"
-        )
+        homes = {"Context": "api.context", "to_python": "api.views"}
+        home = "framework.options" if name in ("Options", "PolicyError") else homes.get(name, "api.errors")
         return getattr(__import__(f"interp.{home}", fromlist=[name]), name)
 
     def __dir__() -> list[str]:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import sys
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -11,11 +14,41 @@ TRACE_KINDS = ("compilation", "inlining", "splitting", "deopt", "cache")
 _POLICY_NAMES = {"ee": "aggressive", "ce": "conservative"}
 
 
-def _policy(value: Any) -> str:
-    name = _POLICY_NAMES.get(value, value)
+class PolicyError(Exception):
+    """A user's inlining policy has raised the exception that is its `__cause__`."""
+
+
+def _policy(value: Any) -> str | type:
+    if isinstance(value, str) and ":" in value:
+        value = _imported(value)
+    if isinstance(value, type):
+        if not any([base.__module__ == "interp.jit.inlining.policy" for base in value.__mro__]):
+            raise ValueError(f"{name_of_policy(value)} is no subclass of interp.jit.inlining.Policy")
+        return value
+    name = _POLICY_NAMES.get(value, value) if isinstance(value, str) else None
     if name not in ("aggressive", "conservative", "off"):
-        raise ValueError(f"expected aggressive, conservative or off, but got {value!r}")
+        raise ValueError(f"expected aggressive, conservative, off or module:Class, but got {value!r}")
     return name
+
+
+def _imported(name: str) -> type:
+    """The working directory is searched last, so that a file there cannot stand in for a library."""
+    from pkgutil import resolve_name
+
+    sys.path.append(folder := os.getcwd())
+    try:
+        found = resolve_name(name)
+    except Exception as error:
+        raise ValueError(f"cannot load {name}: {type(error).__name__}: {error}") from error
+    finally:
+        del sys.path[len(sys.path) - 1 - sys.path[::-1].index(folder)]
+    if not isinstance(found, type):
+        raise ValueError(f"{name} is no class")
+    return found
+
+
+def name_of_policy(policy: str | type) -> str:
+    return policy if isinstance(policy, str) else f"{policy.__module__}:{policy.__qualname__}"
 
 
 def _at_least(least: int) -> Callable[[Any], int]:
@@ -42,7 +75,12 @@ def _switch(value: Any) -> bool:
 
 
 DECLARED: dict[str, tuple[Any, Callable[[Any], Any], str, str]] = {
-    "inlining": ("aggressive", _policy, "POLICY", "aggressive (or ee; the default), conservative (or ce), or off"),
+    "inlining": (
+        "aggressive",
+        _policy,
+        "POLICY",
+        "aggressive (ee; the default), conservative (ce), off or module:Class",
+    ),
     "inline_recursion": (2, _at_least(0), "N", "how often a root may recur on one inlining path (default 2)"),
     "inline_depth": (None, _at_least(0), "N", "how many calls deep to inline (default: by policy)"),
     "inline_budget": (None, _at_least(0), "N", "how many operations one compilation may hold (default: by policy)"),
@@ -71,7 +109,7 @@ def flag_of(name: str) -> str:
 
 
 class Options:
-    inlining: str
+    inlining: str | type
     inline_recursion: int
     inline_depth: int | None
     inline_budget: int | None
@@ -111,7 +149,9 @@ class Options:
             value = getattr(self, name)
             if value != default:
                 words.append(flag_of(name))
-                if metavar:
+                if name == "inlining":
+                    words.append(name_of_policy(value))
+                elif metavar:
                     words.append(",".join(value) if isinstance(value, tuple) else str(value))
         return words
 

@@ -37,9 +37,9 @@ def main(argv: list[str] | None = None) -> int:
         print(f"interp: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}", file=sys.stderr)
         return 1
     except Exception as error:
-        from interp.tools.usage import report_bug
+        from interp.tools.usage import report_exception
 
-        return report_bug(error)
+        return report_exception(error)
     finally:
         gc.freeze()  # or Python would search every tree for cycles on its way out
 

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import argparse
 import difflib
+import os
 import platform
 import sys
 import traceback
 
 import interp
+from interp.framework.options import PolicyError
 from interp.tools.flags import add_engine_flags
 
 _INTERNAL_ERROR = 70
@@ -79,7 +81,14 @@ def version() -> str:
     return f"interp {interp.__version__}, {platform.python_implementation()} {platform.python_version()}, {llvm}"
 
 
-def report_bug(error: Exception) -> int:
+def report_exception(error: Exception) -> int:
+    """For one that no mistake in an Enso program explains."""
+    if isinstance(error, PolicyError) and (cause := error.__cause__) is not None:
+        frames = traceback.extract_tb(cause.__traceback__)
+        own = [frame for frame in frames if not frame.filename.startswith(interp.__path__[0] + os.sep)]
+        lines = [f"interp: {error}:\n", *traceback.format_list(own), *traceback.format_exception_only(cause)]
+        print("".join(lines), end="", file=sys.stderr)
+        return 1
     print(f"interp: internal error. This is a fault in {version()}, and not in your program.", file=sys.stderr)
     traceback.print_exception(error, limit=-_PYTHON_FRAMES_SHOWN)
     return _INTERNAL_ERROR

@@ -55,6 +55,14 @@ def test_comparing_policies_times_four_cells(command, write_enso, tmp_path):
     assert min(float(line.split()[-1].removesuffix("x")) for line in outcome.lines[-4:]) == 1
 
 
+def test_comparing_policies_takes_ones_own_too(command, write_enso, tmp_path):
+    (tmp_path / "mine.py").write_text("from interp.jit.inlining import Policy\nclass Mine(Policy): pass\n")
+    words = "--compare-policies", "--inlining", "mine:Mine", "--no-jit"
+    outcome = command("bench", write_enso(SUMMING), *words, *BRIEFLY)
+    assert outcome.status == 0, outcome.err
+    assert [line.split("  ")[0] for line in outcome.lines[-2:]] == ["Mine", "Mine, no cloning"]
+
+
 @pytest.mark.parametrize(
     ("source", "message"),
     [

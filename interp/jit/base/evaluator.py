@@ -15,7 +15,7 @@ from interp.jit.evaluator.evaluator import Evaluator
 from interp.jit.evaluator.frames import Arrival, Frames
 from interp.jit.evaluator.operations import intrinsic
 from interp.jit.frontend import flow
-from interp.jit.inlining.policies import InlinedCall
+from interp.jit.inlining.tree import Call
 from interp.jit.ir import cleanup
 from interp.jit.ir.emitter import Emitter, Fork
 from interp.jit.ir.paths import Outcomes, Unreachable
@@ -116,7 +116,7 @@ def residualize(function: FunctionType, cls: type | None, selector: Selector) ->
     import interp.jit.evaluator.intrinsics  # noqa: F401
 
     options = Options()
-    frames = Frames(InlinedCall(None, None, RootNode(Engine(options, None), function.__qualname__, None)))
+    frames = Frames(Call(RootNode(Engine(options, None), function.__qualname__, None)))
     ev = GenericEvaluator(Generic(frames, Emitter(options, frames)))
     entry = ev.ir.path.block
     parameters = [Op("parameter", (), object, ev.ir.lattice.anything, index, entry) for index in range(selector.words)]

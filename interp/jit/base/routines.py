@@ -16,7 +16,7 @@ from interp.jit.escape.heap import scalar_kind
 from interp.jit.evaluator.evaluator import Evaluator
 from interp.jit.evaluator.frames import Frames
 from interp.jit.evaluator.operations import Operations
-from interp.jit.inlining.policies import InlinedCall
+from interp.jit.inlining.tree import Call
 from interp.jit.ir import cleanup
 from interp.jit.ir.emitter import Emitter
 from interp.jit.ir.kinds import Kind
@@ -53,7 +53,7 @@ def _return(ir: Emitter, value: Value) -> Value:
 
 def _residualize(routine: Routine) -> Residual:
     options = Options()
-    frames = Frames(InlinedCall(None, None, RootNode(Engine(options, None), routine.function.__name__, None)))
+    frames = Frames(Call(RootNode(Engine(options, None), routine.function.__name__, None)))
     ir = Emitter(options, frames)
     evaluator = Evaluator(_RawOperations(frames, ir, Speculations(_NoSpeculation(), set)))
     entry, kinds = ir.path.block, [float if name == "float" else int for name in routine.parameters]

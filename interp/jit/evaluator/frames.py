@@ -11,7 +11,7 @@ from interp.framework.calls import DirectCall
 from interp.framework.nodes import Node
 from interp.jit.frontend.flow import RETURN, Graph
 from interp.jit.frontend.source import SubsetError
-from interp.jit.inlining.policies import InlinedCall
+from interp.jit.inlining.tree import Call
 from interp.jit.ir.paths import Outcomes, Path, SavedFrame, Snapshot, Unreachable, values_in
 from interp.jit.ir.values import Value
 
@@ -45,7 +45,7 @@ class Activation:
         "waiting",
     )  # fmt: skip
 
-    def __init__(self, graph: Graph, caller: Activation | None, call: InlinedCall) -> None:
+    def __init__(self, graph: Graph, caller: Activation | None, call: Call) -> None:
         self.graph = graph
         self.caller = caller
         self.call = call
@@ -103,7 +103,7 @@ class Activation:
 
 
 class Frames:
-    def __init__(self, call: InlinedCall) -> None:
+    def __init__(self, call: Call) -> None:
         self.call = call
         """The innermost guest function."""
         self.top: Activation | None = None
@@ -144,7 +144,7 @@ class Frames:
 
     def calls_to_unwind(self) -> tuple[DirectCall, ...]:
         catcher = self.catcher()
-        return self.call.nodes(catcher.call if catcher else None)
+        return self.call.path[: self.call.depth - (catcher.call.depth if catcher else 0)]
 
     def stop_peeling(self, path: Path) -> None:
         if self.unpeeled is not None:

@@ -17,6 +17,7 @@ from interp.jit.escape.heap import Heap, is_record, scalar_kind
 from interp.jit.evaluator.exceptions import Exceptions
 from interp.jit.evaluator.frames import Frames
 from interp.jit.evaluator.loops import Loops
+from interp.jit.inlining.inliner import Inliner
 from interp.jit.ir.emitter import Emitter, Fork, in_order
 from interp.jit.ir.kinds import Kind, Opcode
 from interp.jit.ir.paths import Outcomes
@@ -89,6 +90,8 @@ class Operations:
     """
 
     evaluator: Reader
+    inliner: Inliner
+    """Only the top tier has one."""
 
     def __init__(self, frames: Frames, ir: Emitter, speculations: Speculations, keeps_unreached: bool = False) -> None:
         self.frames = frames

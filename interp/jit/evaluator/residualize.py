@@ -7,11 +7,15 @@ from typing import NamedTuple
 import interp.jit.evaluator.intrinsics  # noqa: F401
 from interp.framework.calls import CallTarget, RootNode
 from interp.framework.loops import LoopRoot
+from interp.framework.options import Options
 from interp.jit.escape.heap import scalar_kind
 from interp.jit.evaluator.evaluator import Evaluator
 from interp.jit.evaluator.frames import Frames
 from interp.jit.evaluator.operations import Operations, intrinsic
-from interp.jit.inlining.policies import POLICIES, Effort, InlinedCall
+from interp.jit.inlining.effort import Effort
+from interp.jit.inlining.inliner import Inliner
+from interp.jit.inlining.policy import Policy
+from interp.jit.inlining.tree import Call, CallTree
 from interp.jit.ir import cleanup
 from interp.jit.ir.emitter import Emitter
 from interp.jit.ir.paths import Unreachable
@@ -23,22 +27,27 @@ from interp.jit.runtime.convention import MOST_UNBOXED
 
 class Evaluation(NamedTuple):
     residual: Residual
-    calls: InlinedCall
-    size: int
-    """The operations written, before clean-up."""
+    calls: CallTree
+    policy: Policy
     virtual_objects: int
 
 
-def residualize(target: CallTarget, budget: int | None = None, effort: Effort | None = None) -> Evaluation:
-    options, signature = target.root.engine.options, target.signature
-    policy = POLICIES[options.inlining](options)
-    policy.budget = policy.budget if budget is None else budget
-    policy.effort = effort
-    frames = Frames(InlinedCall(None, None, target.root))
-    frames.call.policy = policy
+def residualize(target: CallTarget, effort: Effort | None = None, options: Options | None = None) -> Evaluation:
+    options = options or target.engine.options
+    inliner = Inliner(options, effort)
+    (residual, virtual_objects), calls = inliner.run(target.root, lambda top: _evaluate(top, inliner, options))
+    cleanup.simplify(residual)
+    return Evaluation(residual, calls, inliner.policy, virtual_objects)
+
+
+def _evaluate(top: Call, inliner: Inliner, options: Options) -> tuple[Residual, int]:
+    target, frames = top.root.target, Frames(top)
+    signature = target.signature
     ir = Emitter(options, frames)
     ir.notes_origins = target.engine.profiler is not None
-    ops = Operations(frames, ir, Speculations(target.speculation_log, frames.speculation_log), policy.explores)
+    keeps_unreached = inliner.effort is not None and inliner.effort.keeps_unreached
+    ops = Operations(frames, ir, Speculations(target.speculation_log, frames.speculation_log), keeps_unreached)
+    ops.inliner = inliner
     entry = ir.path.block
     kinds = [kind if index < MOST_UNBOXED else object for index, kind in enumerate(signature.arguments or ())]
     given = ir.lattice.anything if isinstance(target.root, LoopRoot) else ir.stored
@@ -47,10 +56,9 @@ def residualize(target: CallTarget, budget: int | None = None, effort: Effort | 
         for index, kind in enumerate(kinds)
     ]
     ir.emit("check_stack", (), info=())
-    Evaluator(ops, outlines=policy.is_quick).invoke(_whole, [target.root, tuple(parameters)])  # type: ignore[arg-type]
-    residual = Residual(entry, parameters)
-    cleanup.simplify(residual)
-    return Evaluation(residual, frames.call, ir.size, ops.heap.virtual_objects)
+    Evaluator(ops, outlines=inliner.is_quick).invoke(_whole, [target.root, tuple(parameters)])  # type: ignore[arg-type]
+    top.note_explored(ir.size)
+    return Residual(entry, parameters), ops.heap.virtual_objects
 
 
 def _whole(root: RootNode, arguments: tuple[object, ...]) -> object:

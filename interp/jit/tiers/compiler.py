@@ -13,7 +13,8 @@ from interp.jit.backend.units import Backend
 from interp.jit.evaluator.frames import Bailout
 from interp.jit.evaluator.residualize import residualize
 from interp.jit.frontend.demotion import culprit_of
-from interp.jit.inlining.policies import Effort, InlinedCall
+from interp.jit.inlining.effort import Effort
+from interp.jit.inlining.tree import CallTree
 from interp.jit.ir import cleanup
 from interp.jit.ir.kinds import ALLOCATIONS
 from interp.jit.ir.ssa import Residual
@@ -33,7 +34,7 @@ class Compilation(NamedTuple):
     number: int
     name: str
     location: Any
-    calls: InlinedCall
+    calls: CallTree
     residual: Residual
     spent: int
     budget: int
@@ -71,12 +72,12 @@ def compile_unit(unit: Unit, kept: Archive | None, stress: int | None) -> Produc
     target, started, notes = unit.target, perf_counter(), []
     options = target.engine.options
     try:
-        residual, calls, size, virtual_objects = residualize(target, effort=unit.effort and Effort(*unit.effort))
+        residual, calls, policy, virtual_objects = residualize(target, unit.effort and Effort(*unit.effort))
     except Bailout as reason:
         if culprit_of(reason):
             raise
         notes.append(f"nothing is inlined, because {reason}")
-        residual, calls, size, virtual_objects = residualize(target, budget=0)
+        residual, calls, policy, virtual_objects = residualize(target, options=options.changed({"inlining": "off"}))
     if options.verify:
         cleanup.verify(residual)
     unit.size = residual.counts().total()
@@ -93,10 +94,10 @@ def compile_unit(unit: Unit, kept: Archive | None, stress: int | None) -> Produc
     assembled = cached or _assemble(job, unit, residual)
     times = (evaluated - started, perf_counter() - evaluated)
     if "inlining" in options.trace and (refused := advice.liftable_refusals(residual, calls)):
-        needed = advice.Adviser(target).limits_needed({call.nodes(None) for call in refused})
+        needed = advice.Adviser(target).limits_needed({call.path for call in refused})
         calls.advice = advice.as_flags(needed or {})
-    what = (unit.number, target.root.name, calls.location(), calls, residual)
-    sizes = (size, calls.policy.budget, virtual_objects)
+    what = (unit.number, target.root.name, calls.root.location(), calls, residual)
+    sizes = (calls.root.total_size, policy.budget, virtual_objects)
     event = Compilation(*what, *sizes, *times, tuple(notes), cached is not None)
     kinds = pack_kinds(parameter.kind for parameter in residual.parameters)
     return Product(event, backend, assembled, kinds, None if cached else key)

@@ -9,6 +9,7 @@ from time import perf_counter, sleep
 from interp.framework.garbage import collector
 from interp.framework.host import is_interruption
 from interp.framework.loops import DUE
+from interp.framework.options import PolicyError
 from interp.jit import busy, can_compile
 from interp.jit.runtime.shared import runtime
 from interp.jit.tiers.unit import Unit
@@ -59,7 +60,8 @@ class Manager:
         self.started = self.rests_until = perf_counter()
         self.overdue = self.started + _LONGEST_WAIT
         self.worker: Worker | None = None
-        self.has_workers = options.background and not (options.verify or options.dump or options.stress_deopt)
+        self.has_workers = options.background and isinstance(options.inlining, str)
+        self.has_workers &= not (options.verify or options.dump or options.stress_deopt)
         self._stencils_before = len(self.runtime.base.stencils), self.runtime.base.made
 
     def base(self) -> Callable[[tuple[Any, Any]], Any]:
@@ -87,6 +89,9 @@ class Manager:
             event = product.event
             times = event.evaluation_seconds, event.backend_seconds
             self.install(unit, load(product), product.kinds, times, product.new_key, product.assembled)
+        except PolicyError:
+            self.give_up(target, "the inlining policy has failed")
+            raise
         except Exception as error:
             if self.engine.options.verify or isinstance(error, RecursionError) or is_interruption(error):
                 raise

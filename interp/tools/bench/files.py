@@ -30,7 +30,7 @@ def main(argv: list[str]) -> int:
     parser.add_argument(
         "--compare-policies",
         action="store_true",
-        help="time it under each inlining policy, with and without cloning, and print the ratios",
+        help="time it under each policy, your own too, with and without cloning, and print the ratios",
     )
     harness = Harness(parser, argv, _own_words, processes=6)
     return report_failure(lambda: _measure(harness))
@@ -84,8 +84,12 @@ def _close_and_warn(checked: Subject) -> None:
 
 def _compare_policies(harness: Harness, name: str, prepare: Prepare) -> None:
     results: dict[str, Any] = {}
-    for cell, changes in CELLS.items():
-        harness.announce(len(results), len(CELLS), cell)
+    cells = dict(CELLS)
+    if isinstance(own := harness.options.inlining, type):
+        cells[own.__name__] = {"clone_builtins": True}
+        cells[f"{own.__name__}, no cloning"] = {"clone_builtins": False}
+    for cell, changes in cells.items():
+        harness.announce(len(results), len(cells), cell)
         results[cell] = harness.measure(f"{name} ({cell})", harness.options.changed(changes), prepare)
     if harness.parsed.worker or None in results.values():
         return

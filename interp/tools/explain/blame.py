@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from interp.framework.calls import RootNode
-from interp.jit.inlining.policies import InlinedCall
+from interp.jit.inlining.tree import Call
 from interp.tools.profile.spots import Spot, file_name, spot_of
 
 _CALLERS_FOLLOWED = 20
@@ -35,7 +35,7 @@ def origin(root: RootNode) -> Spot | None:
     return None
 
 
-def nearest_own_spot(call: InlinedCall) -> Spot | None:
+def nearest_own_spot(call: Call) -> Spot | None:
     """The site of an inlined call, or of the nearest call around it that the user wrote."""
     chain = [call, *call.ancestors()]
     sites = [location for one in chain[:-1] for location in (one.node.location, one.node.root.location)]

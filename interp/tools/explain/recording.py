@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 from interp.framework.calls import CallTarget
 from interp.framework.engine import Engine
-from interp.jit.inlining.policies import InlinedCall, Refusal
+from interp.jit.inlining import tree
+from interp.jit.inlining.tree import CallPath, Refusal
 from interp.jit.ir.kinds import ALLOCATIONS
-from interp.jit.tiers.advice import CallPath, liftable_refusals
+from interp.jit.tiers.advice import liftable_refusals
 from interp.jit.tiers.compiler import Compilation
 from interp.jit.tiers.unit import Deoptimization
 from interp.tools.explain.blame import nearest_own_spot, origin, own_spot, with_short_paths
@@ -143,7 +144,7 @@ class Recorder:
 
 
 def _unit(event: Compilation, at: float) -> Unit:
-    top, residue, counts = event.calls, Residue(event.residual, event.calls), event.residual.counts()
+    top, residue, counts = event.calls.root, Residue(event.residual, event.calls), event.residual.counts()
     own = next((call.root for call in top.walk() if not call.root.is_library and call.root.location), None)
     place = origin(top.root) or spot_of(own.location if own else event.location)
     return Unit(
@@ -179,21 +180,19 @@ def _unit(event: Compilation, at: float) -> Unit:
     )
 
 
-def _within(call: InlinedCall, location: Any) -> Spot | None:
+def _within(call: tree.Call, location: Any) -> Spot | None:
     return own_spot(location, call.root.location) or nearest_own_spot(call)
 
 
-def _row(call: InlinedCall) -> Call:
+def _row(call: tree.Call) -> Call:
     copy = call.label().removeprefix(call.root.name).strip(" <>")
     place = spot_of(call.site())
     blamed = nearest_own_spot(call) if call.refusals else None
-    return Call(call.depth, call.root.name, copy, place, call.frequency, call.size, tuple(call.refusals), blamed)
+    return Call(call.depth, call.root.name, copy, place, call.frequency, call.total_size, tuple(call.refusals), blamed)
 
 
-def _cutoff(call: InlinedCall, fallback: Spot | None) -> Cutoff:
+def _cutoff(call: tree.Call, fallback: Spot | None) -> Cutoff:
     own = next((outer.root for outer in call.ancestors() if not outer.root.is_library), None)
     function = own.owner.name if own else call.root.name
     place = nearest_own_spot(call) or fallback
-    return Cutoff(
-        call.root.name, place, function, tuple(call.refusals), call.nodes(None), call.root.target, call.frequency
-    )
+    return Cutoff(call.root.name, place, function, tuple(call.refusals), call.path, call.root.target, call.frequency)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import Any, TextIO
 
-from interp.framework.options import Options
+from interp.framework.options import Options, name_of_policy
 from interp.modules.errors import LoadError
 from interp.modules.files import read_bytes
 from interp.session import Session
@@ -46,7 +46,7 @@ class Run:
     def label(self) -> str:
         """The policy is named even where it is the default, as it is what most comparisons are about."""
         others = self.options.changed({"inlining": None}).as_flags()
-        return " ".join(["--inlining", str(self.options.inlining), *others])
+        return " ".join(["--inlining", name_of_policy(self.options.inlining), *others])
 
     def lines_of(self, place: Spot) -> list[str]:
         if place.path not in self.sources:

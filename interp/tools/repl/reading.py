@@ -10,7 +10,7 @@ from typing import Any
 from interp.api.interactive import statements
 from interp.builtins.system.console import Input, read_line
 from interp.tools.repl.shell import Shell
-from interp.tools.usage import report_bug
+from interp.tools.usage import report_exception
 from interp.values.errors import Warned
 
 
@@ -36,7 +36,7 @@ def converse(shell: Shell, greeting: str) -> bool:
         except KeyboardInterrupt:
             print("\nInterrupted.", file=sys.stderr)
         except Exception as error:
-            report_bug(error)
+            report_exception(error)
         if shell.has_quit:
             break
     return True

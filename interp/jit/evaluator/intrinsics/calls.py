@@ -10,17 +10,19 @@ from interp.framework.records import Record
 from interp.jit.escape.heap import scalar_kind
 from interp.jit.escape.mutables import code_awaiting
 from interp.jit.evaluator.operations import Operations, intrinsic
-from interp.jit.inlining.policies import InlinedCall
+from interp.jit.inlining.inliner import frequency_of
+from interp.jit.inlining.tree import Call
 from interp.jit.ir.emitter import Fork
 from interp.jit.ir.kinds import PAIR
 from interp.jit.ir.paths import Outcomes, Path
 from interp.jit.ir.speculations import Speculation
-from interp.jit.ir.ssa import Op
-from interp.jit.ir.values import Choice, Value, Virtual
+from interp.jit.ir.ssa import Dynamic, Op
+from interp.jit.ir.values import Choice, Value, Virtual, all_options
 from interp.jit.runtime.convention import MOST_UNBOXED
 
 _COST_OF_INLINING = 3
 _CLOSURES_DEEP = 4
+_ALLOCATIONS_DEEP = 1
 _THUNKS_LISTED = 12
 
 
@@ -29,42 +31,42 @@ def direct_call(ops: Operations, function: Value, node: DirectCall, arguments: V
     if type(arguments) is not tuple:
         return ops.fork_on(function, (node, arguments), 1) or NotImplemented
     target, caller = node.target, ops.frames.call
-    call = InlinedCall(caller, node, target.root)
+    call = Call(target.root, caller, node)
     call.closures = _closures(ops, arguments, _CLOSURES_DEEP) + code_awaiting(ops.heap, arguments)[:_THUNKS_LISTED]
-    call.removable = sum([type(argument) is Virtual for argument in arguments])
+    call.allocations = frozenset(_unmade(ops, arguments, _ALLOCATIONS_DEEP))
+    call.constants = sum([not isinstance(argument, Dynamic) for argument in arguments])
     call.loop_depth = ops.loops.scope.depth if ops.loops.scope else 0
-    if call.loop_depth > caller.loop_depth and node.count:
-        # A loop that has been entered in compiled code stopped counting there, while its function went on.
-        call.frequency = max(call.frequency, caller.frequency)
-    call.refusals = call.policy.refusals(call, ops.ir.size)
-    if call.policy.effort is not None and not call.refusals:
-        call.refusals = call.policy.effort.refusals(call, ops.ir.size)
+    call.frequency = frequency_of(call, caller)
+    ops.inliner.meet(call, ops.ir.size, ops.frames.unpeeled is not None)
     if call.refusals or call.root.is_recursive:
         ops.frames.stop_peeling(ops.ir.path)
     caller.children.append(call)
     if not call.refusals:
-        return Fork(_inline(ops, call, arguments))
+        return Fork(_explore(ops, call, arguments))
 
     def native() -> Value:
         return _native_call(ops, target.entry, target.signature, arguments, call.path)
 
-    return (
-        _peel(ops, call, arguments, native)
-        if not call.policy.is_quick and call.policy.peels(call, ops.ir.size)
-        else native()
-    )
+    return _peel(ops, call, arguments, native) if ops.inliner.peels(call, ops.ir.size) else native()
 
 
-def _inline(ops: Operations, call: InlinedCall, arguments: Value) -> Outcomes:
-    before, ops.frames.call = ops.ir.size, call
+def _inline(ops: Operations, call: Call, arguments: Value) -> Outcomes:
+    before, caller, ops.frames.call = ops.ir.size, ops.frames.call, call
     ops.ir.size += _COST_OF_INLINING
     try:
         return ops.ir.attempt(ops.ir.path, ops.evaluator.call_value, call.root.body.execute, [arguments])
     finally:
-        call.size, ops.frames.call = ops.ir.size - before, call.parent  # type: ignore[assignment]
+        call.total_size, ops.frames.call = ops.ir.size - before, caller
 
 
-def _peel(ops: Operations, call: InlinedCall, arguments: Value, native: Callable[[], Value]) -> Fork:
+def _explore(ops: Operations, call: Call, arguments: Value) -> Outcomes:
+    outcomes = _inline(ops, call, arguments)
+    call.note_explored(call.total_size)
+    call.returns_allocation = any([type(leaf) is Virtual for _, value in outcomes for leaf in all_options(value)])
+    return outcomes
+
+
+def _peel(ops: Operations, call: Call, arguments: Value, native: Callable[[], Value]) -> Fork:
     """Inlines the paths of a callee that return without a call, a loop or an effect. The others make the call."""
     start, written = ops.ir.path.fork(ops.ir.path.block), len(ops.ir.path.block.ops)
     stopped: list[Path] = []
@@ -80,6 +82,11 @@ def _peel(ops: Operations, call: InlinedCall, arguments: Value, native: Callable
         ops.heap.join([(start.fork(path.block), None) for path in stopped])
         outcomes += ops.ir.attempt(ops.ir.path, native)
     return Fork(outcomes)
+
+
+def _unmade(ops: Operations, values: tuple[Value, ...], depth: int) -> list[Virtual]:
+    found = [value for value in values if type(value) is Virtual and ops.heap.is_unmade(value)]
+    return found + [inner for value in found if depth for inner in _unmade(ops, value.fields, depth - 1)]
 
 
 def _closures(ops: Operations, values: tuple[Value, ...], depth: int) -> tuple[Value, ...]:
