@@ -38,5 +38,5 @@ def origin(root: RootNode) -> Spot | None:
 def nearest_own_spot(call: Call) -> Spot | None:
     """The site of an inlined call, or of the nearest call around it that the user wrote."""
     chain = [call, *call.ancestors()]
-    sites = [location for one in chain[:-1] for location in (one.node.location, one.node.root.location)]
+    sites = [location for one in chain[:-1] for location in (one.path[0].location, one.path[0].root.location)]
     return own_spot(*sites) or origin(chain[-1].root)
