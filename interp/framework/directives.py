@@ -136,6 +136,11 @@ def wrapping_multiply(left: int, right: int) -> int:
     return (left * right + 0x8000000000000000 & 0xFFFFFFFFFFFFFFFF) - 0x8000000000000000
 
 
+def trailing_zeros(word: int) -> int:
+    """The position of the lowest set bit of 64. `word` is not zero."""
+    return (word & -word).bit_length() - 1
+
+
 def truncated_remainder(left: int, right: int) -> int:
     """The remainder with the sign of `left`, as a processor gives it. `right` is not zero."""
     remainder = abs(left) % abs(right)

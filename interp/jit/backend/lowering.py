@@ -146,6 +146,9 @@ class Lowering:
     def op_float_function(self, op: Op, number: Operand) -> Value:
         return self.f.call(Callee(f"llvm.{op.info}.f64", DOUBLE), self.value(number, float))
 
+    def op_trailing_zeros(self, op: Op, word: Operand) -> Value:
+        return self.f.call(Callee("llvm.cttz.i64", I64), self.value(word, int), integer(0, I1))
+
     def op_checked(self, op: Op, a: Operand, b: Operand) -> Value:
         return self.f.call(
             Callee(f"llvm.s{op.info}.with.overflow.i64", CHECKED), self.value(a, int), self.value(b, int)

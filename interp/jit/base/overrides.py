@@ -41,7 +41,7 @@ _MOST_UNROLLED = 4
 _ORDERINGS = (operator.lt, operator.le, operator.gt, operator.ge, operator.eq, operator.ne)
 _ARITHMETIC = [getattr(operator, name) for name in "add sub mul floordiv mod and_ or_ xor lshift rshift neg".split()]
 _ON_WORDS = [min, max, abs, directives.fits_word, directives.wrapping_add, directives.wrapping_multiply]
-_ON_WORDS += [directives.truncated_quotient, directives.truncated_remainder]
+_ON_WORDS += [directives.truncated_quotient, directives.truncated_remainder, directives.trailing_zeros]
 
 
 @override(flow.profiling)

@@ -42,6 +42,7 @@ _PURE_ON_PLAIN = {
         directives.fits_word,
         directives.wrapping_add,
         directives.wrapping_multiply,
+        directives.trailing_zeros,
         directives.ieee_divide,
         directives.ieee_root,
         directives.code_point,

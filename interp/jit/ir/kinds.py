@@ -19,7 +19,7 @@ Store = Literal["store", "set_element", "copy_items", "retain", "release"]
 Read = Literal["load", "peek", "element", "items_of", "length", "is_ascii", "code_point", "allocation_clock"]
 Test = Literal["class_of", "has_key", "has_base", "is", "index_among", "compare", "compare_floats", "not", "select"]
 IntegerOperation = Literal[
-    "add", "sub", "mul", "wrapping_add", "wrapping_multiply", "checked", "overflowed",
+    "add", "sub", "mul", "wrapping_add", "wrapping_multiply", "checked", "overflowed", "trailing_zeros",
     "quotient", "remainder", "unsigned_quotient", "unsigned_remainder", "and", "or", "xor", "shift_left", "shift_right",
 ]  # fmt: skip
 FloatOperation = Literal["fadd", "fsub", "fmul", "fdiv", "fneg", "float_function"]

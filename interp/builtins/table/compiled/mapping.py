@@ -15,7 +15,7 @@ from interp.builtins.table.compiled.cells import BOOLEANS, FLOATS, INTS, OBJECTS
 from interp.builtins.table.problems import Problem, Problems
 from interp.builtins.table.value_types import BOOLEAN, CHAR, FLOAT, INTEGER, MIXED, ValueType
 from interp.framework.arrays import NO_FLOATS, NO_INTS, NO_OBJECTS, FloatArray, IntArray, ObjectArray, new_ints
-from interp.framework.directives import assume_class, boundary, fits_word, inline, wrapping_add, wrapping_multiply
+from interp.framework.directives import assume_class, boundary, fits_word, inline, trailing_zeros, wrapping_add
 from interp.framework.loops import Loop
 from interp.framework.memory import KNOWN_BUILD
 from interp.framework.nodes import ConditionProfile
@@ -65,15 +65,6 @@ class _Bits(Record):
 
 
 _BITS = _Bits(array("q", [*[1 << bit for bit in range(63)], -(1 << 63)]))
-
-
-@inline
-def _trailing_zeros(word: int) -> int:
-    """Counts the bits below the lowest one, by twos, fours and eights. A table was measured to be slower."""
-    bits = wrapping_add(word, -1) & ~word
-    bits = wrapping_add(bits, -((bits >> 1) & 0x5555555555555555))
-    bits = (bits & 0x3333333333333333) + ((bits >> 2) & 0x3333333333333333)
-    return (wrapping_multiply((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0F, 0x0101010101010101) >> 56) & 63
 
 
 @inline
@@ -141,7 +132,7 @@ class Mapping(Loop, Helper):
             while word == 0:
                 start += 64
                 word = sink.wanted[start >> 6]
-        return start | _trailing_zeros(word), word
+        return start | trailing_zeros(word), word
 
     def _store(self, sink: Sink, row: int, result: Any) -> bool:
         """False if the sink is not of the result's kind. Leaving the loop for that keeps every call out of it."""

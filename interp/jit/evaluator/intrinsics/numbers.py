@@ -289,6 +289,11 @@ def _wrapping(work: Arithmetic, a: Integer, b: Integer) -> Integer:
     return work.integer(_OPCODES[work.function], a, b)
 
 
+@_rule(_ON_INTS, int, directives.trailing_zeros)
+def _trailing_zeros(work: Arithmetic, a: Integer) -> Integer:
+    return work.ops.ir.pure("trailing_zeros", (a,), int, work.ops.ir.lattice.integer(0, 63))
+
+
 @_rule(_ON_INTS, int, operator.and_, operator.or_, operator.xor)
 def _bitwise(work: Arithmetic, a: Integer, b: Integer) -> Integer:
     ranges = [work.ops.ir.range_of(a), work.ops.ir.range_of(b)]
