@@ -58,7 +58,7 @@ def test_help_and_version(command):
     ("words", "message"),
     [
         (["--frobnicate", "x.enso"], "unrecognized arguments: --frobnicate"),
-        (["--inlining", "eager", "x.enso"], "--inlining: expected aggressive, conservative or off"),
+        (["--inlining", "eager", "x.enso"], "--inlining: expected aggressive, conservative, off or"),
         (["run"], "name a file"),
         (["-e", "1", "2"], "unexpected argument 2"),
         (["chekc", "x.enso"], "Did you mean `check`?"),

@@ -201,7 +201,7 @@ def test_ctrl_c_still_gets_its_report(write_enso):
         (["Missing.enso", "-o", "report.html"], 1, "Missing.enso"),
         (["Main.enso", "-o", "Main.enso"], 2, "would be overwritten"),
         (["Main.enso", "-o", "nowhere/report.html"], 2, "there is no folder nowhere"),
-        (["Main.enso", "--versus", "--inlining fast"], 2, "expected aggressive, conservative or off"),
+        (["Main.enso", "--versus", "--inlining fast"], 2, "expected aggressive, conservative, off or"),
         (["-", "--versus", "--no-jit"], 2, "needs a file"),
         (["Main.enso", "--versus", "", "--runs", "0"], 2, "a whole number from 1 up"),
         (["Main.enso", "--runs", "3"], 2, "counts the runs of --versus"),

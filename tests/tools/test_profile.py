@@ -148,7 +148,7 @@ def test_a_panic_keeps_its_exit_code_and_gets_a_profile(command):
         (["Main.enso", "-o", "Main.enso"], 2, "would be overwritten"),
         (["Main.enso", "-o", "."], 2, "is a folder"),
         (["Main.enso", "-o", "nowhere/out.json"], 2, "there is no folder nowhere"),
-        (["Main.enso", "--inlining", "fast"], 2, "expected aggressive, conservative or off"),
+        (["Main.enso", "--inlining", "fast"], 2, "expected aggressive, conservative, off or"),
     ],
 )
 def test_mistakes_are_named_and_nothing_runs(write_enso, tmp_path, monkeypatch, capsys, words, status, message):
