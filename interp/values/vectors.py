@@ -11,7 +11,7 @@ from __future__ import annotations
 from array import array
 
 from interp.framework.arrays import FloatArray, IntArray, ObjectArray, peek
-from interp.framework.directives import assume_class, inline
+from interp.framework.directives import assume_class, inline, wrapping_add
 from interp.framework.records import Count, Family, Record, record
 from interp.values.errors import Warned, join_warnings
 
@@ -85,7 +85,7 @@ class ProxyVector(Vector):
 
 @record
 class Deferred(Record):
-    """The `items` of a `ProxyVector` of which the first is known. The others are made together, when one is wanted."""
+    """Elements of which only the first is known. The others are made together, when one is wanted."""
 
     first: object
     length: Count
@@ -116,6 +116,72 @@ class Deferred(Record):
 
     def __getitem__(self, place: Any) -> Any:
         return self.vector().values()[place]
+
+
+INT_TAG, FLOAT_TAG, OTHER_TAG = range(3)
+
+
+@record
+class Tagged(Record):
+    """Many unboxed numbers of both kinds, among which are a few other values."""
+
+    tags: IntArray  # which array has each element, XOR `usual`, so that the array that came first needs none written
+    usual: int
+    ints: IntArray  # under `OTHER_TAG`, an index into `others`
+    floats: FloatArray
+    others: ObjectArray
+
+    @inline
+    def at(self, index: int) -> Any:
+        tag = peek(self.tags, index) ^ self.usual
+        if tag == INT_TAG:
+            return peek(self.ints, index)
+        return peek(self.floats, index) if tag == FLOAT_TAG else peek(self.others, peek(self.ints, index))
+
+    def __len__(self) -> int:
+        return len(self.tags)
+
+    def __getitem__(self, place: Any) -> Any:
+        from itertools import compress, count
+
+        indices = range(len(self.tags))[place]
+        if type(indices) is int:
+            return self.at(indices)
+        items: list[Any] = (self.ints if self.usual == INT_TAG else self.floats)[place].tolist()
+        for at in compress(count(), self.tags[place]):
+            items[at] = self.at(indices[at])
+        return items
+
+
+@record
+class DeferredVector(Vector):
+    items: Deferred
+    start: Count
+    length: Count
+
+    values = ProxyVector.values
+
+
+@record
+class TaggedVector(Vector):
+    items: Tagged
+    start: Count
+    length: Count
+
+    values = ProxyVector.values
+
+
+@inline
+def has_array(vector: Vector) -> bool:
+    return type(vector) is IntVector or type(vector) is FloatVector or type(vector) is ObjectVector
+
+
+@inline
+def element(vector: Vector, index: int) -> Any:
+    """For an index from 0 that is in range."""
+    if type(vector) is TaggedVector or type(vector) is DeferredVector:
+        return vector.items.at(vector.start + index)
+    return peek(vector.items, wrapping_add(vector.start, index))
 
 
 @inline

@@ -45,6 +45,11 @@ CASES = [
         '[(x.find_all "[a-c]+").length, (x.tokenize "(a)(b)").length]',
         "[0, 0]; [2, 1]; [500, 500]",
     ),
+    (
+        "[Vector.new 1100 (i-> if i == 2 then 0.5 else if i == 3 then Nothing else i)]",
+        "[x.take 5, x.reverse.last, x == x + [], (x.drop (..Every 2)).take 2]",
+        "[[0, 1, 0.5, Nothing, 4], 0, True, [1, Nothing]]",
+    ),
     (VECTORS, "x.distinct", "[3, 1, 2]; [0.5, -0.5, 0.0]; [b, a, ab]; [2, 1.5]; []"),
     (VECTORS, "(x.drop 1).reverse", "[1, 2, 1]; [0.0, -0.5]; [a, ab, a]; [1.5]; []"),
     (VECTORS, "x.take (..Every 2 1)", "[1, 1]; [-0.5]; [a, a]; [1.5]; []"),

@@ -21,7 +21,6 @@ from interp.builtins.comparison.structure import (
     is_wrapper,
     method_caller,
 )
-from interp.framework.arrays import peek
 from interp.framework.directives import Stable, assume_class, fits_word, inline
 from interp.framework.loops import Loop
 from interp.framework.nodes import BranchProfile, InlineCache, Node
@@ -30,7 +29,7 @@ from interp.nodes.sites import Place
 from interp.values.errors import Warned, with_warnings
 from interp.values.text import Rope, same_text
 from interp.values.types import Atom
-from interp.values.vectors import IntVector, Vector
+from interp.values.vectors import IntVector, Vector, element
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -385,8 +384,7 @@ class Elements(Loop):
         left, right, depth, index, answer = state
         assume_class(left, self.left)
         assume_class(right, self.right)
-        first, second = peek(left.items, left.start + index), peek(right.items, right.start + index)
-        answer = self.elements.same_too(answer, first, second, depth)
+        answer = self.elements.same_too(answer, element(left, index), element(right, index), depth)
         return holds(answer) and index + 1 < left.length, (left, right, depth, index + 1, answer)
 
 

@@ -13,7 +13,6 @@ from interp.builtins.comparison.structure import (
     has_comparator,
     is_wrapper,
 )
-from interp.framework.arrays import peek
 from interp.framework.directives import assume_class, fits_word, inline, pure, wrapping_multiply
 from interp.framework.loops import Loop
 from interp.framework.nodes import BranchProfile, InlineCache, Node
@@ -22,7 +21,7 @@ from interp.nodes.sites import Place
 from interp.values.errors import Warned
 from interp.values.text import is_ordinary
 from interp.values.types import Atom
-from interp.values.vectors import Vector
+from interp.values.vectors import Vector, element
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -251,5 +250,5 @@ class Elements(Loop):
     def step(self, state: State) -> tuple[bool, State]:
         vector, depth, index, code = state
         assume_class(vector, self.cls)
-        code = combine(code, self.elements.hash(peek(vector.items, vector.start + index), depth))
+        code = combine(code, self.elements.hash(element(vector, index), depth))
         return index + 1 < vector.length, (vector, depth, index + 1, code)

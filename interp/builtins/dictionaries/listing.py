@@ -15,7 +15,7 @@ from interp.framework.records import Record, record
 from interp.nodes.primitives import Helper
 from interp.nodes.sites import Place
 from interp.values.dictionaries import Dictionary, HashTable
-from interp.values.vectors import Deferred, FloatVector, IntVector, ObjectVector, ProxyVector
+from interp.values.vectors import Deferred, DeferredVector, FloatVector, IntVector, ObjectVector
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ class Columns(Helper):
             copies = self.copies.count
             if self.defers.test(copies >= _COPIES_BEFORE_DEFERRING and dictionary.size > 0):
                 first = self._key(table, _oldest(table, dictionary.edits))
-                return ProxyVector(Deferred(first, dictionary.size, self, dictionary, None), 0, dictionary.size)
+                return DeferredVector(Deferred(first, dictionary.size, self, dictionary, None), 0, dictionary.size)
             if 0 <= copies < _COPIES_BEFORE_DEFERRING:
                 self.copies.count = copies + 1
         return self.keys(dictionary)

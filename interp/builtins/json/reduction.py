@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from interp.builtins.json.objects import Fields, Remembered, object_allocator
 from interp.builtins.printing.printer import fields_of
-from interp.builtins.vectors.bulk import element, plain
+from interp.builtins.vectors.bulk import plain
 from interp.framework.arrays import new_objects
 from interp.framework.directives import apart, assume_class, boundary, inline
 from interp.framework.nodes import ClassProfile, ConditionProfile
@@ -14,7 +14,7 @@ from interp.nodes.sites import Place
 from interp.values.errors import DataflowError, Warned
 from interp.values.text import Rope
 from interp.values.types import Atom, Type
-from interp.values.vectors import FloatVector, IntVector, Vector
+from interp.values.vectors import FloatVector, IntVector, Vector, element
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -11,13 +11,13 @@ from operator import add, mul
 
 from interp.builtins.numeric.arithmetic import to_float
 from interp.builtins.printing.printer import display
-from interp.builtins.vectors.bulk import blank_like, element
+from interp.builtins.vectors.bulk import blank_like
 from interp.builtins.vectors.reading import is_unboxed
 from interp.framework.directives import fits_word, ieee_divide, inline
 from interp.nodes.primitives import builtin, bulk
 from interp.nodes.world import World
 from interp.values.errors import DataflowError, Warned
-from interp.values.vectors import FloatVector, IntVector, Vector, vector_of
+from interp.values.vectors import FloatVector, IntVector, Vector, element, vector_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -170,7 +170,7 @@ def _running_totals(data: Vector) -> Any:
     total: Any = -0.0 if type(data) is FloatVector else 0
     index = 0
     while index < data.length:
-        total += element(data, index)
+        total += data.items[data.start + index]
         if not (total == total if type(data) is FloatVector else fits_word(total)):
             return None
         totals.items[index] = total
@@ -183,7 +183,7 @@ def _of_total(data: Vector, name: str) -> Any:
     total: Any = 0.0 if type(data) is FloatVector else 0
     index = count = 0
     while index < data.length:
-        number = element(data, index)
+        number = data.items[data.start + index]
         if number == number:
             total += number
             count += 1
@@ -216,7 +216,7 @@ def extreme_number(data: Vector, greatest: bool) -> object:
     best = element(data, 0)
     index = 1
     while index < data.length:
-        number = element(data, index)
+        number = data.items[data.start + index]
         if (number > best if greatest else number < best) or best != best:
             best = number
         index += 1

@@ -21,7 +21,7 @@ from interp.builtins.text.graphemes import (
     is_short,
 )
 from interp.builtins.text.indexing import out_of_bounds, texts
-from interp.builtins.vectors.bulk import element, plain_values
+from interp.builtins.vectors.bulk import plain_values
 from interp.framework.directives import assume_class, code_point, inline
 from interp.framework.nodes import BranchProfile
 from interp.nodes.primitives import Helper, builtin
@@ -29,7 +29,7 @@ from interp.nodes.sites import Place
 from interp.nodes.world import World
 from interp.values.text import Rope, is_ordinary, normalized
 from interp.values.types import Atom
-from interp.values.vectors import IntVector, TupleVector, Vector
+from interp.values.vectors import IntVector, TupleVector, Vector, element
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

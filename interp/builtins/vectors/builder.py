@@ -1,4 +1,7 @@
-"""Building vectors. A builder keeps integers or floats unboxed until it is given something else."""
+"""Building vectors. A builder keeps integers or floats unboxed until it is given something else.
+
+One that was made for a long vector then goes on with a `Tagged` array, for as long as most of its items are numbers.
+"""
 
 from __future__ import annotations
 
@@ -25,13 +28,26 @@ from interp.nodes.primitives import Helper, Outlined, Raw, builtin
 from interp.nodes.sites import Place
 from interp.nodes.world import World
 from interp.values.errors import DataflowError, Warned, gathered
-from interp.values.vectors import FloatVector, IntVector, ObjectVector, Vector
+from interp.values.vectors import (
+    FLOAT_TAG,
+    INT_TAG,
+    OTHER_TAG,
+    FloatVector,
+    IntVector,
+    ObjectVector,
+    Tagged,
+    TaggedVector,
+    Vector,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 _MOST_RESERVED = 1 << 27
+_SHORTEST_TAGGED = 1024
+_OTHERS_SHIFT = 4
+"""A tagged array has room for a sixteenth of its items to be no numbers."""
 
 
 @record
@@ -45,10 +61,60 @@ class Storage(Record):
     expected: int
     warnings: object
     failure: object  # the error that stopped `fill`
+    tagging: Any = None  # if there is one, all three arrays are empty
 
-    mutable = ("ints", "floats", "objects", "length", "warnings", "failure")
+    mutable = ("ints", "floats", "objects", "length", "warnings", "failure", "tagging")
     may_stay_virtual = True
     type_name = "Standard.Base.Internal.Storage.Storage"
+
+
+@record
+class _Tagging(Record):
+    items: Tagged
+    others: Count
+
+    mutable = ("others",)
+
+
+@inline
+def _put_tagged(tagging: _Tagging, index: int, item: Any) -> bool:
+    """False if there is no room."""
+    assume_class(tagging, _Tagging)
+    items = tagging.items
+    if index >= len(items.tags):
+        return False
+    if type(item) is int and fits_word(item):
+        items.tags[index], items.ints[index] = INT_TAG ^ items.usual, item
+    elif type(item) is float:
+        items.tags[index], items.floats[index] = FLOAT_TAG ^ items.usual, item
+    elif tagging.others < len(items.others):
+        items.tags[index], items.ints[index] = OTHER_TAG ^ items.usual, tagging.others
+        items.others[tagging.others] = item
+        tagging.others += 1
+    else:
+        return False
+    return True
+
+
+@inline
+def _start_tagging(storage: Storage) -> None:
+    """Its array of numbers stays in use."""
+    room, usual = storage.expected, INT_TAG if len(storage.ints) > 0 else FLOAT_TAG
+    ints = storage.ints if usual == INT_TAG else new_ints(room)
+    floats = storage.floats if usual == FLOAT_TAG else new_floats(room)
+    storage.tagging = _Tagging(Tagged(new_ints(room), usual, ints, floats, new_objects(room >> _OTHERS_SHIFT)), 0)
+    storage.ints, storage.floats = NO_INTS, NO_FLOATS
+
+
+@inline
+def _stop_tagging(storage: Storage) -> None:
+    tagging = storage.tagging
+    assume_class(tagging, _Tagging)
+    objects, index = new_objects(storage.length), 0
+    while index < storage.length:
+        objects[index] = Tagged.at(tagging.items, index)
+        index += 1
+    storage.objects, storage.tagging = objects, None
 
 
 @record
@@ -69,10 +135,15 @@ class MakeRoom(Outlined):
         capacity = max(2 * length, storage.expected)
         if length == 0:
             _reserve(storage, None)
+        if storage.tagging is not None:
+            _stop_tagging(storage)
         if type(item) is int and fits_word(item) and len(storage.ints) == length:
             storage.ints = _moved(storage.ints, new_ints(capacity), length, item)
         elif type(item) is float and len(storage.floats) == length:
             storage.floats = _moved(storage.floats, new_floats(capacity), length, item)
+        elif max(length, _SHORTEST_TAGGED) < storage.expected == len(storage.ints) + len(storage.floats):
+            _start_tagging(storage)
+            _put_tagged(storage.tagging, length, item)
         else:
             if length > len(storage.objects):
                 _box_items(storage)
@@ -99,6 +170,7 @@ class Appender(Helper):
         self.is_float = ConditionProfile()
         self.is_warned = ConditionProfile()
         self.fits_boxed = ConditionProfile()
+        self.is_tagging = ConditionProfile()
 
     def has_seen_several(self) -> bool:
         """Of integers, floats and other items. Compiled code leaves at an item of a kind that has not been seen."""
@@ -122,6 +194,8 @@ class Appender(Helper):
             gathered(self.is_warned, storage, item)
         if self.fits_boxed.test(length < len(storage.objects)):
             storage.objects[length] = item
+            storage.length = length + 1
+        elif self.is_tagging.test(storage.tagging is not None) and _put_tagged(storage.tagging, length, item):
             storage.length = length + 1
         else:
             self.make_room.call((storage, item))
@@ -171,6 +245,8 @@ class Extender(Appender):
 
 
 def _copy_boxed(storage: Storage, vector: Vector, capacity: int) -> None:
+    if storage.tagging is not None:
+        _stop_tagging(storage)
     if storage.length > len(storage.objects):
         _box_items(storage)
     end = storage.length + vector.length
@@ -272,13 +348,24 @@ def failure(storage: Storage) -> object:
 
 @builtin
 @inline
-def to_vector(ints: ConditionProfile, floats: ConditionProfile, plain: ConditionProfile, storage: Storage) -> object:
+def to_vector(
+    ints: ConditionProfile,
+    floats: ConditionProfile,
+    tagged: ConditionProfile,
+    plain: ConditionProfile,
+    storage: Storage,
+) -> object:
     """What has been appended so far. Later appends lie beyond the vector's window, so nothing is copied."""
     if ints.test(len(storage.ints) > 0):
         return IntVector(storage.ints, 0, storage.length)
     if floats.test(len(storage.floats) > 0):
         return FloatVector(storage.floats, 0, storage.length)
-    vector = ObjectVector(storage.objects, 0, storage.length)
+    tagging = storage.tagging
+    if tagged.test(tagging is not None):
+        assume_class(tagging, _Tagging)
+        vector: Any = TaggedVector(tagging.items, 0, storage.length)
+    else:
+        vector = ObjectVector(storage.objects, 0, storage.length)
     return vector if plain.test(storage.warnings is None) else Warned(vector, storage.warnings)  # type: ignore[arg-type]
 
 

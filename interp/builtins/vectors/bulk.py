@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from array import array
 
-from interp.framework.arrays import new_floats, new_ints, new_objects, peek
+from interp.framework.arrays import new_floats, new_ints, new_objects
 from interp.framework.directives import assume_class, fits_word, inline
 from interp.framework.nodes import ConditionProfile
 from interp.nodes.primitives import builtin, bulk
@@ -13,7 +13,7 @@ from interp.values.capacity import SURELY_FITS, fits_in_memory
 from interp.values.errors import Warned
 from interp.values.text import Rope, flatten
 from interp.values.types import Atom
-from interp.values.vectors import FloatVector, IntVector, ObjectVector, Vector, vector_of
+from interp.values.vectors import FloatVector, IntVector, ObjectVector, Vector, element, has_array, vector_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,11 +49,6 @@ def plain_values(vector: Vector) -> tuple[Any, set[type]]:
         values = [plain(value) for value in values]
         classes = set(map(type, values))
     return values, classes
-
-
-@inline
-def element(vector: Vector, index: int) -> Any:
-    return peek(vector.items, vector.start + index)
 
 
 @inline
@@ -149,13 +144,38 @@ def _unless_words(world: World, start: int, step: int, length: int) -> object:
 @inline
 def stepped(vector: Vector, start: int, step: int, length: int) -> object:
     """`length` elements, `step` apart. All lie in the vector."""
-    result = blank_like(vector, length)
-    source, target, first = vector.items, result.items, vector.start + start
-    index = 0
-    while index < length:
-        target[index] = peek(source, first + index * step)
-        index += 1
-    return result
+    return _gathered(vector, length, _copy_stepped, start, step)
+
+
+@inline
+def _gathered(vector: Vector, length: int, copy: Any, first: Any, second: Any) -> Vector:
+    """A vector that `copy` fills from this one. It is compiled once for each kind of array."""
+    if type(vector) is IntVector:
+        return IntVector(copy(vector, new_ints(length), first, second), 0, length)
+    if type(vector) is FloatVector:
+        return FloatVector(copy(vector, new_floats(length), first, second), 0, length)
+    return ObjectVector(copy(vector, new_objects(length), first, second), 0, length)
+
+
+@inline
+def _copy_stepped(vector: Vector, target: Any, start: int, step: int) -> Any:
+    is_direct, at = has_array(vector), 0  # in Python, a call for each element would take most of the time
+    while at < len(target):
+        index = start + at * step
+        target[at] = vector.items[vector.start + index] if is_direct else element(vector, index)
+        at += 1
+    return target
+
+
+@inline
+def _copy_picked(vector: Vector, target: Any, indices: Vector, start: int) -> Any:
+    is_direct, at = has_array(vector), 0
+    while at < len(target):
+        index = indices.items[start + at]
+        assume_class(index, int)
+        target[at] = vector.items[vector.start + index] if is_direct else element(vector, index)
+        at += 1
+    return target
 
 
 @builtin
@@ -174,19 +194,7 @@ def joined_whole(possible: ConditionProfile, left: Vector, right: Vector) -> obj
 @bulk("indices")
 @inline
 def pick(vector: Vector, indices: Vector) -> object:
-    result = blank_like(vector, indices.length)
-    source, target, at = vector.items, result.items, 0
-    while at < indices.length:
-        target[at] = peek(source, vector.start + _index_at(indices, at))
-        at += 1
-    return result
-
-
-@inline
-def _index_at(indices: Vector, at: int) -> int:
-    index = peek(indices.items, indices.start + at)
-    assume_class(index, int)
-    return index
+    return _gathered(vector, indices.length, _copy_picked, indices, indices.start)
 
 
 @builtin
@@ -196,7 +204,9 @@ def omit(vector: Vector, indices: Vector) -> object:
     marks = new_ints(vector.length)
     at = 0
     while at < indices.length:
-        marks[_index_at(indices, at)] = 1
+        index = indices.items[indices.start + at]
+        assume_class(index, int)
+        marks[index] = 1
         at += 1
     index = count = 0
     while index < vector.length:

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from array import array
 
-from interp.builtins.vectors.bulk import blank_like, element
+from interp.builtins.vectors.bulk import blank_like
 from interp.framework.arrays import copy_items, peek
 from interp.framework.directives import assume_class, boundary, fits_word, inline
 from interp.framework.nodes import ConditionProfile, InlineCache, Node
@@ -17,7 +17,7 @@ from interp.framework.records import Count, Record, record
 from interp.nodes.primitives import Helper, builtin
 from interp.nodes.sites import Place
 from interp.values.text import Rope
-from interp.values.vectors import FloatVector, IntVector, ObjectVector, ProxyVector, Vector
+from interp.values.vectors import FloatVector, IntVector, ObjectVector, Vector, element, has_array
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -108,11 +108,7 @@ class Grower(Helper):
     def grow(self, left: Any, right: Any) -> Any:
         if self.has_empty.test(left.length == 0 or right.length == 0):
             return right if left.length == 0 else left
-        if (
-            type(left) is ProxyVector
-            or type(left.items) is tuple
-            or not self.is_lopsided.test(right.length <= _FEW <= left.length)
-        ):
+        if not has_array(left) or not self.is_lopsided.test(right.length <= _FEW <= left.length):
             return None
         at = 0
         while at < right.length:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from interp.builtins.printing.floats import float_text
 from interp.builtins.printing.showing import Showing
-from interp.builtins.vectors.bulk import element, plain_values
+from interp.builtins.vectors.bulk import plain_values
 from interp.framework.arrays import joined, new_objects
-from interp.framework.directives import apart, assume_class, inline
+from interp.framework.directives import INTERPRETING, apart, assume_class, inline
 from interp.framework.loops import Loop
 from interp.framework.nodes import BranchProfile, ClassProfile
 from interp.nodes.primitives import Helper, builtin
@@ -13,7 +14,7 @@ from interp.nodes.sites import Place
 from interp.nodes.world import World
 from interp.values.errors import DataflowError
 from interp.values.text import Rope, flatten
-from interp.values.vectors import ObjectVector, Vector
+from interp.values.vectors import FloatVector, IntVector, ObjectVector, Vector, element
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -75,8 +76,24 @@ class Texts(Loop, Helper):
 @builtin
 @inline
 def texts(loop: Texts, vector: Vector) -> object:
-    """The `to_text` of each element."""
+    """The `to_text` of each element.
+
+    It has a second form, for Python: a turn of a loop that may call guest code takes ten times as long as `str` there.
+    """
     items = new_objects(vector.length)
-    if vector.length > 0:
+    all_at_once = _texts_in_c(vector) if INTERPRETING and vector.length > 1 else None
+    if all_at_once is not None:
+        items[:] = all_at_once
+        loop.step((0, vector, items))  # which shows the loop what it is to be compiled for
+    elif vector.length > 0:
         loop.run((0, vector, items))
     return ObjectVector(items, 0, vector.length)
+
+
+def _texts_in_c(vector: Vector) -> Any:
+    values = vector.values()
+    if type(vector) is IntVector:
+        return map(str, values)
+    if type(vector) is FloatVector:
+        return map(float_text, values)
+    return values if set(map(type, values)) == {str} else None

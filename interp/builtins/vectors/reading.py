@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-from interp.framework.arrays import peek
-from interp.framework.directives import inline, wrapping_add
+from interp.framework.directives import inline
 from interp.framework.nodes import BranchProfile, ConditionProfile
 from interp.nodes.primitives import Raw, builtin, bulk
 from interp.nodes.world import World
 from interp.values.errors import DataflowError, Panic, Warned
 from interp.values.vectors import (
     Array,
-    Deferred,
     FloatVector,
     IntVector,
-    ObjectVector,
-    ProxyVector,
     TupleVector,
     Vector,
+    element,
+    has_array,
 )
 
 
@@ -30,12 +28,10 @@ def length(vector: Vector) -> int:
 @inline
 def at(world: World, from_end: BranchProfile, outside: BranchProfile, vector: Vector, index: int) -> object:
     if 0 <= index < vector.length:
-        if type(vector) is ProxyVector and type(vector.items) is Deferred:
-            return Deferred.at(vector.items, vector.start + index)
-        return peek(vector.items, wrapping_add(vector.start, index))
+        return element(vector, index)
     from_end.enter()
     if -vector.length <= index < 0:
-        return peek(vector.items, vector.start + vector.length + index)
+        return element(vector, vector.length + index)
     outside.enter()
     return world.error_of("Errors.Common.Index_Out_Of_Bounds.Error", (index, vector.length))
 
@@ -46,8 +42,8 @@ def slice(vector: Vector, start: int, end: int) -> object:
     """The elements from `start` up to `end`, both clamped. Nothing is copied."""
     start = min(max(start, 0), vector.length)
     window = (vector.items, vector.start + start, min(max(end, start), vector.length) - start)
-    if type(vector) is IntVector or type(vector) is FloatVector or type(vector) is ObjectVector:
-        return type(vector)(*(window + (vector.has_count,)))
+    if has_array(vector):
+        return type(vector)(*(window + (vector.has_count,)))  # type: ignore[attr-defined]
     return TupleVector(*window) if type(vector.items) is tuple else type(vector)(*window)
 
 
@@ -81,7 +77,7 @@ def can_scan(vector: Vector, item: Raw) -> bool:
 def scan(vector: Vector, number: int | float, start: int) -> object:
     """Where a number first occurs in unboxed storage of its kind, from `start` on."""
     while start < vector.length:
-        if peek(vector.items, vector.start + start) == number:
+        if vector.items[vector.start + start] == number:
             return start
         start += 1
     return None
