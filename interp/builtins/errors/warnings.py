@@ -20,7 +20,7 @@ from interp.values.errors import (
     newest_first,
     warning_at,
 )
-from interp.values.vectors import Array, TupleVector, Vector, vector_of
+from interp.values.vectors import Array, Tagged, TupleVector, Vector, vector_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -112,8 +112,8 @@ def _wrapped(world: World, warned: Warned) -> Any:
 
 def _locate(vector: Any, path: tuple[int, ...], paths: dict[Warning, tuple[int, ...]]) -> None:
     """Notes the indices that lead to each element's warnings. A slice counts as the vector that it came from."""
-    if isinstance(vector, Vector) and isinstance(vector.items, list | tuple):
-        for index, item in enumerate(vector.items):
+    if isinstance(vector, Vector) and isinstance(vector.items, list | tuple | Tagged):
+        for index, item in enumerate(vector.items[:]):
             if type(item) is Warned:
                 _locate(item.value, (*path, index), paths)
                 for warning in item.warnings:
