@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from interp.framework.calls import RootNode
-from interp.framework.directives import Stable, inline, pure
+from interp.framework.directives import Stable, assume_class, inline, pure
 from interp.framework.nodes import Node
 from interp.framework.records import Allocator, Family
 from interp.ir import tree
@@ -240,7 +240,9 @@ class World(Stable):
     @inline
     def atom_of(self, path: str, fields: tuple[Any, ...]) -> Any:
         """`atom` in a form that compiles."""
-        return self._allocator(path).make(fields)
+        allocator = self._allocator(path)
+        assume_class(allocator, Allocator)
+        return allocator.make(fields)
 
     @pure
     def _allocator(self, path: str) -> Allocator:

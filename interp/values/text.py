@@ -10,7 +10,7 @@ from codecs import utf_16_be_encode
 
 from interp.framework.arrays import ObjectArray, copy_items, joined, new_objects
 from interp.framework.directives import all_marked, apart, assume_class, inline, pure
-from interp.framework.nodes import BranchProfile
+from interp.framework.nodes import BranchProfile, Node
 from interp.framework.records import Count, Record, record
 from interp.values.capacity import SURELY_FITS, fits_in_memory
 
@@ -37,6 +37,7 @@ _MOST_DECOMPOSED = 4
 """No code point decomposes into more."""
 _COMPARED_AT_ONCE = 64
 _beyond_ascii = BranchProfile()
+_not_ordinary = BranchProfile()
 _very_long = BranchProfile()
 _counted_as_built = BranchProfile()
 
@@ -87,13 +88,27 @@ class Run(Record):
     mutable = ("used",)
 
 
+class Concatenation(Node, final=True):
+    """One `+` on strings. Until it has made a rope its result is known to be a string, so a chain makes just one."""
+
+    def __init__(self) -> None:
+        self.long = BranchProfile()
+
+    def of_strings(self, left: str, right: str) -> Any:
+        size = len(left) + len(right)
+        if size <= _LONGEST_COPIED:
+            return left + right
+        self.long.enter()
+        return Rope(left, right, 0, size, UNCOUNTED)
+
+
+_ANYWHERE = Concatenation()
+
+
 @inline
 def concatenate(left: Any, right: Any) -> Any:
     if type(right) is str:
-        if type(left) is not str:
-            return _append(left, right)
-        size = len(left) + len(right)
-        return left + right if size <= _LONGEST_COPIED else Rope(left, right, 0, size, UNCOUNTED)
+        return _ANYWHERE.of_strings(left, right) if type(left) is str else _append(left, right)
     size = size_of(left) + size_of(right)
     if size > SURELY_FITS:
         _very_long.enter()
@@ -247,7 +262,10 @@ def same_text(left: str, right: str) -> bool:
     if left.isascii() and right.isascii():
         return left == right
     _beyond_ascii.enter()
-    return left == right if is_ordinary(left) and is_ordinary(right) else _same_decomposed(left, right)
+    if is_ordinary(left) and is_ordinary(right):
+        return left == right
+    _not_ordinary.enter()
+    return _same_decomposed(left, right)
 
 
 @pure

@@ -53,6 +53,8 @@ def object_allocator(world: World) -> Allocator:
 class Reader(Helper):
     """Gives the Enso value for plain data. A tagged object, such as a date, becomes what it describes."""
 
+    objects: Allocator
+
     def __init__(self, place: Place) -> None:
         super().__init__(place)
         self.objects = object_allocator(place.world)

@@ -8,7 +8,7 @@ from interp.builtins.vectors.bulk import plain
 from interp.framework.arrays import new_objects
 from interp.framework.directives import apart, assume_class, boundary, inline
 from interp.framework.nodes import ClassProfile, ConditionProfile
-from interp.framework.records import Record, record
+from interp.framework.records import Allocator, Record, record
 from interp.nodes.primitives import Helper, builtin
 from interp.nodes.sites import Place
 from interp.values.errors import DataflowError, Warned
@@ -53,6 +53,8 @@ def _depth_of(data: Any) -> int:
 
 
 class Reducer(Helper):
+    objects: Allocator
+
     def __init__(self, place: Place) -> None:
         super().__init__(place)
         self.world = place.world

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from interp.builtins.errors.traces import module_of, program_frames
 from interp.builtins.printing.printer import fields_of
+from interp.framework import records
 from interp.framework.arrays import peek
 from interp.framework.directives import assume_class, boundary, inline
 from interp.framework.nodes import InlineCache
-from interp.framework.records import Family, Record, record
+from interp.framework.records import Allocator, Family, Record, record
 from interp.nodes.code import annotation_code
 from interp.nodes.primitives import Helper, Raw, builtin
 from interp.nodes.sites import Place
-from interp.nodes.world import BOOLEAN, NOTHING, World
+from interp.nodes.world import BASE, BOOLEAN, NOTHING, World
 from interp.values.errors import DataflowError, Warned
 from interp.values.functions import Function, Held, Symbol
 from interp.values.types import Atom, Constructor, Eigentype, Hole, LazyField, Module, Type, Unavailable
@@ -86,10 +87,18 @@ class Describer(Helper):
         return Description(value, constructor.name, vector_of(constructor.field_names))
 
 
+class Wrapper(Helper):
+    atoms: Allocator
+
+    def __init__(self, place: Place) -> None:
+        super().__init__(place)
+        self.atoms = Allocator(place.world.type(BASE + "Meta.Atom").constructors["Value"].family)
+
+
 @builtin
 @inline
-def meta(world: World, value: Raw) -> object:
-    return world.atom_of("Meta.Atom.Value", (value,)) if isinstance(value, Atom) else _meta(world, value)
+def meta(wrapper: Wrapper, value: Raw) -> object:
+    return wrapper.atoms.make((value,)) if isinstance(value, Atom) else _meta(wrapper.place.world, value)
 
 
 def _meta(world: World, value: Any) -> object:
@@ -131,7 +140,7 @@ def is_type(value: Raw) -> bool:
 def atom_fields(world: World, describer: Describer, atom: object) -> object:
     describer.of(atom)  # so that compiled code knows its class
     if isinstance(atom, Atom):
-        fields, index = type(atom).fields(atom), 0
+        fields, index = records.fields_of(type(atom), atom), 0
         assume_class(fields, tuple)
         while index < len(fields) and type(peek(fields, index)) not in (LazyField, Warned):
             index += 1

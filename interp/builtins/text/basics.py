@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from interp.builtins.printing.quoting import literal
 from interp.framework.directives import inline
-from interp.nodes.primitives import builtin
-from interp.values.text import Rope, concatenate, may_be_same
+from interp.nodes.primitives import builtin, specializing
+from interp.values.text import Concatenation, Rope, concatenate, may_be_same
 
 
-@builtin
-@inline
+@specializing
 def plus(left: str | Rope, right: str | Rope) -> object:
-    return concatenate(left, right)
+    return Concatenation().of_strings if left is str and right is str else concatenate
 
 
 @builtin

@@ -16,6 +16,7 @@ from interp.builtins.text.boundaries import (
     is_simple,
 )
 from interp.framework.directives import apart, assume_class, code_point, inline
+from interp.framework.nodes import BranchProfile
 from interp.framework.records import Record, record
 from interp.values.text import LONGEST_SCANNED, ORDINARY, UNCOUNTED, Rope, flatten, is_ordinary, outer_points, parts_of
 
@@ -115,6 +116,7 @@ class _PlainTexts(Record):
     mutable = ("last", "previous", "clustered")
 
 
+_not_evident = BranchProfile()
 _CACHE = _Cache()
 _PLAIN = _PlainTexts(None, None, None)
 
@@ -153,6 +155,7 @@ def is_plain(text: str) -> bool:
     elif len(text) <= LONGEST_SCANNED and ("\r" not in text if text.isascii() else is_ordinary(text)):
         _remember_plain(text)
         return True
+    _not_evident.enter()
     return text is not _PLAIN.clustered and _proves_plain(text)
 
 

@@ -179,4 +179,5 @@ def decimal_text(ops: Operations, function: Value, *arguments: Value) -> Value:
         return NotImplemented
     text = _join_texts(ops, (ops.heap.unbox(value, int, speculation),))
     ops.ir.pure("length", (text,), int, ops.ir.lattice.integer(1, _LONGEST_DECIMAL))
+    ops.ir.path.facts["is_ascii", None, text] = True
     return text
