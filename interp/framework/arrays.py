@@ -47,7 +47,8 @@ NO_INTS, NO_FLOATS, NO_OBJECTS = new_ints(0), new_floats(0), new_objects(0)
 def peek(items: Any, index: int) -> Any:
     """An element that will never be assigned again, at an index from 0 that is in range.
 
-    Compiled code checks neither promise. `items` may also be a tuple.
+    Compiled code checks neither promise. `items` may also be a tuple; or a record whose `@inline` method `at` gives
+    what indexing it does, and which compiled code calls instead.
     """
     return items[index]
 

@@ -11,7 +11,7 @@ from __future__ import annotations
 from array import array
 
 from interp.framework.arrays import FloatArray, IntArray, ObjectArray, peek
-from interp.framework.directives import assume_class, inline, wrapping_add
+from interp.framework.directives import assume_class, inline
 from interp.framework.records import Count, Family, Record, record
 from interp.values.errors import Warned, join_warnings
 
@@ -115,7 +115,7 @@ class Deferred(Record):
         return self.length
 
     def __getitem__(self, place: Any) -> Any:
-        return self.vector().values()[place]
+        return self.at(place) if type(place) is int else self.vector().values()[place]
 
 
 INT_TAG, FLOAT_TAG, OTHER_TAG = range(3)
@@ -142,11 +142,11 @@ class Tagged(Record):
         return len(self.tags)
 
     def __getitem__(self, place: Any) -> Any:
+        if type(place) is int:
+            return self.at(place)
         from itertools import compress, count
 
         indices = range(len(self.tags))[place]
-        if type(indices) is int:
-            return self.at(indices)
         items: list[Any] = (self.ints if self.usual == INT_TAG else self.floats)[place].tolist()
         for at in compress(count(), self.tags[place]):
             items[at] = self.at(indices[at])
@@ -179,9 +179,7 @@ def has_array(vector: Vector) -> bool:
 @inline
 def element(vector: Vector, index: int) -> Any:
     """For an index from 0 that is in range."""
-    if type(vector) is TaggedVector or type(vector) is DeferredVector:
-        return vector.items.at(vector.start + index)
-    return peek(vector.items, wrapping_add(vector.start, index))
+    return peek(vector.items, vector.start + index)
 
 
 @inline

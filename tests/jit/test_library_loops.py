@@ -5,7 +5,9 @@ import sys
 
 import pytest
 
+from interp.builtins.vectors import reading
 from interp.framework.nodes import Memo
+from interp.jit.evaluator.outlining import is_worth_outlining
 
 PROGRAM = """
 from Standard.Base import all
@@ -126,3 +128,8 @@ def test_the_keys_of_a_dictionary_with_gaps_are_found_natively(settled):
     run = f"(0.up_to 3000 . fold input ({step})).values.first"
     setup = "Dictionary.from_vector (Vector.new 50 i-> [i, i])"
     assert not settled(PROGRAM.format(setup=setup, run=run), 2950).in_loop("call_python", "call_pure")
+
+
+@pytest.mark.parametrize("name", ["at", "length", "slice"])
+def test_reading_a_vector_is_light_enough_for_a_quick_unit_to_inline(name):
+    assert not is_worth_outlining(getattr(reading, name), [])

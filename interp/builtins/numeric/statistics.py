@@ -17,7 +17,7 @@ from interp.framework.directives import fits_word, ieee_divide, inline
 from interp.nodes.primitives import builtin, bulk
 from interp.nodes.world import World
 from interp.values.errors import DataflowError, Warned
-from interp.values.vectors import FloatVector, IntVector, Vector, element, vector_of
+from interp.values.vectors import FloatVector, IntVector, Vector, vector_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -213,7 +213,7 @@ def extreme_number(data: Vector, greatest: bool) -> object:
     """Nothing, unless the data are numbers."""
     if not is_unboxed(data) or data.length == 0:
         return _extreme_number(data, greatest)
-    best = element(data, 0)
+    best = data.items[data.start]
     index = 1
     while index < data.length:
         number = data.items[data.start + index]

@@ -21,7 +21,7 @@ from interp.framework.arrays import (
     peek,
     recycled_objects,
 )
-from interp.framework.directives import PROFILING, assume_class, fits_word, inline, pure
+from interp.framework.directives import PROFILING, apart, assume_class, fits_word, inline, pure
 from interp.framework.nodes import BranchProfile, ConditionProfile
 from interp.framework.records import Count, Record, record
 from interp.nodes.primitives import Helper, Outlined, Raw, builtin
@@ -96,16 +96,19 @@ def _put_tagged(tagging: _Tagging, index: int, item: Any) -> bool:
     return True
 
 
+@apart
 @inline
-def _start_tagging(storage: Storage) -> None:
-    """Its array of numbers stays in use."""
+def _start_tagging(storage: Storage, item: Any) -> None:
+    """Its array of numbers stays in use. The item goes after them."""
     room, usual = storage.expected, INT_TAG if len(storage.ints) > 0 else FLOAT_TAG
     ints = storage.ints if usual == INT_TAG else new_ints(room)
     floats = storage.floats if usual == FLOAT_TAG else new_floats(room)
     storage.tagging = _Tagging(Tagged(new_ints(room), usual, ints, floats, new_objects(room >> _OTHERS_SHIFT)), 0)
     storage.ints, storage.floats = NO_INTS, NO_FLOATS
+    _put_tagged(storage.tagging, storage.length, item)
 
 
+@apart
 @inline
 def _stop_tagging(storage: Storage) -> None:
     tagging = storage.tagging
@@ -142,8 +145,7 @@ class MakeRoom(Outlined):
         elif type(item) is float and len(storage.floats) == length:
             storage.floats = _moved(storage.floats, new_floats(capacity), length, item)
         elif max(length, _SHORTEST_TAGGED) < storage.expected == len(storage.ints) + len(storage.floats):
-            _start_tagging(storage)
-            _put_tagged(storage.tagging, length, item)
+            _start_tagging(storage, item)
         else:
             if length > len(storage.objects):
                 _box_items(storage)

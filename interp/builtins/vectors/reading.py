@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from interp.framework.directives import inline
+from interp.framework.arrays import peek
+from interp.framework.directives import inline, wrapping_add
 from interp.framework.nodes import BranchProfile, ConditionProfile
 from interp.nodes.primitives import Raw, builtin, bulk
 from interp.nodes.world import World
@@ -13,7 +14,6 @@ from interp.values.vectors import (
     IntVector,
     TupleVector,
     Vector,
-    element,
     has_array,
 )
 
@@ -28,10 +28,10 @@ def length(vector: Vector) -> int:
 @inline
 def at(world: World, from_end: BranchProfile, outside: BranchProfile, vector: Vector, index: int) -> object:
     if 0 <= index < vector.length:
-        return element(vector, index)
+        return peek(vector.items, wrapping_add(vector.start, index))
     from_end.enter()
     if -vector.length <= index < 0:
-        return element(vector, vector.length + index)
+        return peek(vector.items, vector.start + vector.length + index)
     outside.enter()
     return world.error_of("Errors.Common.Index_Out_Of_Bounds.Error", (index, vector.length))
 

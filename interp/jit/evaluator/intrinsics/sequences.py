@@ -9,7 +9,7 @@ from typing import Any
 
 from interp.framework import arrays
 from interp.framework.nodes import InlineCache
-from interp.jit.escape.heap import scalar_kind
+from interp.jit.escape.heap import is_record, scalar_kind
 from interp.jit.evaluator.intrinsics import texts
 from interp.jit.evaluator.intrinsics.bounds import checked_index
 from interp.jit.evaluator.intrinsics.profiles import cached_entry
@@ -85,6 +85,9 @@ def peek(ops: Operations, function: Value, items: Value, index: Value) -> Value:
         return found
     if (fork := ops.fork_on(function, (items, index), 0)) is not None:
         return fork
+    cls = ops.ir.class_of(items)
+    if is_record(cls) and hasattr(cls, "at"):
+        return Fork(ops.evaluator.invoke(cls.at, [items, index]))
     kind = _element_kind(ops, items)
     return (
         NotImplemented
