@@ -228,7 +228,7 @@ def warned(world: World, value: object, problem: str | None) -> object:
 @inline
 def _extends_ascii(encoding: Any) -> bool:
     """Whether it is one of the usual encodings that write ASCII as it is."""
-    if len(type(encoding).layout) == 0:
+    if len(encoding.layout) == 0:
         return True
     name = encoding.f0
     return type(name) is str and name in ("UTF-8", "US-ASCII", "ISO-8859-1", "windows-1252")

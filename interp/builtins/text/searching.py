@@ -45,7 +45,7 @@ _LONGEST_RESCANNED = 1 << 15
 @inline
 def _minds_case(sensitivity: Atom) -> bool:
     """Of the constructors of `Case_Sensitivity`, only `Insensitive` has a field: its locale."""
-    return len(type(sensitivity).layout) == 0
+    return len(sensitivity.layout) == 0
 
 
 @inline
