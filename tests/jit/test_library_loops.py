@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from interp.builtins.vectors import reading
-from interp.framework.nodes import Memo
+from interp.framework.nodes import BranchProfile, Memo
 from interp.jit.evaluator.outlining import is_worth_outlining
 
 PROGRAM = """
@@ -132,4 +132,4 @@ def test_the_keys_of_a_dictionary_with_gaps_are_found_natively(settled):
 
 @pytest.mark.parametrize("name", ["at", "length", "slice"])
 def test_reading_a_vector_is_light_enough_for_a_quick_unit_to_inline(name):
-    assert not is_worth_outlining(getattr(reading, name), [])
+    assert not is_worth_outlining(getattr(reading, name), [BranchProfile()])
