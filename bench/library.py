@@ -42,6 +42,7 @@ LIMIT = 2.0
 _SAMPLE_SECONDS = 0.004
 _SAMPLES = 3
 _CALLS_TO_BE_HOT = 4000
+_EAGER = {"base_threshold": 400, "jit_threshold": 600}
 _LONG_IN_PYTHON, _LONG, _LONG_ANYWAY = 20e-6, 300e-6, 2e-3
 """Seconds. A long call on a large input hides the cost of an interpreted loop around it, so a few calls are enough."""
 
@@ -254,9 +255,12 @@ def measure(row: Row, size: int, folder: Path) -> Timing:
         start = process_time()
         result = subject.once()
         cold = process_time() - start
-        hot = subject.hot(math.inf if size == SMALL else _LONG if cpython > _LONG_IN_PYTHON else _LONG_ANYWAY)
         if size == SMALL:
             check(row, result)
+    # Tiering by evidence would leave so short a run in the base tier.
+    with closing(Subject(row, size, folder, Options(code_cache=False, **_EAGER))) as subject:
+        hot = subject.hot(math.inf if size == SMALL else _LONG if cpython > _LONG_IN_PYTHON else _LONG_ANYWAY)
+        if size == SMALL:
             check(row, subject.call("last_result", subject.sink))
     del subject, result
     gc.collect()

@@ -1,4 +1,4 @@
-"""Times three everyday scripts against CPython's usual idiom, each as a whole process.
+"""Times everyday scripts against CPython's usual idiom, each as a whole process.
 
     python bench/scripts.py [SCRIPT...] [--scale X] [--runs N]
 
@@ -41,9 +41,7 @@ for line in sys.stdin:
         print(fields[0], fields[2].upper())
 """
 
-CSV_ENSO = """
-from Standard.Base import all
-
+BY_CHARACTER = """
 parse_line line = Vector.build fields->
     go index field is_quoted = if index == line.length then fields.append field else
         character = line.at index
@@ -54,6 +52,26 @@ parse_line line = Vector.build fields->
                 fields.append field
                 @Tail_Call go index+1 "" False
     go 0 "" False
+"""
+
+BY_FIELD = """
+parse_line line = Vector.build fields-> read_field line 0 fields
+
+read_field line start fields = if line.get start == '"' then @Tail_Call read_quoted line start+1 "" fields else
+    end = line.index_of "," start . if_nothing line.length
+    fields.append (line.take (start.up_to end))
+    if end < line.length then @Tail_Call read_field line end+1 fields
+
+read_quoted line start so_far fields =
+    end = line.index_of '"' start
+    field = so_far + line.take (start.up_to end)
+    if line.get end+1 == '"' then @Tail_Call read_quoted line end+2 field+'"' fields else
+        fields.append field
+        if end + 1 < line.length then @Tail_Call read_field line end+2 fields
+"""
+
+CSV_ENSO = """
+from Standard.Base import all
 
 main =
     totals = Data.read_text "input" . lines . fold Dictionary.empty so_far-> line->
@@ -149,7 +167,8 @@ class Script(NamedTuple):
 
 SCRIPTS = {
     "lines": Script(LINES_ENSO, LINES_PYTHON, requests, 4_000_000),
-    "csv": Script(CSV_ENSO, CSV_PYTHON, sales, 1_500_000),
+    "csv_by_field": Script(CSV_ENSO + BY_FIELD, CSV_PYTHON, sales, 1_500_000),
+    "csv_by_character": Script(CSV_ENSO + BY_CHARACTER, CSV_PYTHON, sales, 1_500_000),
     "json": Script(JSON_ENSO, JSON_PYTHON, orders, 120_000),
 }
 

@@ -15,7 +15,7 @@ from interp.builtins.text.graphemes import (
 )
 from interp.builtins.vectors.bulk import too_long
 from interp.framework.arrays import new_objects
-from interp.framework.directives import assume_class, code_point, inline
+from interp.framework.directives import all_marked, assume_class, code_point, inline
 from interp.framework.nodes import BranchProfile
 from interp.nodes.primitives import builtin, bulk
 from interp.nodes.world import World
@@ -32,7 +32,8 @@ WHITESPACE = (
     _ASCII_WHITESPACE + "\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 )
 
-_LONGEST_DISPLAYED = 79
+_ASCII_SPACES = bytes([chr(code) in _ASCII_WHITESPACE for code in range(256)])
+_SAMPLED, _LONGEST_DISPLAYED = 8, 79
 
 
 @inline
@@ -242,12 +243,13 @@ def is_whitespace(whole: str | Rope) -> bool:
         return False
     if type(whole) is Rope and not _is_all_whitespace(head[:1]):
         return False
-    return _is_all_whitespace(front(whole, size_of(whole)))
+    text = front(whole, size_of(whole))
+    return _is_all_whitespace(text[:_SAMPLED]) and (len(text) <= _SAMPLED or _is_all_whitespace(text))
 
 
 @inline
 def _is_all_whitespace(text: str) -> bool:
-    return len(text.lstrip(_ASCII_WHITESPACE) if text.isascii() else text.lstrip(WHITESPACE)) == 0
+    return all_marked(text, _ASCII_SPACES) if text.isascii() else len(text.lstrip(WHITESPACE)) == 0
 
 
 @builtin
