@@ -42,7 +42,7 @@ LIMIT = 2.0
 _SAMPLE_SECONDS = 0.004
 _SAMPLES = 3
 _CALLS_TO_BE_HOT = 4000
-_EAGER = {"base_threshold": 400, "jit_threshold": 600}
+_EAGER = {"base_threshold": 1, "jit_threshold": 600}
 _LONG_IN_PYTHON, _LONG, _LONG_ANYWAY = 20e-6, 300e-6, 2e-3
 """Seconds. A long call on a large input hides the cost of an interpreted loop around it, so a few calls are enough."""
 

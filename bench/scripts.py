@@ -59,12 +59,12 @@ parse_line line = Vector.build fields-> read_field line 0 fields
 
 read_field line start fields = if line.get start == '"' then @Tail_Call read_quoted line start+1 "" fields else
     end = line.index_of "," start . if_nothing line.length
-    fields.append (line.take (start.up_to end))
+    fields.append (line.drop start . take end-start)
     if end < line.length then @Tail_Call read_field line end+1 fields
 
 read_quoted line start so_far fields =
     end = line.index_of '"' start
-    field = so_far + line.take (start.up_to end)
+    field = so_far + (line.drop start . take end-start)
     if line.get end+1 == '"' then @Tail_Call read_quoted line end+2 field+'"' fields else
         fields.append field
         if end + 1 < line.length then @Tail_Call read_field line end+2 fields
