@@ -96,7 +96,7 @@ def catch(
     payload = panic.value
     if not test.holds(payload, panic_type):
         raise panic
-    if INTERPRETING:
+    if INTERPRETING:  # only here does the panic hold Python's frames
         settle_trace(panic)
     return caller.call(handler, (catcher.allocator.make((payload, panic)),))
 
