@@ -1,7 +1,6 @@
 """Records to bytes and back."""
 
 import random
-from binascii import crc32
 
 import pytest
 from hypothesis import given, settings
@@ -12,6 +11,8 @@ from interp.ir.record import Lazy, LazyMap
 from interp.modules.cache import schema
 from interp.modules.cache.decoding import Corrupt, Segment
 from interp.modules.cache.encoding import encode
+
+CLASSES = [cls for module in schema.MODULES for cls in schema.classes_of(module).values()]
 
 texts = st.text(st.characters(codec=None, exclude_categories=()), max_size=80)
 spans = st.tuples(*[st.integers(1, 2**31)] * 4)
@@ -43,7 +44,7 @@ def test_round_trip(plain):
     check()
 
 
-@pytest.mark.parametrize("cls", schema.CLASSES, ids=lambda cls: f"{cls.__module__}.{cls.__name__}")
+@pytest.mark.parametrize("cls", CLASSES, ids=lambda cls: f"{cls.__module__}.{cls.__name__}")
 def test_every_class_has_a_codec(cls, plain):
     record = cls(*((1, 2, 3, 4) if field == "span" else field for field in cls.fields))
     assert (type(reread(record)), plain(reread(record))) == (cls, plain(record))
@@ -59,15 +60,20 @@ def test_equal_subtrees_and_texts_are_stored_once():
         return tree.Block((tree.Literal("a rather " + "long text"), tree.Local(3)))
 
     one, many = (encode("key", tree.VectorLiteral(tuple(line() for _ in range(count)))) for count in (1, 101))
-    assert len(many) - len(one) == 100 * 4
+    assert len(many) - len(one) == 100
     first, *rest = Segment("key", many).root().items
     assert all(item is first for item in rest)
 
 
-def test_names_with_one_hash_are_told_apart():
-    assert crc32(b"plumless") == crc32(b"buckeroo")
-    both = reread(tree.Module("M", LazyMap({"plumless": 1, "buckeroo": 2}), LazyMap({"plumless": 1}), None))
-    assert (both.types["buckeroo"], both.types["plumless"], both.methods.get("buckeroo")) == (2, 1, None)
+def test_a_name_is_not_found_inside_another():
+    both = reread(tree.Module("M", LazyMap({"ab": 1, "": 2, "b": 3}), LazyMap({"ab": 1, "\xff": 2}), None))
+    assert [both.types[name] for name in ("b", "", "ab")] == [3, 2, 1]
+    assert [both.methods.get(name) for name in ("a", "b", "", "\xff")] == [None, None, None, 2]
+
+
+def test_a_body_of_many_values(plain):
+    block = tree.Block(tuple(map(tree.Literal, range(1000))))
+    assert plain(reread(block)) == plain(block)
 
 
 def test_a_lazy_part_is_not_kept():
@@ -99,4 +105,4 @@ def test_the_version_follows_the_files_that_declare_the_classes(monkeypatch):
     stamped, before = [], schema.version()
     monkeypatch.setattr(schema, "own_sources", lambda packages: stamped.extend(packages))
     assert schema.version() != before
-    assert {cls.__module__.split(".")[1] for cls in schema.CLASSES} <= set(stamped)
+    assert {cls.__module__.split(".")[1] for cls in CLASSES} <= set(stamped)

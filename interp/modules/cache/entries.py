@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from interp.ir import tree
-from interp.ir.diagnostics import Diagnostic
-from interp.ir.outline import Export, Import, PolyglotImport, TypeOutline
 from interp.ir.record import Lazy, LazyMap, Record
-from interp.modules.shapes import Struct
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from interp.ir import tree
+    from interp.ir.diagnostics import Diagnostic
+    from interp.ir.outline import Export, Import, PolyglotImport, TypeOutline
+    from interp.modules.shapes import Struct
 
 
 class Directory(Record):

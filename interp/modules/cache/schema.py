@@ -3,13 +3,14 @@
 A *segment* holds one record and all that it refers to. It is self-contained, so a writer can copy it from
 one cache file to the next without decoding it.
 
-    segment   checksum of the key and the next two fields | salt | root word | cells...
-    cell      checksum | payload size | tag | payload
+    segment   checksum of the key and the next two fields | salt | offset of the root's cell | cells...
+    cell      checksum | payload size | payload
 
-A *word* is 32 bits: a small integer, a constant, the offset of a cell, or the offset of a cell behind a
-`Lazy`. A record's payload is one word per declared field, except that a final `Span` is stored in place.
-Equal cells are stored once. A cell's checksum is seeded with its offset and with the salt, itself a
-checksum of the whole segment, so a sound cell from another place or an older file is rejected too.
+A *cell* is what is decoded at once: the root, the target of a `Lazy`, or an entry of a `LazyMap`. Its payload is
+what `marshal` makes of its texts, its other plain values, its rows, and the index of the result. A *row* is a tag and
+the indices of some earlier values, from which the next value is built. Equal values are stored once in a cell, and
+equal cells once in a segment. A cell's checksum is seeded with its offset and with the salt, itself a checksum of
+the whole segment, so a sound cell from another place or an older file is rejected too.
 """
 
 from __future__ import annotations
@@ -17,41 +18,33 @@ from __future__ import annotations
 import sys
 from _struct import Struct
 
-from interp.ir import diagnostics, outline, tree
 from interp.ir.record import Record
-from interp.modules import shapes
-from interp.modules.cache import entries
 from interp.modules.files import digest, own_sources
 
 SEGMENT_HEAD = Struct("<III")
-CELL_HEAD = Struct("<IIB")
-CHECKSUM = Struct("<I")
-DOUBLE = Struct("<d")
+CELL_HEAD = Struct("<II")
+CHECKSUM = OFFSET = Struct("<I")
 
-# The low two bits of a word.
-CELL, SMALL_INTEGER, LAZY, CONSTANT = range(4)
-CONSTANTS = {0 << 2 | CONSTANT: None, 1 << 2 | CONSTANT: False, 2 << 2 | CONSTANT: True, 3 << 2 | CONSTANT: ()}
-WORD_LIMIT = 1 << 30
+SEPARATOR = b"\xff"
+"""Stands around each of a table's names. UTF-8 has no such byte."""
 
-# The tag of a cell. A record's tag is FIRST_RECORD plus the place of its class in CLASSES.
-TEXT, TUPLE, TABLE, INTEGER, FLOAT, FIRST_RECORD = range(6)
-
-CLASSES: list[type[Record]] = [
-    value
-    for module in (tree, outline, diagnostics, shapes, entries)
-    for value in vars(module).values()
-    if isinstance(value, type) and issubclass(value, Record) and value.__module__ == module.__name__
-]
+# The tag of a row. That of a record says which of MODULES declares its class, and where among that module's classes.
+TUPLE, LAZY, TABLE = -1, -2, -3
+MODULES = (
+    "interp.ir.tree",
+    "interp.ir.outline",
+    "interp.ir.diagnostics",
+    "interp.modules.shapes",
+    "interp.modules.cache.entries",
+)
 
 
-class Layout:
-    """The payload of one record class."""
-
-    def __init__(self, cls: type[Record]) -> None:
-        self.cls = cls
-        self.has_span = bool(cls.fields) and cls.__annotations__.get(cls.fields[-1]) == "Span"
-        self.word_fields = cls.fields[:-1] if self.has_span else cls.fields
-        self.payload = Struct(f"<{len(self.word_fields) + 4 * self.has_span}I")
+def classes_of(module: str) -> dict[int, type[Record]]:
+    """By tag. A module is imported only when one of its records is met."""
+    __import__(module)
+    members = vars(sys.modules[module]).values()
+    own = [one for one in members if isinstance(one, type) and issubclass(one, Record) and one.__module__ == module]
+    return {at * len(MODULES) + MODULES.index(module): cls for at, cls in enumerate(own)}
 
 
 def text_bytes(text: str) -> bytes:
