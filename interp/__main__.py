@@ -1,5 +1,5 @@
 import sys
 
-from interp.tools.cli import main
+from interp.tools.cli import command
 
-sys.exit(main())
+sys.exit(command())

@@ -28,8 +28,12 @@ def class_annotations(namespace: Mapping[str, Any]) -> dict[str, str]:
         written = _unevaluated(namespace.get("__annotate_func__") or namespace.get("__annotate__"))
     if not written:
         return {}
-    texts = _as_texts(written, scope_of(namespace.get("__module__")))
-    return {name: text for name, text in texts.items() if not text.startswith(("ClassVar", "typing.ClassVar"))}
+    texts = {}
+    for name, one in written.items():
+        text = one if type(one) is str else _text_of(one, scope_of(namespace.get("__module__")))
+        if not text.startswith(("ClassVar", "typing.ClassVar")):
+            texts[name] = text
+    return texts
 
 
 def function_annotations(function: FunctionType) -> dict[str, str]:

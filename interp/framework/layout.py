@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 _UNBOXED = {"int": int, "bool": bool}
-_ABSENT = object()
 
 
 def _operations(function: Any) -> set[int]:
@@ -50,14 +49,6 @@ def _new_with_defaults(cls: Any, *_: object, **__: object) -> object:
     return instance
 
 
-def _inherited(bases: tuple[type, ...], key: str) -> object:
-    for base in bases:
-        for cls in base.__mro__:
-            if key in cls.__dict__:
-                return cls.__dict__[key]
-    return _ABSENT
-
-
 class Layout(type):
     """Makes a slot of each attribute that a class annotates, or that one of its methods assigns.
 
@@ -69,45 +60,50 @@ class Layout(type):
     slot_kinds: dict[str, type]
     """Each slot's name, and whether it holds an `int`, a `bool` or an `object`."""
     slot_defaults: tuple[tuple[str, Any], ...]
-    unplaced_slots: dict[str, None]
+    unplaced_slots: list[str]
+    class_members: dict[str, Any]
+    """What the bodies of the class and its ancestors define, less the defaults of slots."""
     is_final: bool
 
     def __new__(
         cls, name: str, bases: tuple[type, ...], namespace: dict[str, Any], final: bool = False, mixin: bool = False
     ) -> Any:
         annotations = class_annotations(namespace)
-        wanted = dict.fromkeys(annotations)
+        wanted = [*annotations]
         for member in namespace.values():
             if type(member) is _Function:
-                for key in assigned_by(member):
-                    wanted[key] = None
+                wanted += assigned_by(member)
         kinds: dict[str, type] = {}
         defaults: dict[str, Any] = {}
+        given: dict[str, Any] = {}
         for base in reversed(bases):
             if isinstance(base, Layout):
                 if base.is_final:
                     raise TypeError(f"{base.__name__} is final")
                 kinds |= base.slot_kinds
                 defaults.update(base.slot_defaults)
-                wanted |= base.unplaced_slots
+                wanted += base.unplaced_slots
+                given |= base.class_members
+            else:
+                for ancestor in reversed(base.__mro__[:-1]):
+                    given |= vars(ancestor)
+        given |= namespace
         slots = []
-        for key in () if mixin else {**kinds, **wanted}:
-            value = namespace.get(key, _ABSENT)
-            if value is _ABSENT and key not in kinds:
-                value = _inherited(bases, key)
-            if value is not _ABSENT:
-                if hasattr(value, "__get__"):
+        for key in () if mixin else dict.fromkeys([*filter(namespace.__contains__, kinds), *wanted]):
+            if key in given:
+                if hasattr(given[key], "__get__"):
                     continue  # a method, whose name the class assigns on some other object
-                defaults[key] = namespace.pop(key, value)
+                defaults[key] = given.pop(key)
+                namespace.pop(key, None)
             if key not in kinds:
                 slots.append(key)
                 kinds[key] = _UNBOXED.get(annotations.get(key, ""), object)
-        given = tuple([(key, value) for key, value in defaults.items() if value or kinds[key] is object])
-        namespace |= {"__slots__": tuple(slots), "slot_kinds": kinds, "slot_defaults": given, "is_final": final}
-        namespace["unplaced_slots"] = wanted if mixin else {}
-        if given:
+        kept = tuple([(key, value) for key, value in defaults.items() if value or kinds[key] is object])
+        namespace |= {"__slots__": tuple(slots), "slot_kinds": kinds, "slot_defaults": kept, "is_final": final}
+        namespace["unplaced_slots"], namespace["class_members"] = wanted if mixin else [], given
+        if kept:
             namespace["__new__"] = _new_with_defaults
-        made = super().__new__(cls, name, bases, namespace)
+        made = type.__new__(cls, name, bases, namespace)
         for key in slots:
             if kinds[key] is not object:
                 if memory.KNOWN_BUILD:

@@ -5,5 +5,7 @@ scope. Binding a variable makes a longer tuple, so frames are immutable and cost
 
 A node built for tail position may return a `TailCall`; any other returns a value.
 
+`rare` has the nodes that most programs never build, which therefore load on demand.
+
 This package may import `values`, `ir` and `framework`. It finds a builtin by name, and imports none.
 """

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 VALUE, PLAIN, THUNK, DEFAULTED, CELL = range(5)
 
 _WIDE_CASE = 20
+_COMPOSITE = Record, tuple
 _ARMS: dict[tuple[str, int], tuple[Any, Any]] = {
     ("if_then_else", 2): (0, 1),
     ("if_then", 1): (0, Constant(None)),
@@ -140,7 +141,7 @@ class Builder:
         itself: int | None,
         kind: int,
     ) -> Any:
-        visible = (key for key in _mentions(expression) if key != itself and key in self.variables)
+        visible = [key for key in _mentions(expression, set()) if key != itself and key in self.variables]
         captured = {key: self.variables[key] for key in sorted(visible) if self.variables[key].index < self.depth}
 
         def build_in(root: RootNode) -> Any:
@@ -371,23 +372,26 @@ def _kind_of_function(function: tree.Lambda) -> int:
 
 
 def _parts(item: Any) -> Any:
-    return [getattr(item, name) for name in item.fields] if isinstance(item, Record) else item
+    return item if type(item) is tuple else vars(item).values()
 
 
-def _mentions(item: Any) -> frozenset[int]:
-    """The variables that some IR reads. Arguments remember theirs, so that nested thunks are not walked again."""
-    if isinstance(item, tree.Local):
-        return frozenset((item.variable,))
-    if not isinstance(item, Record | tuple):
-        return frozenset()
-    if isinstance(item, tree.Argument):
+def _mentions(item: Any, found: set[int]) -> set[int]:
+    """Adds the variables that some IR reads. Arguments remember theirs, so that nested thunks are not walked again."""
+    cls = type(item)
+    if cls is tree.Local:
+        found.add(item.variable)
+    elif cls is tree.Argument:
         if "mentions" not in vars(item):
-            vars(item)["mentions"] = _mentions(item.value)
-        return vars(item)["mentions"]
-    return frozenset().union(*[_mentions(part) for part in _parts(item)])
+            vars(item)["mentions"] = _mentions(item.value, set())
+        found |= item.mentions
+    else:
+        for part in _parts(item):
+            if isinstance(part, _COMPOSITE):
+                _mentions(part, found)
+    return found
 
 
 def _has_marked_call(item: Any) -> bool:
-    if isinstance(item, tree.Lambda) or not isinstance(item, Record | tuple):
+    if isinstance(item, tree.Lambda) or not isinstance(item, _COMPOSITE):
         return False
     return getattr(item, "tail", False) or any([_has_marked_call(part) for part in _parts(item)])

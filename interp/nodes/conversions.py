@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from interp.framework.directives import boundary
-from interp.nodes import links
+from interp.nodes import links, rare
 from interp.nodes.sites import STRICT, SUSPENDED, Link, Site, value_site
 from interp.values.errors import DataflowError, Panic, Warned
 from interp.values.types import MultiValue
@@ -43,7 +43,7 @@ class Convert(Link):
     @boundary
     def _link(self, site: Site, cls: type) -> Link:
         if cls is Warned:
-            unwarn = links.Unwarn(site)
+            unwarn = rare.Unwarn(site)
             unwarn.onward.link_for = self._link
             return unwarn
         if issubclass(cls, MultiValue) and self.target in cls.types:
@@ -56,7 +56,7 @@ class Convert(Link):
         return links.Propagate(site) if cls is DataflowError else NoConversion(site, self.target)
 
 
-class NoConversion(links.Fail):
+class NoConversion(rare.Fail):
     def __init__(self, site: Site, target: Type) -> None:
         super().__init__(site, "No_Such_Conversion")
         self.target = target

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from interp.ir import tree
-from interp.nodes import links
+from interp.nodes import links, rare
 from interp.nodes.code import StaticForm
 from interp.nodes.links import ITSELF, NOTHING, Prefix, bind
 from interp.nodes.sites import FORCE
@@ -32,11 +32,11 @@ def link_for(site: Site, cls: Any) -> Link:
     if name is FORCE:
         if cls is Ready:
             return links.Read(site, links.Attribute("value").read)
-        return links.Rethrow(site) if cls is Failed else bind(site, cls, cls.code, Prefix(cls=cls))
+        return rare.Rethrow(site) if cls is Failed else bind(site, cls, cls.code, Prefix(cls=cls))
     if cls is Warned:
         if name in _SEE_WARNINGS:
-            return links.SeeWarnings(site, lambda inner: _has_own(site, world.type_of(inner)), _sees_warnings)
-        return links.Unwarn(site)
+            return rare.SeeWarnings(site, lambda inner: _has_own(site, world.type_of(inner)), _sees_warnings)
+        return rare.Unwarn(site)
     if cls is Unavailable or getattr(cls, "is_foreign", False):
         from interp.nodes.foreign import foreign_link
 
@@ -45,9 +45,9 @@ def link_for(site: Site, cls: Any) -> Link:
     if issubclass(cls, MultiValue):
         for index, member in enumerate(cls.types):
             if _has_own(site, member) and not (name == "to_text" and member.qualified_name in _PRINTED_BY_ANY):
-                return links.Forward(site, links.Attribute(f"f{index}").read)
+                return rare.Forward(site, links.Attribute(f"f{index}").read)
         if name == "to_text":
-            return links.Forward(site, links.Attribute("f0").read)
+            return rare.Forward(site, links.Attribute("f0").read)
     if name is None:
         return _application(site, cls)
     link = _on_type(site, cls, name) if issubclass(cls, Type) else _on_instance(site, cls, name)
@@ -56,8 +56,8 @@ def link_for(site: Site, cls: Any) -> Link:
     if cls is DataflowError:
         return links.Propagate(site)
     if name == "from":
-        return links.Fail(site, "Invalid_Conversion_Target")
-    return links.Fail(site, "No_Such_Method", world.symbol(name, site.place.module))
+        return rare.Fail(site, "Invalid_Conversion_Target")
+    return rare.Fail(site, "No_Such_Method", world.symbol(name, site.place.module))
 
 
 def _has_own(site: Site, owner: Type | None) -> bool:
@@ -76,21 +76,21 @@ def _has_field(owner: Type, name: str) -> bool:
 
 
 def _sees_warnings(site: Site, cls: Any) -> Link:
-    return _on_any(site, cls) or links.Unwarn(site)
+    return _on_any(site, cls) or rare.Unwarn(site)
 
 
 def _application(site: Site, cls: Any) -> Link:
     if issubclass(cls, Function):
         return bind(site, cls, cls.code, Prefix(cls=cls), cls.bound, cls.left_over)
     if cls is Held:
-        return links.Forward(site, links.Attribute("function").read)
+        return rare.Forward(site, links.Attribute("function").read)
     if cls is DataflowError or not site.arguments:
         return links.Propagate(site)
     if issubclass(cls, Symbol):
         return links.Send(site, cls)
     if issubclass(cls, Autoscoped):
-        return links.Collect(site, cls)
-    return links.NotInvokable(site)
+        return rare.Collect(site, cls)
+    return rare.NotInvokable(site)
 
 
 def _on_instance(site: Site, cls: Any, name: str) -> Link | None:
@@ -105,22 +105,22 @@ def _on_instance(site: Site, cls: Any, name: str) -> Link | None:
         if code is not None and (owner.is_singleton or cls is type(None) or not code.is_static):
             return _method(site, cls, owner, code)
         if _has_field(owner, name):
-            return links.Fail(site, "No_Such_Field", name)
+            return rare.Fail(site, "No_Such_Field", name)
     return None
 
 
 def _method(site: Site, cls: Any, owner: Type, code: Code) -> Link:
     if site.method == "to" and owner.qualified_name == ANY and site.arguments and not site.arguments[0].name:
-        return links.ConvertWith(site, owner.module)
+        return rare.ConvertWith(site, owner.module)
     if site.marked and site.method in ("<|", "|>") and code.module.is_library and len(site.arguments) == 1:
-        return links.Pipe(site)
+        return rare.Pipe(site)
     return bind(site, cls, code, ITSELF, (0,))
 
 
 def field_reader(place: Any, constructor: Constructor, index: int, cls: Any = Atom) -> Any:
     """`cls` is the layout of the atoms that will be read."""
     if index == cls.hole or place.world.constructor_code(constructor).parameters[index].suspended:
-        return links.ForceField(place, f"f{index}").read
+        return rare.ForceField(place, f"f{index}").read
     return links.Attribute(f"f{index}").read
 
 

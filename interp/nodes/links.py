@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from interp.framework.directives import assume_class, boundary, will_assign
-from interp.framework.nodes import BranchProfile, ConditionProfile, InlineCache, Node
+from interp.framework.nodes import Node
 from interp.framework.records import Allocator, fields_of
 from interp.framework.tuples import pushed
 from interp.ir import tree
-from interp.nodes.sites import FORCE, STRICT, SUSPENDED, UNUSED, Link, Place, Site, value_site
-from interp.nodes.tail_warnings import carry_warnings
-from interp.values.errors import Panic
-from interp.values.functions import Failed, Held, Ready
-from interp.values.types import LazyField
+from interp.nodes import rare
+from interp.nodes.sites import STRICT, SUSPENDED, UNUSED, Link, Site, value_site
+from interp.values.functions import Held
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,24 +20,16 @@ if TYPE_CHECKING:
     from interp.values.types import Module
 
 
-def _all(site: Site, mode: int) -> Any:
+def all_arguments(site: Site, mode: int) -> Any:
     return site.plan((mode,) * len(site.arguments))
 
 
-def _onward(site: Site, names: tuple[str | None, ...], method: str | None = None) -> Site:
+def onward_site(site: Site, names: tuple[str | None, ...], method: str | None = None) -> Site:
     """A site that finishes `site`'s call, given thunks for some arguments."""
     flags = {"tail": site.tail, "marked": site.marked, "hold": site.hold}
     onward = value_site(site.place, names, method=method, suspended=True, **flags)
     onward.is_written = site.is_written
     return onward
-
-
-class Fields(Node):
-    def __init__(self, cls: type) -> None:
-        self.cls = cls
-
-    def read(self, record: Any) -> Env:
-        return fields_of(self.cls, record)
 
 
 class Prefix(Node, final=True):
@@ -141,22 +130,6 @@ class Partial(Link):
         return Held(function) if self.held else function
 
 
-class Oversaturated(Link):
-    """Too many arguments: calls with those that fit, and applies the result to the rest."""
-
-    may_return_tail_call = True
-
-    def __init__(self, taken: Rearranged, first: Site, rest: Rearranged, second: Site) -> None:
-        self.taken = taken
-        self.first = first
-        self.rest = rest
-        self.second = second
-
-    def call(self, callee: Any, arguments: Env) -> Any:
-        function = self.first.execute(self.taken.pick(callee, arguments) + (None,))
-        return self.second.execute(self.rest.pick(callee, arguments) + (function,))
-
-
 def bind(
     site: Site,
     cls: type,
@@ -172,41 +145,47 @@ def bind(
     if (refusal := refuse_private(site, code.definition, code.module, code.name)) is not None:
         return refusal
     parameters, captured = code.parameters, code.captured
-    source = {parameter: captured + index for index, parameter in enumerate(bound)}
-    spare = [(captured + len(bound) + index, name) for index, name in enumerate(left_over)]
+    order = [*range(captured), *[-1] * len(parameters)]  # where the value for each comes from
+    for index, at in enumerate(bound, captured):
+        order[captured + at] = index
+    unfilled = [at for at in range(len(parameters)) if at not in bound]
+    spare_at, spare_names = tuple(range(captured + len(bound), captured + len(bound) + len(left_over))), left_over
     modes = []
     for index, argument in enumerate(site.arguments, captured + len(bound) + len(left_over)):
-        unfilled = (at for at, p in enumerate(parameters) if at not in source and argument.name in (None, p.name))
-        if (at := next(unfilled, None)) is None:
-            spare.append((index, argument.name))
+        for at in unfilled:
+            if argument.name is None or argument.name == parameters[at].name:
+                unfilled.remove(at)
+                order[captured + at] = index
+                modes.append(SUSPENDED if parameters[at].suspended else STRICT)
+                break
         else:
-            source[at] = index
-        modes.append(SUSPENDED if at is None or parameters[at].suspended else STRICT)
-    lacking = [parameter for at, parameter in enumerate(parameters) if at not in source]
-    complete = all(parameter.default is not None for parameter in lacking)
-    spare_at, spare_names = tuple([at for at, _ in spare]), tuple([name for _, name in spare])
-    unfilled_at = iter(range(-len(lacking), 0))
-    order = (*range(captured), *[source[at] if at in source else next(unfilled_at) for at in range(len(parameters))])
+            spare_at, spare_names = (*spare_at, index), (*spare_names, argument.name)
+            modes.append(SUSPENDED)
+    lacking, complete = [], True
+    for filler, at in enumerate(unfilled, -len(unfilled)):
+        order[captured + at] = filler
+        lacking.append(parameters[at])
+        complete = complete and parameters[at].default is not None
     link: Link
     if not complete or (lacking and site.hold):
-        filled = tuple(sorted(source))
-        kept = Rearranged(prefix, (*range(captured), *[source[at] for at in filled], *spare_at))
+        filled = tuple([at for at in range(len(parameters)) if at not in unfilled])
+        kept = Rearranged(prefix, (*[index for index in order if index >= 0], *spare_at))
         link = Partial(kept, Allocator(code.functions(filled, spare_names)), complete)
-    elif spare:
+    elif spare_at:
         first = value_site(site.place, (None,) * len(order), hold=True)
         first.links[type(None)] = direct = Call(first, code, NOTHING, cls, False)
-        direct.arguments = _all(first, STRICT)
-        link = Oversaturated(
-            Rearranged(prefix, order, _fillers(site, lacking)),
+        direct.arguments = all_arguments(first, STRICT)
+        link = rare.Oversaturated(
+            Rearranged(prefix, tuple(order), _fillers(site, lacking)),
             first,
             Rearranged(prefix, spare_at),
-            _onward(site, spare_names),
+            onward_site(site, spare_names),
         )
-    elif order == tuple(range(len(order))):
+    elif order == [*range(len(order))]:
         link = Call(site, code, prefix, cls, site.marked)
     else:
         link = RearrangedCall(
-            Rearranged(prefix, order, _fillers(site, lacking)), Call(site, code, NOTHING, cls, site.marked)
+            Rearranged(prefix, tuple(order), _fillers(site, lacking)), Call(site, code, NOTHING, cls, site.marked)
         )
     link.arguments = site.plan(tuple(modes))
     if code.is_builtin or code.module.is_library:
@@ -223,8 +202,8 @@ class Read(Link):
 
     def __init__(self, site: Site, read: Callable[[Any], Any]) -> None:
         self.read = read
-        self.arguments = _all(site, SUSPENDED)
-        self.onward = _onward(site, _names(site)) if site.arguments else None
+        self.arguments = all_arguments(site, SUSPENDED)
+        self.onward = onward_site(site, argument_names(site)) if site.arguments else None
         self.may_return_tail_call = self.onward is not None
 
     def call(self, callee: Any, arguments: Env) -> Any:
@@ -249,126 +228,16 @@ class Fixed(Node):
         return self.value
 
 
-class ForceField(Node):
-    """Reads a `~` field: forces it the first time, and remembers the value or the panic."""
-
-    def __init__(self, place: Place, name: str) -> None:
-        self.name = name
-        self.force = value_site(place, (), method=FORCE)
-        self.pending = ConditionProfile()
-        self.failed = BranchProfile()
-
-    def read(self, atom: Any) -> Any:
-        field = getattr(atom, self.name)
-        assume_class(field, LazyField)
-        thunk = field.thunk
-        if self.pending.test(thunk is None):
-            return field.value
-        will_assign(field, "thunk")
-        try:
-            value = self.force.execute((thunk,))
-        except Panic as panic:
-            self.failed.enter()
-            field.thunk = Failed(panic.value)
-            raise panic
-        field.value = value
-        field.thunk = None
-        return value
-
-
-class Rethrow(Link):
-    """Forces a thunk that panicked before."""
-
-    def __init__(self, site: Site) -> None:
-        self.arguments = _all(site, UNUSED)
-
-    def call(self, callee: Any, arguments: Env) -> Any:
-        raise Panic(callee.payload)
-
-
-class Forward(Link):
-    """Makes the same call on something that the callee holds."""
-
-    may_return_tail_call = True
-
-    def __init__(self, site: Site, read: Callable[[Any], Any]) -> None:
-        self.read = read
-        self.arguments = _all(site, SUSPENDED)
-        self.onward = _onward(site, _names(site), site.method)
-
-    def call(self, callee: Any, arguments: Env) -> Any:
-        return self.onward.execute(arguments + (self.read(callee),))
-
-
-class Unwarn(Link):
-    """Takes the warnings off a callee, and puts them on the result."""
-
-    may_return_tail_call = True
-
-    def __init__(self, site: Site) -> None:
-        self.arguments = _all(site, SUSPENDED)
-        self.onward = _onward(site, _names(site), site.method)
-
-    def call(self, callee: Any, arguments: Env) -> Any:
-        return carry_warnings(self.onward.execute(arguments + (callee.value,)), callee.warnings)
-
-
-class SeeWarnings(Link):
-    """Calls a method of `Any` with the warnings still on, unless the value's own type has one of that name."""
-
-    may_return_tail_call = True
-
-    def __init__(self, site: Site, has_own: Callable[[type], bool], on_any: Callable[[Site, type], Link]) -> None:
-        self.arguments = _all(site, SUSPENDED)
-        self.has_own = InlineCache(has_own)
-        self.unwarn = Unwarn(site)
-        self.onward = _onward(site, _names(site), site.method)
-        self.onward.link_for = on_any
-
-    def call(self, callee: Any, arguments: Env) -> Any:
-        if self.has_own[type(callee.value)]:
-            return self.unwarn.call(callee, arguments)
-        return self.onward.execute(arguments + (callee,))
-
-
-class ConvertWith(Link):
-    """`value.to Target extra`: the extra arguments must reach the conversion before its defaults do."""
-
-    may_return_tail_call = True
-
-    def __init__(self, site: Site, seen_from: Module) -> None:
-        self.arguments = site.plan((STRICT,) + (SUSPENDED,) * (len(site.arguments) - 1))
-        self.onward = _onward(site, _names(site), "from")
-        self.onward.place = site.place.seen_from(seen_from)
-
-    def call(self, callee: Any, arguments: Env) -> Any:
-        return self.onward.execute((Ready(callee),) + arguments[1:] + arguments[:1])
-
-
-class Pipe(Link):
-    """`f <| x` or `x |> f` under `@Tail_Call`, which is meant for the call of `f`."""
-
-    may_return_tail_call = True
-
-    def __init__(self, site: Site) -> None:
-        self.is_backward = site.method == "<|"
-        self.arguments = _all(site, SUSPENDED if self.is_backward else STRICT)
-        self.onward = _onward(site, (None,))
-
-    def call(self, callee: Any, arguments: Env) -> Any:
-        return self.onward.execute(arguments + (callee,) if self.is_backward else (Ready(callee),) + arguments)
-
-
 class Send(Link):
     """`.name` applied: the first argument is the receiver."""
 
     may_return_tail_call = True
 
     def __init__(self, site: Site, symbol: Any) -> None:
-        names = _names(site)
+        names = argument_names(site)
         self.receiver = names.index("self") if "self" in names else 0
         self.arguments = site.plan(tuple([STRICT if at == self.receiver else SUSPENDED for at in range(len(names))]))
-        self.onward = _onward(site, names[: self.receiver] + names[self.receiver + 1 :], symbol.name)
+        self.onward = onward_site(site, names[: self.receiver] + names[self.receiver + 1 :], symbol.name)
         self.onward.place = site.place.seen_from(symbol.module)
 
     def call(self, callee: Any, arguments: Env) -> Any:
@@ -376,66 +245,14 @@ class Send(Link):
         return self.onward.execute(arguments[:at] + arguments[at + 1 :] + (arguments[at],))
 
 
-class Collect(Link):
-    """`..Name` applied: keeps the arguments, unevaluated."""
-
-    def __init__(self, site: Site, cls: Any) -> None:
-        self.cls = cls
-        self.arguments = _all(site, SUSPENDED)
-        self.allocator = Allocator(site.place.world.autoscoped(cls.name, cls.argument_names + _names(site)))
-
-    def call(self, callee: Any, arguments: Env) -> Any:
-        return self.allocator.make(fields_of(self.cls, callee) + arguments)
-
-
 class Propagate(Link):
     """The callee is the result, and no argument is evaluated."""
 
     def __init__(self, site: Site) -> None:
-        self.arguments = _all(site, UNUSED)
+        self.arguments = all_arguments(site, UNUSED)
 
     def call(self, callee: Any, arguments: Env) -> Any:
         return callee
-
-
-class Fail(Link):
-    """Panics with an error of `Errors.Common` whose first field is the callee."""
-
-    def __init__(self, site: Site, error: str, *details: object) -> None:
-        self.arguments = _all(site, UNUSED)
-        self.place = site.place
-        self.error = error
-        self.details = details
-
-    def call(self, callee: Any, arguments: Env) -> Any:
-        raise self.panic(callee)
-
-    @boundary
-    def panic(self, callee: Any) -> Panic:
-        return self.place.panic(self.error, callee, *self.details)
-
-
-class NotInvokable(Fail):
-    """Arguments are applied to what is no function. If one has a name, that is the likely mistake."""
-
-    def __init__(self, site: Site) -> None:
-        super().__init__(site, "Not_Invokable")
-        self.named = next((argument.name for argument in site.arguments if argument.name), None)
-
-    @boundary
-    def panic(self, callee: Any) -> Panic:
-        panic = super().panic(callee)
-        if self.named:
-            panic.hint = f"No parameter was left for the argument named `{self.named}`."
-        return panic
-
-
-class Refuse(Fail):
-    """The error's fields do not include the callee."""
-
-    @boundary
-    def panic(self, callee: Any) -> Panic:
-        return self.place.panic(self.error, *self.details)
 
 
 def refuse_private(site: Site, definition: Any, home: Module, name: str) -> Link | None:
@@ -446,8 +263,8 @@ def refuse_private(site: Site, definition: Any, home: Module, name: str) -> Link
     caller, owner = [project and project[0] for project in projects]
     if caller in (owner, "Standard.Base"):
         return None
-    return Refuse(site, "Private_Access", caller, owner, name.rpartition(".")[2])
+    return rare.Refuse(site, "Private_Access", caller, owner, name.rpartition(".")[2])
 
 
-def _names(site: Site) -> tuple[str | None, ...]:
+def argument_names(site: Site) -> tuple[str | None, ...]:
     return tuple([argument.name for argument in site.arguments])

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from interp.framework.directives import assume_class, boundary
 from interp.framework.nodes import ConditionProfile, InlineCache, Node, Uninitialized
+from interp.framework.records import fields_of
 from interp.nodes.linker import field_reader
-from interp.nodes.links import Fields
 from interp.nodes.tail_warnings import carry_warnings
 from interp.values.errors import DataflowError, Warned
 from interp.values.text import Rope, flatten, may_be_same, same_text
@@ -151,6 +151,14 @@ class Constructed(Node):
         ):
             return ForceFields(self.place, cls).read
         return Fields(cls).read
+
+
+class Fields(Node):
+    def __init__(self, cls: type) -> None:
+        self.cls = cls
+
+    def read(self, record: Any) -> Env:
+        return fields_of(self.cls, record)
 
 
 class ForceFields(Node):

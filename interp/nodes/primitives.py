@@ -26,14 +26,15 @@ from __future__ import annotations
 import sys
 
 from interp.framework.calls import DirectCall, RootNode, run_machine_code
-from interp.framework.directives import INTERPRETING, Stable, assume_class, boundary, deoptimize
+from interp.framework.directives import INTERPRETING, Stable, boundary, deoptimize
 from interp.framework.nodes import BranchProfile, ConditionProfile, InlineCache, Node, Uninitialized
-from interp.framework.tuples import replaced, unpacked
+from interp.framework.tuples import unpacked
+from interp.nodes import rare
 from interp.nodes.code import Code, prepared
 from interp.nodes.sites import FORCE, Place, value_site
-from interp.nodes.world import NUMBER, World
-from interp.values.errors import DataflowError, Panic, Warned, with_warnings
-from interp.values.text import Rope, flatten
+from interp.nodes.world import World
+from interp.values.errors import DataflowError, Warned
+from interp.values.text import Rope
 from interp.values.types import MultiValue
 
 TYPE_CHECKING = False
@@ -189,7 +190,7 @@ class BuiltinCode(Code):
         declared = getattr(self.function, "__wrapped__", self.function)
         code, scope = declared.__code__, declared.__globals__
         annotations = [self.function.__annotations__[name] for name in code.co_varnames[: code.co_argcount]]
-        wanted = [scope.get(annotation) or eval(annotation, scope) for annotation in annotations]
+        wanted = [scope.get(annotation) or _evaluated(annotation, scope) for annotation in annotations]
         self.skipped = int(is_static)
         supplied = len(wanted) - len(self.parameters) + self.skipped
         self.supplied: list[Any] = wanted[:supplied]
@@ -211,6 +212,15 @@ class BuiltinCode(Code):
     def checks(self, place: Place, receiver: type | None) -> Any:
         use = Use(self, place)
         return use.after(()) if receiver is None or self.accepted[0] is Raw else use.route((), receiver)
+
+
+def _evaluated(annotation: str, scope: dict[str, Any]) -> Any:
+    """Nearly all are names or unions of names, for which `eval` would take most of the time of finding a builtin."""
+    first, _, rest = annotation.partition(" | ")
+    named = scope.get(first) or scope["__builtins__"].get(first)
+    if named is None:
+        return eval(annotation, scope)
+    return named | _evaluated(rest, scope) if rest else named
 
 
 def find_builtin(world: World, key: str) -> Any:
@@ -272,18 +282,18 @@ class Use(Stable):
     def route(self, classes: tuple[type | None, ...], cls: type) -> Any:
         accepted = self.code.accepted[len(classes)]
         if cls is DataflowError:
-            return ReturnArgument(len(classes))
+            return rare.ReturnArgument(len(classes))
         if cls is Warned:
-            return StripWarnings(len(classes), self.after(classes))
+            return rare.StripWarnings(len(classes), self.after(classes))
         if issubclass(cls, MultiValue) and (member := self._member(cls, accepted)) is not None:
-            return TakeMember(len(classes), member, Switch(self, classes))
+            return rare.TakeMember(len(classes), member, Switch(self, classes))
         if cls is Rope and issubclass(str, accepted) and Rope not in getattr(accepted, "__args__", ()):
-            return FlattenRope(len(classes), self.after((*classes, str)))
+            return rare.FlattenRope(len(classes), self.after((*classes, str)))
         if issubclass(cls, accepted) and (
             cls is not bool or {bool, object} & {*getattr(accepted, "__args__", [accepted])}
         ):
             return self.after((*classes, cls))
-        reject = Reject(self, len(classes))
+        reject = rare.Reject(self, len(classes))
         if len(classes) == 1 and (name := self.code.operator()) is not None:
             from interp.nodes.mirroring import Mirror
 
@@ -392,59 +402,3 @@ class Screen(Switch):
         if type(value) is Warned:
             return self.routes[Warned].call(arguments)
         return self.usual.call(arguments)
-
-
-class ReturnArgument(Node):
-    def __init__(self, index: int) -> None:
-        self.index = index
-
-    def call(self, arguments: Env) -> Any:
-        return arguments[self.index]
-
-
-class StripWarnings(Node):
-    index: int
-
-    def __init__(self, index: int, inner: Any) -> None:
-        self.index = index
-        self.inner = inner
-
-    def call(self, arguments: Env) -> Any:
-        at = self.index
-        warned = arguments[at]
-        return with_warnings(self.inner.call(replaced(arguments, at, warned.value)), warned.warnings)
-
-
-class FlattenRope(StripWarnings):
-    def call(self, arguments: Env) -> Any:
-        at = self.index
-        text = flatten(arguments[at])
-        assume_class(text, str)
-        return self.inner.call(replaced(arguments, at, text))
-
-
-class TakeMember(StripWarnings):
-    def __init__(self, index: int, member: int, inner: Any) -> None:
-        super().__init__(index, inner)
-        self.name = f"f{member}"
-
-    def call(self, arguments: Env) -> Any:
-        at = self.index
-        return self.inner.call(replaced(arguments, at, getattr(arguments[at], self.name)))
-
-
-class Reject(Node):
-    def __init__(self, use: Use, index: int) -> None:
-        self.use = use
-        self.index = index
-
-    def call(self, arguments: Env) -> Any:
-        raise self._panic(arguments[self.index])
-
-    @boundary
-    def _panic(self, value: Any) -> Panic:
-        world, accepted = self.use.place.world, self.use.code.accepted[self.index]
-        options = getattr(accepted, "__args__", (accepted,))
-        expected = world.type(NUMBER) if options == (int, float) else world.type_of(options[0])
-        comment = f"Expected `{self.use.code.parameters[self.index].name}` to be {{exp}}, but got {{got}}"
-        return self.use.place.panic("Type_Error", expected, value, comment)

@@ -6,12 +6,13 @@ which to suspend, since in Enso the callee decides, and then makes the call.
 
 from __future__ import annotations
 
-from interp.framework.calls import CallTarget, DirectCall, IndirectCall, RootNode, Signature
-from interp.framework.directives import PROFILING, Stable, apart, assume_class, boundary, deoptimize, known, pure
+from interp.framework.calls import CallTarget, DirectCall, RootNode, Signature
+from interp.framework.directives import PROFILING, Stable, apart, boundary, deoptimize, known
 from interp.framework.loops import DUE, Loop
 from interp.framework.nodes import BranchProfile, InlineCache, Node
-from interp.framework.records import Record, fields_of, record
+from interp.framework.records import fields_of
 from interp.framework.sharing import hand_over, private_skeleton, taken
+from interp.nodes import rare
 from interp.nodes.basics import MakeReady, ReadLocal, Values
 from interp.values.errors import DataflowError, Located
 from interp.values.functions import Held, TailCall
@@ -210,7 +211,7 @@ class Site(Node, final=True):
         if any(_kinship(other) is not _kinship(cls) for other in self.links):
             self.place.root.report_polymorphism()
         if len(self.links) == self.links.limit:
-            self.generic = GenericCall(self)
+            self.generic = rare.GenericCall(self)
         if self.generic is not None:
             self.generic.take_in([link] if len(self.links) > self.links.limit else [link, *self.links.values()])
         return link
@@ -298,67 +299,6 @@ class Resume(Node, final=True):
 
     def call(self, request: TailCall) -> Any:
         return self.call_node.call(fields_of(self.cls, request))
-
-
-@record
-class Route(Record):
-    arguments: object
-    entry: object
-
-
-class GenericCall(Node):
-    """How compiled code calls at a site that has seen too many classes to list: natively, through a table."""
-
-    def __init__(self, site: Site) -> None:
-        self.site = site
-        self.plans: tuple[Values, ...] = ()
-        self.routes = InlineCache(self._route, limit=-1)
-        self.calls: dict[Values, IndirectCall] = {}
-
-    def call(self, callee: Any, env: Env) -> Any:
-        route = self.routes[type(callee)]
-        assume_class(route, Route)
-        for plan in self.plans:
-            if route.arguments is plan:
-                return self._call_for(plan).call(route.entry, (callee,) + plan.execute(env))
-        deoptimize()
-        return self._call_for(route.arguments).call(route.entry, (callee,) + route.arguments.execute(env))
-
-    @boundary
-    def take_in(self, links: list[Link]) -> None:
-        """Shares each call's signature with its links, so that the lower tiers, which call those, fill it in."""
-        self.plans = tuple(self.site.plans.values())
-        for link in links:
-            link.signature = self._call_for(link.arguments).signature
-
-    @boundary
-    def _route(self, cls: type) -> Route:
-        link = self.site.links[cls]
-        root = LinkRoot(self.site.place, cls, link)
-        root.target.signature = self._call_for(link.arguments).signature
-        return Route(link.arguments, root.target.entry)
-
-    @pure
-    def _call_for(self, plan: Values) -> IndirectCall:
-        if plan not in self.calls:
-            self.calls[plan] = IndirectCall(self.site.place.root, None)
-        return self.calls[plan]
-
-
-class LinkRoot(RootNode):
-    """One link of a generic site, as a function of the callee and the arguments."""
-
-    def __init__(self, place: Place, cls: type, link: Link) -> None:
-        super().__init__(place.root.engine, f"{place.root.name} <on {cls.__name__}>", place.location, place.root)
-        self.cls = cls
-        self.link = link
-
-    def execute(self, arguments: Env) -> Any:
-        assume_class(arguments[0], self.cls)
-        result = self.link.call(arguments[0], arguments[1:])
-        if self.link.locator is not None and type(result) is DataflowError:
-            return self.link.locator.locate(result)
-        return result
 
 
 def value_site(

@@ -11,8 +11,21 @@ from interp.tools.importing import import_directly
 COMMANDS = ("run", "new", "repl", "check", "test", "bench", "profile", "explain", "where", "lsp", "doc", "cache")
 
 _WRONG_USAGE, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
+_NEED_AN_ORDERLY_EXIT = ("atexit", "threading", "interp.nodes.foreign")
 YOUNG_OBJECTS = 250_000
 """Loading and linking an application makes fewer than this, and they all survive, so it needs no collection."""
+
+
+def command() -> int:
+    """`main`, as the last thing that its process does. Unless other Python code has run, it leaves without tidying."""
+    status = main()
+    if sys.modules.keys().isdisjoint(_NEED_AN_ORDERLY_EXIT) and not (sys.flags.inspect or sys.getprofile()):
+        _give_up_output()
+        try:
+            sys.stderr.flush()
+        finally:
+            os._exit(status)
+    return status
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -54,13 +67,13 @@ def _dispatch(words: list[str]) -> int:
 
         if (status := usage.answer(words, COMMANDS)) is not None:
             return status
-    command, rest = (words[0], words[1:]) if words[0] in COMMANDS else ("run", words)
-    module = f"interp.tools.{command}"
+    name, rest = (words[0], words[1:]) if words[0] in COMMANDS else ("run", words)
+    module = f"interp.tools.{name}"
     try:
         __import__(module)
     except ModuleNotFoundError as error:
-        hint = ": install `interp[lsp]`" if command == "lsp" else ""
-        print(f"interp {command} needs the Python module {error.name}, which is missing{hint}.", file=sys.stderr)
+        hint = ": install `interp[lsp]`" if name == "lsp" else ""
+        print(f"interp {name} needs the Python module {error.name}, which is missing{hint}.", file=sys.stderr)
         return _WRONG_USAGE
     return Host().enter(sys.modules[module].main, rest)
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from llvmlite import binding
 
-from interp.jit.machine.elf import prelink
+from interp.jit.machine.elf import FORMAT, prelink
 from interp.jit.machine.shield import shielded
 
 PASSES = ("simplify_cfg", "jump_threading", "instruction_combine", "simplify_cfg")
@@ -27,7 +27,7 @@ class Job(NamedTuple):
 
     def recipe(self) -> str:
         """All that the object file depends on."""
-        return f"{binding.llvm_version_info} {_host()} {self.passes} {self.level}\n{self.text}"
+        return f"{FORMAT} {binding.llvm_version_info} {_host()} {self.passes} {self.level}\n{self.text}"
 
 
 @cache

@@ -5,6 +5,9 @@ from __future__ import annotations
 from struct import Struct, pack_into, unpack_from
 from typing import NamedTuple
 
+FORMAT = 2
+"""Of `Prelinked`. It is part of the name of kept code."""
+
 _X86_64 = b"\x7fELF\x02\x01", 62
 _SECTION, _SYMBOL, _RELOCATION = Struct("<IIQQQQIIQQ"), Struct("<IBBHQQ"), Struct("<QIIq")
 _PROGRAM_BITS, _SYMBOLS, _RELOCATIONS = 1, 2, 4
@@ -26,8 +29,11 @@ class _Section(NamedTuple):
     entry_size: int
 
 
-Prelinked = tuple[dict[str, int], list[str], list[tuple[int, int, int]], bytes]
-"""Offsets by name; imported names; for each fix-up an offset, an import or -1 for the block's start, and an addend."""
+Fixups = tuple[int, list[tuple[int, int]], list[int]]
+"""The block's size; the targets, each an import or -1 for the block's start, and an addend; and each hole's target."""
+
+Prelinked = tuple[dict[str, int], list[str], Fixups, bytes]
+"""Offsets by name; imported names; fix-ups; and the block as a template for `%`, which fills all its holes at once."""
 
 
 def prelink(data: bytes) -> Prelinked | None:
@@ -70,4 +76,15 @@ def prelink(data: bytes) -> Prelinked | None:
                 else:
                     return None
     exports |= {name: place for name, binding, place in symbols if binding == _GLOBAL and place is not None}
-    return exports, list(imports), fixups, bytes(block)
+    return exports, list(imports), *_with_holes(bytes(block), sorted(fixups))
+
+
+def _with_holes(block: bytes, fixups: list[tuple[int, int, int]]) -> tuple[Fixups, bytes]:
+    targets: dict[tuple[int, int], int] = {}
+    holes, pieces, end = [], [], 0
+    for offset, symbol, addend in fixups:
+        holes.append(targets.setdefault((symbol, addend), len(targets)))
+        pieces.append(block[end:offset])
+        end = offset + 8
+    template = b"%b".join([piece.replace(b"%", b"%%") for piece in (*pieces, block[end:])])
+    return (len(block), list(targets), holes), template

@@ -9,14 +9,14 @@ from __future__ import annotations
 import ctypes
 import marshal
 import mmap
-from struct import Struct
+from _struct import Struct
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-_put_word = Struct("<Q").pack_into
+_word = Struct("<Q").pack
 _protect = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int)(
     ("mprotect", ctypes.CDLL(None, use_errno=True))
 )
@@ -66,9 +66,8 @@ class Code:
             self.exports = {name: self.memory.get_function_address(name) for name in exports}
             return
         self.memory = arena or Arena(0)
-        addresses.append(start := self.memory.reserve(len(code)))
-        linked = bytearray(code)
-        for offset, symbol, addend in fixups:
-            _put_word(linked, offset, addresses[symbol] + addend)
-        self.memory.write(start, bytes(linked))
+        self.size, targets, holes = fixups
+        addresses.append(start := self.memory.reserve(self.size))
+        words = [_word(addresses[symbol] + addend) for symbol, addend in targets]
+        self.memory.write(start, code % tuple(map(words.__getitem__, holes)))
         self.exports = {name: start + offset for name, offset in exports.items()}

@@ -30,11 +30,12 @@ class Linked:
         self.constants: list[Any] = []
         addresses = {}
         for symbol, recipe in recipes.items():
-            if recipe[0] == names.ADDRESS:
+            kind = recipe[0]
+            if kind == names.ADDRESS:
                 addresses[symbol] = runtime.addresses[recipe[1]] + recipe[2]
             else:
                 self.constants.append(value := self._follow(recipe))
-                addresses[symbol] = ctypes.addressof(value) if recipe[0] == names.WORDS else id(value)
+                addresses[symbol] = ctypes.addressof(value) if kind == names.WORDS else id(value)
                 if type(value) is str:
                     hash(value)  # the code may read it from the text
         for recipe in allocated:
@@ -43,7 +44,7 @@ class Linked:
         self.exports = self.code.exports
 
     def _follow(self, recipe: tuple[Any, ...]) -> Any:
-        kind, part = recipe[:2]
+        kind, part = recipe[0], recipe[1]
         if kind == names.GLOBAL:
             return names.find_global(part, recipe[2])
         if kind == names.VALUE:

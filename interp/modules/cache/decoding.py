@@ -53,7 +53,7 @@ class Segment:
             self.data = memoryview(self.repair())
             payload = self._payload(offset)
         names, plain, rows, result = marshal.loads(payload)
-        values = [*map(intern, names), *plain]
+        values: list[Any] = [*map(intern, names), *plain]
         value_at, new = values.__getitem__, object.__new__
         for tag, indices in rows:
             if tag >= 0:
