@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 _paused_by = 0
+_host_freezes = False
+"""Remembered, since counting frozen objects takes as long as there are many."""
 
 
 def without_collector(action: Callable[..., T], *arguments: Any) -> T:
@@ -38,8 +40,10 @@ def keeping_all(action: Callable[..., T], *arguments: Any) -> T:
     """The same for a great deal of data, which then joins the oldest generation without being searched."""
 
     def run_and_promote() -> T:
+        global _host_freezes
         result = action(*arguments)
-        if _paused_by == get_ident() and not gc.get_freeze_count():
+        _host_freezes = _host_freezes or gc.get_freeze_count() > 0
+        if _paused_by == get_ident() and not _host_freezes:
             try:
                 gc.freeze()
             finally:

@@ -61,3 +61,16 @@ def test_deep_json_on_a_small_stack():
     done = subprocess.run([sys.executable, "-c", SMALL_STACK], capture_output=True, text=True)
     assert done.stdout == "True JSON cannot be nested more than 10000 levels deep.\n" * 2, done.stderr
     assert done.returncode == 0
+
+
+@pytest.mark.parametrize("frozen", [False, True])
+def test_reading_a_large_document_leaves_frozen_objects_as_they_were(frozen):
+    script = f"""if True:
+        import gc, interp
+        context = interp.Context(jit=False)
+        parse = context.eval("text-> (Json.parse text).length")
+        {"gc.freeze()" if frozen else ""}
+        before = gc.get_freeze_count() > 0
+        print(parse("[" + "[1]," * 300_000 + "1]"), gc.isenabled(), before == (gc.get_freeze_count() > 0))
+    """
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "300001 True True\n"

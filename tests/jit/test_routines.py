@@ -14,7 +14,7 @@ from interp.jit.runtime.routines.raw import ROUTINES
 from interp.jit.runtime.shared import runtime
 
 WORDS = st.integers(-(2**63), 2**63 - 1) | st.sampled_from([-(2**63), 2**63 - 1, -1, 0, 2**32, -(2**32)])
-ASCII = st.text("ab,Z@[`{ \0", max_size=4) | st.text("ab", max_size=70)
+ASCII = st.text("ab,Z@[`{ \0", max_size=4) | st.text("ab", max_size=70) | st.text("Az@[`{\x7f", min_size=8)
 TEXTS = ASCII | st.text("ab,éž😀", max_size=5)
 STRATEGIES = {"Text": TEXTS, "Ascii": ASCII, "int": st.integers(-8, 80)}
 C_TYPES = {"int": ctypes.c_int64, "Index": ctypes.c_int64, "Address": ctypes.c_void_p}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from interp.framework import arrays
-from interp.framework.directives import inline
+from interp.framework.directives import inline, wrapping_add
 from interp.framework.memory import WORD
 from interp.jit.ir.stamps import MIN
 from interp.jit.machine.llvm import DOUBLE, I32, I64, POINTER
@@ -52,6 +52,7 @@ _text_class, _list_class, _tuple_class = map(Symbol, ("text_class", "list_class"
 _LONGEST_REMADE = LONGEST_SPARE_TEXT * MOST_SPARE_TEXTS
 """Splitting and replacing read a text twice, which pays only while it is short enough for spares to serve."""
 _LONGEST_JOINED = 1 << 40
+_EACH_BYTE = 0x0101010101010101
 _PLACES, _SCALE = 8, 1e8
 _ZERO, _MINUS, _POINT = b"0-."
 
@@ -362,9 +363,11 @@ def pad_end(text: Ascii, width: int, filler: Ascii) -> Text:
 
 
 @inline
-def _other_case(byte: int, first: int) -> int:
-    """Changes the case of the 26 letters from `first`."""
-    return byte ^ int((byte - first) & 0xFF < 26) << 5
+def _other_case(word: int, first: int) -> int:
+    """Changes the case of the 26 letters from `first`, in each byte. Each sum sets the top bit from one code on."""
+    from_first = wrapping_add(word, (0x80 - first) * _EACH_BYTE)
+    beyond_last = wrapping_add(word, (0x80 - first - 26) * _EACH_BYTE)
+    return word ^ (from_first ^ beyond_last) >> 2 & 0x20 * _EACH_BYTE
 
 
 @inline
@@ -373,7 +376,12 @@ def _recased(text: Ascii, first: int) -> Text:
     if size == 1:
         return _ascii_character(_other_case(byte_at(bytes_of(text)), first))
     made = _new_ascii(size)
-    while index < size and made != 0:
+    if made == 0:
+        return 0
+    while index + WORD <= size:
+        set_word(bytes_of(made) + index, _other_case(word_at(bytes_of(text) + index), first))
+        index += WORD
+    while index < size:
         set_byte(bytes_of(made) + index, _other_case(byte_at(bytes_of(text) + index), first))
         index += 1
     return made
