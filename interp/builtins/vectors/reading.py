@@ -76,6 +76,13 @@ def can_scan(vector: Vector, item: Raw) -> bool:
 @inline
 def scan(vector: Vector, number: int | float, start: int) -> object:
     """Where a number first occurs in unboxed storage of its kind, from `start` on."""
+    if type(vector) is IntVector and type(number) is int:  # a stencil then has a loop for each kind
+        return _first_index(vector, number, start)
+    return _first_index(vector, number, start) if type(vector) is FloatVector and type(number) is float else None
+
+
+@inline
+def _first_index(vector: Vector, number: float, start: int) -> object:
     while start < vector.length:
         if vector.items[vector.start + start] == number:
             return start
