@@ -33,6 +33,7 @@ class RootNode(Node):
 
     may_inline = True
     is_recursive: bool
+    size: int
     body: Any
     """The node whose `execute` a call runs. A root that only passes calls on to a child saves a step by naming it."""
 
@@ -71,6 +72,10 @@ class RootNode(Node):
     def executions(self) -> int:
         """What the counts of the calls in this root are to be compared with."""
         return self.target.calls
+
+    @boundary
+    def loop_targets(self) -> list[CallTarget]:
+        return [variant for loop in self.loops for variant in loop.variants.values()]
 
     @boundary
     def copy(self) -> RootNode | None:
@@ -173,8 +178,9 @@ class CallTarget(Slotted, final=True):
     base_cases: int
     """The calls that returned without a recursive call."""
     heat: int
-    """Calls, plus credit for work done in loops. Zero is warm, and at `hot_after` the engine is told."""
+    """Calls, plus credit for length and for work done in loops. Zero is warm, and at `hot_after` the engine is told."""
     hot_after: int
+    size_shift: int
     polluted: bool
     leads_to_loop: bool
     split_by: DirectCall | None
@@ -185,6 +191,7 @@ class CallTarget(Slotted, final=True):
         self.signature = Signature()
         self.entry = Entry(self, -1, 0, 0, 0)
         self.heat, self.hot_after = -root.engine.warm_after, root.engine.hot_after
+        self.size_shift = 62 if root.engine.is_eager else NODES_PER_CALL.bit_length() - 1
         self.compiled: Callable[[tuple[Any, ...]], Any] | None = None
         self.unit: Any = None
         self.speculation_log: set[Any] = set()
@@ -206,7 +213,7 @@ class CallTarget(Slotted, final=True):
     def interpret(self, arguments: tuple[Any, ...]) -> Any:
         arguments = allocated(arguments)
         self.calls += 1
-        self.heat += 1
+        self.heat += 1 + (self.root.size >> self.size_shift)
         if self.heat > 0:
             self.signature.note_arguments(arguments)
             if self.heat >= self.hot_after:

@@ -7,7 +7,7 @@ from heapq import heappop, heappush
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
-from interp.framework.calls import DirectCall, RootNode
+from interp.framework.calls import CallTarget, DirectCall, RootNode
 from interp.framework.engine import at
 
 if TYPE_CHECKING:
@@ -165,6 +165,9 @@ class CallTree:
 
     def walk(self) -> Iterator[Call]:
         return self.root.walk()
+
+    def inlined_targets(self) -> list[CallTarget]:
+        return list({call.root.target: None for call in self.walk() if not call.refusals})
 
     def candidates(self, priority: Callable[[Call], float]) -> Iterator[Call]:
         """The explored calls of the root, and of whatever gets inlined meanwhile: the highest priority first."""

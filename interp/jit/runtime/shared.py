@@ -39,6 +39,9 @@ MOST_SPARE_TEXTS, TICK_WORDS = 512, 384
 _POLL_MICROSECONDS, _HURRIED_MICROSECONDS = 20_000, 2_000
 """The second is for while the collector is finding cycles: 20 ms of them can be hundreds of megabytes."""
 
+_COMPILING_MICROSECONDS = 5_000
+"""While a worker is sending units, and is to be told which deserve more."""
+
 _MEMORY_RESERVE = 33 << 20
 """So large that glibc maps it apart, and any thread can use the room once it is freed."""
 
@@ -171,7 +174,8 @@ class Runtime:
             unit.note_time(word_at(self.poll_microseconds) / 1e6)
         for poller in self.pollers[:]:
             poller()
-        memory.set_word(self.poll_microseconds, _HURRIED_MICROSECONDS if collector.is_finding else _POLL_MICROSECONDS)
+        usual = _COMPILING_MICROSECONDS if self.pollers else _POLL_MICROSECONDS
+        memory.set_word(self.poll_microseconds, _HURRIED_MICROSECONDS if collector.is_finding else usual)
 
     @staticmethod
     def on_tick(*_: object) -> None:

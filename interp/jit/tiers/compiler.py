@@ -81,6 +81,7 @@ def compile_unit(unit: Unit, kept: Archive | None, stress: int | None) -> Produc
     if options.verify:
         cleanup.verify(residual)
     unit.size = residual.counts().total()
+    unit.is_cut_short = any(refusal.limit == "effort" for call in calls.walk() for refusal in call.refusals)
     backend = Backend(residual, Counts(residual), unit, runtime(), stress)
     job = codegen.Job(str(backend.module), codegen.PASSES, 2)
     if unit.is_quick:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import os
 from itertools import chain, islice
 from time import perf_counter, sleep
 
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 _EVIDENCE, _LONGEST_WAIT = 200_000, 0.25
 """Calls in the base tier before each batch of compilations; or seconds, for calls that each take long."""
 
+_CARRIED_OVER = 8
 _SHORTEST_BATCH = 0.5
 _WAITING_SHARE = 0.4
 """Where the compiler has no core of its own, the program waits for one short batch, and then for this share."""
@@ -50,7 +52,7 @@ class Manager:
         period = options.stress_deopt
         self.stress = None if period is None else (ctypes.c_int64 * 3)(period, period, 0)
         self.hot: dict[CallTarget, int] = {}
-        """The calls that each target has had in the base tier since the last batch."""
+        """The calls that each target has had in the base tier, unless a unit has since taken them over."""
         self.sampled: dict[CallTarget, float] = {}
         """The seconds spent in each quick unit that has earned a full one."""
         self.descents: dict[CallTarget, float] = {}
@@ -62,6 +64,8 @@ class Manager:
         self.worker: Worker | None = None
         self.has_workers = options.background and isinstance(options.inlining, str)
         self.has_workers &= not (options.verify or options.dump or options.stress_deopt)
+        self.has_spare_core = False
+        """The last batch was compiled while the program ran on at full speed."""
         self._stencils_before = len(self.runtime.base.stencils), self.runtime.base.made
 
     def base(self) -> Callable[[tuple[Any, Any]], Any]:
@@ -71,14 +75,14 @@ class Manager:
 
     # Compiling while the program waits
 
-    def compile(self, target: CallTarget, effort: Effort | None = None) -> set[CallTarget]:
+    def compile(self, target: CallTarget, effort: Effort | None = None) -> list[CallTarget]:
         """Gives the targets that the new unit has made less urgent."""
         if not can_compile():
-            return set()
+            return []
         with busy:
             return without_collector(self._try_to_compile, target, effort)
 
-    def _try_to_compile(self, target: CallTarget, effort: Effort | None) -> set[CallTarget]:
+    def _try_to_compile(self, target: CallTarget, effort: Effort | None) -> list[CallTarget]:
         from interp.jit.frontend.demotion import demoting
         from interp.jit.tiers.compiler import compile_unit, load
 
@@ -96,8 +100,8 @@ class Manager:
             if self.engine.options.verify or isinstance(error, RecursionError) or is_interruption(error):
                 raise
             self.give_up(target, f"{type(error).__name__}: {error}")
-            return set()
-        inlined = {call.root.target for call in event.calls.walk() if not call.refusals}
+            return []
+        inlined = event.calls.inlined_targets()
         for other in inlined:
             other.heat = min(other.heat, 0)
         self.engine.report("inlining", event.calls)
@@ -121,6 +125,7 @@ class Manager:
     def give_up(self, target: CallTarget, reason: str) -> None:
         self.engine.stats["failed_compilations"] += 1
         target.heat = -DUE
+        self.forget_evidence([target])
         self.engine.report("compilation", f"{target.root.name} stays interpreted: {reason}")
 
     # Compiling by evidence
@@ -161,16 +166,16 @@ class Manager:
     def _start_batch(self) -> None:
         from interp.jit.tiers import worker
 
-        evidence = self.hot, {target: seconds for target, seconds in self.sampled.items() if target.unit}
-        self.sampled = {}
+        evidence = dict(self.hot), {target: seconds for target, seconds in self.sampled.items() if target.unit}
         elapsed = perf_counter() - self.started
         self._free_retired()
         if self.has_workers and not self.engine.listeners and worker.can_fork():
+            self.has_spare_core = len(os.sched_getaffinity(0)) > 1
             self.worker = worker.start(self, evidence, elapsed, max(_SHORTEST_BATCH, elapsed / 2))
         if self.worker is None:
             from interp.jit.tiers.planning import Plan
 
-            plan = Plan(*evidence)
+            plan, self.has_spare_core = Plan(*evidence, False), False
             while (started := perf_counter()) >= self.rests_until and (chosen := plan.choose()) is not None:
                 plan.strike(self.compile(*chosen))
                 self.note_wait(perf_counter() - started)
@@ -181,10 +186,20 @@ class Manager:
         self.waited += seconds
         self.rests_until = self.started + (self.waited - _SHORTEST_BATCH) / _WAITING_SHARE
 
+    def forget_evidence(self, covered: list[CallTarget]) -> None:
+        for target in covered:
+            for one in target, *target.root.loop_targets():
+                self.hot.pop(one, None)
+                self.sampled.pop(one, None)
+
     def end_batch(self) -> None:
-        """What was hot meanwhile may since have been inlined, so the next batch needs evidence of its own."""
-        self.worker, self.hot, self.due = None, {}, self.engine.work + _EVIDENCE
-        self.overdue = perf_counter() + _LONGEST_WAIT
+        """Unless compiling costs the program nothing, the next batch needs evidence of its own."""
+        self.worker, self.overdue = None, perf_counter() + _LONGEST_WAIT
+        if self.has_spare_core:
+            self.hot = {target: calls // 2 for target, calls in self.hot.items() if calls >= self.engine.hot_after}
+            self.due = self.engine.work + _EVIDENCE - min(sum(self.hot.values()) * _CARRIED_OVER, _EVIDENCE)
+        else:
+            self.hot, self.sampled, self.due = {}, {}, self.engine.work + _EVIDENCE
 
     def catch_up(self) -> None:
         deadline = perf_counter() + _LONGEST_CATCH_UP

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from interp.framework.calls import CallTarget, RootNode
+from interp.framework.calls import NODES_PER_CALL, CallTarget, RootNode
 from interp.framework.loops import BURST, LoopRoot
 
 Effort = tuple[bool, int, bool]
@@ -20,8 +20,12 @@ _QUICK: Effort = True, 250, False
 _KERNEL_NODES, _KERNEL_REACH = 220, 400
 """The warm nodes of a kernel; and those that one of its units may reach, counted once for each way to them."""
 
-_LEAST_REACH, _REACH_PER_SECOND = 40, 400
+_LEAST_REACH, _REACH_PER_SECOND = 80, 800
 """For the full unit of an application's function, by the time spent in its quick one."""
+
+_NODES_PER_SECOND = 5_000_000
+"""A second in a quick unit is as good a reason to compile as so many nodes in the base tier, which take a tenth of
+that: a full unit costs more, and gains less."""
 
 _OPERATIONS_PER_NODE = 10
 _LEAST_SHARE = 0.002
@@ -33,20 +37,25 @@ _GIVEN_UP = -(1 << 50)
 class Plan:
     """`calls` are those that targets have had in the base tier, and `seconds` the time spent in quick units."""
 
-    def __init__(self, calls: dict[CallTarget, int], seconds: dict[CallTarget, float]) -> None:
-        weights = {target: count * (target.root.profiled.size + _CALL_OVERHEAD) for target, count in calls.items()}
-        least = _LEAST_SHARE * sum(weights.values())
+    def __init__(self, calls: dict[CallTarget, int], seconds: dict[CallTarget, float], has_spare_core: bool) -> None:
+        weights = {target: count * _nodes_per_count(target) for target, count in calls.items()}
+        self.is_kernel = _is_kernel([*calls, *seconds])
+        least = 0 if has_spare_core and not self.is_kernel else _LEAST_SHARE * sum(weights.values())
         self.pending = {target: weight for target, weight in weights.items() if weight >= least and not target.compiled}
         self.seconds = dict(seconds)
-        self.is_kernel = _is_kernel(calls)
         self.chosen: set[CallTarget] = set()
 
     def choose(self) -> tuple[CallTarget, Effort] | None:
-        if self.pending:
-            target, reach = max(self.pending, key=self.pending.__getitem__), _KERNEL_REACH * self.is_kernel
-        elif self.seconds:
-            target = max(self.seconds, key=self.seconds.__getitem__)
-            reach = int(_LEAST_REACH + _REACH_PER_SECOND * self.seconds[target])
+        hottest = max(self.pending, key=self.pending.__getitem__, default=None)
+        slowest = max(self.seconds, key=self.seconds.__getitem__, default=None)
+        if slowest is not None and (
+            hottest is None or self.seconds[slowest] * _NODES_PER_SECOND > self.pending[hottest]
+        ):
+            target, reach = slowest, int(_LEAST_REACH + _REACH_PER_SECOND * self.seconds[slowest])
+            if not target.unit.is_provisional:
+                reach = max(reach, 2 * target.unit.effort[1] // _OPERATIONS_PER_NODE)
+        elif hottest is not None:
+            target, reach = hottest, _KERNEL_REACH * self.is_kernel
         else:
             return None
         seen = {target}
@@ -62,7 +71,7 @@ class Plan:
     def strike(self, inlined: Iterable[CallTarget]) -> None:
         """Whatever part of their work is left will show before the next batch."""
         for target in inlined:
-            for covered in (target, *[variant for loop in target.root.loops for variant in loop.variants.values()]):
+            for covered in target, *target.root.loop_targets():
                 self.pending.pop(covered, None)
                 self.seconds.pop(covered, None)
 
@@ -81,6 +90,10 @@ class Plan:
                     has_code = outer.unit is not None and not (is_full and outer.unit.is_provisional)
                     return None if has_code or outer in self.chosen or outer.heat < _GIVEN_UP else outer
         return None
+
+
+def _nodes_per_count(target: CallTarget) -> int:
+    return min(target.root.profiled.size, NODES_PER_CALL) + _CALL_OVERHEAD
 
 
 def _is_kernel(hot: Iterable[CallTarget]) -> bool:

@@ -17,7 +17,10 @@ if TYPE_CHECKING:
     from interp.jit.tiers.manager import Manager
     from interp.jit.tiers.planning import Effort
 
-_SECONDS_TO_OPTIMISE = 0.1
+_SECONDS_TO_OPTIMISE, _WITH_A_SPARE_CORE = 0.1, 0.01
+_REPAID = 3
+"""A full unit that was cut short is compiled again once it has run for so many times its cost."""
+
 _MOST_BACK_OFF = 8
 _SECONDS_PER_FAILURE = 200e-6
 _MOST_FAILURES = 200
@@ -50,6 +53,8 @@ class Unit:
         """The fields of an `Effort`, unless there was no limit."""
         self.is_quick = effort is not None and effort[0]
         self.is_provisional = effort is not None and (effort[0] or effort[2])
+        self.is_cut_short = False
+        """Its policy would have inlined more."""
         self.constants: dict[int, Any] = {}
         self.failures: dict[Guard, int] = {}
         self.cost = 0.0
@@ -70,8 +75,10 @@ class Unit:
 
     def note_time(self, seconds: float) -> None:
         self.seconds += seconds
-        if self.is_provisional and self.target.unit is self and self.seconds >= _SECONDS_TO_OPTIMISE:
-            self.manager.note_time(self)
+        if self.target.unit is self and (self.is_provisional or self.is_cut_short):
+            least = _WITH_A_SPARE_CORE if self.manager.has_spare_core else _SECONDS_TO_OPTIMISE
+            if self.seconds >= (least if self.is_provisional else least + _REPAID * self.cost):
+                self.manager.note_time(self)
 
     def note_failure(self, guard: Guard) -> None:
         manager = self.manager

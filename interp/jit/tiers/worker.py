@@ -144,9 +144,10 @@ class Worker:
         elif kind == NAMELESS:
             manager.compile(target, effort)
         else:
-            _, stored, kinds, size, times, new_key, reports = rest
+            _, stored, kinds, (size, is_cut_short, covered), times, new_key, reports = rest
             unit = Unit(manager, target, effort)
-            unit.size = size
+            unit.size, unit.is_cut_short = size, is_cut_short
+            manager.forget_evidence([shared[index] for index in covered])
             assembled = marshal.loads(stored)[0] if new_key else b""
             manager.install(unit, Linked(stored, unit, manager.runtime, shared), kinds, times, new_key, assembled)
             for trace_kind, text in reports:
@@ -171,7 +172,7 @@ class Worker:
         manager.end_batch()
         manager.runtime.pollers.remove(self.collect)
         os.close(self.pipe)
-        if len(os.sched_getaffinity(0)) == 1:
+        if not manager.has_spare_core:
             manager.note_wait(perf_counter() - self.started)
         manager.rests_until = max(manager.rests_until, self.started + self.fork_seconds / _FORKS_SHARE)
 
