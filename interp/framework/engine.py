@@ -55,6 +55,7 @@ _UNCACHED_BASE_AFTER = 30_000
 """The same, where its runtime has to be assembled first."""
 
 _WARM_AFTER, _HOT_AFTER = 16, 4096
+_REPORTS_WHEN_HOT = 4
 _FIRST_REVIEW = 256
 _FREE_SPLITS, _CALLS_PER_SPLIT = 24, 2_000_000
 """A split has to build its tree again, in Python, and to be compiled again."""
@@ -85,6 +86,7 @@ class Engine(Stable):
         self.warm_after, self.hot_after = _WARM_AFTER if options.jit else DUE, _HOT_AFTER
         if threshold is not None and self.is_eager:
             self.warm_after, self.hot_after = threshold // 8, threshold - threshold // 8
+        self.reports_after = self.hot_after if self.is_eager else self.hot_after // _REPORTS_WHEN_HOT
         self.interpreted = 0
         self.base_after = options.base_threshold or (DUE if self.is_eager else _BASE_AFTER)
         self.work = 0
@@ -142,7 +144,7 @@ class Engine(Stable):
     def consider(self, target: CallTarget) -> None:
         """Called when a target has become hot. It compiles now, or adds to the evidence for the next batch."""
         target.heat = 0
-        self.work += self.hot_after
+        self.work += target.hot_after
         if self.is_eager and (tiers := self.load()) is not None:
             tiers.compile(target)
         elif self.tiers is not None and self.options.top_tier:

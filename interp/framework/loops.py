@@ -163,7 +163,7 @@ class LoopRoot(RootNode):
         self.loop = loop
         self.profiled = loop.root
         self.skeletons = skeletons
-        self.target.signature.result = object
+        self.target.signature.result, self.target.hot_after = object, self.engine.hot_after
 
     @boundary
     def executions(self) -> int:

@@ -86,6 +86,8 @@ class Lowering:
         self.allocated: dict[type, None] = {}
         """The classes of the records that the code makes."""
         self.values: dict[Op, Value] = {}
+        self.halves: dict[Op, tuple[Value, Value]] = {}
+        """Of the pairs that come from a merge. LLVM's quick instruction selector cannot merge them whole."""
         self.is_cold = False
         self.husk: Value | None = None
         """In a unit that recycles arrays, the place of the last one that it dropped. See native/arrays.ll."""
@@ -117,6 +119,16 @@ class Lowering:
     def rejoin(self, after: llvm.Block, *ways: tuple[Value, llvm.Block]) -> Value:
         self.go_on_in(after)
         return self.f.phi(after, ways[0][0].type, list(ways))
+
+    def half(self, pair: Op, index: int) -> Value:
+        return self.halves[pair][index] if pair in self.halves else self.f.part(self.values[pair], index)
+
+    def parted(self, pair: Value) -> tuple[Value, Value, llvm.Block]:
+        return self.f.part(pair, 0), self.f.part(pair, 1), self.f.block
+
+    def rejoin_pair(self, op: Op, after: llvm.Block, *ways: tuple[Value, Value, llvm.Block]) -> None:
+        first = self.rejoin(after, *[(word, block) for word, _, block in ways])
+        self.halves[op] = first, self.f.phi(after, ways[0][1].type, [(status, block) for _, status, block in ways])
 
     def lower(self, op: Op) -> Value | None:
         name = op.name
@@ -155,10 +167,10 @@ class Lowering:
         )
 
     def op_word(self, op: Op, pair: Op) -> Value:
-        return self.f.part(self.values[pair], 0)
+        return self.half(pair, 0)
 
     def op_succeeded(self, op: Op, pair: Op) -> Value:
-        return self.f.part(self.values[pair], 1)
+        return self.half(pair, 1)
 
     op_overflowed = op_succeeded
 
@@ -190,7 +202,7 @@ class Lowering:
     def op_unbox_float(self, op: Op, boxed: Op) -> Value:
         return self.f.load(DOUBLE, self.values[boxed], cpython.FLOAT_VALUE)
 
-    def op_unbox_int(self, op: Op, boxed: Op) -> Value:
+    def op_unbox_int(self, op: Op, boxed: Op) -> None:
         f, number = self.f, self.values[boxed]
         size = f.load(I64, number, cpython.SIZE)
         if cpython.INT_HAS_TAG:
@@ -199,9 +211,9 @@ class Lowering:
         else:
             is_long, sign = f.compare("uge", f.binary("add", size, integer(1)), integer(3)), size
         word = f.binary("mul", sign, f.cast("zext", f.load(I32, number, cpython.INT_DIGITS), I64))
-        short = (f.pair(CHECKED, word, integer(1, I1)), f.block)
+        short = (word, integer(1, I1), f.block)
         after = self.when(is_long, (1, 20))
-        return self.rejoin(after, short, (self.call("unbox_long", CHECKED, number), f.block))
+        self.rejoin_pair(op, after, short, self.parted(self.call("unbox_long", CHECKED, number)))
 
     # Classes
 

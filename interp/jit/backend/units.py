@@ -224,7 +224,7 @@ class Backend(Lowering):
 
     def op_failed(self, op: Op, call: Op) -> Value:
         if call.kind is PAIR:
-            return self.f.compare("eq", self.f.part(self.values[call], 1), integer(RAISED))
+            return self.f.compare("eq", self.half(call, 1), integer(RAISED))
         return self.f.compare("eq", self.values[call], NULL)
 
     def op_throw(self, op: Op, error: Operand) -> None:
@@ -300,21 +300,22 @@ class Backend(Lowering):
         filled = self.call("fill_table", POINTER, *operands, attributes="cold")
         return self.rejoin(after, found, (filled, f.block))
 
-    def op_call(self, op: Op, callee: Operand, *arguments: Operand) -> Value:
+    def op_call(self, op: Op, callee: Operand, *arguments: Operand) -> None:
         f, entry, kinds = self.f, self.value(callee), integer(pack_kinds(op.info.kinds))
         words = [self.as_word(self.value(one, kind)) for one, kind in zip(arguments, op.info.kinds, strict=True)]
         link, direct, slow, after = self._stand_at(op.info.calls), f.new_block(), f.new_block(), f.new_block()
         f.branch(f.compare("eq", f.load(I64, entry, ENTRY_OFFSETS["kinds"]), kinds), direct, slow, LIKELY)
         f.block = direct
-        quick = f.call_at(f.load(POINTER, entry, ENTRY_OFFSETS["address"]), RESULT, [link, *words], BETWEEN_UNITS)
+        address = f.load(POINTER, entry, ENTRY_OFFSETS["address"])
+        quick = self.parted(f.call_at(address, RESULT, [link, *words], BETWEEN_UNITS))
         f.jump(after)
         f.block = slow
         adapted = self.call("call_slowly", RESULT, link, entry, kinds, self._spill(words), integer(len(words)))
-        return self.rejoin(after, (quick, direct), (adapted, slow))
+        self.rejoin_pair(op, after, quick, self.parted(adapted))
 
     def op_result(self, op: Op, call: Op) -> Value:
         f, wanted = self.f, integer(tag_of(op.kind))
-        word, tag = f.part(self.values[call], 0), f.part(self.values[call], 1)
+        word, tag = self.halves[call]
         expected, after = (word, f.block), self.when(f.compare("ne", tag, wanted), UNLIKELY)
         coerced = self.call("coerce", RESULT, word, tag, wanted)
         word, tag = f.part(coerced, 0), f.part(coerced, 1)

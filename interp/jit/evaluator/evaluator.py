@@ -63,7 +63,7 @@ class Evaluator:
 
     def _is_held(self, function: FunctionType) -> bool:
         """Whether a node has it in a field, as one does a builtin, and the source does not name it."""
-        return not any([function is constant for constant in self.frames.activation.graph.template])
+        return function not in self.frames.activation.graph.functions
 
     def _invoke_once(self, method: FunctionType, arguments: list[Value]) -> Value:
         key = ("result", method, *[key_of(self.ir.simplify(argument)) for argument in arguments[1:]])

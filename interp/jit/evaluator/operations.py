@@ -111,12 +111,12 @@ class Operations:
         """The result of a function that is not read. It may be a `Fork`."""
         folds, arguments = True, arguments[:]  # the caller may try the same list on another path
         for index, argument in enumerate(arguments):
-            if isinstance(argument, Dynamic):
+            if type(argument) is Op or type(argument) is Choice:
                 arguments[index] = argument = self.ir.simplify(argument)
-                folds = folds and not isinstance(argument, Dynamic)
+            folds = folds and type(argument) in _PLAIN_CLASSES
         if isinstance(function, Dynamic) or type(function).__hash__ is None:
             return self.call_python(function, arguments)
-        if folds and function in _PURE_ON_PLAIN and all([type(one) in _PLAIN_CLASSES for one in arguments]):
+        if folds and function in _PURE_ON_PLAIN:
             return self.fold(function, arguments)
         if (handler := INTRINSICS.get(function)) is not None:
             result = handler(self, function, *arguments)

@@ -110,6 +110,7 @@ class Graph:
         self.handlers = [handler and (handler[0], handler[1]) for handler in lowering.handlers]
         """For each instruction, None or where its exception goes: a position and a register."""
         self.template = [*lowering.registers, None]
+        self.functions = {constant for constant in self.template if type(constant) is FunctionType}
         self.rest = self.template[self.arity :]
         self.live = _liveness(self.code, self.handlers, lowering.constants)
         self.joins = [

@@ -26,6 +26,9 @@ T = TypeVar("T")
 POLICIES: dict[object, type[Policy]] = {"off": Off, "conservative": Conservative, "aggressive": Aggressive}
 
 _MOST_EXPLORATIONS = 3
+_WORTH_EXPLORING_AGAIN = 0.1
+"""The share of a unit's calls, by frequency, that the queue must have taken and the evaluation not."""
+
 _UNDECIDED = Refusal("policy", "the policy has left it")
 _UNMET = Refusal("callee", "it could not be reached until another call was refused")
 _APART = Refusal("callee", "it is compiled on its own")
@@ -39,7 +42,9 @@ class Inliner:
         self.effort = effort
         self.is_quick = effort is not None and effort.is_quick
         self.budget = self.policy.budget
+        self.exploration_budget = self.policy.exploration * self.budget
         self.when_spent = Refusal("budget", f"the budget of {self.budget} operations is spent", "--inline-budget")
+        self.when_cut_off = self.when_spent
         self.verdicts: dict[CallPath, Call] = {}
         """The calls of earlier evaluations that have been inlined or refused."""
         self.is_decided = False
@@ -60,8 +65,8 @@ class Inliner:
     def run(self, root: RootNode, evaluate: Callable[[Call], T]) -> tuple[T, CallTree]:
         """`evaluate` fills in the tree below a root, and asks `meet` about each call."""
         if self.effort is not None and not self.is_quick:
-            if (most := Call(root.profiled).size + self.effort.most_operations) < self.budget:
-                self.budget, self.when_spent = most, self.effort.when_spent()
+            if (most := Call(root.profiled).size + self.effort.most_operations) < self.exploration_budget:
+                self.exploration_budget, self.when_cut_off = most, self.effort.when_spent()
         for remaining in reversed(range(_MOST_EXPLORATIONS)):
             self.cut_off = set()
             result = evaluate(top := Call(root))
@@ -81,8 +86,8 @@ class Inliner:
         return evaluate(top := Call(root)), CallTree(top, self.budget, self.when_spent)
 
     def _reprioritise(self, top: Call) -> bool:
-        """Refuses what a priority queue would not have explored. Says whether that leaves room for anything else."""
-        taken, room = {top}, self.budget - top.size
+        """Refuses what a priority queue would not have explored. Says whether what it takes instead matters."""
+        taken, room = {top}, min(self.budget, self.exploration_budget) - top.size
 
         def is_open(call: Call) -> bool:
             return call.is_explored or call.path in self.cut_off
@@ -94,10 +99,11 @@ class Inliner:
                 room -= call.size
             else:
                 left.append(call)
-        if all([call.is_explored for call in taken]):
+        gained = sum([call.frequency for call in taken if not call.is_explored])
+        if gained <= _WORTH_EXPLORING_AGAIN * sum([call.frequency for call in top.walk() if call.parent]):
             return False
         for call in left:
-            call.refusals, self.verdicts[call.path] = [self.when_spent], call
+            call.refusals, self.verdicts[call.path] = [self.when_cut_off], call
         self.deserving = {call.path for call in taken}
         return True
 
@@ -114,9 +120,9 @@ class Inliner:
             call.refusals = [] if call.is_builtin and not call.closures else [_UNMET]
         elif self.effort is not None and self.is_quick:
             call.refusals = self.effort.quick_refusals(call, size)
-        elif size > self.policy.exploration * self.budget and call.path not in self.deserving:
-            if call.root.callees or not call.is_trivial:
-                call.refusals, call.budget_left = [self.when_spent], 0
+        elif size > self.exploration_budget and call.path not in self.deserving:
+            if not (call.is_builtin or (call.is_trivial and not call.root.callees)):
+                call.refusals, call.budget_left = [self.when_cut_off], 0
                 self.cut_off.add(call.path)
 
     def peels(self, call: Call, size: int) -> bool:

@@ -43,15 +43,22 @@ def _host() -> tuple[str, str, str]:
 @cache
 def _machine(level: int, is_portable: bool) -> Any:
     triple, *processor = _host()
+    model = {"reloc": "pic", "codemodel": "small"} if _is_relative(level) else {}
     return binding.Target.from_triple(triple).create_target_machine(
-        *(() if is_portable else processor), opt=level, jit=True
+        *(() if is_portable else processor), opt=level, jit=True, **model
     )
+
+
+def _is_relative(level: int) -> bool:
+    """LLVM's quick instruction selector gives up on a 64-bit address, so its code reads each from a table."""
+    return level == 0 and _host()[0].startswith("x86_64") and "linux" in _host()[0]
 
 
 @contextmanager
 def _optimised(job: Job, verify: bool) -> Iterator[Any]:
     machine = _machine(job.level, job.is_portable)
-    with binding.create_context() as context, binding.parse_assembly(job.text, context) as module:
+    text = job.text.replace(" dso_local ", " ") if _is_relative(job.level) else job.text
+    with binding.create_context() as context, binding.parse_assembly(text, context) as module:
         module.triple, module.data_layout = machine.triple, str(machine.target_data)
         if verify:
             module.verify()

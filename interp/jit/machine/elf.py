@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from struct import Struct, pack_into, unpack_from
 from typing import NamedTuple
 
@@ -12,7 +13,8 @@ _X86_64 = b"\x7fELF\x02\x01", 62
 _SECTION, _SYMBOL, _RELOCATION = Struct("<IIQQQQIIQQ"), Struct("<IBBHQQ"), Struct("<QIIq")
 _PROGRAM_BITS, _SYMBOLS, _RELOCATIONS = 1, 2, 4
 _WRITABLE, _IN_MEMORY = 1, 2
-_ABSOLUTE, _RELATIVE = (1,), (2, 4)
+_ABSOLUTE, _RELATIVE, _CALL, _THROUGH_TABLE = (1,), (2, 4), 4, (9, 41, 42)
+_JUMP_THROUGH_NEXT_WORD = bytes.fromhex("ff2502000000cccc")
 _GLOBAL = 1
 
 
@@ -64,6 +66,14 @@ def prelink(data: bytes) -> Prelinked | None:
     ]
     imports: dict[str, int] = {}
     fixups = []
+
+    @cache
+    def word_for(name: str) -> int:
+        """Holds the address of an import. The word before it jumps there."""
+        block.extend(bytes(-len(block) % 8) + _JUMP_THROUGH_NEXT_WORD + bytes(8))
+        fixups.append((len(block) - 8, imports.setdefault(name, len(imports)), 0))
+        return len(block) - 8
+
     for section in sections:
         if section.kind == _RELOCATIONS and section.info in starts:
             for offset, kind, symbol, addend in _RELOCATION.iter_unpack(contents(section)):
@@ -73,6 +83,8 @@ def prelink(data: bytes) -> Prelinked | None:
                     fixups.append((offset, *target))
                 elif kind in _RELATIVE and place is not None:
                     pack_into("<i", block, offset, place + addend - offset)
+                elif place is None and (kind == _CALL or kind in _THROUGH_TABLE):
+                    pack_into("<i", block, offset, word_for(name) - 8 * (kind == _CALL) + addend - offset)
                 else:
                     return None
     exports |= {name: place for name, binding, place in symbols if binding == _GLOBAL and place is not None}

@@ -16,6 +16,8 @@ from interp.framework.records import Record
 from interp.jit.backend.units import Backend
 from interp.jit.frontend.flow import Graph
 from interp.jit.ir.paths import Guard
+from interp.jit.ir.speculations import Speculation
+from interp.jit.ir.states import Frame, Make, Pick, Word
 from interp.jit.runtime.deopt import Exit
 from interp.jit.runtime.stacks import Position
 from interp.jit.storage import names
@@ -23,7 +25,8 @@ from interp.jit.storage import names
 Recipe = tuple[Any, ...]
 
 _NUMBERS = (types.NoneType, bool, int, float)
-_COPIED = (*_NUMBERS, str, bytes, tuple, frozenset)
+_COPIED = frozenset((*_NUMBERS, str, bytes, tuple, frozenset))
+_ALWAYS_COPIED = frozenset((*_NUMBERS, Exit, Guard, Frame, Word, Make, Pick, Speculation))
 _EMPTY: tuple[()] = ()
 _COMPILER = "interp.jit"
 """A name in it would make the reader import it."""
@@ -102,10 +105,11 @@ class Packer:
     def _pickled(self, deferred: list[Exit | Guard], owner: object) -> bytes:
         references: dict[int, bytes] = {id(owner): marshal.dumps(())}
 
+        known = self.known
+
         def outside(value: Any) -> bytes | None:
             """What is not to be copied. `Linked` reads these."""
-            cls = type(value)
-            if cls in _COPIED and id(value) not in self.known:
+            if (cls := type(value)) in _ALWAYS_COPIED or (cls in _COPIED and id(value) not in known):
                 return None
             if id(value) not in references:
                 if cls is Graph:

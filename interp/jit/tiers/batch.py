@@ -5,7 +5,6 @@ from __future__ import annotations
 import gc
 import marshal
 import sys
-from itertools import chain, compress, filterfalse, repeat
 from time import perf_counter
 from types import MethodType
 from typing import TYPE_CHECKING, Any
@@ -23,13 +22,6 @@ if TYPE_CHECKING:
 
 _LONGEST_SEARCHED = 20_000
 _MOST_RECORDS = 20_000
-_NEVER, _ALWAYS, _CONTAINER, _RECORD, _CLASS = range(5)
-_WAYS: dict[tuple[type, ...], int] = {
-    (tuple, list, dict, set, frozenset): _CONTAINER,
-    (Record,): _RECORD,
-    (Stable, MethodType): _ALWAYS,
-    (type,): _CLASS,
-}
 
 
 class Snapshot:
@@ -41,27 +33,21 @@ class Snapshot:
     def __init__(self, roots: tuple[Any, ...]) -> None:
         self.holders: dict[int, Any] = {}
         self.roots = roots
+        searched, records = [roots], 0
         self.kept = []
-        level, ways, records = [roots], _Ways(), 0
-        while level:  # a level at a time, so that the loops are C's
-            referents = list(map(gc.get_referents, level))
-            self.kept.append(values := list(chain.from_iterable(referents)))
-            addresses = list(map(id, values))
-            holders = dict(zip(addresses, chain.from_iterable(map(repeat, level, map(len, referents))), strict=True))
-            new = list(filterfalse(self.holders.__contains__, holders))
-            self.holders.update(zip(new, map(holders.__getitem__, new), strict=True))
-            values = list(map(dict(zip(addresses, values, strict=True)).__getitem__, new))
-            kinds = list(map(ways.__getitem__, map(type, values)))
-            level, records = [], records + kinds.count(_RECORD)
-            for value, kind in compress(zip(values, kinds, strict=True), kinds):
-                if kind == _ALWAYS or (
-                    len(value) <= _LONGEST_SEARCHED
-                    if kind == _CONTAINER
-                    else records <= _MOST_RECORDS
-                    if kind == _RECORD
-                    else name_of(value) is None
-                ):
-                    level.append(value)
+        for holder in searched:
+            self.kept.append(referents := gc.get_referents(holder))
+            for value in referents:
+                if id(value) not in self.holders:
+                    self.holders[id(value)] = holder
+                    if isinstance(value, (tuple, list, dict, set, frozenset)):
+                        is_searched = len(value) <= _LONGEST_SEARCHED
+                    elif isinstance(value, Record):
+                        is_searched = (records := records + 1) <= _MOST_RECORDS
+                    else:
+                        is_searched = isinstance(value, (Stable, MethodType)) or _is_made_class(value)
+                    if is_searched:
+                        searched.append(value)
         self.start_trails()
 
     def start_trails(self) -> None:
@@ -71,21 +57,17 @@ class Snapshot:
     def share(self, value: Any) -> int | None:
         if id(value) not in self.holders:
             return None
-        way = [value]
-        while id(way[-1]) not in self.indices:
-            way.append(self.holders[id(way[-1])])
-        for held, holder in zip(way[-2::-1], way[::-1], strict=False):
+        chain = [value]
+        while id(chain[-1]) not in self.indices:
+            chain.append(self.holders[id(chain[-1])])
+        for held, holder in zip(chain[-2::-1], chain[::-1], strict=False):
             self.trails.append((self.indices[id(holder)], id(held), id(type(held))))
             self.indices[id(held)] = len(self.trails)
         return self.indices[id(value)]
 
 
-class _Ways(dict[type, int]):
-    """By class, whether to search an object."""
-
-    def __missing__(self, cls: type) -> int:
-        found = (way for bases, way in _WAYS.items() if issubclass(cls, bases))
-        return self.setdefault(cls, next(found, _NEVER))
+def _is_made_class(value: Any) -> bool:
+    return isinstance(value, type) and name_of(value) is None
 
 
 def compile_batch(manager: Manager, roots: tuple[Any, ...], evidence: Evidence, seconds: float, pipe: int) -> None:

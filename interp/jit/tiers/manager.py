@@ -133,7 +133,7 @@ class Manager:
     def note_heat(self, target: CallTarget) -> None:
         if not target.is_profiled():
             return self._note_descent(target)
-        self.hot[target] = self.hot.get(target, 0) + self.engine.hot_after
+        self.hot[target] = self.hot.get(target, 0) + target.hot_after
         if self.worker is not None:
             self.worker.collect()
         elif (now := perf_counter()) >= self.rests_until and (self.engine.work >= self.due or now >= self.overdue):
@@ -195,11 +195,11 @@ class Manager:
     def end_batch(self) -> None:
         """Unless compiling costs the program nothing, the next batch needs evidence of its own."""
         self.worker, self.overdue = None, perf_counter() + _LONGEST_WAIT
-        if self.has_spare_core:
-            self.hot = {target: calls // 2 for target, calls in self.hot.items() if calls >= self.engine.hot_after}
-            self.due = self.engine.work + _EVIDENCE - min(sum(self.hot.values()) * _CARRIED_OVER, _EVIDENCE)
-        else:
-            self.hot, self.sampled, self.due = {}, {}, self.engine.work + _EVIDENCE
+        if not self.has_spare_core:
+            self.hot = {target: calls for target, calls in self.hot.items() if calls < self.engine.hot_after}
+            self.sampled = {}
+        carried = sum([calls for target, calls in self.hot.items() if self.has_spare_core and not target.compiled])
+        self.due = self.engine.work + _EVIDENCE - _CARRIED_OVER * carried
 
     def catch_up(self) -> None:
         deadline = perf_counter() + _LONGEST_CATCH_UP

@@ -20,12 +20,12 @@ _QUICK: Effort = True, 250, False
 _KERNEL_NODES, _KERNEL_REACH = 220, 400
 """The warm nodes of a kernel; and those that one of its units may reach, counted once for each way to them."""
 
-_LEAST_REACH, _REACH_PER_SECOND = 80, 800
+_LEAST_REACH, _REACH_PER_SECOND = 40, 400
 """For the full unit of an application's function, by the time spent in its quick one."""
 
-_NODES_PER_SECOND = 5_000_000
-"""A second in a quick unit is as good a reason to compile as so many nodes in the base tier, which take a tenth of
-that: a full unit costs more, and gains less."""
+_NODES_PER_SECOND = 1_000_000
+"""A second in a quick unit is as good a reason to compile as so many nodes in the base tier, which take far less time:
+a full unit costs several times as much, and gains less."""
 
 _OPERATIONS_PER_NODE = 10
 _LEAST_SHARE = 0.002
@@ -38,9 +38,11 @@ class Plan:
     """`calls` are those that targets have had in the base tier, and `seconds` the time spent in quick units."""
 
     def __init__(self, calls: dict[CallTarget, int], seconds: dict[CallTarget, float], has_spare_core: bool) -> None:
-        weights = {target: count * _nodes_per_count(target) for target, count in calls.items()}
-        self.is_kernel = _is_kernel([*calls, *seconds])
-        least = 0 if has_spare_core and not self.is_kernel else _LEAST_SHARE * sum(weights.values())
+        hot = {target: count for target, count in calls.items() if count >= target.engine.hot_after}
+        self.is_kernel = _is_kernel([*hot, *seconds])
+        is_lavish = has_spare_core and not self.is_kernel
+        weights = {target: count * _nodes_per_count(target) for target, count in (calls if is_lavish else hot).items()}
+        least = 0 if is_lavish else _LEAST_SHARE * sum(weights.values())
         self.pending = {target: weight for target, weight in weights.items() if weight >= least and not target.compiled}
         self.seconds = dict(seconds)
         self.chosen: set[CallTarget] = set()

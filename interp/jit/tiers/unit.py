@@ -17,9 +17,9 @@ if TYPE_CHECKING:
     from interp.jit.tiers.manager import Manager
     from interp.jit.tiers.planning import Effort
 
-_SECONDS_TO_OPTIMISE, _WITH_A_SPARE_CORE = 0.1, 0.01
-_REPAID = 3
-"""A full unit that was cut short is compiled again once it has run for so many times its cost."""
+_SECONDS_TO_OPTIMISE, _WITH_A_SPARE_CORE = 0.1, 0.02
+_REPAID = 2
+"""A unit that could be better is compiled again once it has run for so many times its cost."""
 
 _MOST_BACK_OFF = 8
 _SECONDS_PER_FAILURE = 200e-6
@@ -77,7 +77,7 @@ class Unit:
         self.seconds += seconds
         if self.target.unit is self and (self.is_provisional or self.is_cut_short):
             least = _WITH_A_SPARE_CORE if self.manager.has_spare_core else _SECONDS_TO_OPTIMISE
-            if self.seconds >= (least if self.is_provisional else least + _REPAID * self.cost):
+            if self.seconds >= max(least, _REPAID * self.cost):
                 self.manager.note_time(self)
 
     def note_failure(self, guard: Guard) -> None:
@@ -108,7 +108,8 @@ class Unit:
         target, engine = self.target, self.manager.engine
         target.entry.kinds, target.entry.adapter, target.unit, target.compiled = -1, 0, None, None
         self.manager.retired += [self]  # no call comes first, at which an interrupt could free code that is running
-        target.heat = engine.hot_after - (max(engine.hot_after // 4, 1) << min(target.invalidations, _MOST_BACK_OFF))
+        self.manager.hot[target] = engine.hot_after - target.hot_after
+        target.heat = target.hot_after - (max(engine.hot_after // 4, 1) << min(target.invalidations, _MOST_BACK_OFF))
         target.invalidations += 1
         engine.stats["invalidations"] += 1
         self._report(reason, location, True)
