@@ -33,7 +33,7 @@ if TYPE_CHECKING:
             """Installs top-tier code in the target now, or reports why not."""
 
         def note_heat(self, target: CallTarget) -> None:
-            """Hears that a target has been called `hot_after` more times, and compiles what is worth it."""
+            """Adds a target's last `hot_after` calls to the evidence, and compiles what is worth it."""
 
         def native_calls(self) -> Iterable[Iterable[CallNode]]:
             """For each segment of this thread's stack that holds machine code, its calls; all innermost first."""

@@ -1,6 +1,6 @@
 """The tiers above Python: a partial evaluator over the source of a language's nodes, with an LLVM back end.
 
-Running cached code needs only `runtime`, `loader`, `base.tier` and `tiers`. They import little, and never LLVM.
+Running cached code needs only `runtime`, `machine.loader`, `base.tier` and `tiers`. They import little, and never LLVM.
 """
 
 from __future__ import annotations

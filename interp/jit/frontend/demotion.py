@@ -20,7 +20,7 @@ def culprit_of(error: Exception) -> FunctionType | None:
 
 
 def demoting(compile: Callable[..., T], *arguments: Any) -> T:
-    """Compiles again after each demotion. Not for a worker, whose parent would not hear of it."""
+    """Compiles again after each demotion. Not for a worker, as its parent would not learn of the demotion."""
     while True:
         try:
             return compile(*arguments)

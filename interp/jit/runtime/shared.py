@@ -13,7 +13,6 @@ from interp.framework.garbage import collector, recycle_large_blocks
 from interp.framework.host import Host
 from interp.framework.memory import word_at
 from interp.framework.stack import note_crossing
-from interp.jit.base.tier import BaseTier
 from interp.jit.machine.loader import Arena, Code
 from interp.jit.runtime import cpython
 from interp.jit.runtime.collector import PagedRecords
@@ -26,6 +25,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from interp.jit.base.tier import BaseTier
     from interp.jit.runtime.caches import Archive
 
 VARIANT = f"{os.uname().machine} {STACK_SIZE}"
@@ -52,6 +52,7 @@ _allocate = cpython.c_function("PyObject_Malloc", ctypes.c_void_p, ctypes.c_size
 
 class Runtime:
     symbols: dict[str, int]
+    base: BaseTier
     entry_point: Callable[[Entry], Any]
 
     def __init__(self) -> None:
@@ -127,7 +128,6 @@ class Runtime:
         walk = ctypes.PYFUNCTYPE(None, ctypes.py_object)(self.symbols["track_reachable"])
         collector.untracked = PagedRecords(self.pages, track, walk)
         self.forget_rows = ctypes.PYFUNCTYPE(None)(self.symbols["forget_rows"])
-        self.base = BaseTier(self)
 
     def load(self, assembled: bytes, addresses: dict[str, int], arena: Arena | None = None) -> Code:
         """`addresses` has those of the symbols that are not functions."""

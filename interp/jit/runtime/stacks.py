@@ -55,8 +55,8 @@ class GuestStack:
         start = ctypes.addressof(ctypes.c_char.from_buffer(self.memory))
         self.base = -(-start // STACK_SIZE) * STACK_SIZE
 
-    def stretches(self) -> Iterator[Iterator[Position] | None]:
-        """For each stretch of machine code, innermost first, its positions; or None if it is inside a C function."""
+    def segments(self) -> Iterator[Iterator[Position] | None]:
+        """For each segment of machine code, innermost first, its positions; or None if it is inside a C function."""
         top, root = word_at(self.base), word_at(self.base + 8)
         while root:
             yield self._positions(top, root) if top else None

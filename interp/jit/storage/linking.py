@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class Linked:
-    """Code in memory, and all that it refers to. `owner` is its unit or stencil, which hears of failed guards."""
+    """Code in memory, and all that it refers to. `owner` is its unit or stencil, which is told of failed guards."""
 
     def __init__(
         self, stored: bytes, owner: Any, runtime: Runtime, shared: Sequence[Any] = (), arena: Arena | None = None

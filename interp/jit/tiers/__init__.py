@@ -1,4 +1,5 @@
 """What the top tier compiles and when, in which process, and a unit's life.
 
-`manager`, `unit` and `worker` run in the program's process, and import nothing of the compiler until they must.
+It may import the whole compiler. But `manager`, `evidence`, `unit` and `worker` run in the program's process, and
+import nothing of it until they must.
 """

@@ -28,7 +28,7 @@ Changes = dict[str, Any]
 
 
 def repeats_itself(call: Call) -> bool:
-    """Whether this is true recursion, which no limit is high enough for, and not a chain that only looks like it."""
+    """Whether this is true recursion, which no limit is high enough for, and not a cascade that only looks like it."""
     same = [outer for outer in call.ancestors() if call.repeats(outer)]
     return call.is_recursive or any(outer.closures == call.closures for outer in same)
 

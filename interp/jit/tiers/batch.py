@@ -17,8 +17,8 @@ from interp.jit.tiers.unit import Unit
 from interp.jit.tiers.worker import COMPILED, FAILED, HEAD, NAMELESS
 
 if TYPE_CHECKING:
+    from interp.jit.tiers.evidence import Evidence
     from interp.jit.tiers.manager import Manager
-    from interp.jit.tiers.worker import Evidence
 
 _LONGEST_SEARCHED = 20_000
 _MOST_RECORDS = 20_000
@@ -57,10 +57,10 @@ class Snapshot:
     def share(self, value: Any) -> int | None:
         if id(value) not in self.holders:
             return None
-        chain = [value]
-        while id(chain[-1]) not in self.indices:
-            chain.append(self.holders[id(chain[-1])])
-        for held, holder in zip(chain[-2::-1], chain[::-1], strict=False):
+        way = [value]
+        while id(way[-1]) not in self.indices:
+            way.append(self.holders[id(way[-1])])
+        for held, holder in zip(way[-2::-1], way[::-1], strict=False):
             self.trails.append((self.indices[id(holder)], id(held), id(type(held))))
             self.indices[id(held)] = len(self.trails)
         return self.indices[id(value)]
@@ -80,7 +80,7 @@ def compile_batch(manager: Manager, roots: tuple[Any, ...], evidence: Evidence, 
     from interp.jit.storage.packing import Nameless, Packer, globals_of
     from interp.jit.tiers.compiler import compile_unit
 
-    plan, packer = Plan(*evidence, manager.has_spare_core), Packer(globals_of(scopes), snapshot.share)
+    plan, packer = Plan(evidence, manager.has_spare_core), Packer(globals_of(scopes), snapshot.share)
     deadline, traced = perf_counter() + seconds, manager.engine.options.trace
     with open(pipe, "wb") as file:
         while perf_counter() < deadline and (chosen := plan.choose()) is not None:

@@ -12,7 +12,9 @@ from interp.framework.host import is_interruption
 from interp.framework.loops import DUE
 from interp.framework.options import PolicyError
 from interp.jit import busy, can_compile
+from interp.jit.base.tier import BaseTier
 from interp.jit.runtime.shared import runtime
+from interp.jit.tiers.evidence import Evidence
 from interp.jit.tiers.unit import Unit
 from interp.pauses import without_collector
 
@@ -24,13 +26,15 @@ if TYPE_CHECKING:
     from interp.framework.calls import CallTarget
     from interp.framework.engine import Engine
     from interp.jit.runtime.caches import Archive
-    from interp.jit.tiers.planning import Effort
+    from interp.jit.tiers.evidence import Effort
     from interp.jit.tiers.worker import Worker
 
 _EVIDENCE, _LONGEST_WAIT = 200_000, 0.25
 """Calls in the base tier before each batch of compilations; or seconds, for calls that each take long."""
 
 _CARRIED_OVER = 8
+"""How many times a call counts towards the next batch if it was made while a worker was busy."""
+
 _SHORTEST_BATCH = 0.5
 _WAITING_SHARE = 0.4
 """Where the compiler has no core of its own, the program waits for one short batch, and then for this share."""
@@ -48,13 +52,12 @@ class Manager:
         self.archive = archive
         self.kept = None if options.verify or options.dump else kept
         self.runtime = runtime()
+        if not hasattr(self.runtime, "base"):
+            self.runtime.base = BaseTier(self.runtime)
         self.retired: list[Unit] = []
         period = options.stress_deopt
         self.stress = None if period is None else (ctypes.c_int64 * 3)(period, period, 0)
-        self.hot: dict[CallTarget, int] = {}
-        """The calls that each target has had in the base tier, unless a unit has since taken them over."""
-        self.sampled: dict[CallTarget, float] = {}
-        """The seconds spent in each quick unit that has earned a full one."""
+        self.evidence = Evidence()
         self.descents: dict[CallTarget, float] = {}
         """How full the stack is to be before each is compiled."""
         self.due = _EVIDENCE
@@ -113,6 +116,7 @@ class Manager:
     ) -> None:
         stats = self.engine.stats
         unit.install(code, kinds, sum(times))
+        self.evidence.settle(unit.target)
         if self.engine.profiler is not None:
             self.engine.profiler(unit)
         stats["compilations"] += 1
@@ -125,7 +129,7 @@ class Manager:
     def give_up(self, target: CallTarget, reason: str) -> None:
         self.engine.stats["failed_compilations"] += 1
         target.heat = -DUE
-        self.forget_evidence([target])
+        self.evidence.settle(target)
         self.engine.report("compilation", f"{target.root.name} stays interpreted: {reason}")
 
     # Compiling by evidence
@@ -133,7 +137,8 @@ class Manager:
     def note_heat(self, target: CallTarget) -> None:
         if not target.is_profiled():
             return self._note_descent(target)
-        self.hot[target] = self.hot.get(target, 0) + target.hot_after
+        calls = self.evidence.calls
+        calls[target] = calls.get(target, 0) + target.hot_after
         if self.worker is not None:
             self.worker.collect()
         elif (now := perf_counter()) >= self.rests_until and (self.engine.work >= self.due or now >= self.overdue):
@@ -158,24 +163,26 @@ class Manager:
                 self.compile(target, _EXPLORING if self.descents[target] else None)
 
     def note_time(self, unit: Unit) -> None:
-        """Hears that a quick unit has run for long enough to repay a full one."""
-        self.sampled[unit.target] = unit.seconds
+        """A unit has run for long enough to repay a better one."""
+        self.evidence.seconds[unit.target] = unit.seconds
+        self.start_batch_if_idle()
+
+    def start_batch_if_idle(self) -> None:
         if self.worker is None and perf_counter() >= self.rests_until:
             self._start_batch()
 
     def _start_batch(self) -> None:
         from interp.jit.tiers import worker
 
-        evidence = dict(self.hot), {target: seconds for target, seconds in self.sampled.items() if target.unit}
         elapsed = perf_counter() - self.started
         self._free_retired()
         if self.has_workers and not self.engine.listeners and worker.can_fork():
             self.has_spare_core = len(os.sched_getaffinity(0)) > 1
-            self.worker = worker.start(self, evidence, elapsed, max(_SHORTEST_BATCH, elapsed / 2))
+            self.worker = worker.start(self, self.evidence, elapsed, max(_SHORTEST_BATCH, elapsed / 2))
         if self.worker is None:
             from interp.jit.tiers.planning import Plan
 
-            plan, self.has_spare_core = Plan(*evidence, False), False
+            plan, self.has_spare_core = Plan(self.evidence, False), False
             while (started := perf_counter()) >= self.rests_until and (chosen := plan.choose()) is not None:
                 plan.strike(self.compile(*chosen))
                 self.note_wait(perf_counter() - started)
@@ -186,20 +193,15 @@ class Manager:
         self.waited += seconds
         self.rests_until = self.started + (self.waited - _SHORTEST_BATCH) / _WAITING_SHARE
 
-    def forget_evidence(self, covered: list[CallTarget]) -> None:
-        for target in covered:
-            for one in target, *target.root.loop_targets():
-                self.hot.pop(one, None)
-                self.sampled.pop(one, None)
-
     def end_batch(self) -> None:
         """Unless compiling costs the program nothing, the next batch needs evidence of its own."""
-        self.worker, self.overdue = None, perf_counter() + _LONGEST_WAIT
+        evidence, self.worker, self.overdue = self.evidence, None, perf_counter() + _LONGEST_WAIT
+        waiting = {target: calls for target, calls in evidence.calls.items() if not target.compiled}
+        self.due = self.engine.work + _EVIDENCE - _CARRIED_OVER * sum(waiting.values()) * self.has_spare_core
         if not self.has_spare_core:
-            self.hot = {target: calls for target, calls in self.hot.items() if calls < self.engine.hot_after}
-            self.sampled = {}
-        carried = sum([calls for target, calls in self.hot.items() if self.has_spare_core and not target.compiled])
-        self.due = self.engine.work + _EVIDENCE - _CARRIED_OVER * carried
+            waiting = {target: calls for target, calls in waiting.items() if calls < self.engine.hot_after}
+            evidence.seconds.clear()
+        evidence.calls = waiting
 
     def catch_up(self) -> None:
         deadline = perf_counter() + _LONGEST_CATCH_UP
@@ -220,9 +222,9 @@ class Manager:
         """Lets go of the discarded units that no thread is inside."""
         if not self.retired:
             return
-        stretches = [stretch for stack in self.runtime.stacks for stretch in stack.stretches()]
-        if None not in stretches:
-            positions = list(islice(chain.from_iterable(stretches), _FRAMES_SWEPT))  # type: ignore[arg-type]
+        segments = [segment for stack in self.runtime.stacks for segment in stack.segments()]
+        if None not in segments:
+            positions = list(islice(chain.from_iterable(segments), _FRAMES_SWEPT))  # type: ignore[arg-type]
             if len(positions) < _FRAMES_SWEPT:
                 active = {getattr(position, "unit", None) for position in positions}
                 unused, self.retired = set(self.retired) - active, [unit for unit in self.retired if unit in active]
@@ -231,8 +233,8 @@ class Manager:
 
     def native_calls(self) -> Iterator[Iterator[Any]]:
         for stack in self.runtime.stacks.of_this_thread():
-            for stretch in stack.stretches():
-                yield chain.from_iterable(stretch or ())
+            for segment in stack.segments():
+                yield chain.from_iterable(segment or ())
 
     def collect_garbage(self) -> None:
         self._free_retired()

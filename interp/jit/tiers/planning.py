@@ -12,8 +12,9 @@ from collections.abc import Iterable
 from interp.framework.calls import NODES_PER_CALL, CallTarget, RootNode
 from interp.framework.loops import BURST, LoopRoot
 
-Effort = tuple[bool, int, bool]
-"""The fields of `inlining.Effort`."""
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from interp.jit.tiers.evidence import Effort, Evidence
 
 _QUICK: Effort = True, 250, False
 
@@ -35,26 +36,30 @@ _GIVEN_UP = -(1 << 50)
 
 
 class Plan:
-    """`calls` are those that targets have had in the base tier, and `seconds` the time spent in quick units."""
-
-    def __init__(self, calls: dict[CallTarget, int], seconds: dict[CallTarget, float], has_spare_core: bool) -> None:
+    def __init__(self, evidence: Evidence, has_spare_core: bool) -> None:
+        calls, seconds = evidence.calls, {target: spent for target, spent in evidence.seconds.items() if target.unit}
+        self.failing = dict(evidence.failing)
         hot = {target: count for target, count in calls.items() if count >= target.engine.hot_after}
         self.is_kernel = _is_kernel([*hot, *seconds])
         is_lavish = has_spare_core and not self.is_kernel
         weights = {target: count * _nodes_per_count(target) for target, count in (calls if is_lavish else hot).items()}
         least = 0 if is_lavish else _LEAST_SHARE * sum(weights.values())
         self.pending = {target: weight for target, weight in weights.items() if weight >= least and not target.compiled}
-        self.seconds = dict(seconds)
+        self.seconds = seconds
         self.chosen: set[CallTarget] = set()
 
     def choose(self) -> tuple[CallTarget, Effort] | None:
+        if self.failing:
+            target, effort = self.failing.popitem()
+            self.chosen.add(target)
+            return target, effort
         hottest = max(self.pending, key=self.pending.__getitem__, default=None)
         slowest = max(self.seconds, key=self.seconds.__getitem__, default=None)
         if slowest is not None and (
             hottest is None or self.seconds[slowest] * _NODES_PER_SECOND > self.pending[hottest]
         ):
             target, reach = slowest, int(_LEAST_REACH + _REACH_PER_SECOND * self.seconds[slowest])
-            if not target.unit.is_provisional:
+            if target.unit is not None and target.unit.effort and not target.unit.is_provisional:
                 reach = max(reach, 2 * target.unit.effort[1] // _OPERATIONS_PER_NODE)
         elif hottest is not None:
             target, reach = hottest, _KERNEL_REACH * self.is_kernel

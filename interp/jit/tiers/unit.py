@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 
     from interp.framework.calls import CallTarget
     from interp.jit.ir.paths import Guard
+    from interp.jit.tiers.evidence import Effort
     from interp.jit.tiers.manager import Manager
-    from interp.jit.tiers.planning import Effort
 
 _SECONDS_TO_OPTIMISE, _WITH_A_SPARE_CORE = 0.1, 0.02
 _REPAID = 2
@@ -23,7 +23,7 @@ _REPAID = 2
 
 _MOST_BACK_OFF = 8
 _SECONDS_PER_FAILURE = 200e-6
-_MOST_FAILURES = 200
+_MOST_FAILURES, _FAILURES_TO_LEARN = 200, 24
 
 
 class Deoptimization:
@@ -60,7 +60,7 @@ class Unit:
         self.cost = 0.0
         self.seconds = 0.0
         """About how long it has run, by the polls that found it innermost."""
-        self.installed = 0.0
+        self.installed = self.first_failed = 0.0
 
     def install(self, code: Any, kinds: int, cost: float) -> None:
         target, entry = self.target, self.target.entry
@@ -75,6 +75,8 @@ class Unit:
 
     def note_time(self, seconds: float) -> None:
         self.seconds += seconds
+        if self.manager.evidence.failing:
+            self.manager.start_batch_if_idle()
         if self.target.unit is self and (self.is_provisional or self.is_cut_short):
             least = _WITH_A_SPARE_CORE if self.manager.has_spare_core else _SECONDS_TO_OPTIMISE
             if self.seconds >= max(least, _REPAID * self.cost):
@@ -91,10 +93,24 @@ class Unit:
         for log, key in guard.speculations:
             log.add(key)
         self.failures[guard] = self.failures.get(guard, 0) + 1
-        if self.target.unit is self and self._is_worth_replacing():
+        if self.target.unit is self and not self._is_being_replaced() and self._is_worth_replacing():
             self.invalidate(guard.reason, guard.location)
         elif self.failures[guard] == 1:
             self._report(guard.reason, guard.location, False)
+
+    def _is_being_replaced(self) -> bool:
+        """With a core to spare, a unit that fails runs on until the next is ready, unless failing takes too long."""
+        manager, target, failures = self.manager, self.target, sum(self.failures.values())
+        self.first_failed = self.first_failed or perf_counter()
+        if not manager.has_spare_core or self.effort is None or target.invalidations >= _MOST_BACK_OFF:
+            return False
+        if failures == 2:
+            manager.evidence.failing[target] = self.effort
+            target.invalidations += 1
+        if failures <= _FAILURES_TO_LEARN or failures * _SECONDS_PER_FAILURE < (perf_counter() - self.first_failed) / 8:
+            return True
+        self.cost = 0.0
+        return False
 
     def _is_worth_replacing(self) -> bool:
         """Failing is cheap beside compiling, and teaches the interpreter more: so a young unit is kept a while."""
@@ -108,7 +124,7 @@ class Unit:
         target, engine = self.target, self.manager.engine
         target.entry.kinds, target.entry.adapter, target.unit, target.compiled = -1, 0, None, None
         self.manager.retired += [self]  # no call comes first, at which an interrupt could free code that is running
-        self.manager.hot[target] = engine.hot_after - target.hot_after
+        self.manager.evidence.calls[target] = engine.hot_after - target.hot_after
         target.heat = target.hot_after - (max(engine.hot_after // 4, 1) << min(target.invalidations, _MOST_BACK_OFF))
         target.invalidations += 1
         engine.stats["invalidations"] += 1

@@ -25,10 +25,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn
 
-    from interp.framework.calls import CallTarget
+    from interp.jit.tiers.evidence import Evidence
     from interp.jit.tiers.manager import Manager
-
-    Evidence = tuple[dict[CallTarget, int], dict[CallTarget, float]]
 
 COMPILED, FAILED, NAMELESS = range(3)
 """What a message says of a target: here is its code; it cannot be compiled; only the parent can compile it."""
@@ -65,7 +63,7 @@ def start(manager: Manager, evidence: Evidence, elapsed: float, seconds: float) 
 class Worker:
     def __init__(self, manager: Manager, evidence: Evidence, seconds: float) -> None:
         self.manager = manager
-        self.roots = (*evidence[0], *evidence[1])
+        self.roots = evidence.targets()
         self.parent = os.getpid()
         self.received = bytearray()
         self.pieces: list[bytes] = []
@@ -147,7 +145,7 @@ class Worker:
             _, stored, kinds, (size, is_cut_short, covered), times, new_key, reports = rest
             unit = Unit(manager, target, effort)
             unit.size, unit.is_cut_short = size, is_cut_short
-            manager.forget_evidence([shared[index] for index in covered])
+            manager.evidence.strike([shared[index] for index in covered])
             assembled = marshal.loads(stored)[0] if new_key else b""
             manager.install(unit, Linked(stored, unit, manager.runtime, shared), kinds, times, new_key, assembled)
             for trace_kind, text in reports:

@@ -101,7 +101,7 @@ class StackReader:
         """As `framework.stack.current_calls`, for a thread that may have been stopped anywhere."""
         runtime = self.ticks.runtime
         stacks = runtime.stacks.of_this_thread() if runtime else iter(())
-        segments = (segment or () for stack in stacks for segment in stack.stretches())
+        segments = (segment or () for stack in stacks for segment in stack.segments())
         frame: FrameType | None = innermost
         if innermost.f_code is run_machine_code.__code__:  # its code has returned, unless C is serving the signal
             stack = next(runtime.stacks.of_this_thread(), None) if runtime and tick and tick.link else None

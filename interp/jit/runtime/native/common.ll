@@ -1,8 +1,8 @@
 ; The files here make one module, which all compiled code shares. Names in braces after a dollar sign are filled
 ; in by runtime.py.
 ;
-; A link is { the caller's link, where this activation is }. The first link of a stretch of machine code has no
-; caller, and two more words: the stack's `top` and `root` as they were before the stretch began.
+; A link is { the caller's link, where this activation is }. The first link of a segment of machine code has no
+; caller, and two more words: the stack's `top` and `root` as they were before the segment began.
 ; A guest stack is aligned to its size. Its first two words are `top`, the link that is calling Python, and `root`.
 
 %pair = type { i64, i64 }

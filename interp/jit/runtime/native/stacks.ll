@@ -3,7 +3,7 @@
 ; After `top` and `root`, a guest stack has a third word. While it is idle, that is the next idle stack. While it is in
 ; use, that is where the free part of the thread's own stack begins.
 
-define internal ptr @run_stretch(ptr %entry, ptr %arguments) nounwind noinline {
+define internal ptr @run_segment(ptr %entry, ptr %arguments) nounwind noinline {
   %link = alloca [4 x ptr]
   %top = call ptr @stack_of(ptr %link)
   %outer = load <2 x i64>, ptr %top, align 8
@@ -65,7 +65,7 @@ switch:
   store ptr %others, ptr ${idle_stacks}
   %end = getelementptr i8, ptr %stack, i64 ${stack_start}
   call void @arrive(ptr %stack)
-  %result = call ptr @run_on(ptr %end, ptr %third, ptr @run_stretch, ptr %entry, ptr %arguments)
+  %result = call ptr @run_on(ptr %end, ptr %third, ptr @run_segment, ptr %entry, ptr %arguments)
   call void @depart()
   %idle = load ptr, ptr ${idle_stacks}
   store ptr %idle, ptr %third
@@ -74,7 +74,7 @@ switch:
 nested:
   ; CPython 3.12 and 3.13 count C calls against a small limit. This stack has its own, so they are given back.
 ${credit}
-  %inner = call ptr @run_stretch(ptr %entry, ptr %arguments)
+  %inner = call ptr @run_segment(ptr %entry, ptr %arguments)
 ${debit}
   ret ptr %inner
 }

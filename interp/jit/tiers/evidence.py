@@ -1,0 +1,37 @@
+"""Where a program's time has gone, as far as it gives reason to compile something."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from interp.framework.calls import CallTarget
+
+    Effort = tuple[bool, int, bool]
+    """The fields of `inlining.effort.Effort`, which a program need not import."""
+
+
+class Evidence:
+    def __init__(self) -> None:
+        self.calls: dict[CallTarget, int] = {}
+        """In the base tier."""
+        self.seconds: dict[CallTarget, float] = {}
+        """In each unit that has earned a better one."""
+        self.failing: dict[CallTarget, Effort] = {}
+        """The units that are to be made again, since their guards fail."""
+
+    def targets(self) -> tuple[CallTarget, ...]:
+        return (*self.calls, *self.seconds, *self.failing)
+
+    def strike(self, covered: Iterable[CallTarget]) -> None:
+        """A new unit holds these targets. Whatever part of their work is left will show again."""
+        for target in covered:
+            for one in target, *target.root.loop_targets():
+                self.calls.pop(one, None)
+                self.seconds.pop(one, None)
+
+    def settle(self, target: CallTarget) -> None:
+        """It has been compiled, or never will be."""
+        self.strike([target])
+        self.failing.pop(target, None)
