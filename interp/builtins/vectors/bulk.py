@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 _LONGEST_COMPARED = 16
+_LONGEST_FILLED = 64
+"""A longer array is worth a call into Python, which repeats one of a single element."""
 
 
 def stored_like(model: Vector, values: Iterable[Any]) -> Vector:
@@ -84,21 +86,26 @@ def simple_key(keys: Vector, index: int) -> Any:
 @builtin
 @inline
 def repeat(world: World, long: ConditionProfile, length: int, item: object) -> object:
-    if long.test(length > SURELY_FITS):
+    is_long = long.test(length > _LONGEST_FILLED)
+    if is_long and length > SURELY_FITS:
         error = refusal(world, length)
         if error is not None:
             return error
+    filled = 1 if is_long else length
     if type(item) is int and fits_word(item):
-        return IntVector(_repeated(new_ints(1), item, length), 0, length)
+        return IntVector(_repeated(new_ints(filled), item, length, is_long), 0, length)
     if type(item) is float:
-        return FloatVector(_repeated(new_floats(1), item, length), 0, length)
-    return ObjectVector(_repeated(new_objects(1), item, length), 0, length)
+        return FloatVector(_repeated(new_floats(filled), item, length, is_long), 0, length)
+    return ObjectVector(_repeated(new_objects(filled), item, length, is_long), 0, length)
 
 
 @inline
-def _repeated(one: Any, item: Any, length: int) -> Any:
-    one[0] = item
-    return one * length
+def _repeated(items: Any, item: Any, length: int, is_long: bool) -> Any:
+    index = 0
+    while index < len(items):
+        items[index] = item
+        index += 1
+    return items * length if is_long else items
 
 
 def refusal(world: World, length: int) -> object:

@@ -134,7 +134,7 @@ class Call:
         return clone.callers[0].location if len(clone.callers) == 1 else None
 
     def site(self) -> Location | None:
-        return self.parent and (self.path[0].location or self.parent.location())
+        return (self.path[0].location or self.parent.location()) if self.parent else None
 
     def label(self) -> str:
         root = self.root
