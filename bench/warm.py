@@ -2,8 +2,8 @@
 
     python bench/warm.py [PROGRAM...] [--seconds 15] [ENGINE OPTIONS]
 
-`main` is called again and again in one process, and its peak is the best time of the last fifth. A twin cannot be called
-twice, so Node's time is the difference between two long runs.
+`main` is called again and again in one process, and its peak is the best time of the last fifth. A twin cannot be
+called twice, so Node's time is the difference between two long runs.
 """
 
 from __future__ import annotations

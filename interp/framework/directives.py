@@ -92,6 +92,10 @@ def assume_class(value: object, cls: type) -> None:
     """Promises that `type(value) is cls`. Compiled code does not check."""
 
 
+def assume_unlike(value: object, classes: tuple[type, ...]) -> None:
+    """Promises that `isinstance(value, classes)` is false."""
+
+
 def allocated(record: Any) -> Any:
     """The record as a real object, of whose fields the compiler remembers nothing."""
     return record

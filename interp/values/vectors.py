@@ -11,7 +11,7 @@ from __future__ import annotations
 from array import array
 
 from interp.framework.arrays import FloatArray, IntArray, ObjectArray, peek
-from interp.framework.directives import assume_class, inline
+from interp.framework.directives import assume_class, assume_unlike, inline
 from interp.framework.records import Count, Family, Record, record
 from interp.values.errors import Warned, join_warnings
 
@@ -119,6 +119,7 @@ class Deferred(Record):
 
 
 INT_TAG, FLOAT_TAG, OTHER_TAG = range(3)
+_NUMBERS = (int, float, bool)
 
 
 @record
@@ -129,14 +130,18 @@ class Tagged(Record):
     usual: int
     ints: IntArray  # under `OTHER_TAG`, an index into `others`
     floats: FloatArray
-    others: ObjectArray
+    others: ObjectArray  # no number or Boolean, so that arithmetic need not be compiled for them
 
     @inline
     def at(self, index: int) -> Any:
         tag = peek(self.tags, index) ^ self.usual
         if tag == INT_TAG:
             return peek(self.ints, index)
-        return peek(self.floats, index) if tag == FLOAT_TAG else peek(self.others, peek(self.ints, index))
+        if tag == FLOAT_TAG:
+            return peek(self.floats, index)
+        other = peek(self.others, peek(self.ints, index))
+        assume_unlike(other, _NUMBERS)
+        return other
 
     def __len__(self) -> int:
         return len(self.tags)

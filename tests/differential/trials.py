@@ -75,7 +75,7 @@ def _observe(loader, name, options, allowance=float("inf")):
     before = sys.getrefcount(key)
     session = Session(Options(**options), loader=loader)
     if options.get("jit_threshold") is None and options.get("jit", True):
-        session.engine.warm_after, session.engine.hot_after = 0, 4
+        session.engine.warm_after, session.engine.hot_after, session.engine.reports_after = 0, 4, 4
     _ration(session.engine, allowance)
     with contextlib.redirect_stdout(io.StringIO()) as out:
         session.check(name)

@@ -104,7 +104,7 @@ def test_a_record_is_removed_and_the_result_of_a_boundary_is_known():
     root = Stretch(engine, "stretch", None)
     assert [engine.run(root, n) for n in range(5, 12)] == [6, 7, 8, 9, 10, 12, 13]
     (unit,) = units
-    assert unit.virtual_objects == 1 and [name for name, _ in unit.calls.boundaries] == ["length_of"]
+    assert unit.virtual_objects == 1 and [name for name, _ in unit.calls.root.boundaries] == ["length_of"]
 
 
 def test_the_page_lists_just_the_exported_names():

@@ -1,5 +1,6 @@
 """The base tier's cache and the worker, as a whole process uses them."""
 
+import contextlib
 import json
 import os
 import random
@@ -81,10 +82,14 @@ def test_without_a_worker_the_program_compiles_for_itself(fib):
 
 
 def worker_of(process):
-    while not (children := process.children()):
+    """Once it has let go of the program's files."""
+    while True:
         assert process.poll() is None
+        for child in process.children():
+            with contextlib.suppress(psutil.NoSuchProcess):
+                if child.num_fds() == 1:
+                    return child
         time.sleep(0.002)
-    return children[0]
 
 
 def is_gone(process):

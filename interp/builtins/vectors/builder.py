@@ -77,8 +77,13 @@ class _Tagging(Record):
 
 
 @inline
+def _has_tag(item: Any) -> bool:
+    return fits_word(item) if type(item) is int else type(item) is not bool
+
+
+@inline
 def _put_tagged(tagging: _Tagging, index: int, item: Any) -> bool:
-    """False if there is no room."""
+    """False if there is no room, or no place for its kind."""
     assume_class(tagging, _Tagging)
     items = tagging.items
     if index >= len(items.tags):
@@ -87,7 +92,7 @@ def _put_tagged(tagging: _Tagging, index: int, item: Any) -> bool:
         items.tags[index], items.ints[index] = INT_TAG ^ items.usual, item
     elif type(item) is float:
         items.tags[index], items.floats[index] = FLOAT_TAG ^ items.usual, item
-    elif tagging.others < len(items.others):
+    elif _has_tag(item) and tagging.others < len(items.others):
         items.tags[index], items.ints[index] = OTHER_TAG ^ items.usual, tagging.others
         items.others[tagging.others] = item
         tagging.others += 1
@@ -144,7 +149,9 @@ class MakeRoom(Outlined):
             storage.ints = _moved(storage.ints, new_ints(capacity), length, item)
         elif type(item) is float and len(storage.floats) == length:
             storage.floats = _moved(storage.floats, new_floats(capacity), length, item)
-        elif max(length, _SHORTEST_TAGGED) < storage.expected == len(storage.ints) + len(storage.floats):
+        elif _has_tag(item) and (
+            max(length, _SHORTEST_TAGGED) < storage.expected == len(storage.ints) + len(storage.floats)
+        ):
             _start_tagging(storage, item)
         else:
             if length > len(storage.objects):

@@ -178,7 +178,7 @@ class Manager:
         self._free_retired()
         if self.has_workers and not self.engine.listeners and worker.can_fork():
             self.has_spare_core = len(os.sched_getaffinity(0)) > 1
-            self.worker = worker.start(self, self.evidence, elapsed, max(_SHORTEST_BATCH, elapsed / 2))
+            worker.start(self, self.evidence, elapsed, max(_SHORTEST_BATCH, elapsed / 2))
         if self.worker is None:
             from interp.jit.tiers.planning import Plan
 

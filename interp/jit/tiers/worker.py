@@ -49,15 +49,13 @@ def can_fork() -> bool:
     return sys.platform == "linux" and _thread._count() == 0 and sys.gettrace() is None
 
 
-def start(manager: Manager, evidence: Evidence, elapsed: float, seconds: float) -> Worker | None:
-    """None if there can be no other process."""
-    if elapsed > _PRELOAD_AFTER and not can_compile():
-        return None
-    try:
-        return Worker(manager, evidence, seconds)
-    except OSError:
-        manager.has_workers = False
-        return None
+def start(manager: Manager, evidence: Evidence, elapsed: float, seconds: float) -> None:
+    """Gives the manager a worker, if there can be another process."""
+    if elapsed <= _PRELOAD_AFTER or can_compile():
+        try:
+            Worker(manager, evidence, seconds)
+        except OSError:
+            manager.has_workers = False
 
 
 class Worker:
@@ -76,15 +74,16 @@ class Worker:
             self.pid = _library.fork()  # `os.fork` would run the host's handlers
             if self.pid == 0:
                 self._work(theirs, evidence, seconds)
+            if self.pid < 0:
+                os.close(self.pipe)
+                raise OSError("cannot fork")
+            os.set_blocking(self.pipe, False)
+            self.fork_seconds = perf_counter() - self.started
+            manager.worker = self  # before an interrupt can come, or nothing would stop the copy
+            manager.runtime.pollers.append(self.collect)
         finally:
             os.close(theirs)
             _signal.pthread_sigmask(_signal.SIG_SETMASK, before)
-        if self.pid < 0:
-            os.close(self.pipe)
-            raise OSError("cannot fork")
-        os.set_blocking(self.pipe, False)
-        self.fork_seconds = perf_counter() - self.started
-        manager.runtime.pollers.append(self.collect)
 
     def _work(self, pipe: int, evidence: Evidence, seconds: float) -> NoReturn:
         status = 1

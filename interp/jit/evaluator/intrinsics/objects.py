@@ -70,6 +70,12 @@ def assume_class(ops: Operations, function: Value, value: Value, cls: Value) -> 
     return None
 
 
+@intrinsic(directives.assume_unlike)
+def assume_unlike(ops: Operations, _: Value, value: Value, classes: tuple[type, ...]) -> None:
+    if type(value) is Op and value.kind is object and ops.ir.classes_of(value) is None:
+        ops.ir.narrow(value, ops.ir.lattice.make(None, excluded=frozenset(classes)))
+
+
 @intrinsic(operator.not_)
 def negation(ops: Operations, _: Value, value: Value) -> Value:
     return ops.ir.decided(ops.ir.negate(ops.truth(value)))
