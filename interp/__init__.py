@@ -27,7 +27,9 @@ else:
             raise AttributeError(f"module 'interp' has no attribute {name!r}")
         homes = {"Context": "api.context", "to_python": "api.views"}
         home = "framework.options" if name in ("Options", "PolicyError") else homes.get(name, "api.errors")
-        return getattr(__import__(f"interp.{home}", fromlist=[name]), name)
+        from interp.pauses import keeping_all
+
+        return globals().setdefault(name, getattr(keeping_all(__import__, f"interp.{home}", {}, {}, [name]), name))
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *__all__})

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Iterable
 from typing import Any, cast
 
@@ -93,6 +92,8 @@ def _suggestion(world: World, payload: Any) -> str:
     if symbol.name in _CONTROL_HINTS and not isinstance(target, Function):
         return _CONTROL_HINTS[symbol.name]
     candidates = reflection.possible_members(world, target, symbol.module) - {symbol.name}
+    import difflib
+
     for name in difflib.get_close_matches(symbol.name, candidates, n=8, cutoff=0.7):
         if reflection.has_member(world, target, name, symbol.module):
             return f"Did you mean `{name}`?"

@@ -11,10 +11,8 @@ used a name of the library that is now shadowed.
 from __future__ import annotations
 
 import re
-import textwrap
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from interp.builtins.meta.interactive import cell, new_cell, result_head, result_site
 from interp.ir.diagnostics import Diagnostic
@@ -35,8 +33,7 @@ _WORD = re.compile(r"[^\W\d][\w']*|[!$%&*+\-/<=>?^|~]+")
 _DECLARATION = re.compile(r"(import|from|type|polyglot|foreign)\s")
 
 
-@dataclass(frozen=True)
-class Definition:
+class Definition(NamedTuple):
     """A type, method, conversion or variable, and the module that holds it now."""
 
     name: str  # what other code mentions it by
@@ -69,6 +66,8 @@ class Interactive:
 
     def evaluate(self, source: str) -> Any:
         """The value of the last statement, which is `Nothing` for a definition."""
+        import textwrap
+
         result = None
         declarations: list[str] = []
         for statement in statements(split_lines(textwrap.dedent(source))):
@@ -154,7 +153,7 @@ class Interactive:
         earlier = [line for line in self.imports if line not in imports]
         module = self._load("\n".join([text, *(old.text for old in stale.values())]), text, kept, earlier)
         self.imports = earlier + imports
-        self.definitions = kept | {key: replace(each, module=module.name) for key, each in (stale | new).items()}
+        self.definitions = kept | {key: each._replace(module=module.name) for key, each in (stale | new).items()}
         for key in new:
             self.cells.pop(key, None)
         world, declared = self.session.world, self.session.loader.module(module.name)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from html import escape
 from typing import Any
 
 from interp.api.views import Value
@@ -32,6 +31,8 @@ class Column(Value):
 
 
 def _row(tag: str, values: Any) -> str:
+    from html import escape
+
     texts = ["Nothing" if value is None else str(value) for value in values]
     shown = [text[:_CHARACTERS_SHOWN] + "…" * (len(text) > _CHARACTERS_SHOWN) for text in texts]
     return "<tr>" + "".join(f"<{tag}>{escape(text)}</{tag}>" for text in shown) + "</tr>"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import functools
 from collections.abc import Iterator, KeysView, Mapping, Sequence
 from types import SimpleNamespace
@@ -68,7 +67,7 @@ class Value(GuestObject):
         plain = self._plain()
         if plain is self:
             raise TypeError(f"{self._bridge.run(self._kind)} cannot be pickled: it has no meaning without its Context")
-        if type(plain) is dict and dataclasses.is_dataclass(self):
+        if type(plain) is dict and hasattr(type(self), "__dataclass_fields__"):
             return SimpleNamespace, (), plain
         return type(plain), (plain,)
 
@@ -221,6 +220,8 @@ def view_class(value: Any) -> type[Value]:
 @functools.lru_cache(1024)
 def _data_class(name: str, fields: tuple[str, ...]) -> type[Value]:
     """Libraries such as pandas read a data class as a record."""
+    import dataclasses
+
     cls = type(name, (Value,), {"__annotations__": dict.fromkeys(fields, Any), "__doc__": "An Enso atom."})
     return dataclasses.dataclass(init=False, repr=False, eq=False)(cls)
 

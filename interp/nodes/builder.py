@@ -37,6 +37,8 @@ _ARMS: dict[tuple[str, int], tuple[Any, Any]] = {
 class Variable:
     """`remake` is set for a local function inside itself, which has no slot."""
 
+    __slots__ = ("check", "index", "kind", "remake")
+
     def __init__(self, index: int, kind: int, check: Any = None, remake: Allocator | None = None) -> None:
         self.index = index
         self.kind = kind
@@ -105,7 +107,8 @@ class Builder:
         return Builder(self.place, visible, self.depth + 1)
 
     def _at(self, span: tree.Span) -> Place:
-        return Place(self.world, self.place.module, self.place.root, locate(self.world, self.place.module, span))
+        place = self.place
+        return Place(self.world, place.module, place.root, locate(self.world, place.module, span))
 
     def _checked(self, value: Any, check: tree.Check, subject: str, place: Place | None = None) -> Any:
         from interp.nodes.checks import Ascribed, Check
@@ -122,7 +125,7 @@ class Builder:
                 return basics.MakeReady(variable.stored())
             if variable.kind == VALUE:
                 return basics.SuspendVariable(variable.index, lambda: self._thunk(expression, None))
-        if isinstance(expression, tree.Literal | tree.TypeRef | tree.ModuleRef | tree.Symbol):
+        if isinstance(expression, (tree.Literal, tree.TypeRef, tree.ModuleRef, tree.Symbol)):
             return basics.MakeReady(self.build(expression))
         return self._thunk(expression, itself)
 
@@ -172,7 +175,7 @@ class Builder:
         if variable.kind == VALUE and marked:
             return Site(self.place, variable.stored(), None, tail=tail, marked=marked)
         if variable.kind == VALUE:
-            return basics.Variable(variable.index, lambda: value_site(self.place, ()))
+            return basics.Variable(variable.index, self._call_of_held)
         if variable.kind == CELL:
             return basics.ReadCell(self.place, variable.index)
         if variable.kind == DEFAULTED:
@@ -182,6 +185,9 @@ class Builder:
         tail = tail and variable.check is None
         forced = Site(self.place, variable.stored(), FORCE, tail=tail, marked=tail and marked)
         return forced if variable.check is None else self._checked(forced, *variable.check)
+
+    def _call_of_held(self) -> Site:
+        return value_site(self.place, ())
 
     def _callee(self, expression: tree.Expr) -> Any:
         """As `build`, but a function that could run on its defaults is left alone."""
@@ -234,10 +240,7 @@ class Builder:
         return Constant(node.execute(())) if all(type(item) is Constant for item in items) else node
 
     def _site(self, call: Any, callee: Any, method: str | None, tail: bool) -> Site:
-        def argument(given: tree.Argument) -> Argument:
-            return Argument(given.name, lambda: self.build(given.value), lambda: self.suspend(given.value))
-
-        arguments = tuple(map(argument, call.arguments))
+        arguments = tuple([Argument(given.name, self, given.value) for given in call.arguments])
         marked = tail and call.tail
         site = Site(self._at(call.span), callee, method, arguments, tail=tail, marked=marked, hold=call.hold_defaults)
         site.is_written = True
@@ -252,8 +255,11 @@ class Builder:
         receiver = self.build(call.receiver)
         arms = _ARMS.get((call.name, len(call.arguments)))
         is_operator = len(call.arguments) == 1 and not call.name[0].isalpha() and call.name[0] != "_"
-        if not (arms or is_operator) or call.hold_defaults or any(argument.name for argument in call.arguments):
+        if not (arms or is_operator) or call.hold_defaults or any([argument.name for argument in call.arguments]):
             return self._site(call, receiver, call.name, tail)
+        return self._operator(call, receiver, arms, tail)
+
+    def _operator(self, call: tree.Invoke, receiver: Any, arms: tuple[Any, Any] | None, tail: bool) -> Any:
         from interp.nodes.operators import Conditional, Operator
 
         def general() -> Any:

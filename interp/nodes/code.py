@@ -142,7 +142,9 @@ class GuestRoot(RootNode):
 
 
 def locate(world: World, module: Module, span: tree.Span) -> Location:
-    return (world.modules.path(module.qualified_name) or module.name, *span)
+    if module not in world.paths:
+        world.paths[module] = (world.modules.path(module.qualified_name) or module.name,)
+    return world.paths[module] + span
 
 
 def method_code(world: World, module: Module, owner: Type, definition: Any) -> Code:

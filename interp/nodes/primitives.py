@@ -33,6 +33,7 @@ from interp.nodes import rare
 from interp.nodes.code import Code, prepared
 from interp.nodes.sites import FORCE, Place, value_site
 from interp.nodes.world import World
+from interp.pauses import keeping_all
 from interp.values.errors import DataflowError, Warned
 from interp.values.text import Rope
 from interp.values.types import MultiValue
@@ -226,7 +227,10 @@ def _evaluated(annotation: str, scope: dict[str, Any]) -> Any:
 def find_builtin(world: World, key: str) -> Any:
     module, _, name = f"interp.builtins.{key}".rpartition(".")
     try:
-        __import__(module)
+        if module in sys.modules:
+            __import__(module)  # another thread may be in the middle of it
+        else:
+            keeping_all(__import__, module)
     except ModuleNotFoundError as error:
         if not module.startswith(error.name or "?"):
             raise

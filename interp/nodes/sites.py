@@ -83,15 +83,21 @@ class Locator(Node, final=True):
 class Argument:
     """An argument at a site. Each of its two forms is built when a callee first asks for it."""
 
-    def __init__(self, name: str | None, strict: Callable[[], Any], suspended: Callable[[], Any]) -> None:
+    __slots__ = ("_builder", "_given", "_strict", "_suspended", "name")
+
+    def __init__(self, name: str | None, builder: Any, given: object) -> None:
+        """The builder's methods `build` and `suspend` make the forms out of `given`."""
         self.name = name
-        self._builders = (strict, suspended)
-        self._nodes: dict[int, Any] = {}
+        self._builder = builder
+        self._given = given
+        self._strict = self._suspended = None
 
     def node(self, mode: int) -> Any:
-        if mode not in self._nodes:
-            self._nodes[mode] = self._builders[mode]()
-        return self._nodes[mode]
+        if mode == STRICT:
+            self._strict = self._strict or self._builder.build(self._given)
+            return self._strict
+        self._suspended = self._suspended or self._builder.suspend(self._given)
+        return self._suspended
 
 
 class Link(Node):
@@ -198,17 +204,15 @@ class Site(Node, final=True):
     def plan(self, modes: tuple[int, ...]) -> Values:
         """Evaluates the arguments in these modes. Links that agree share it, so it is compiled once."""
         if modes not in self.plans:
-            used = [argument.node(mode) for argument, mode in zip(self.arguments, modes, strict=True) if mode != UNUSED]
+            used = [self.arguments[at].node(mode) for at, mode in enumerate(modes) if mode != UNUSED]
             self.plans[modes] = Values(tuple(used))
         return self.plans[modes]
 
     @boundary
     def _link(self, cls: type) -> Link:
-        from interp.nodes.linker import link_for
-
-        link = (self.link_for or link_for)(self, cls)
+        link = (self.link_for or self.place.world.link_for)(self, cls)
         # Splitting cannot separate the constructors of one type, so only other mixtures count as pollution.
-        if any(_kinship(other) is not _kinship(cls) for other in self.links):
+        if self.links and any(_kinship(other) is not _kinship(cls) for other in self.links):
             self.place.root.report_polymorphism()
         if len(self.links) == self.links.limit:
             self.generic = rare.GenericCall(self)
@@ -301,6 +305,20 @@ class Resume(Node, final=True):
         return self.call_node.call(fields_of(self.cls, request))
 
 
+class _Frame:
+    """Builds arguments that are in the frame already, as values or else as thunks."""
+
+    def __init__(self, place: Place, has_thunks: bool) -> None:
+        self.place = place
+        self.has_thunks = has_thunks
+
+    def build(self, index: int) -> Any:
+        return Site(self.place, ReadLocal(index), FORCE) if self.has_thunks else ReadLocal(index)
+
+    def suspend(self, index: int) -> Any:
+        return ReadLocal(index) if self.has_thunks else MakeReady(ReadLocal(index))
+
+
 def value_site(
     place: Place,
     names: tuple[str | None, ...],
@@ -310,11 +328,6 @@ def value_site(
     **flags: bool,
 ) -> Site:
     """A site whose frame is its arguments, already computed or else all thunks, and then its callee."""
-
-    def argument(index: int, name: str | None) -> Argument:
-        if suspended:
-            return Argument(name, lambda: Site(place, ReadLocal(index), FORCE), lambda: ReadLocal(index))
-        return Argument(name, lambda: ReadLocal(index), lambda: MakeReady(ReadLocal(index)))
-
-    arguments = tuple([argument(index, name) for index, name in enumerate(names)])
+    frame = _Frame(place, suspended)
+    arguments = tuple([Argument(name, frame, index) for index, name in enumerate(names)])
     return Site(place, ReadLocal(len(names)), method, arguments, **flags)

@@ -48,11 +48,17 @@ class Prompt:
 
 class World(Stable):
     def __init__(self, engine: Engine, modules: Modules) -> None:
+        from interp.nodes.linker import link_for
+
         self.engine = engine
         self.modules = modules
+        self.link_for = link_for
+        """Ordinary dispatch."""
         self._modules: dict[str, Module] = {}
         self._allocators: dict[str, Allocator] = {}
         self._methods: dict[tuple[Type, str, Module], Code | None] = {}
+        self.paths: dict[Module, tuple[str]] = {}
+        """How each location in a module starts."""
         self._shared: dict[object, Any] = {}
         self.host = Place(self, self.module(BASE + "Any"), RootNode(engine, "<host>", None))
         """Where calls made from Python take place."""
