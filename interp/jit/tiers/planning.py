@@ -78,6 +78,7 @@ class Plan:
     def strike(self, inlined: Iterable[CallTarget]) -> None:
         """Whatever part of their work is left will show before the next batch."""
         for target in inlined:
+            self.chosen.add(target)  # or a callee that was refused would climb to it, and have it compiled again
             for covered in target, *target.root.loop_targets():
                 self.pending.pop(covered, None)
                 self.seconds.pop(covered, None)
