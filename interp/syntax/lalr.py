@@ -49,8 +49,10 @@ def parse_line(start: str, tokens: list[Item]) -> Any:
             else:
                 value = _phrase(alias, values[base:])
             state = STATES[states[base]][name]
-            values[base:] = (value,)
-            states[base + 1 :] = (state,)
+            if length == 1:  # most are, and slices are slow
+                values[-1], states[-1] = value, state
+            else:
+                values[base:], states[base + 1 :] = (value,), (state,)
         state = action
         states.append(state)
         values.append(token)

@@ -5,7 +5,7 @@ Text blocks and doc comments are read here too, because indentation is all that 
 
 from __future__ import annotations
 
-from bisect import bisect_left
+from _bisect import bisect_left
 
 from interp.syntax.lexer import SPACES, evaluate, scan
 from interp.syntax.problems import cover

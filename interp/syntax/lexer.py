@@ -16,11 +16,9 @@ _NOT_IN_NAME = r"\x00-&(-/:-@\[-^`{-\x7f"
 _NAME = rf"[^{_NOT_IN_NAME}0-9'][^{_NOT_IN_NAME}]*+"
 _OPERATOR_PART = r"[-!$%&*+,./:;<=>?@\\^|~]"
 _TOKEN = re.compile(
-    rf"""[ \t]*+(?:
-      (?P<NAME>{_NAME})
+    rf"""([ \t]*+)(?:
+      (?:(?P<AUTOSCOPE>\.\.)|(?P<ANNOTATION>@)|(?P<NAME>)){_NAME}
     | (?P<PUNCTUATION>[][(),\\]|\.\.\.(?!\.))
-    | (?P<AUTOSCOPE>\.\.{_NAME})
-    | (?P<ANNOTATION>@{_NAME})
     | (?P<OPERATOR>\.+|=+|:|\+(?=-(?!{_OPERATOR_PART}))|{_OPERATOR_PART}+)
     | (?P<NUMBER>(?>0x[0-9a-fA-F]+|0o[0-7]+|0b[01]+|[0-9]+(?:\.[0-9]+)?)(?![^{_NOT_IN_NAME}]))
     | (?P<TEXT_BLOCK>(?:"{{3}}|'{{3}}).*)
@@ -52,7 +50,7 @@ def scan(line: str, number: int) -> list[Item]:
         assert kind is not None
         if kind == "COMMENT":
             break
-        start, end = match.span(kind)
+        start, end = match.end(1), match.end()
         token = Item(kind, line[start:end], start != previous_end, (number, start + 1, number, end))
         if kind == "PUNCTUATION":
             token.kind = _PUNCTUATION[token.text]

@@ -52,10 +52,12 @@ class Segment:
                 raise
             self.data = memoryview(self.repair())
             payload = self._payload(offset)
-        names, plain, rows, result = marshal.loads(payload)
-        values: list[Any] = [*map(intern, names), *plain]
+        values, names, rows = marshal.loads(payload)
+        for at in names:
+            values[at] = intern(values[at])
         value_at, new = values.__getitem__, object.__new__
-        for tag, indices in rows:
+        for at in rows:
+            tag, indices = values[at]
             if tag >= 0:
                 cls = _classes.get(tag) or _class_of(tag)
                 value: Any = new(cls)
@@ -66,8 +68,8 @@ class Segment:
                 value = StoredLazy(self, values[indices[0]])
             else:
                 value = StoredTable(self, *map(value_at, indices))
-            values.append(value)
-        return values[result]
+            values[at] = value
+        return values[-1]
 
     def _payload(self, offset: int) -> memoryview:
         try:

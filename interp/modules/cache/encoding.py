@@ -12,13 +12,15 @@ from interp.modules.cache.schema import CELL_HEAD, CHECKSUM, OFFSET, SEGMENT_HEA
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Iterable, Mapping
     from typing import Any
 
 _MARSHAL_VERSION = 2  # later ones write a value differently if something else refers to it
 _LONGEST_NAME = 64  # longer texts are not worth interning
-_NAME, _PLAIN, _ROW = range(3)
 _TAGS = {cls: tag for module in schema.MODULES for tag, cls in schema.classes_of(module).items()}
+_OWN_KEYS = {str, bool, type(None), *_TAGS}
+"""No instance of these is equal to a value of another class that is a key as well."""
+_INTEGER = {int}
 
 
 def encode(key: str, root: Record) -> bytes:
@@ -31,22 +33,22 @@ class _Encoder:
     def __init__(self) -> None:
         self._data = bytearray(SEGMENT_HEAD.size)
         self._cells: dict[bytes, int] = {}
-        # Tables here, and records in a cell, by identity: a graph costs its size, not that of the tree it unfolds to.
-        self._tables: dict[int, tuple[object, bytes, bytes]] = {}
+        # By identity, as are records in a cell: a graph costs its size, not that of the tree it unfolds to.
+        self._seen: dict[int, tuple[int, object]] = {}
 
     def cell(self, value: object) -> int:
         """Gives its offset."""
-        payload = _Cell(self).payload(value)
-        if payload not in self._cells:
-            self._cells[payload] = len(self._data)
-            self._data += CELL_HEAD.pack(0, len(payload)) + payload
-        return self._cells[payload]
+        if id(value) not in self._seen:
+            payload = _Cell(self).payload(value)
+            if payload not in self._cells:
+                self._cells[payload] = len(self._data)
+                self._data += CELL_HEAD.pack(0, len(payload)) + payload
+            self._seen[id(value)] = self._cells[payload], value
+        return self._seen[id(value)][0]
 
     def table(self, table: Mapping[str, object]) -> tuple[bytes, bytes]:
-        if id(table) not in self._tables:
-            names = SEPARATOR.join([b"", *map(text_bytes, table), b""])
-            self._tables[id(table)] = table, names, b"".join([OFFSET.pack(self.cell(one)) for one in table.values()])
-        return self._tables[id(table)][1:]
+        names = SEPARATOR.join([b"", *map(text_bytes, table), b""])
+        return names, b"".join([OFFSET.pack(self.cell(one)) for one in table.values()])
 
     def seal(self, key: str, root: int) -> bytes:
         data, salt = self._data, crc32(self._data)
@@ -57,44 +59,45 @@ class _Encoder:
 
 
 class _Cell:
-    """Until all its values are known, each is referred to by its place among those of its kind, and that kind."""
-
     def __init__(self, encoder: _Encoder) -> None:
         self._encoder = encoder
-        self._kinds: tuple[list[Any], ...] = [], [], []
+        self._values: list[object] = []
+        self._names: list[int] = []
+        self._rows: list[int] = []
         self._seen: dict[object, int] = {}
 
     def payload(self, value: object) -> bytes:
-        result = self._refer(value)
-        names, plain, rows = self._kinds
-        starts = 0, len(names), len(names) + len(plain)
-        packed: Any = bytes if starts[_ROW] + len(rows) <= 256 else tuple
-        rows = [(tag, packed([starts[part & 3] + (part >> 2) for part in parts])) for tag, parts in rows]
-        return marshal.dumps((names, plain, rows, starts[result & 3] + (result >> 2)), _MARSHAL_VERSION)
+        self._indices((value,))
+        packed = bytes if len(self._values) <= 256 else tuple
+        return marshal.dumps((self._values, packed(self._names), packed(self._rows)), _MARSHAL_VERSION)
 
-    def _refer(self, value: Any) -> int:
-        cls, seen = type(value), self._seen
-        if cls is str:
-            key, kind = value, _NAME if len(value) <= _LONGEST_NAME else _PLAIN
-        elif cls in _TAGS:
-            if value not in seen:
-                seen[value] = self._row(_TAGS[cls], [getattr(value, field) for field in cls.fields])
-            return seen[value]
+    def _indices(self, parts: Iterable[Any]) -> bytes | tuple[int, ...]:
+        indices = []
+        for part in parts:  # a comprehension would take a frame for each level of the tree
+            cls = type(part)
+            index = self._seen.get(part) if cls in _OWN_KEYS else None
+            indices.append(self._add(cls, part) if index is None else index)
+        return bytes(indices) if not indices or max(indices) < 256 else tuple(indices)
+
+    def _add(self, cls: type, value: Any) -> int:
+        """Gives its index. A value comes after its parts, so the last is the cell's own."""
+        key, listed = value, self._rows
+        if cls in _TAGS:
+            key = _TAGS[cls], self._indices([getattr(value, field) for field in value.fields])
+        elif cls is tuple and not _INTEGER.issuperset(map(type, value)):
+            key = schema.TUPLE, self._indices(value)
         elif cls is Lazy or cls is StoredLazy:
-            return self._row(schema.LAZY, [self._encoder.cell(value.load())])
+            key = schema.LAZY, self._indices([self._encoder.cell(value.load())])
         elif cls is LazyMap or cls is StoredTable:
-            return self._row(schema.TABLE, self._encoder.table(value))
-        elif cls is tuple and not {*map(type, value)} <= {int}:
-            return self._row(schema.TUPLE, value)
+            key = schema.TABLE, self._indices(self._encoder.table(value))
+        elif cls is str and len(value) <= _LONGEST_NAME:
+            listed = self._names
         else:
-            key, kind = (cls, value.hex() if cls is float else value), _PLAIN
-        return seen[key] if key in seen else self._add(key, kind, value)
-
-    def _row(self, tag: int, parts: Any) -> int:
-        row = tag, tuple([self._refer(part) for part in parts])
-        return self._seen[row] if row in self._seen else self._add(row, _ROW, row)
-
-    def _add(self, key: object, kind: int, value: object) -> int:
-        self._seen[key] = reference = len(self._kinds[kind]) << 2 | kind
-        self._kinds[kind].append(value)
-        return reference
+            key, listed = value if cls in _OWN_KEYS else (cls, value.hex() if cls is float else value), []
+        index = self._seen.setdefault(key, len(self._values))
+        if index == len(self._values):
+            self._values.append(key if listed is self._rows else value)
+            listed.append(index)
+        if cls in _TAGS:
+            self._seen[value] = index
+        return index

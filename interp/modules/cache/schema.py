@@ -7,10 +7,11 @@ one cache file to the next without decoding it.
     cell      checksum | payload size | payload
 
 A *cell* is what is decoded at once: the root, the target of a `Lazy`, or an entry of a `LazyMap`. Its payload is
-what `marshal` makes of its texts, its other plain values, its rows, and the index of the result. A *row* is a tag and
-the indices of some earlier values, from which the next value is built. Equal values are stored once in a cell, and
-equal cells once in a segment. A cell's checksum is seeded with its offset and with the salt, itself a checksum of
-the whole segment, so a sound cell from another place or an older file is rejected too.
+what `marshal` makes of a list of values, the last of which is the result, and of the indices of those that are names
+and of those that are rows. A *row* is a tag and the indices of earlier values, and stands for what is built from them.
+Equal values are stored once in a cell, and equal cells once in a segment. A cell's checksum is seeded with its offset
+and with the salt, itself a checksum of the whole segment, so a sound cell from another place or an older file is
+rejected too.
 """
 
 from __future__ import annotations
