@@ -73,7 +73,7 @@ class _Cell:
 
     def _indices(self, parts: Iterable[Any]) -> bytes | tuple[int, ...]:
         indices = []
-        for part in parts:  # a comprehension would take a frame for each level of the tree
+        for part in parts:
             cls = type(part)
             index = self._seen.get(part) if cls in _OWN_KEYS else None
             indices.append(self._add(cls, part) if index is None else index)
@@ -83,7 +83,7 @@ class _Cell:
         """Gives its index. A value comes after its parts, so the last is the cell's own."""
         key, listed = value, self._rows
         if cls in _TAGS:
-            key = _TAGS[cls], self._indices([getattr(value, field) for field in value.fields])
+            key = _TAGS[cls], self._indices(map(vars(value).__getitem__, value.fields))
         elif cls is tuple and not _INTEGER.issuperset(map(type, value)):
             key = schema.TUPLE, self._indices(value)
         elif cls is Lazy or cls is StoredLazy:
