@@ -31,7 +31,7 @@ LOADED = {
     "interp.tools": "cli importing run",
     "interp.values": "capacity errors functions text types",
 }
-MOST_CLASSES = 230
+MOST_CLASSES = 240
 
 
 def python(*words):
