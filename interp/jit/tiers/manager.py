@@ -40,7 +40,7 @@ _WAITING_SHARE = 0.4
 """Where the compiler has no core of its own, the program waits for one short batch, and then for this share."""
 
 _DEEP, _NEARLY_FULL = 0.1, 0.8
-_EXPLORING = False, 250, True
+_KEEPING_UNREACHED = False, 250, True
 _FRAMES_SWEPT = 5_000
 _LONGEST_CATCH_UP = 2.0
 
@@ -130,6 +130,8 @@ class Manager:
         self.engine.stats["failed_compilations"] += 1
         target.heat = -DUE
         self.evidence.settle(target)
+        if target.unit is not None:  # it will have to do
+            target.unit.is_provisional = target.unit.is_cut_short = False
         self.engine.report("compilation", f"{target.root.name} stays interpreted: {reason}")
 
     # Compiling by evidence
@@ -160,7 +162,7 @@ class Manager:
                 returns = any(op.name == "return" for op in operations)
                 self.descents[target] = 1 if any(op.is_caught for op in operations) else 0 if returns else _NEARLY_FULL
             if depth > self.descents[target]:
-                self.compile(target, _EXPLORING if self.descents[target] else None)
+                self.compile(target, _KEEPING_UNREACHED if self.descents[target] else None)
 
     def note_time(self, unit: Unit) -> None:
         """A unit has run for long enough to repay a better one."""
