@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from interp.builtins.text import backtracking
 from interp.builtins.text.backtracking import Matcher
 from interp.builtins.text.ecmascript import Translation
 from interp.builtins.text.patterns import _Program
@@ -60,3 +61,11 @@ def test_backtracking_agrees_with_the_libraries(source, ignore_case, text):
 def test_nested_repetitions_forget_their_groups_and_refuse_empty_rounds(source, text, groups):
     found = _Program(source, False).search(text)
     assert [found[at] for at in range(len(groups))] == groups
+
+
+def test_backtracking_starts_only_where_there_is_a_match(monkeypatch):
+    offsets, run = [], backtracking._run
+    monkeypatch.setattr(backtracking, "_run", lambda *given: offsets.append(given[2]) or run(*given))
+    matches = _Program(r"(\w+(-\w+)?\.){2}\w+", False).finditer("see a-b.c.org or é.x.y.z now")
+    assert [(found[0], found[2]) for found in matches] == [("a-b.c.org", None), ("x.y.z", None)]
+    assert offsets == [4, 19]

@@ -66,7 +66,9 @@ def _assertion(holds: Callable[[str, int], bool], then: Step | None) -> Step:
 
 
 class Matcher:
-    def __init__(self, translation: Translation, ignore_case: bool, is_whole: bool) -> None:
+    """A `scout` is the expression in one of Python's engines, which passes over the places where no match starts."""
+
+    def __init__(self, translation: Translation, ignore_case: bool, is_whole: bool, scout: Any = None) -> None:
         flags = "sui" if ignore_case else "su"
         self._accepts = cache(lambda atom: cache(regress.Regex(f"^{atom}$", flags).find))
         self._names = translation.names
@@ -76,8 +78,14 @@ class Matcher:
         end = _assertion(lambda text, at: at == len(text), None) if is_whole else None
         self._first = self._choice(alternatives, end, False)
         self._is_whole = is_whole
+        self._ignores_case = ignore_case
+        self._scout = scout
 
     def find(self, text: str, start: int = 0) -> Found | None:
+        if self._scout and not self._is_whole and (text.isascii() or not self._ignores_case):
+            if (sighted := self._scout.search(text, start)) is None:
+                return None
+            start = max(start, sighted.start())
         blank = (_UNSET,) * self._registers
         for offset in range(start, 1 if self._is_whole else len(text) + 1):
             if state := _run(self._first, text, offset, blank):

@@ -135,6 +135,11 @@ class Translation:
             for start, end, found in self._terms
         ]
 
+    def starts_alike(self, ignore_case: bool) -> bool:
+        """Whether `re` finds the next place where a match starts, even if it is not faithful."""
+        has_odd_letter = ignore_case and self.names_odd_letter
+        return not self._references and not has_odd_letter and encodable(self.source) == self.source
+
     def _number(self, group: int | str) -> int:
         return group if isinstance(group, int) else self.names.get(group, 0)
 

@@ -70,14 +70,15 @@ class Engine:
     anywhere: Any
     whole: Any
 
-    def __init__(self, translation: Translation, ignore_case: bool) -> None:
+    def __init__(self, translation: Translation, ignore_case: bool, scout: Any = None) -> None:
         source, flags = translation.exact_source(ignore_case), "sui" if ignore_case else "su"
         self.groups = translation.group_count
         try:
             if translation.nests_loops:
                 from interp.builtins.text.backtracking import Matcher
 
-                self.anywhere, self.whole = (Matcher(translation, ignore_case, whole) for whole in (False, True))
+                self.anywhere = Matcher(translation, ignore_case, False, scout)
+                self.whole = Matcher(translation, ignore_case, True)
             else:
                 self.anywhere, self.whole = regress.Regex(source, flags), regress.Regex(f"^(?:{source})$", flags)
         except regress.RegressError as error:

@@ -44,7 +44,9 @@ class _Program(Stable):
         if engine is None:
             from interp.builtins.text.exact_engine import Engine
 
-            engine = Engine(translation, ignore_case)
+            has_scout = translation.nests_loops and translation.starts_alike(ignore_case)
+            scout = _in_python(translation.pattern, ignore_case) if has_scout else None
+            engine = Engine(translation, ignore_case, scout)
         self.engine = engine
         self.search, self.fullmatch = engine.search, engine.fullmatch
         self.finditer, self.findall = engine.finditer, engine.findall
