@@ -159,7 +159,7 @@ def continuation(head: bytes, later: Callable[[], bytes], text: str, encoding: A
     if not (text.isascii() and data == text.encode()):
         _require_readable(head, len(head) < HEAD, name, codec)
         if len(head) == HEAD and "0".encode(codec) == b"0":
-            _require_readable(_from_a_boundary(later()), False, name, codec)
+            _require_readable(_from_a_boundary(later()), True, name, codec)
     return data, problem
 
 
