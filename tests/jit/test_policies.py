@@ -120,16 +120,30 @@ def test_an_exception_in_a_policy_is_reported_with_its_line(command, tmp_path, m
     assert re.search(r"policy mine:Faulty has failed:\n.*mine.py\", line 6.*ZeroDivisionError", outcome.err, re.DOTALL)
 
 
-def test_a_context_raises_what_its_policy_has_and_still_works():
-    class Faulty(Policy):
-        def decide(self, tree):
-            tree.inline(tree.root)
-
-    with interp.Context(inlining=Faulty, base_threshold=1) as context:
+@pytest.mark.parametrize(
+    ("members", "cause"),
+    [
+        ({"decide": lambda _, tree: tree.inline(tree.root)}, ValueError),
+        ({"decide": lambda _, tree: tree.refuse(tree.root, "it is inlined")}, ValueError),
+        ({"budget": None}, TypeError),
+    ],
+)
+def test_a_context_raises_what_its_policy_has_and_still_works(members, cause):
+    with interp.Context(inlining=type("Faulty", (Policy,), members), base_threshold=1) as context:
         with pytest.raises(interp.PolicyError, match="Faulty") as raised:
             context.eval(HOT)
-        assert isinstance(raised.value.__cause__, ValueError)
+        assert isinstance(raised.value.__cause__, cause)
         assert context.eval("6 * 7") == 42
+
+
+def test_a_limit_may_be_given_as_a_text(settled):
+    class Wordy(Policy):
+        def limits(self, call):
+            return ["not that one"] if call.name.endswith(".middle") else []
+
+    source = over_numbers(SIZE, ["acc + middle n"]) + "middle n = n + 1\n"
+    program = settled(source, sum(numbers(SIZE)) + SIZE, inlining=Wordy)
+    assert [refusal.text for refusal in program.refusals] == ["not that one"]
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ from interp.jit.inlining.aggressive import Aggressive
 from interp.jit.inlining.conservative import Conservative
 from interp.jit.inlining.effort import Effort
 from interp.jit.inlining.policy import Off, Policy
-from interp.jit.inlining.tree import Call, CallPath, CallTree, Refusal, best_first
+from interp.jit.inlining.tree import Call, CallPath, CallTree, Refusal, as_refusal, best_first
 
 T = TypeVar("T")
 
@@ -39,10 +39,10 @@ class Inliner:
         self.chosen = options.inlining
         with self._blaming_policy():
             self.policy = (POLICIES[self.chosen] if isinstance(self.chosen, str) else self.chosen)(options)
+            self.budget = self.policy.budget
+            self.exploration_budget = float(self.policy.exploration) * self.budget
         self.effort = effort
         self.is_quick = effort is not None and effort.is_quick
-        self.budget = self.policy.budget
-        self.exploration_budget = self.policy.exploration * self.budget
         self.when_spent = Refusal("budget", f"the budget of {self.budget} operations is spent", "--inline-budget")
         self.when_cut_off = self.when_spent
         self.verdicts: dict[CallPath, Call] = {}
@@ -110,7 +110,7 @@ class Inliner:
     def meet(self, call: Call, size: int, is_peeling: bool) -> None:
         """Fills in why a call is not to be evaluated in place, with `size` operations before it."""
         with self._blaming_policy():
-            call.refusals = list(self.policy.limits(call)) if call.root.may_inline else [_APART]
+            call.refusals = list(map(as_refusal, self.policy.limits(call))) if call.root.may_inline else [_APART]
         if call.refusals:
             call.budget_left = max(self.budget - size, 0)
         elif (earlier := self.verdicts.get(call.path)) is not None:

@@ -28,6 +28,10 @@ class Refusal(NamedTuple):
     """What would lift the limit."""
 
 
+def as_refusal(reason: object) -> Refusal:
+    return reason if isinstance(reason, Refusal) else Refusal("policy", str(reason))
+
+
 class Call:
     """A node of the call tree. The root stands for the function being compiled, and has no parent."""
 
@@ -186,7 +190,9 @@ class CallTree:
 
     def refuse(self, call: Call, reason: str | Refusal) -> None:
         """Only gives the reason: what is not inlined is left a call in any case."""
-        call.refusals = [reason if isinstance(reason, Refusal) else Refusal("policy", reason)]
+        if call in self.inlined:
+            raise ValueError(f"{call.name} is inlined already")
+        call.refusals = [as_refusal(reason)]
         call.budget_left = self.budget - self.size
 
     def __str__(self) -> str:
