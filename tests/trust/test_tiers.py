@@ -12,6 +12,8 @@ from pathlib import Path
 import psutil
 import pytest
 
+import interp
+from interp.jit.tiers import compiler, planning
 from interp.modules.cache.archives import Archive
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a worker")
@@ -134,3 +136,24 @@ def test_writers_of_an_archive_keep_each_others_entries(tmp_path):
 def test_every_stencil_can_be_made(command, tmp_path):
     outcome = command("cache", "build", env={"INTERP_CACHE_DIR": str(tmp_path / "cache")})
     assert (outcome.status, outcome.err) == (0, "") and "stencils of the base tier" in outcome.out
+
+
+def test_a_better_unit_that_cannot_be_compiled_is_tried_once(write_enso, monkeypatch):
+    quick, compile_unit = [], compiler.compile_unit
+
+    def only_quickly(unit, *rest):
+        if not unit.is_quick:
+            raise ValueError("planted")
+        quick.append(unit)
+        return compile_unit(unit, *rest)
+
+    monkeypatch.setattr(compiler, "compile_unit", only_quickly)
+    monkeypatch.setattr(planning, "_KERNEL_NODES", 0)
+    with interp.Context(background=False, base_threshold=1) as context:
+        module = context.load(str(write_enso(FIB)))
+        while not quick:
+            module.fib(18)
+        for _ in range(3):
+            quick[0].manager.rests_until = 0.0
+            quick[0].note_time(100.0)
+        assert (context.stats["failed_compilations"], module.fib(18)) == (1, 2584)

@@ -129,6 +129,8 @@ class Manager:
     def give_up(self, target: CallTarget, reason: str) -> None:
         self.engine.stats["failed_compilations"] += 1
         target.heat = -DUE
+        if target.unit is not None:
+            target.unit.is_last = True
         self.evidence.settle(target)
         if target.unit is not None:  # it will have to do
             target.unit.is_provisional = target.unit.is_cut_short = False

@@ -55,6 +55,8 @@ class Unit:
         self.is_provisional = effort is not None and (effort[0] or effort[2])
         self.is_cut_short = False
         """Its policy would have inlined more."""
+        self.is_last = False
+        """A better one could not be compiled."""
         self.constants: dict[int, Any] = {}
         self.failures: dict[Guard, int] = {}
         self.cost = 0.0
@@ -77,7 +79,7 @@ class Unit:
         self.seconds += seconds
         if self.manager.evidence.failing:
             self.manager.start_batch_if_idle()
-        if self.target.unit is self and (self.is_provisional or self.is_cut_short):
+        if self.target.unit is self and (self.is_provisional or self.is_cut_short) and not self.is_last:
             least = _WITH_A_SPARE_CORE if self.manager.has_spare_core else _SECONDS_TO_OPTIMISE
             if self.seconds >= max(least, _REPAID * self.cost):
                 self.manager.note_time(self)
