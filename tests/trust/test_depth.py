@@ -40,6 +40,12 @@ def test_first_descents_do_not_deoptimise_on_the_way_back(watch):
     assert (run.status, run.lines, run.err) == (0, ["1000000"], "") and run.stats["deoptimizations"] < 100
 
 
+@pytest.mark.parametrize("way_back", ["(down n-1).abs + 1", "(Pair.new 1 (down n-1)).second + 1"])
+def test_nor_does_a_descent_whose_way_back_calls_a_method(watch, way_back):
+    run = watch(f"down n = if n == 0 then 0 else {way_back}\nmain = down 500000")
+    assert (run.status, run.lines, run.err) == (0, ["500000"], "") and run.stats["deoptimizations"] < 100
+
+
 ALTERNATION = """
 import sys
 import interp

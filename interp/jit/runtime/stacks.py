@@ -27,8 +27,8 @@ def _stack_size() -> int:
 
 
 STACK_SIZE = _stack_size()
-STACK_ROOM = STACK_SIZE * 3 // 4
-"""Where the stack starts. With the frames that the base tier keeps on the heap, a full one then takes its size."""
+STACK_ROOM = min(STACK_SIZE * 3 // 4, 232 << 20)
+"""Where the stack starts. The objects that its frames hold may take as much again."""
 
 STACK_RESERVE = 1 << 23
 """Left for Python, and for the compiler itself, below the deepest compiled frame."""
@@ -54,6 +54,13 @@ class GuestStack:
         self.memory = mmap.mmap(-1, 2 * STACK_SIZE, mmap.MAP_PRIVATE | no_reserve)
         start = ctypes.addressof(ctypes.c_char.from_buffer(self.memory))
         self.base = -(-start // STACK_SIZE) * STACK_SIZE
+        if hasattr(mmap, "MADV_HUGEPAGE") and STACK_ROOM > 2 * STACK_RESERVE:
+            try:  # a deep descent is otherwise mostly page faults; the first megabytes are all that most programs touch
+                self.memory.madvise(
+                    mmap.MADV_HUGEPAGE, self.base - start + STACK_RESERVE, STACK_ROOM - 2 * STACK_RESERVE
+                )
+            except OSError:
+                pass
 
     def segments(self) -> Iterator[Iterator[Position] | None]:
         """For each segment of machine code, innermost first, its positions; or None if it is inside a C function."""

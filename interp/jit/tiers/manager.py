@@ -39,7 +39,7 @@ _SHORTEST_BATCH = 0.5
 _WAITING_SHARE = 0.4
 """Where the compiler has no core of its own, the program waits for one short batch, and then for this share."""
 
-_DEEP, _NEARLY_FULL = 0.1, 0.8
+_DEEP, _HALF_FULL = 0.1, 0.5
 _KEEPING_UNREACHED = False, 250, True
 _FRAMES_SWEPT = 5_000
 _LONGEST_CATCH_UP = 2.0
@@ -132,8 +132,6 @@ class Manager:
         if target.unit is not None:
             target.unit.is_last = True
         self.evidence.settle(target)
-        if target.unit is not None:  # it will have to do
-            target.unit.is_provisional = target.unit.is_cut_short = False
         self.engine.report("compilation", f"{target.root.name} stays interpreted: {reason}")
 
     # Compiling by evidence
@@ -152,7 +150,7 @@ class Manager:
     def _note_descent(self, target: CallTarget) -> None:
         """A recursion that has never returned is compiled for the sake of its frames, which are then far smaller.
 
-        A way back that has never run has to be left to Python, so then it waits until the stack is nearly full. Each
+        A way back that has never run has to be left to Python, so then it waits until the stack is half full. Each
         frame would deoptimise in a handler that has never run, and an overflow is not worth that.
         """
         if (depth := self.runtime.stacks.share_used()) > _DEEP and can_compile():
@@ -162,7 +160,7 @@ class Manager:
 
                 operations = list(without_collector(demoting, residualize, target)[0])
                 returns = any(op.name == "return" for op in operations)
-                self.descents[target] = 1 if any(op.is_caught for op in operations) else 0 if returns else _NEARLY_FULL
+                self.descents[target] = 1 if any(op.is_caught for op in operations) else 0 if returns else _HALF_FULL
             if depth > self.descents[target]:
                 self.compile(target, _KEEPING_UNREACHED if self.descents[target] else None)
 

@@ -53,6 +53,8 @@ def expect_changes(ops: Operations, _: Value, state: Value, counters: tuple[int,
 
 @intrinsic(directives.known)
 def known(ops: Operations, _: Value, value: Value) -> Value:
+    if ops.keeps_unreached and type(value) is Derived:
+        return True  # a site that has never run has no generic form yet, so it goes on as it would in Python
     return ops.ir.fold_options(value, lambda leaf: not isinstance(leaf, Dynamic))
 
 
