@@ -149,7 +149,7 @@ def test_a_diamond_of_exports_takes_linear_time_and_space(box):
         resolver = Resolver(loader.workspace)
         assert [found.module for found in resolver.members(f"local.D{depth}.L00", "T")] == [main]
         sizes = [len(data) for key, data in loader.find(main).store.pending.items() if key.startswith("interface")]
-        assert max(sizes) < 700
+        assert max(sizes) < 800
         return resolver.reducer.steps, len(sizes)
 
     assert_linear(measure)

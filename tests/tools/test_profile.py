@@ -88,7 +88,7 @@ def test_library_time_goes_to_the_line_that_calls_it_and_a_lambda_to_its_functio
 def test_a_deep_stack_is_mostly_read_near_its_top(write_enso, monkeypatch, depth, outer):
     path = write_enso("""
         spin n = 0.up_to n . fold 1 a-> i-> (a * 31 + i) % 1000003
-        down d = if d == 0 then spin 100000 else 1 + down d-1
+        down d = if d == 0 then spin 300000 else 1 + down d-1
         outer d = 1 + down d
         main d = 1 + outer d
     """)
