@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from array import array
 
-from interp.framework.arrays import new_floats, new_ints, new_objects
+from interp.framework.arrays import NO_INTS, IntArray, new_floats, new_ints, new_objects, peek
 from interp.framework.directives import assume_class, fits_word, inline
 from interp.framework.nodes import ConditionProfile
 from interp.nodes.primitives import builtin, bulk
@@ -13,7 +13,7 @@ from interp.values.capacity import SURELY_FITS, fits_in_memory
 from interp.values.errors import Warned
 from interp.values.text import Rope, flatten
 from interp.values.types import Atom
-from interp.values.vectors import FloatVector, IntVector, ObjectVector, Vector, element, has_array, vector_of
+from interp.values.vectors import FloatVector, IntVector, ObjectVector, Vector, element, vector_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -151,37 +151,31 @@ def _unless_words(world: World, start: int, step: int, length: int) -> object:
 @inline
 def stepped(vector: Vector, start: int, step: int, length: int) -> object:
     """`length` elements, `step` apart. All lie in the vector."""
-    return _gathered(vector, length, _copy_stepped, start, step)
+    return _gathered(vector, length, NO_INTS, start, step)
 
 
 @inline
-def _gathered(vector: Vector, length: int, copy: Any, first: Any, second: Any) -> Vector:
-    """A vector that `copy` fills from this one. It is compiled once for each kind of array."""
+def _gathered(vector: Vector, length: int, order: IntArray, start: int, step: int) -> Vector:
+    """The elements at `start`, `start + step` and so on; or, if there is an `order`, at the indices in those places.
+
+    Each loop is small and has arrays of one kind, so that a stencil boxes nothing.
+    """
     if type(vector) is IntVector:
-        return IntVector(copy(vector, new_ints(length), first, second), 0, length)
+        return IntVector(_copied(vector.items, vector.start, new_ints(length), order, start, step), 0, length)
     if type(vector) is FloatVector:
-        return FloatVector(copy(vector, new_floats(length), first, second), 0, length)
-    return ObjectVector(copy(vector, new_objects(length), first, second), 0, length)
+        return FloatVector(_copied(vector.items, vector.start, new_floats(length), order, start, step), 0, length)
+    if type(vector) is ObjectVector:  # as below, but here the class of `items` is known
+        return ObjectVector(_copied(vector.items, vector.start, new_objects(length), order, start, step), 0, length)
+    return ObjectVector(_copied(vector.items, vector.start, new_objects(length), order, start, step), 0, length)
 
 
 @inline
-def _copy_stepped(vector: Vector, target: Any, start: int, step: int) -> Any:
-    is_direct, at = has_array(vector), 0  # in Python, a call for each element would take most of the time
-    while at < len(target):
-        index = start + at * step
-        target[at] = vector.items[vector.start + index] if is_direct else element(vector, index)
+def _copied(items: Any, offset: int, target: Any, order: IntArray, place: int, step: int) -> Any:
+    at, count, is_ordered = 0, len(target), len(order) > 0
+    while at < count:
+        target[at] = peek(items, offset + (order[place] if is_ordered else place))
         at += 1
-    return target
-
-
-@inline
-def _copy_picked(vector: Vector, target: Any, indices: Vector, start: int) -> Any:
-    is_direct, at = has_array(vector), 0
-    while at < len(target):
-        index = indices.items[start + at]
-        assume_class(index, int)
-        target[at] = vector.items[vector.start + index] if is_direct else element(vector, index)
-        at += 1
+        place += step
     return target
 
 
@@ -201,22 +195,36 @@ def joined_whole(possible: ConditionProfile, left: Vector, right: Vector) -> obj
 @bulk("indices")
 @inline
 def pick(vector: Vector, indices: Vector) -> object:
-    return _gathered(vector, indices.length, _copy_picked, indices, indices.start)
+    indices = indices if type(indices) is IntVector else _unboxed(indices)
+    assume_class(indices, IntVector)
+    return _gathered(vector, indices.length, indices.items, indices.start, 1)
+
+
+@inline
+def _unboxed(indices: Vector) -> Vector:
+    items, at = new_ints(indices.length), 0
+    while at < indices.length:
+        index = element(indices, at)
+        assume_class(index, int)
+        items[at] = index
+        at += 1
+    return IntVector(items, 0, indices.length)
 
 
 @builtin
 @bulk("vector")
 @inline
 def omit(vector: Vector, indices: Vector) -> object:
-    marks = new_ints(vector.length)
-    at = 0
+    indices = indices if type(indices) is IntVector else _unboxed(indices)
+    assume_class(indices, IntVector)
+    length, at = vector.length, 0
+    assume_class(length, int)
+    marks = new_ints(length)
     while at < indices.length:
-        index = indices.items[indices.start + at]
-        assume_class(index, int)
-        marks[index] = 1
+        marks[indices.items[indices.start + at]] = 1
         at += 1
     index = count = 0
-    while index < vector.length:
+    while index < length:
         if marks[index] == 0:
             marks[count] = index
             count += 1
