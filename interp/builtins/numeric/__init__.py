@@ -1,4 +1,4 @@
 """Numbers: arithmetic, bits, rounding, functions, parsing, patterns, decimals, statistics and random draws.
 
-It may import `meta`, `dictionaries`, `time` and the layers below them.
+It may import `sorting`, `meta`, `dictionaries`, `time` and the layers below them.
 """

@@ -5,13 +5,14 @@ It may import `meta`, `dictionaries`, `time` and the layers below them.
 
 from __future__ import annotations
 
+from array import array
 from functools import partial
 from operator import ne
 
 from interp.builtins.sorting import radix
 from interp.builtins.vectors.bulk import are_simple_keys, pick, plain_values, simple_key, stored_like
 from interp.framework.arrays import IntArray, copy_items, new_ints
-from interp.framework.directives import inline
+from interp.framework.directives import assume_class, inline
 from interp.framework.nodes import ConditionProfile
 from interp.nodes.primitives import Raw, builtin
 from interp.nodes.world import World
@@ -58,6 +59,21 @@ def sort_plain(world: World, short: ConditionProfile, vector: Vector, keys: Vect
     if not short.test(keys.length <= _LONGEST_INSERTED) or not are_simple_keys(keys):
         return _sort_long(world, vector, keys)
     return pick(vector, IntVector(_insertion_order(keys), 0, keys.length))
+
+
+@inline
+def order_of_numbers(world: World, numbers: Vector) -> IntArray:
+    """The indices of unboxed numbers in ascending order. None is NaN."""
+    if numbers.length <= _LONGEST_INSERTED:
+        return _insertion_order(numbers)
+    order = _long_order(world, numbers)
+    assume_class(order, IntVector)
+    return order.items
+
+
+def _long_order(world: World, numbers: Vector) -> Any:
+    order = radix_order(world, numbers) if type(numbers) is IntVector else None  # it would part -0.0 from 0.0
+    return order or _sort_long(world, IntVector(array("q", range(numbers.length)), 0, numbers.length), numbers)
 
 
 @inline
