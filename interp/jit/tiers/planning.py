@@ -2,7 +2,8 @@
 
 A hot target is better compiled as part of a caller that is itself called often, or of a loop. Inlining all that such a
 unit reaches pays at once if the program is a kernel: its warm code is small. An application's is not, so each of its
-hot functions first gets a quick unit. It gets a full one when the time measured in that would repay it.
+hot functions first gets a quick unit. It gets a full one when the time measured in that would repay it, and does not
+wait for its callers: they have to earn their own.
 """
 
 from __future__ import annotations
@@ -67,7 +68,8 @@ class Plan:
             return None
         seen = {target}
         while len(seen) < _MOST_CLIMBED and (outer := self._outer(target, reach > 0)) is not None and outer not in seen:
-            if not (_is_part_of(target.root, outer.root) or _reach(outer.root, reach) <= reach):
+            is_small = self.is_kernel and _reach(outer.root, reach) <= reach
+            if not (is_small or _is_part_of(target.root, outer.root)):
                 break
             seen.add(target := outer)
         self.chosen.add(target)
