@@ -7,6 +7,7 @@ import sys
 
 from interp.modules import Loader, LoadError
 from interp.modules.cache import OBJECT_SUFFIX, Unusable, schema
+from interp.modules.cache.archives import archives_in
 from interp.modules.cache.decoding import Corrupt
 from interp.modules.cache.folder import CacheFile, cache_folder
 from interp.modules.cache.writing import cache_files, remove, size_limit
@@ -80,12 +81,15 @@ def _build_base_tier(loader: Loader) -> int:
     tiers = Session(Options(), loader=loader).engine.load()
     if tiers is None or tiers.archive is None or not can_compile():
         return 0
-    from interp.jit.base.catalogue import build_all
+    from interp.jit.base.catalogue import build_all, count_if_complete
 
+    if count := count_if_complete(tiers.archive):
+        return count
     for package in _INTERPRETER:
         for module in pkgutil.walk_packages(importlib.import_module(package).__path__, package + "."):
             importlib.import_module(module.name)
-    return build_all(_INTERPRETER, tiers.archive, lambda key, error: print(f"{key}: {error!r}", file=sys.stderr))
+    earlier = next(filter(count_if_complete, archives_in(cache_folder())), None)
+    return build_all(_INTERPRETER, tiers.archive, earlier, lambda *why: print(*why, sep=": ", file=sys.stderr))
 
 
 def _clear(options: argparse.Namespace) -> int:

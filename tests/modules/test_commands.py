@@ -51,7 +51,7 @@ def test_where(box, call):
 
 
 def test_cache_build_info_clear(box, call, monkeypatch):
-    monkeypatch.setattr(cache, "_build_base_tier", lambda loader: 0)  # it takes a minute, and has a slow test
+    monkeypatch.setattr(cache, "_build_base_tier", lambda loader: 0)  # it takes long, and has a slow test
     base = box.base(Main="export project.A.f", A="f = 1")
     assert call(cache, "build") == (0, "2 modules, of which 2 needed compiling.\n", "")
     assert call(cache, "build") == (0, "2 modules, of which 0 needed compiling.\n", "")

@@ -3,20 +3,30 @@
 from __future__ import annotations
 
 import ast
+import marshal
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from hashlib import blake2b
 from types import FunctionType, ModuleType
 from typing import Any
 
 from interp.framework.calls import CallTarget
 from interp.framework.layout import Slotted
 from interp.framework.loops import Loop
+from interp.jit.base.makers import Makers
 from interp.jit.base.stencils import make_stencil
-from interp.jit.base.tier import key_of
+from interp.jit.base.tier import key_of, wanted_by
+from interp.jit.forks import cores
+from interp.jit.machine import codegen
 from interp.jit.runtime.caches import Archive
 from interp.jit.runtime.selectors import MOST_WORDS, Selector, has_stencil
 
 Wanted = tuple[Any, type | None, Selector]
+Made = tuple[bytes, bytes, list[str], list[tuple[Any, ...]], str | None]
+"""A stencil; a digest of what LLVM was given; the keys that it calls and the selectors that it sends; why it failed."""
+
+_LISTING = "catalogue"
+"""The archive's entry that has the digest for each key."""
 
 
 def _used_as_values(modules: Sequence[ModuleType]) -> set[str]:
@@ -73,24 +83,65 @@ def _is_from(value: Any, module: ModuleType) -> bool:
     return isinstance(value, type | FunctionType) and value.__module__ == module.__name__
 
 
-def build_all(packages: tuple[str, ...], archive: Archive, on_failure: Callable[[str, Exception], None]) -> int:
-    """For the loaded modules whose names start so. Gives how many stencils there are."""
-    catalogue = Catalogue([module for name, module in sorted(sys.modules.items()) if name.startswith(packages)])
-    pending, keys, selectors = list(catalogue.first()), set(), set[Selector]()
-    for function, cls, selector in pending:
-        if selector.words > MOST_WORDS or (key := key_of(function, cls, selector)) is None or key in keys:
-            continue
-        keys.add(key)
+class _Builder:
+    """Makes a stencil for a key. LLVM is not asked for what it has assembled for the `earlier` archive."""
+
+    def __init__(self, earlier: Archive | None) -> None:
+        self.earlier = earlier
+        self.keys = {digest: key for key, digest in _listed_in(earlier).items()}
+        self.digest = b""
+
+    def make(self, key: str) -> Made:
         try:
-            stored, ev = make_stencil(function, cls, selector, known=archive.get(key))
+            stored, ev = make_stencil(*wanted_by(key), assemble=self._assemble)
         except Exception as error:
-            on_failure(key, error)
-            archive.put(key, b"")
-            continue
-        if archive.get(key) is None:
-            archive.put(key, stored)
-        pending += ev.ops.outlined
-        for new in ev.ops.selectors - selectors:
-            pending += catalogue.answering(new)
-        selectors |= ev.ops.selectors
-    return len(keys)
+            return b"", b"", [], [], repr(error)
+        return stored, self.digest, _keys_of(ev.ops.outlined), list(map(tuple, ev.ops.selectors)), None
+
+    def _assemble(self, job: codegen.Job, verify: bool) -> bytes:
+        self.digest = blake2b(job.recipe().encode(), digest_size=16).digest()
+        stored = self.earlier and self.digest in self.keys and self.earlier.get(self.keys[self.digest])
+        return marshal.loads(stored)[0] if stored else codegen.assemble(job, verify)
+
+
+def _listed_in(archive: Archive | None) -> dict[str, bytes]:
+    listing = archive and archive.get(_LISTING)
+    return marshal.loads(listing) if listing else {}
+
+
+def _keys_of(calls: Iterable[Wanted]) -> list[str]:
+    return [key for call in calls if call[2].words <= MOST_WORDS and (key := key_of(*call))]
+
+
+def count_if_complete(archive: Archive) -> int:
+    """How many stencils `build_all` put there, or 0 unless all are still sound."""
+    listed = _listed_in(archive)
+    return len(listed) if all(archive.get(key) is not None for key in listed) else 0
+
+
+def build_all(
+    packages: tuple[str, ...], archive: Archive, earlier: Archive | None, on_failure: Callable[[str, str], None]
+) -> int:
+    """For the loaded modules whose names start so, on every core. Gives how many stencils there are."""
+    catalogue = Catalogue([module for name, module in sorted(sys.modules.items()) if name.startswith(packages)])
+    digests = dict.fromkeys(_keys_of(catalogue.first()), b"")
+    pending, selectors, builder = list(digests), set[object](), _Builder(earlier)
+    makers = Makers(builder.make, count if (count := cores()) > 1 else 0)
+    try:
+        while pending or makers.asked:
+            while pending and makers.ask(pending[-1]):
+                pending.pop()
+            for key, made in makers.answers(wait=True) if makers.forks else [(pending.pop(), None)]:
+                stored, digests[key], called, sent, failure = made or builder.make(key)
+                archive.put(key, stored)
+                if failure:
+                    on_failure(key, failure)
+                for selector in set(sent) - selectors:
+                    selectors.add(selector)
+                    called += _keys_of(catalogue.answering(Selector(*selector)))
+                pending += (new := dict.fromkeys([one for one in called if one not in digests], b""))
+                digests |= new
+    finally:
+        makers.stop()
+    archive.put(_LISTING, marshal.dumps(digests))
+    return len(digests)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from functools import lru_cache
 from types import SimpleNamespace
 from typing import Any
@@ -26,12 +27,13 @@ def _all_globals(modules_loaded: int) -> dict[int, tuple[str, str]]:
 
 
 def make_stencil(
-    function: Any, cls: type | None, selector: Selector, verify: bool = False, known: bytes | None = None
+    function: Any,
+    cls: type | None,
+    selector: Selector,
+    verify: bool = False,
+    assemble: Callable[[codegen.Job, bool], bytes] = codegen.assemble,
 ) -> tuple[bytes, GenericEvaluator]:
-    """If its stored form is `known` already, it is evaluated only to learn what it calls."""
     residual, ev = residualize(function, cls, selector)
-    if known:
-        return known, ev
     if verify:
         cleanup.verify(residual)
     owner = SimpleNamespace(constants={})
@@ -39,5 +41,5 @@ def make_stencil(
     for guard in owner.constants.values():
         if type(guard) is Guard:
             guard.speculations = ()  # it will never be compiled again
-    assembled = codegen.assemble(codegen.Job(str(backend.module), codegen.PASSES, 2, is_portable=True), verify)
+    assembled = assemble(codegen.Job(str(backend.module), codegen.PASSES, 2, is_portable=True), verify)
     return Packer(_all_globals(len(sys.modules)) | globals_of(ev.scopes)).pack(backend, assembled), ev

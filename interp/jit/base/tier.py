@@ -15,7 +15,7 @@ from interp.jit import busy, can_compile, unless_busy
 from interp.jit.machine.loader import Arena
 from interp.jit.runtime.selectors import Selector, has_stencil
 from interp.jit.storage.linking import Linked
-from interp.jit.storage.names import name_of
+from interp.jit.storage.names import find_global, name_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,6 +45,13 @@ def key_of(function: Any, cls: type | None, selector: Selector) -> str | None:
     if owner is None or not 0 <= function.__code__.co_argcount - given <= len(function.__defaults__ or ()):
         return None
     return f"{':'.join(name)} {':'.join(owner)} {selector.words} {selector.unpacked}"
+
+
+def wanted_by(key: str) -> tuple[Any, type | None, Selector]:
+    """What `key_of` was given, but for the selector's name, on which a stencil does not depend."""
+    function, owner, words, unpacked = key.split(" ")
+    cls = None if owner == ":" else find_global(*owner.split(":"))
+    return find_global(*function.split(":")), cls, Selector(None, int(words), int(unpacked))
 
 
 class Stencil:

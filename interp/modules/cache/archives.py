@@ -19,9 +19,10 @@ from interp.modules.files import digest, own_sources
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
 
 _HEAD = Struct("<II")
+_PREFIX = "base-"
 _COMPILED_PACKAGES = ("framework", "values", "nodes", "builtins", "jit")
 
 
@@ -31,7 +32,16 @@ def open_archive(folder: str, variant: str, loaded_at: float, trace: Callable[[s
     if max([changed for _, _, changed in sources]) >= loaded_at * 1e9:
         return None
     name = digest(repr((sys.version, sys.flags.optimize, variant, sources)).encode())
-    return Archive(os.path.join(folder, f"base-{name}{OBJECT_SUFFIX}"), trace)
+    return Archive(os.path.join(folder, f"{_PREFIX}{name}{OBJECT_SUFFIX}"), trace)
+
+
+def archives_in(folder: str) -> Iterator[Archive]:
+    """Whatever source they were made from, the most recently used first."""
+    from interp.modules.cache.writing import cache_files
+
+    for path, _ in cache_files(folder):
+        if os.path.basename(path).startswith(_PREFIX):
+            yield Archive(path, lambda _: None)
 
 
 class Archive:

@@ -1,0 +1,132 @@
+"""A copy of this process that works for it on another core, and the messages between the two.
+
+The copy runs no code of the program or its host, holds none of their files open, and dies with its parent.
+"""
+
+from __future__ import annotations
+
+import _signal
+import _thread
+import ctypes
+import gc
+import marshal
+import os
+import sys
+from _functools import partial
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import Any, NoReturn
+
+_HEAD = 8
+"""The bytes before a message, which give its length."""
+
+_SET_DEATH_SIGNAL = 1
+_library = ctypes.PyDLL(None)
+
+
+def cores() -> int:
+    """How many copies could run at once. None can if another Python thread might hold a lock that they need, or on a
+    system whose libraries do not survive a fork."""
+    if sys.platform == "linux" and _thread._count() == 0 and sys.gettrace() is None:
+        return len(os.sched_getaffinity(0))
+    return 0
+
+
+class Channel:
+    """Two pipes that carry whatever `marshal` can write."""
+
+    def __init__(self, incoming: int, outgoing: int) -> None:
+        self.incoming, self.outgoing = incoming, outgoing
+        self.has_ended = False
+        self._pieces: list[bytes] = []
+        os.set_blocking(incoming, False)
+
+    def send(self, message: Any) -> None:
+        data = marshal.dumps(message)
+        data = len(data).to_bytes(_HEAD, "little") + data
+        while data:
+            data = data[os.write(self.outgoing, data) :]
+
+    def received(self) -> Iterator[Any]:
+        """The messages that have arrived. No Python runs between reading a piece and keeping it."""
+        try:
+            self._pieces += iter(partial(os.read, self.incoming, 1 << 16), b"")
+            self.has_ended = True
+        except BlockingIOError:
+            pass
+        data = b"".join(self._pieces)
+        while len(data) >= (end := _HEAD + int.from_bytes(data[:_HEAD], "little")):
+            message, data = marshal.loads(data[_HEAD:end]), data[end:]
+            self._pieces = [data]
+            yield message
+
+
+def wait_for(channels: list[Channel]) -> None:
+    """Until one of them has something to read, or has ended."""
+    import select
+
+    poll = select.poll()
+    for channel in channels:
+        poll.register(channel.incoming, select.POLLIN)
+    poll.poll()
+
+
+class Fork(Channel):
+    """Runs `work` in a copy, and joins `running` before an interrupt can come. Raises `OSError` if it cannot."""
+
+    def __init__(self, work: Callable[[Channel], None], running: list[Any]) -> None:
+        self.parent, self.running = os.getpid(), running
+        before = _signal.pthread_sigmask(_signal.SIG_BLOCK, _signal.valid_signals())
+        self._descriptors: list[int] = []
+        try:
+            self._descriptors += os.pipe()
+            self._descriptors += os.pipe()
+            requests, outgoing, incoming, answers = self._descriptors
+            self.pid = _library.fork()  # `os.fork` would run the host's handlers
+            if self.pid == 0:
+                self._work(work, requests, answers)
+            if self.pid < 0:
+                raise OSError("cannot fork")
+            os.close(self._descriptors.pop())  # `requests` stays open, so that writing to a dead copy raises no signal
+            super().__init__(incoming, outgoing)
+            running.append(self)
+        except OSError:
+            self._close()
+            raise
+        finally:
+            _signal.pthread_sigmask(_signal.SIG_SETMASK, before)
+
+    def _work(self, work: Callable[[Channel], None], incoming: int, outgoing: int) -> NoReturn:
+        status = 1
+        try:
+            gc.disable()
+            gc.freeze()  # so that no collection runs a finalizer of the host's
+            sys.setprofile(None)
+            _library.prctl(_SET_DEATH_SIGNAL, ctypes.c_ulong(_signal.SIGKILL))
+            if os.getppid() == self.parent:
+                low, high = sorted((incoming, outgoing))
+                for start, end in (0, low), (low + 1, high), (high + 1, os.sysconf("SC_OPEN_MAX")):
+                    if start < end:
+                        os.closerange(start, end)
+                work(Channel(incoming, outgoing))
+                status = 0
+        finally:
+            os._exit(status)
+
+    def _close(self) -> None:
+        while self._descriptors:
+            os.close(self._descriptors.pop())
+
+    def stop(self) -> None:
+        """Kills the copy, unless this process is a fork of its parent that the host has made."""
+        self.running.remove(self)
+        self._close()
+        if os.getpid() == self.parent:
+            try:
+                if os.waitpid(self.pid, os.WNOHANG)[0] == 0:
+                    os.kill(self.pid, _signal.SIGKILL)
+                    os.waitpid(self.pid, 0)
+            except (ChildProcessError, ProcessLookupError):  # the host has waited for it
+                pass

@@ -1,0 +1,50 @@
+"""Stencils are made on every core, and nothing depends on the copies that make them."""
+
+import os
+import sys
+
+import pytest
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has copies")
+
+ANSWERS = """
+import os
+from interp.jit.base.makers import Makers
+
+makers = Makers(lambda key: os._exit(1) if key == "fatal" else (key * 50_000, os.getpid()), 2)
+assert [makers.ask(key) for key in "abcde"] == [True] * 4 + [False]
+answers = {}
+while makers.asked:
+    answers.update(makers.answers(wait=True))
+assert {key: text for key, (text, _) in answers.items()} == {key: key * 50_000 for key in "abcd"}
+print(len({pid for _, pid in answers.values()} - {os.getpid()}))
+makers.ask("fatal")
+print(list(makers.answers(wait=True)), len(makers.forks))
+makers.stop()
+print(open(f"/proc/self/task/{os.getpid()}/children").read().split())
+"""
+
+REBUILD = """
+import sys
+from interp.jit import create_engine
+from interp.jit.base import catalogue
+from interp.jit.machine import codegen
+from interp.modules.cache.archives import Archive
+
+create_engine().load()
+catalogue.Catalogue.first = lambda self: self.answering(catalogue.Selector("test", 2, -1))
+first, second = [Archive(sys.argv[1], lambda _: None) for _ in range(2)]
+count = catalogue.build_all(("interp.framework",), first, None, print)
+codegen._optimised = None
+assert catalogue.build_all(("interp.framework",), second, first, print) == count
+print(count > 0, catalogue.count_if_complete(second) == count)
+"""
+
+
+@on_linux
+def test_copies_answer_and_one_that_dies_gives_its_keys_back(python):
+    assert python(ANSWERS).splitlines() == ["2", "[('fatal', None)] 1", "[]"]
+
+
+def test_a_second_build_assembles_nothing_that_the_first_did(python, tmp_path):
+    assert python(REBUILD, os.fspath(tmp_path / "absent.o")).split() == ["True", "True"]
