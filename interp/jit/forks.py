@@ -22,8 +22,9 @@ if TYPE_CHECKING:
 _HEAD = 8
 """The bytes before a message, which give its length."""
 
-_SET_DEATH_SIGNAL = 1
+_SET_DEATH_SIGNAL = _READABLE = 1
 _library = ctypes.PyDLL(None)
+_poll = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_ulong, ctypes.c_int)(("poll", _library))
 
 
 def cores() -> int:
@@ -63,14 +64,13 @@ class Channel:
             yield message
 
 
-def wait_for(channels: list[Channel]) -> None:
-    """Until one of them has something to read, or has ended."""
-    import select
+def wait_for(channels: list[Channel], seconds: int) -> bool:
+    """Until one has something to read or has ended, or a signal comes. False if the time ran out.
 
-    poll = select.poll()
-    for channel in channels:
-        poll.register(channel.incoming, select.POLLIN)
-    poll.poll()
+    A host may have replaced the `select` module with one that runs its other tasks meanwhile.
+    """
+    watched = (ctypes.c_int64 * len(channels))(*[_READABLE << 32 | channel.incoming for channel in channels])
+    return _poll(watched, len(channels), seconds * 1000) != 0
 
 
 class Fork(Channel):

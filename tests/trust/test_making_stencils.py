@@ -12,11 +12,11 @@ import os
 from interp.jit.base.makers import Makers
 
 makers = Makers(lambda key: os._exit(1) if key == "fatal" else (key * 50_000, os.getpid()), 2)
-assert [makers.ask(key) for key in "abcde"] == [True] * 4 + [False]
+assert [makers.ask(key) for key in "abc"] == [True, True, False]
 answers = {}
 while makers.asked:
     answers.update(makers.answers(wait=True))
-assert {key: text for key, (text, _) in answers.items()} == {key: key * 50_000 for key in "abcd"}
+assert {key: text for key, (text, _) in answers.items()} == {key: key * 50_000 for key in "ab"}
 print(len({pid for _, pid in answers.values()} - {os.getpid()}))
 makers.ask("fatal")
 print(list(makers.answers(wait=True)), len(makers.forks))
@@ -40,6 +40,20 @@ assert catalogue.build_all(("interp.framework",), second, first, print) == count
 print(count > 0, catalogue.count_if_complete(second) == count)
 """
 
+ON_DEMAND = """
+import os, sys, interp
+from interp.jit.base import demand
+
+demand.cores = lambda: 2
+if sys.argv[1] == "die":
+    demand._make_in_copy = lambda key: os._exit(1)
+made, make = [], demand.Demand._make
+demand.Demand._make = lambda *given: made.append(given) or make(*given)
+with interp.Context(top_tier=False) as context:
+    print(context.eval("fib n = if n < 2 then n else fib n-1 + fib n-2\\nfib 24"))
+print(len(made), context.stats["stencils_compiled"], len(open(f"/proc/self/task/{os.getpid()}/children").read()))
+"""
+
 
 @on_linux
 def test_copies_answer_and_one_that_dies_gives_its_keys_back(python):
@@ -48,3 +62,12 @@ def test_copies_answer_and_one_that_dies_gives_its_keys_back(python):
 
 def test_a_second_build_assembles_nothing_that_the_first_did(python, tmp_path):
     assert python(REBUILD, os.fspath(tmp_path / "absent.o")).split() == ["True", "True"]
+
+
+@on_linux
+@pytest.mark.parametrize("copies", ["work", "die"])
+def test_a_program_gets_the_stencils_that_it_lacks(python, tmp_path, monkeypatch, copies):
+    monkeypatch.setenv("INTERP_CACHE_DIR", str(tmp_path))
+    result, by_itself, in_all, children = python(ON_DEMAND, copies).split()
+    assert (result, children) == ("46368", "0") and int(in_all) > 5
+    assert int(by_itself) == int(in_all) if copies == "die" else int(by_itself) < int(in_all)

@@ -8,20 +8,22 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from hashlib import blake2b
 from types import FunctionType, ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from interp.framework.calls import CallTarget
 from interp.framework.layout import Slotted
 from interp.framework.loops import Loop
+from interp.jit.base.keys import key_of, wanted_by
 from interp.jit.base.makers import Makers
 from interp.jit.base.stencils import make_stencil
-from interp.jit.base.tier import key_of, wanted_by
 from interp.jit.forks import cores
 from interp.jit.machine import codegen
 from interp.jit.runtime.caches import Archive
 from interp.jit.runtime.selectors import MOST_WORDS, Selector, has_stencil
 
-Wanted = tuple[Any, type | None, Selector]
+if TYPE_CHECKING:
+    from interp.jit.base.keys import Wanted
+
 Made = tuple[bytes, bytes, list[str], list[tuple[Any, ...]], str | None]
 """A stencil; a digest of what LLVM was given; the keys that it calls and the selectors that it sends; why it failed."""
 
@@ -131,7 +133,7 @@ def build_all(
         while pending or makers.asked:
             while pending and makers.ask(pending[-1]):
                 pending.pop()
-            for key, made in makers.answers(wait=True) if makers.forks else [(pending.pop(), None)]:
+            for key, made in makers.answers(wait=True) if makers.asked else [(pending.pop(), None)]:
                 stored, digests[key], called, sent, failure = made or builder.make(key)
                 archive.put(key, stored)
                 if failure:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import os
 
 from interp.jit.forks import Channel, Fork, wait_for
 
@@ -11,53 +12,55 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any
 
-_MOST_ASKED = 2
-"""Of one copy, so that it has its next key at hand."""
+_IDLE_SECONDS = 2
+"""After which a copy ends by itself."""
+
+_OVERDUE_SECONDS = 20
 
 
 class Makers:
-    """Each copy answers a key with what `make` gives for it."""
+    """Each copy answers a key with what `make` gives for it. Copies start as they are needed, up to `count`."""
 
     def __init__(self, make: Callable[[str], Any], count: int) -> None:
         self.make = make
+        self.count = count
         self.forks: list[Fork] = []
-        self.asked: dict[str, Fork] = {}
-        try:
-            for _ in range(count):
-                Fork(self._serve, self.forks)
-        except OSError:
-            pass
+        self.asked: dict[Fork, str] = {}
 
     def _serve(self, channel: Channel) -> None:
-        while not channel.has_ended:
-            wait_for([channel])
+        while not channel.has_ended and wait_for([channel], _IDLE_SECONDS):
             for key in channel.received():
                 channel.send((key, self.make(key)))
                 gc.collect(0)
 
     def ask(self, key: str) -> bool:
-        """Says whether a copy had room for it."""
-        load = [*self.asked.values()].count
-        fork = min(self.forks, key=load, default=None)
-        if fork is None or load(fork) >= _MOST_ASKED:
-            return False
-        self.asked[key] = fork
-        fork.send(key)
-        return True
+        """Says whether a copy was free for it."""
+        if len(self.asked) == len(self.forks) < self.count:
+            try:
+                Fork(self._serve, self.forks)
+            except OSError:
+                self.count = len(self.forks)
+        fork = next((fork for fork in self.forks if fork not in self.asked), None)
+        if fork is not None:
+            self.asked[fork] = key
+            fork.send(key)
+        return fork is not None
 
     def answers(self, wait: bool = False) -> Iterator[tuple[str, Any]]:
-        """Those that have arrived. The answer is None if the copy has died."""
-        if wait and self.asked:
-            wait_for([*self.forks])
+        """Keys and their answers, of those that have arrived. The answer is None if the copy has died or hangs."""
+        is_inherited = any(fork.parent != os.getpid() for fork in self.forks)
+        if is_inherited or (wait and self.asked and not wait_for([*self.forks], _OVERDUE_SECONDS)):
+            lost, self.count = [*self.asked.values()], 0
+            self.stop()
+            yield from ((key, None) for key in lost)
         for fork in self.forks[:]:
             for key, answer in fork.received():
-                del self.asked[key]
+                self.asked.pop(fork, None)
                 yield key, answer
             if fork.has_ended:
+                lost = [self.asked.pop(fork)] if fork in self.asked else []
                 fork.stop()
-                for key in [key for key, asked in self.asked.items() if asked is fork]:
-                    del self.asked[key]
-                    yield key, None
+                yield from ((key, None) for key in lost)
 
     def stop(self) -> None:
         self.asked.clear()

@@ -73,7 +73,7 @@ class Manager:
 
     def base(self) -> Callable[[tuple[Any, Any]], Any]:
         base = self.runtime.base
-        base.use(self.archive, self.engine.options.verify, self.engine.options.base_threshold is not None)
+        base.use(self.archive, self.engine.options)
         return base.run
 
     # Compiling while the program waits
@@ -215,6 +215,7 @@ class Manager:
         if self.worker is not None:
             self.worker.stop()
         base, stats = self.runtime.base, self.engine.stats
+        base.rest()
         stats["stencils_loaded"] = len(base.stencils) - self._stencils_before[0]
         stats["stencils_compiled"] = base.made - self._stencils_before[1]
 
