@@ -4,7 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
+    from collections.abc import Callable, Iterator, Mapping, Sequence
     from typing import Any, Generic, TypeVar, dataclass_transform
 
     T = TypeVar("T", covariant=True)
@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     @dataclass_transform(frozen_default=True)
     class Record:
         fields: tuple[str, ...]
+
+        @classmethod
+        def maker(cls) -> Callable[[list[Any], Sequence[int]], Record]: ...
 
     class Lazy(Generic[T]):
         def __init__(self, value: Any) -> None: ...
@@ -24,6 +27,27 @@ if TYPE_CHECKING:
         def __len__(self) -> int: ...
 
 else:
+    _TEMPLATES = {
+        "init": "def made(self, {names}): pass; {assignments}",
+        "make": "def made(values, indices): self = new(cls); [{names}] = indices; {picks}; return self",
+    }
+    _codes = {}
+
+    def _generated(kind, cls):
+        """A function that assigns the fields by name, which is four times as quick as a loop and makes no `__dict__`.
+
+        Classes with as many fields share its bytecode.
+        """
+        count = len(cls.fields)
+        names = [f"f{at}" for at in range(count)]
+        if (kind, count) not in _codes:
+            assignments = "; ".join([f"self.{name} = {name}" for name in names])
+            picks = "; ".join([f"self.{name} = values[{name}]" for name in names]) or "pass"
+            exec(_TEMPLATES[kind].format(names=", ".join(names), assignments=assignments, picks=picks), scope := {})
+            _codes[kind, count] = scope["made"].__code__
+        code = _codes[kind, count]
+        code = code.replace(co_names=code.co_names[: len(code.co_names) - count] + cls.fields)
+        return type(_generated)(code, {"new": object.__new__, "cls": cls})
 
     class Record:
         """An immutable value whose fields are its annotations, given to the constructor in that order."""
@@ -32,9 +56,16 @@ else:
 
         def __init_subclass__(cls):
             cls.fields = cls.fields + tuple(cls.__annotations__)
+            cls.__init__ = Record.__init__
 
         def __init__(self, *values):
-            self.__dict__.update(zip(self.fields, values, strict=True))
+            type(self).__init__ = _generated("init", type(self))
+            self.__init__(*values)
+
+        @classmethod
+        def maker(cls):
+            """A function from a list, and the index in it of each field's value, to a record."""
+            return _generated("make", cls)
 
         def __repr__(self):
             return f"{type(self).__name__}({', '.join(repr(getattr(self, name)) for name in self.fields)})"

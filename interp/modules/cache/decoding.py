@@ -19,9 +19,15 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any
 
-    from interp.ir.record import Record
 
-_classes: dict[int, type[Record]] = {}
+class _Makers(dict):  # type: ignore[type-arg]
+    """By tag, what builds a record."""
+
+    def __missing__(self, tag: int) -> Any:
+        return self.setdefault(tag, schema.classes_of(schema.MODULES[tag % len(schema.MODULES)])[tag].maker())
+
+
+_makers = _Makers({TUPLE: lambda values, indices: tuple([values[at] for at in indices])})
 
 
 class Corrupt(Exception):
@@ -55,20 +61,14 @@ class Segment:
         values, names, rows = marshal.loads(payload)
         for at in names:
             values[at] = intern(values[at])
-        value_at, new = values.__getitem__, object.__new__
         for at in rows:
             tag, indices = values[at]
-            if tag >= 0:
-                cls = _classes.get(tag) or _class_of(tag)
-                value: Any = new(cls)
-                value.__dict__.update(zip(cls.fields, map(value_at, indices)))  # noqa: B905  # a keyword is slow
-            elif tag == TUPLE:
-                value = tuple(map(value_at, indices))
+            if tag >= TUPLE:
+                values[at] = _makers[tag](values, indices)
             elif tag == LAZY:
-                value = StoredLazy(self, values[indices[0]])
+                values[at] = StoredLazy(self, values[indices[0]])
             else:
-                value = StoredTable(self, *map(value_at, indices))
-            values[at] = value
+                values[at] = StoredTable(self, values[indices[0]], values[indices[1]])
         return values[-1]
 
     def _payload(self, offset: int) -> memoryview:
@@ -81,11 +81,6 @@ class Segment:
         if len(payload) != size or checksum != crc32(payload, self.salt ^ offset):
             raise Corrupt("a record fails its checksum")
         return payload
-
-
-def _class_of(tag: int) -> type[Record]:
-    _classes.update(schema.classes_of(schema.MODULES[tag % len(schema.MODULES)]))
-    return _classes[tag]
 
 
 class StoredLazy:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import marshal
+from _operator import attrgetter
 from binascii import crc32
 
 from interp.ir.record import Lazy, LazyMap, Record
@@ -12,15 +13,21 @@ from interp.modules.cache.schema import CELL_HEAD, CHECKSUM, OFFSET, SEGMENT_HEA
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
+    from collections.abc import Callable, Iterable, Mapping
     from typing import Any
 
 _MARSHAL_VERSION = 2  # later ones write a value differently if something else refers to it
 _LONGEST_NAME = 64  # longer texts are not worth interning
-_TAGS = {cls: tag for module in schema.MODULES for tag, cls in schema.classes_of(module).items()}
-_OWN_KEYS = {str, bool, type(None), *_TAGS}
-"""No instance of these is equal to a value of another class that is a key as well."""
 _INTEGER = {int}
+
+
+def _reader(fields: tuple[str, ...]) -> Callable[[Record], Iterable[object]]:
+    return attrgetter(*fields) if len(fields) > 1 else lambda record: [getattr(record, name) for name in fields]
+
+
+_RECORDS = {
+    cls: (tag, _reader(cls.fields)) for module in schema.MODULES for tag, cls in schema.classes_of(module).items()
+}
 
 
 def encode(key: str, root: Record) -> bytes:
@@ -72,32 +79,34 @@ class _Cell:
         return marshal.dumps((self._values, packed(self._names), packed(self._rows)), _MARSHAL_VERSION)
 
     def _indices(self, parts: Iterable[Any]) -> bytes | tuple[int, ...]:
-        indices = []
+        """Adds those that are new. A value comes after its parts, so the last is the cell's own."""
+        indices, seen, values = [], self._seen, self._values
         for part in parts:
-            cls = type(part)
-            index = self._seen.get(part) if cls in _OWN_KEYS else None
-            indices.append(self._add(cls, part) if index is None else index)
-        return bytes(indices) if not indices or max(indices) < 256 else tuple(indices)
-
-    def _add(self, cls: type, value: Any) -> int:
-        """Gives its index. A value comes after its parts, so the last is the cell's own."""
-        key, listed = value, self._rows
-        if cls in _TAGS:
-            key = _TAGS[cls], self._indices(map(vars(value).__getitem__, value.fields))
-        elif cls is tuple and not _INTEGER.issuperset(map(type, value)):
-            key = schema.TUPLE, self._indices(value)
-        elif cls is Lazy or cls is StoredLazy:
-            key = schema.LAZY, self._indices([self._encoder.cell(value.load())])
-        elif cls is LazyMap or cls is StoredTable:
-            key = schema.TABLE, self._indices(self._encoder.table(value))
-        elif cls is str and len(value) <= _LONGEST_NAME:
-            listed = self._names
-        else:
-            key, listed = value if cls in _OWN_KEYS else (cls, value.hex() if cls is float else value), []
-        index = self._seen.setdefault(key, len(self._values))
-        if index == len(self._values):
-            self._values.append(key if listed is self._rows else value)
-            listed.append(index)
-        if cls in _TAGS:
-            self._seen[value] = index
-        return index
+            cls, listed = type(part), None
+            if cls is str:
+                key, listed = part, self._names if len(part) <= _LONGEST_NAME else None
+            elif cls in _RECORDS:
+                if part in seen:
+                    indices.append(seen[part])
+                    continue
+                tag, read = _RECORDS[cls]
+                key, listed = (tag, self._indices(read(part))), self._rows
+            elif cls is bool or part is None:
+                key = part
+            elif cls is tuple and not (part and type(part[0]) is int and _INTEGER.issuperset(map(type, part))):
+                key, listed = ((schema.TUPLE, self._indices(part)), self._rows) if part else (part, None)
+            elif cls is Lazy or cls is StoredLazy:
+                key, listed = (schema.LAZY, self._indices([self._encoder.cell(part.load())])), self._rows
+            elif cls is LazyMap or cls is StoredTable:
+                key, listed = (schema.TABLE, self._indices(self._encoder.table(part))), self._rows
+            else:
+                key = cls, part.hex() if cls is float else part  # Python calls 1, 1.0 and True equal
+            index = seen.setdefault(key, len(values))
+            if index == len(values):
+                values.append(key if listed is self._rows else part)
+                if listed is not None:
+                    listed.append(index)
+            if cls in _RECORDS:
+                seen[part] = index
+            indices.append(index)
+        return bytes(indices) if len(values) <= 256 or max(indices, default=0) < 256 else tuple(indices)

@@ -38,14 +38,17 @@ MODULES = (
     "interp.modules.shapes",
     "interp.modules.cache.entries",
 )
+_classes: dict[str, dict[int, type[Record]]] = {}
 
 
 def classes_of(module: str) -> dict[int, type[Record]]:
     """By tag. A module is imported only when one of its records is met."""
-    __import__(module)
-    members = vars(sys.modules[module]).values()
-    own = [one for one in members if isinstance(one, type) and issubclass(one, Record) and one.__module__ == module]
-    return {at * len(MODULES) + MODULES.index(module): cls for at, cls in enumerate(own)}
+    if module not in _classes:
+        __import__(module)
+        members = vars(sys.modules[module]).values()
+        own = [one for one in members if isinstance(one, type) and issubclass(one, Record) and one.__module__ == module]
+        _classes[module] = {at * len(MODULES) + MODULES.index(module): cls for at, cls in enumerate(own)}
+    return _classes[module]
 
 
 def text_bytes(text: str) -> bytes:
