@@ -27,8 +27,10 @@ else:
             raise AttributeError(f"module 'interp' has no attribute {name!r}")
         homes = {"Context": "api.context", "to_python": "api.views"}
         home = "framework.options" if name in ("Options", "PolicyError") else homes.get(name, "api.errors")
+        from interp.importing import import_directly
         from interp.pauses import keeping_all
 
+        import_directly()
         return globals().setdefault(name, getattr(keeping_all(__import__, f"interp.{home}", {}, {}, [name]), name))
 
     def __dir__() -> list[str]:

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from interp.modules import Problem
     from interp.values.types import Module
 
+PRELUDE = "from Standard.Base import all"
+
 
 class _CodeCaches:
     """Where the tiers keep machine code."""
@@ -58,6 +60,10 @@ class Session:
         if any(problem.is_error for problem in problems):
             raise InvalidModule(name, problems)
         return problems
+
+    def prelude(self) -> Module:
+        """A new module that sees `Standard.Base` alone."""
+        return self.world.module(self.loader.open_input(PRELUDE))
 
     def has_main(self, module: Module) -> bool:
         return self.world.find_method(module, "main", module) is not None

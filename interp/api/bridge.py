@@ -11,7 +11,6 @@ from collections.abc import Callable
 from functools import partial
 from threading import get_ident
 from time import perf_counter
-from typing import Any, NoReturn, TypeVar
 from weakref import WeakKeyDictionary
 
 from interp.api import errors
@@ -25,7 +24,11 @@ from interp.nodes.sites import Place, value_site
 from interp.nodes.world import World
 from interp.values.types import Module
 
-T = TypeVar("T")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn, TypeVar
+
+    T = TypeVar("T")
 
 SHARED = frozenset({int, float, bool, str, type(None)})
 """The classes whose instances are the same value in both languages."""

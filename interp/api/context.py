@@ -5,12 +5,16 @@ from __future__ import annotations
 import functools
 import os
 import weakref
-from typing import Any, Self
 
 from interp.api.conversion import Converter
-from interp.api.interactive import Interactive, is_variable_name
 from interp.framework.options import Options
 from interp.session import Session
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Self
+
+    from interp.api.interactive import Interactive
 
 
 class Context:
@@ -22,9 +26,14 @@ class Context:
 
     def __init__(self, options: Options | None = None, /, **settings: Any) -> None:
         self._session = session = Session(Options(**{**vars(options or Options()), **settings}), embedded=True)
-        self._interactive = Interactive(session)
-        self._bridge = Converter(session.world, functools.cache(self._interactive.prelude))
+        self._bridge = Converter(session.world, functools.cache(session.prelude))
         weakref.finalize(self._bridge, session.loader.close)
+
+    @property
+    def _interactive(self) -> Interactive:
+        from interp.api.interactive import Interactive
+
+        return self._session.world.shared(Interactive, lambda: Interactive(self._session))
 
     def eval(self, source: str) -> Any:
         """Runs expressions, bindings, definitions and imports, and gives the value of the last.
@@ -45,6 +54,8 @@ class Context:
 
     def bind(self, name: str, value: Any) -> None:
         """Makes a Python value a variable of later `eval` calls."""
+        from interp.api.interactive import is_variable_name
+
         if not is_variable_name(name):
             raise ValueError(f"{name!r} cannot be the name of an Enso variable")
         self._bridge.run(lambda: self._interactive.bind(name, self._bridge.to_enso(value)))

@@ -6,7 +6,6 @@ import sys
 from array import array
 from functools import partial
 from types import FunctionType
-from typing import Any
 
 from interp.api import reflection, tables, views
 from interp.api.bridge import SHARED, Bridge
@@ -18,6 +17,10 @@ from interp.values.dictionaries import Dictionary
 from interp.values.errors import DataflowError, Warned
 from interp.values.functions import Callable, Held
 from interp.values.vectors import FloatVector, IntVector, Vector, vector_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 _DEEPEST = 10_000
 _PACKED = {"d": FloatVector, "q": IntVector}

@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
+from collections import namedtuple
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
 
 from interp.ir.diagnostics import format_abort
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from interp.framework.calls import Location
     from interp.modules import Problem
 
 _FRAMES_SHOWN = 40
 
 
-class Frame(NamedTuple):
+class Frame(namedtuple("Frame", "name location")):
     """One line of an Enso stack trace."""
 
+    __slots__ = ()
     name: str
     location: Location | None
 

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, cast
 
 from interp.api import errors, reflection
-from interp.api.interactive import as_typed
 from interp.builtins.errors.traces import module_of, origin_frames, panic_frames
 from interp.builtins.meta.interactive import RESULT
 from interp.builtins.printing.printer import display
@@ -16,6 +14,10 @@ from interp.nodes.world import BASE, World
 from interp.values.errors import DataflowError, Panic
 from interp.values.functions import Function
 from interp.values.types import Atom
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 FAILURES = (LoadError, Panic, RecursionError, MemoryError)
 """What a mistake in an Enso program can raise."""
@@ -54,9 +56,12 @@ def explain_result(world: World, error: DataflowError) -> errors.DataflowError:
 
 def problem_at(world: World, frame: Any, severity: str, message: str) -> Problem:
     """A diagnostic for a place, or for a frame of a trace."""
-    name, (path, *span) = _home(frame).qualified_name, frame.location
-    source = cast(Loader, world.modules).source(name)
-    return as_typed(world, Problem(name, path, source, Diagnostic(severity, message, cast(Any, tuple(span)))))
+    from interp.api.interactive import as_typed
+
+    assert isinstance(world.modules, Loader)
+    name, path, span = _home(frame).qualified_name, frame.location[0], frame.location[1:]
+    source = world.modules.source(name)
+    return as_typed(world, Problem(name, path, source, Diagnostic(severity, message, span)))
 
 
 def _home(frame: Any) -> Any:

@@ -19,13 +19,12 @@ from interp.ir.diagnostics import Diagnostic
 from interp.ir.references import references
 from interp.modules import InvalidModule, Problem
 from interp.nodes.world import Prompt, World
-from interp.session import Session
+from interp.session import PRELUDE, Session
 from interp.syntax import parse, tree
 from interp.syntax.layout import split_lines
 from interp.values.functions import Cell, Ready
 from interp.values.types import Module
 
-PRELUDE = "from Standard.Base import all"
 INPUT = "<input>"
 
 _VALUE, _RECALL = "_value", "_recall"
@@ -110,10 +109,6 @@ class Interactive:
     def scope(self) -> Module:
         """A module that sees what the next input will see."""
         return self._load("", "", self.definitions, self.imports)
-
-    def prelude(self) -> Module:
-        """A module that sees `Standard.Base` alone."""
-        return self.session.world.module(self.session.loader.open_input(PRELUDE))
 
     def _run(self, statement: str, name_end: tuple[int, int] | None = None) -> Any:
         """Variables are arguments, so that a closure or a lazy field keeps the values that it was made with."""

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from typing import Any, cast
-
 from interp.modules import Loader
-from interp.modules.indexing import extension_candidates
-from interp.modules.resolution import Resolver
 from interp.nodes.world import World
 from interp.values.errors import Warned
 from interp.values.types import Atom, Module, Type
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 
 def possible_members(world: World, value: Any, seen_from: Module) -> set[str]:
     """Too many names, but found without loading the modules that hold extensions. `has_member` confirms one."""
-    loader = cast(Loader, world.modules)
+    from interp.modules.indexing import extension_candidates
+    from interp.modules.resolution import Resolver
+
+    loader = world.modules
+    assert isinstance(loader, Loader)
     names = _data_members(world, value)
     for module in {seen_from, *(owner.module for owner in _owners(world, value))}:
         names.update(name for name, _ in loader.module(module.qualified_name).methods.items())

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from interp.api.views import Value
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 _ROWS_SHOWN, _CHARACTERS_SHOWN = 20, 200
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterator, KeysView, Mapping, Sequence
 from types import SimpleNamespace
-from typing import Any
 
 from interp.api import reflection
 from interp.api.bridge import SHARED, Bridge
@@ -15,6 +14,10 @@ from interp.nodes.world import BASE
 from interp.values.errors import Warned
 from interp.values.types import Atom, Module, Type
 from interp.values.vectors import FloatVector, IntVector, vector_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 class Value(GuestObject):
@@ -99,7 +102,7 @@ def _is_beside(view: Value, other: object) -> bool:
     return isinstance(other, Value) and other._bridge is view._bridge
 
 
-class Vector(Value, Sequence[Any]):
+class Vector(Value, Sequence):
     """Equal to a list or tuple with equal elements."""
 
     def __len__(self) -> int:
@@ -152,7 +155,7 @@ class Vector(Value, Sequence[Any]):
         return numpy.array(data, dtype) if copy else numpy.asarray(data, dtype)
 
 
-class Dictionary(Value, Mapping[Any, Any]):
+class Dictionary(Value, Mapping):
     """It passes for a `dict`, as pandas reads any other mapping as a list of its keys."""
 
     @property  # type: ignore[misc]
@@ -221,6 +224,7 @@ def view_class(value: Any) -> type[Value]:
 def _data_class(name: str, fields: tuple[str, ...]) -> type[Value]:
     """Libraries such as pandas read a data class as a record."""
     import dataclasses
+    from typing import Any
 
     cls = type(name, (Value,), {"__annotations__": dict.fromkeys(fields, Any), "__doc__": "An Enso atom."})
     return dataclasses.dataclass(init=False, repr=False, eq=False)(cls)

@@ -6,7 +6,7 @@ import gc
 import os
 import sys
 
-from interp.tools.importing import import_directly
+from interp.importing import import_directly
 
 COMMANDS = ("run", "new", "repl", "check", "test", "bench", "profile", "explain", "where", "lsp", "doc", "cache")
 

@@ -20,7 +20,7 @@ import json
 print(json.dumps([modules, len(classes)]))
 """
 LOADED = {
-    "interp": "builtins framework ir modules nodes pauses session tools values",
+    "interp": "builtins framework importing ir modules nodes pauses session tools values",
     "interp.builtins": "printing printing.showing system system.console",
     "interp.framework": "annotations arrays calls directives engine garbage host layout loops memory nodes options "
     "records sharing stack tuples",
@@ -28,7 +28,7 @@ LOADED = {
     "interp.modules": "cache cache.decoding cache.entries cache.folder cache.schema errors files loader projects "
     "visibility workspace",
     "interp.nodes": "basics builder code linker links primitives rare sites world",
-    "interp.tools": "cli importing run",
+    "interp.tools": "cli run",
     "interp.values": "capacity errors functions text types",
 }
 MOST_CLASSES = 240

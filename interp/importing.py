@@ -63,6 +63,6 @@ def _spec(name: str, folder: str, stem: str) -> ModuleSpec | None:
 
 
 def import_directly() -> None:
-    """For a process that is the command's own."""
-    if not sys.flags.optimize and sys.pycache_prefix is None:  # either would put the bytecode elsewhere
-        sys.meta_path.insert(0, OwnFinder)
+    """Optimising, or a prefix for the cache, would put the bytecode elsewhere."""
+    if not sys.flags.optimize and sys.pycache_prefix is None and OwnFinder not in sys.meta_path:
+        sys.meta_path = [OwnFinder, *sys.meta_path]  # another thread may be going through the old list

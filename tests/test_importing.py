@@ -1,4 +1,4 @@
-"""The command finds its own modules directly, and must load what Python's finders would."""
+"""The package finds its own modules directly, and must load what Python's finders would."""
 
 import os
 import py_compile
@@ -8,7 +8,7 @@ from importlib.util import module_from_spec
 
 import pytest
 
-from interp.tools.importing import OwnFinder
+from interp.importing import OwnFinder
 
 pytestmark = pytest.mark.skipif(sys.pycache_prefix is not None, reason="the bytecode is elsewhere")
 
