@@ -35,6 +35,7 @@ def _gate_maker() -> Callable[[Any], Entrance]:
     text = Template(Path(__file__).with_suffix(".ll").read_text(encoding="utf-8")).substitute(
         frames_left=host.FRAMES_LEFT or 0, counts_frames=int(host.FRAMES_LEFT is not None), frames=host.PYTHON_FRAMES
     )
-    code = Code(codegen.assemble(codegen.Job(text, ("simplify_cfg",), 1), verify=True), cpython.address_of)
+    assembled = codegen.assemble(codegen.Job(text, ("simplify_cfg",), 1), verify=True)
+    code = Code(assembled, lambda names: [*map(cpython.address_of, names)])
     cpython.keep_for_good(code)
     return cpython.builtin_maker(b"gate", code.exports["gate"])

@@ -29,6 +29,7 @@ class Loader:
         self.workspace = Workspace(use_caches, trace)
         self.stats = self.workspace.stats
         self._visibility = Visibility(self.workspace, self.find)
+        self._sound: dict[str, tree.Module] = {}
         self._sources: dict[str, Source] = {}
         self._inputs = 0
 
@@ -96,10 +97,12 @@ class Loader:
 
     def module(self, name: str) -> tree.Module:
         """Raises `NoSuchModule` or `InvalidModule`."""
-        code = self.workspace.code(self.find(name))
-        if has_errors(code.diagnostics):
-            raise InvalidModule(name, self.problems_in(name))
-        return code.module
+        if name not in self._sound:
+            code = self.workspace.code(self.find(name))
+            if has_errors(code.diagnostics):
+                raise InvalidModule(name, self.problems_in(name))
+            self._sound[name] = code.module
+        return self._sound[name]
 
     def problems_in(self, module: str) -> list[Problem]:
         """The errors and warnings of this module alone."""

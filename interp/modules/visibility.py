@@ -22,24 +22,23 @@ class Visibility:
     def __init__(self, workspace: Workspace, source_named: Callable[[str], Source]) -> None:
         self._workspace = workspace
         self._source_named = source_named
+        self._seen: dict[Source, list[tuple[Source, str | None, bool]]] = {}
         self._indexes: dict[tuple[str, Source], Mapping[str, tuple[str, ...]]] = {}
 
     def extenders(self, source: Source, method: str) -> Sequence[str]:
         found: list[Source] = []
-        for name, only in self._workspace.code(source).visible:
-            module = self._source_named(name)
-            if only is None and self._passes_on(module):
+        for module, only, passes_on in self._seen_from(source):
+            if passes_on:
                 found += map(self._source_named, self._index(_EXTENSIONS, module).get(method, ()))
-            elif only in (None, method):
+            elif only is None or only == method:
                 found.append(module)
         interface = self._workspace.interface
         return [m.name for m in dict.fromkeys(found) if m is not source and method in interface(m).extensions]
 
     def converters(self, source: Source, target: str) -> Sequence[str]:
         found: list[Source] = []
-        for name, only in self._workspace.code(source).visible:
-            module = self._source_named(name)
-            if only is None and self._passes_on(module):
+        for module, only, passes_on in self._seen_from(source):
+            if passes_on:
                 found += map(self._source_named, self._index(_CONVERSIONS, module).get(target, ()))
             elif only in (None, "from") and self._workspace.interface(module).conversions:
                 found.append(module)
@@ -49,6 +48,13 @@ class Visibility:
         if self._passes_on(module):
             self._index(_EXTENSIONS, module)
             self._index(_CONVERSIONS, module)
+
+    def _seen_from(self, source: Source) -> list[tuple[Source, str | None, bool]]:
+        """Each module; the one name that it is seen for, if not for all; and whether its index has to be asked."""
+        if source not in self._seen:
+            visible = [(self._source_named(name), only) for name, only in self._workspace.code(source).visible]
+            self._seen[source] = [(module, only, only is None and self._passes_on(module)) for module, only in visible]
+        return self._seen[source]
 
     def _passes_on(self, module: Source) -> bool:
         return module.folder is not None or self._workspace.interface(module).has_exports

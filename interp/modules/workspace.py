@@ -35,10 +35,14 @@ _COUNTERS = (
 )
 
 
+def _ignore(message: str) -> None:
+    pass
+
+
 class Workspace:
     def __init__(self, use_caches: bool, trace: Callable[[str], None] | None) -> None:
         self.stats = dict.fromkeys(_COUNTERS, 0)
-        self.trace = trace or (lambda message: None)
+        self.trace = trace or _ignore
         self.cache = Cache(self.stats, self.trace, self._loaded) if use_caches else None
         self.files = Files()
         self.catalogue = Catalogue(self.cache, self.files)
@@ -159,7 +163,8 @@ class Workspace:
     def _loaded(self, key: str, value: object) -> None:
         if type(value) is tree.Lambda:
             self.stats["bodies_decoded"] += 1
-            self.trace(f"decoded the body at line {value.span[0]} of {key.partition('/')[2]}")
+            if self.trace is not _ignore:
+                self.trace(f"decoded the body at line {value.span[0]} of {key.partition('/')[2]}")
 
     def _announce(self, source: Source) -> None:
         if self.announces_first_build and source.is_bundled and source.store.file is None:

@@ -54,9 +54,11 @@ class Arena:
 class Code:
     """Loaded code. Unless it is given an arena, it has memory of its own."""
 
-    def __init__(self, assembled: bytes, address_of: Callable[[str], int], arena: Arena | None = None) -> None:
+    def __init__(
+        self, assembled: bytes, addresses_of: Callable[[list[str]], list[int]], arena: Arena | None = None
+    ) -> None:
         exports, imports, fixups, code = marshal.loads(assembled)
-        addresses = list(map(address_of, imports))
+        addresses = addresses_of(imports)
         self.size = len(code)
         self.memory: Any
         if fixups is None:

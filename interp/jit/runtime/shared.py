@@ -118,6 +118,7 @@ class Runtime:
     def start(self, assembled: bytes) -> None:
         """Puts the machine code to use. Whatever can fail in setting up has done so after this."""
         self.symbols = {}
+        self._imported: dict[str, int] = {}
         self.code = self.load(assembled, {DATA + name: address for name, address in self.addresses.items()})
         self.symbols |= self.code.exports
         self.stacks.add_idle()
@@ -131,7 +132,11 @@ class Runtime:
 
     def load(self, assembled: bytes, addresses: dict[str, int], arena: Arena | None = None) -> Code:
         """`addresses` has those of the symbols that are not functions."""
-        return Code(assembled, lambda name: addresses.get(name) or self.address_of(name.removeprefix(FUNCTION)), arena)
+        given, known, find = addresses.get, self._imported.get, self._import
+        return Code(assembled, lambda names: [given(name) or known(name) or find(name) for name in names], arena)
+
+    def _import(self, symbol: str) -> int:
+        return self._imported.setdefault(symbol, self.address_of(symbol.removeprefix(FUNCTION)))
 
     def name_of(self, address: int) -> tuple[str, int]:
         """One of `addresses`, and an offset from it."""

@@ -129,7 +129,7 @@ class StoredTable(Mapping):  # type: ignore[type-arg]
         if name not in self._values:
             if (place := self._place(name)) < 0:
                 return default
-            self._values[name] = self._segment.decode(*OFFSET.unpack_from(self._offsets, place * OFFSET.size))
+            self._values[name] = self._segment.decode(OFFSET.unpack_from(self._offsets, place * OFFSET.size)[0])
         return self._values[name]
 
     def _place(self, name: str) -> int:
