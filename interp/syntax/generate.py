@@ -7,6 +7,7 @@ tables are kept in the source tree. A test checks that they are current.
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
 from lark.common import ParserConf
 from lark.load_grammar import load_grammar
@@ -30,12 +31,19 @@ def render_tables() -> str:
     analyzer.compute_lalr()
     table = analyzer.parse_table
 
+    def shifted(state: Any, target: Any) -> Any:
+        """Skips each state that could only give its one symbol another name."""
+        (action, rule), *others = set(table.states[target].values()) or {(Shift, None)}
+        if action is Shift or others or len(rule.expansion) != 1 or rule.alias:
+            return target
+        return shifted(state, table.states[state][rule.origin.name][1])
+
     order = [table.start_states[start] for start in STARTS]
     rows = []
     for state in order:  # grows as states are first reached
         row = {}
         for symbol, (action, target) in sorted(table.states[state].items()):
-            if action is Shift and target not in order:
+            if action is Shift and (target := shifted(state, target)) not in order:
                 order.append(target)
             row[str(symbol)] = order.index(target) if action is Shift else ~rules.index(target)
         rows.append(row)

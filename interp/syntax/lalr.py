@@ -49,7 +49,9 @@ def parse_line(start: str, tokens: list[Item]) -> Any:
             else:
                 value = _phrase(alias, values[base:])
             state = STATES[states[base]][name]
-            if length == 1:  # most are, and slices are slow
+            if length == 2:  # slices are slow
+                del values[-1], states[-1]
+            if 0 < length <= 2:
                 values[-1], states[-1] = value, state
             else:
                 values[base:], states[base + 1 :] = (value,), (state,)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from itertools import islice
+from sys import intern
 
 from interp.syntax.limits import MAX_LINE_TOKENS
 from interp.syntax.literals import number_value, unescape
@@ -28,6 +29,7 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE,
 )
+_KINDS: dict[int | None, str] = {index: intern(kind) for kind, index in _TOKEN.groupindex.items()}
 _PLAIN_SPACES = dict.fromkeys(map(ord, SPACES), " ")
 _PUNCTUATION = {
     "(": "LPAREN",
@@ -46,18 +48,19 @@ def scan(line: str, number: int) -> list[Item]:
     previous_end = -1
     plain = line if line.isascii() else line.translate(_PLAIN_SPACES)
     for match in islice(_TOKEN.finditer(plain.rstrip(" \t")), MAX_LINE_TOKENS + 1):
-        kind = match.lastgroup
-        assert kind is not None
-        if kind == "COMMENT":
-            break
+        kind = _KINDS[match.lastindex]
         start, end = match.end(1), match.end()
         token = Item(kind, line[start:end], start != previous_end, (number, start + 1, number, end))
-        if kind == "PUNCTUATION":
+        if kind == "NAME" or kind == "OPERATOR":
+            pass
+        elif kind == "PUNCTUATION":
             token.kind = _PUNCTUATION[token.text]
-        elif kind == "TEXT_BLOCK":
-            token.text = line[start:]
         elif kind == "NUMBER" or kind == "TEXT":
             evaluate(token, token.text[1:-1])
+        elif kind == "COMMENT":
+            break
+        elif kind == "TEXT_BLOCK":
+            token.text = line[start:]
         elif kind == "INVALID":
             token.value = _complaint(token.text)
         tokens.append(token)
