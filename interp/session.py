@@ -12,12 +12,16 @@ from interp.nodes.world import World
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import os
     from typing import Any
 
     from interp.modules import Problem
     from interp.values.types import Module
 
 PRELUDE = "from Standard.Base import all"
+
+_LONG_SOURCE = 2_500
+"""Bytes. A shorter script is compiled sooner than another core could help."""
 
 
 class _CodeCaches:
@@ -53,6 +57,18 @@ class Session:
         trace = (lambda message: engine.report("cache", message)) if "cache" in options.trace else None
         self.loader = shared = loader or Loader(options.ir_caches, trace)
         self.world = World(engine, self.loader)
+
+    def open(self, path: str | os.PathLike[str]) -> str:
+        """As `Loader.open`, for a program that is about to run."""
+        name, options = self.loader.open(path), self.options
+        source = self.loader.find(name)
+        may_fork = options.jit and options.background and not (self.engine.listeners or options.trace)
+        if may_fork and self.loader.workspace.is_in_doubt(source):
+            if source.project or len(self.loader.workspace.read(source)) >= _LONG_SOURCE:
+                from interp.headstart import compile_aside
+
+                compile_aside(self.loader, name, self.engine)
+        return name
 
     def check(self, name: str) -> list[Problem]:
         """The warnings of a module and of what it imports. Raises `InvalidModule` if there is an error."""

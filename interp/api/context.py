@@ -46,7 +46,7 @@ class Context:
         """The module in a file, or the `Main` of a project. Its methods and types are attributes."""
 
         def load() -> Any:
-            name = self._session.loader.open(path)
+            name = self._session.open(path)
             self._session.check(name)
             return self._bridge.to_python(self._session.world.module(name))
 

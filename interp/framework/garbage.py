@@ -24,7 +24,7 @@ _REST = 3
 """Between young collections the program runs this many times as long as `reveal` took, which walks old objects too."""
 
 
-def _private_bytes() -> int:
+def private_bytes() -> int:
     """What is resident, without the files that are mapped where the system tells them apart. Zero if it is unknown."""
     try:
         if sys.platform != "linux":
@@ -87,7 +87,7 @@ class Collector:
         self._next_look = now + _LOOK_EVERY
         if not gc.isenabled():
             return
-        used = _private_bytes()
+        used = private_bytes()
         if not self._step:
             self._floor, self._step = used, max(_LEAST_STEP, used // 2)
         self._floor = min(self._floor, used)
@@ -102,7 +102,7 @@ class Collector:
     def _collect_all(self, used: int) -> None:
         self.collect(thorough=self._step >= _THOROUGH_STEP)
         _trim()
-        self._floor = live = _private_bytes()
+        self._floor = live = private_bytes()
         self.is_finding = used - live > self._step // 4
         # A collection that frees little was wasted on live data, so the next one waits longer.
         patient = min(4 * self._step, max(4 * _LEAST_STEP, 3 * live))

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
     from interp.syntax import tree as syntax
 
+    News = tuple[dict[str, dict[str, bytes]], dict[str, int]]
+
 _COUNTERS = (
     "modules_parsed",
     "modules_compiled",
@@ -33,6 +35,7 @@ _COUNTERS = (
     "cache_entries_damaged",
     "cache_files_written",
 )
+_WORK_DONE = "modules_parsed", "modules_compiled", "modules_revalidated"
 
 
 def _ignore(message: str) -> None:
@@ -87,6 +90,24 @@ class Workspace:
         if source.code is None:
             source.code = without_collector(self._current_code, source)
         return source.code
+
+    def is_in_doubt(self, source: Source) -> bool:
+        """Whether its code belongs in the cache, and cannot be taken from there as it is."""
+        if self.cache is None or source.code is not None or self.debug:
+            return False
+        receipt = source.store.get(source.key("receipt"), Receipt)
+        return receipt is None or not self.holds(receipt.witness)
+
+    def news(self) -> News:
+        """What a copy of this workspace has to tell the original."""
+        assert self.cache is not None
+        return self.cache.unsaved(), {name: self.stats[name] for name in _WORK_DONE}
+
+    def take(self, news: News) -> None:
+        assert self.cache is not None
+        for owner, entries in news[0].items():
+            self.cache.store(owner).pending |= entries
+        self.stats |= news[1]
 
     def _current_code(self, source: Source) -> Code:
         if self.is_debugged(source):

@@ -145,7 +145,7 @@ def load(session: Session, path: str) -> Module:
         name = session.loader.open_source("Main", "")
         session.loader.find(name).data = sys.stdin.buffer.read()  # the parser reports bytes that are not UTF-8
     else:
-        name = session.loader.open(path)
+        name = session.open(path)
     for warning in session.check(name):
         print(warning.format(wants_colour(sys.stderr)), file=sys.stderr)
     return session.world.module(name)

@@ -29,3 +29,9 @@ def wanted_by(key: str) -> Wanted:
     function, owner, words, unpacked = key.split(" ")
     cls = None if owner == ":" else find_global(*owner.split(":"))
     return find_global(*function.split(":")), cls, Selector(None, int(words), int(unpacked))
+
+
+def home_of(key: str) -> str:
+    """The module of the receiver's class, or else of the function."""
+    function, _, rest = key.partition(" ")
+    return rest.partition(":")[0] or function.partition(":")[0]

@@ -10,13 +10,14 @@ from interp.framework.calls import CallTarget, Entry
 from interp.framework.layout import Slotted
 from interp.framework.records import TAGS, Record
 from interp.jit import busy
-from interp.jit.base.keys import key_of
+from interp.jit.base.keys import home_of, key_of
 from interp.jit.machine.loader import Arena
 from interp.jit.runtime.selectors import Selector
 from interp.jit.storage.linking import Linked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
     from interp.framework.options import Options
@@ -97,14 +98,28 @@ class BaseTier:
         if key is None:
             return IN_PYTHON
         if key not in self.addresses:
-            stored = self.archive and self.archive.get(key)
+            stored = self.archive.get(key) if self.archive else None
             if stored is None and (stored := self._miss(key, (function, cls, selector))) is None:
                 return NOT_YET
-            with busy:
-                if stored:
-                    self.stencils.append(stencil := Stencil(self, key, stored))
-                self.addresses[key] = stencil.address if stored else IN_PYTHON
+            self._load(key, stored)
         return self.addresses[key]
+
+    def _load(self, key: str, stored: bytes) -> None:
+        with busy:
+            if stored:
+                self.stencils.append(stencil := Stencil(self, key, stored))
+            self.addresses[key] = stencil.address if stored else IN_PYTHON
+
+    def load_those_of(self, modules: list[str], archive: Any) -> Iterator[None]:
+        """Loads one cached stencil at each step, module by module."""
+        homes: dict[str, list[str]] = {module: [] for module in modules}
+        for key in archive.keys():
+            homes.get(home_of(key), []).append(key)
+        for keys in homes.values():
+            for key in keys:
+                if key not in self.addresses and (stored := archive.get(key)):
+                    self._load(key, stored)
+                    yield
 
     def _miss(self, key: str, call: Wanted) -> bytes | None:
         if self.demand is None:

@@ -64,6 +64,9 @@ class Archive:
         except Unusable as reason:
             self.trace(f"not using {self.path}: {reason}")
 
+    def keys(self) -> list[str]:
+        return [*self._index]
+
     def get(self, key: str) -> bytes | None:
         if key not in self._index:
             return self._pending.get(key)

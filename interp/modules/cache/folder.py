@@ -115,10 +115,8 @@ class Store:
 
     def get(self, key: str, cls: type[R], remake: Callable[[R], R] | None = None) -> R | None:
         """The stored entry. `remake` computes it again, should a part that is read later prove damaged."""
-        if self.file is None:
-            return None
         try:
-            data = self.file.segment(key)
+            data = self.pending.get(key) or (self.file.segment(key) if self.file else None)
             return None if data is None else self._read(key, data, remake)
         except Corrupt as error:
             self.report_damage(key, error)
@@ -170,6 +168,10 @@ class Cache:
         self.object_files: ObjectFiles | None = None
         self.archive: Archive | None = None
         self._stores: dict[str, Store] = {}
+
+    def unsaved(self) -> dict[str, dict[str, bytes]]:
+        """The new entries that may be kept, by owner and key."""
+        return {} if self.objection else {owner: store.pending for owner, store in self._stores.items()}
 
     def store(self, owner: str) -> Store:
         if owner not in self._stores:
