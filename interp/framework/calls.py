@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from interp.framework.arrays import peek
 from interp.framework.directives import INTERPRETING, allocated, apart, boundary, profiler
 from interp.framework.garbage import POLL_MASK, collector
 from interp.framework.layout import Slotted
 from interp.framework.nodes import Node
-from interp.framework.records import TAGS, Record, kind_of, record, widen_kinds
+from interp.framework.records import Record, kind_of, record, widen_kinds
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -112,30 +113,37 @@ class RootNode(Node):
             root = root.owner.target.callers[0].root
 
 
-def kinds_seen(values: tuple[Any, ...]) -> int:
-    """Four bits for each of the first values, one of them set by its class."""
-    return sum([1 << TAGS.get(type(value), 0) + 4 * at for at, value in enumerate(values[:15])], 1 << 60)
+@record
+class Unboxed(Record):
+    index: int
+    kind: object
 
 
 class Signature(Slotted, final=True):
     """The kinds of the arguments and results seen, which machine code passes unboxed."""
 
-    seen: int
-    is_widest: bool
+    unboxed: tuple[Unboxed, ...]
 
     def __init__(self) -> None:
         self.arguments: tuple[type, ...] | None = None
         self.result: type | None = None
+        self.unboxed = ()
 
     @profiler
     def note_arguments(self, arguments: tuple[Any, ...]) -> None:
-        if not self.is_widest and (INTERPRETING or kinds_seen(arguments) | self.seen != self.seen):
-            self._widen(arguments)
+        if self.arguments is None:
+            return self._widen(arguments)
+        for one in self.unboxed:
+            if type(peek(arguments, one.index)) is not one.kind:
+                return self._widen(arguments)
+            if INTERPRETING:
+                if kind_of(arguments[one.index]) is object:
+                    return self._widen(arguments)
+        return None
 
     def _widen(self, arguments: tuple[Any, ...]) -> None:
         self.arguments = widen_kinds(self.arguments, arguments)
-        self.seen |= kinds_seen(arguments)
-        self.is_widest = all([kind is object for kind in self.arguments])
+        self.unboxed = tuple([Unboxed(index, kind) for index, kind in enumerate(self.arguments) if kind is not object])
 
     @profiler
     def note_result(self, result: object) -> None:
@@ -224,7 +232,8 @@ class CallTarget(Slotted, final=True):
         result = self.root.body.execute(arguments)
         if self.calls == calls:
             self.base_cases += 1
-        if self.signature.result is not object and self.root.is_unit_result(result):
+        kind = self.signature.result
+        if kind is not object and (INTERPRETING or type(result) is not kind) and self.root.is_unit_result(result):
             self.signature.note_result(result)
         return result
 

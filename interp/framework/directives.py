@@ -79,6 +79,15 @@ def apart(method: F) -> F:
     return method
 
 
+def usual(method: F) -> F:
+    """A stencil that calls this method on an instance of a base class tests for this class, and inlines the method.
+
+    The class is final, and a direct subclass of one that the receiver's annotation names.
+    """
+    method.__dict__["is_usual"] = True
+    return method
+
+
 def deoptimize() -> None:
     """Leaves the top tier. What follows must change the tree, so that the next compilation does not get here."""
 

@@ -57,8 +57,8 @@ class Uninitialized(Node):
         return getattr(parent, self.name)
 
 
-QUICK_CLASSES = 4
-_QUICK_SLOTS = tuple([f"{part}_{index}" for index in range(QUICK_CLASSES) for part in ("class", "entry")])
+QUICK_CLASSES = 9
+_QUICK_SLOTS = tuple([f"{part}_{at}" for part in ("class", "entry") for at in [*range(QUICK_CLASSES), "end"]][:-1])
 """Where the base tier notes the addresses of the first classes that it looks up, and of their entries."""
 
 

@@ -30,6 +30,12 @@ def replaced(items: Items, index: int, item: object) -> Items:
 
 
 @inline
+def around_fields(before: Items, cls: Any, record: Any, after: Items) -> Items:
+    """Promises that the record is of this class."""
+    return before + cls.fields(record) + after
+
+
+@inline
 def unpacked(items: Items) -> Items:
     """Says that the tuple is usually short, and that what follows is worth compiling once for each length."""
     return items

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from interp.framework.directives import boundary
+from interp.framework.directives import apart, boundary, usual
 from interp.framework.nodes import BranchProfile, Node, Uninitialized
 from interp.framework.records import Allocator
 from interp.framework.tuples import pushed, roomy, unpacked
@@ -17,29 +17,18 @@ if TYPE_CHECKING:
     from interp.nodes.sites import Place
 
     Env = tuple[Any, ...]
+else:
+    Env = tuple[object, ...]
 
 
-class Constant(Node):
-    def __init__(self, value: object) -> None:
-        self.value = value
-
-    def execute(self, env: Env) -> Any:
-        return self.value
-
-
-class ReadLocal(Node):
-    """Whatever the frame holds at an index."""
-
-    index: int
-
-    def __init__(self, index: int) -> None:
-        self.index = index
+class Leaf(Node):
+    """An expression that is cheaper than a call of it."""
 
     def execute(self, env: Env) -> Any:
-        return env[self.index]
+        raise NotImplementedError
 
 
-class Variable(Node):
+class Variable(Leaf, final=True):
     """Reads a variable. If that is a function whose remaining parameters all have defaults, it is called."""
 
     index: int
@@ -48,11 +37,38 @@ class Variable(Node):
         self.index = index
         self.call_held: Any = Uninitialized(self, "call_held", build_call)
 
+    @usual
     def execute(self, env: Env) -> Any:
         value = env[self.index]
         if type(value) is Held:
-            return self.call_held.execute((value.function,))
+            return self._call(value)
         return value
+
+    @apart
+    def _call(self, held: Held) -> Any:
+        return self.call_held.execute((held.function,))
+
+
+class ReadLocal(Leaf, final=True):
+    """Whatever the frame holds at an index."""
+
+    index: int
+
+    def __init__(self, index: int) -> None:
+        self.index = index
+
+    @usual
+    def execute(self, env: Env) -> Any:
+        return env[self.index]
+
+
+class Constant(Leaf, final=True):
+    def __init__(self, value: object) -> None:
+        self.value = value
+
+    @usual
+    def execute(self, env: Env) -> Any:
+        return self.value
 
 
 class SuspendVariable(Node):
@@ -92,7 +108,7 @@ class ReadCell(Node):
 class Values(Node, final=True):
     """Several expressions, left to right."""
 
-    nodes: tuple[Any, ...]
+    nodes: tuple[Leaf | Any, ...]
 
     def __init__(self, nodes: tuple[Any, ...]) -> None:
         self.nodes = nodes

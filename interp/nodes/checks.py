@@ -7,6 +7,7 @@ from interp.framework.nodes import InlineCache, Node, Uninitialized
 from interp.framework.records import fields_of
 from interp.framework.tuples import replaced
 from interp.ir import tree
+from interp.nodes.basics import Env
 from interp.nodes.sites import value_site
 from interp.values.errors import DataflowError, Panic, Warned, with_warnings
 from interp.values.functions import MISSING, Autoscoped, Callable, TailCall
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from collections import abc
     from typing import Any
 
-    from interp.nodes.basics import Env
     from interp.nodes.sites import Place
 
 

@@ -10,6 +10,7 @@ from interp.framework.loops import should_hand_back
 from interp.framework.nodes import BranchProfile, Node, Uninitialized
 from interp.framework.records import Allocator, Family
 from interp.ir import tree
+from interp.nodes.basics import Env
 from interp.nodes.sites import Place
 from interp.values.errors import DataflowError, Warned, with_warnings
 from interp.values.functions import Function, Ready, TailCall
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from interp.framework.calls import Location
-    from interp.nodes.basics import Env
     from interp.nodes.world import World
     from interp.values.types import Constructor, Module, Type
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from interp.framework.directives import usual
 from interp.framework.nodes import Node
-from interp.framework.records import Allocator, fields_of
-from interp.framework.tuples import pushed
+from interp.framework.records import Allocator
+from interp.framework.tuples import around_fields, pushed
 from interp.ir import tree
 from interp.nodes import rare
+from interp.nodes.basics import Env
 from interp.nodes.sites import STRICT, SUSPENDED, UNUSED, Link, Site, value_site
 from interp.values.functions import Held
 
@@ -15,7 +17,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from interp.nodes.basics import Env
     from interp.nodes.code import Code
     from interp.values.types import Module
 
@@ -33,11 +34,10 @@ def onward_site(site: Site, names: tuple[str | None, ...], method: str | None = 
 
 
 class Prefix(Node, final=True):
-    """The values that go before a site's arguments: the callee's fields, or those `given` and perhaps the callee."""
+    """The values that go before a site's arguments: the callee, its fields, or those `given`."""
 
     is_itself: bool
     is_empty: bool
-    """There is nothing besides itself."""
     given: tuple[Any, ...]
 
     def __init__(self, *given: object, cls: Any = None, is_itself: bool = False) -> None:
@@ -48,10 +48,10 @@ class Prefix(Node, final=True):
 
     def before(self, callee: Any, arguments: Env) -> Env:
         if self.is_itself:
-            arguments = (callee,) + arguments
+            return (callee,) + arguments
         if self.is_empty:
             return arguments
-        return (self.given if self.cls is None else fields_of(self.cls, callee)) + arguments
+        return self.given + arguments if self.cls is None else around_fields((), self.cls, callee, arguments)
 
 
 NOTHING, ITSELF = Prefix(), Prefix(is_itself=True)
@@ -71,6 +71,7 @@ class Call(Link, final=True):
         self.loops = marked and self.tail_calls is not None
         self.call_node: Any = None if self.loops else code.call_node(site.place, cls if prefix is ITSELF else None)
 
+    @usual
     def call(self, callee: Any, arguments: Env) -> Any:
         # A call that is known to loop starts as a request too, so that the loop's body is compiled only once.
         if self.loops:
@@ -210,6 +211,23 @@ class Read(Link):
         if self.onward is None:
             return self.read(callee)
         return self.onward.execute(arguments + (self.read(callee),))
+
+
+class Field(Link, final=True):
+    """Gives an attribute of the callee, at a site with no arguments."""
+
+    def __init__(self, site: Site, name: str) -> None:
+        self.name = name
+        self.arguments = site.plan(())
+
+    @usual
+    def call(self, callee: Any, arguments: Env) -> Any:
+        return getattr(callee, self.name)
+
+
+def reading(site: Site, read: Any) -> Link:
+    is_plain = type(read.__self__) is Attribute and not site.arguments
+    return Field(site, read.__self__.name) if is_plain else Read(site, read)
 
 
 class Attribute(Node):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from interp.framework.nodes import BranchProfile, Node
 from interp.framework.records import Allocator
-from interp.nodes.basics import Values
+from interp.nodes.basics import Env, Values
 from interp.values.errors import Warned
 from interp.values.vectors import TupleVector, pair_family, vector_of
 
@@ -12,7 +12,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from interp.nodes.basics import Env
     from interp.nodes.sites import Place
 
 _LONGEST_TUPLE = 16

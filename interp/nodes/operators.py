@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from interp.framework.directives import INTERPRETING, boundary
 from interp.framework.nodes import ConditionProfile, InlineCache, Node, Uninitialized
+from interp.nodes.basics import Env, Leaf
 from interp.nodes.primitives import BuiltinCode, Run, RunBulk, Use
 from interp.nodes.sites import Locator
 from interp.values.errors import DataflowError, Warned
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from interp.nodes.basics import Env
     from interp.nodes.sites import Place
 
 
@@ -45,6 +45,8 @@ class Conditional(Node):
 class Operator(Node):
     """Where the method is a strict builtin, the classes of both operands lead straight to a Python function."""
 
+    left: Leaf | Any
+    right: Leaf | Any
     by_left: InlineCache[ByRight | None]  # type: ignore[type-arg]
     locator: Locator | None
 
@@ -52,7 +54,7 @@ class Operator(Node):
         self.place = place
         self.name = name
         self.left = left
-        self.right: Any = Uninitialized(self, "right", right)
+        self.right = Uninitialized(self, "right", right)
         self.general: Any = Uninitialized(self, "general", general)
         self.locator = place.locator()
         self.by_left = InlineCache(self._operations)

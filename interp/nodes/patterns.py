@@ -5,6 +5,7 @@ from __future__ import annotations
 from interp.framework.directives import assume_class, boundary
 from interp.framework.nodes import ConditionProfile, InlineCache, Node, Uninitialized
 from interp.framework.records import fields_of
+from interp.nodes.basics import Env, Leaf
 from interp.nodes.linker import field_reader
 from interp.nodes.tail_warnings import carry_warnings
 from interp.values.errors import DataflowError, Warned
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from interp.nodes.basics import Env
     from interp.nodes.sites import Place
     from interp.values.types import Constructor
 
@@ -23,6 +23,7 @@ _CLASSES_LISTED = 16
 
 
 class Case(Node):
+    scrutinee: Leaf | Any
     branches: tuple[Branch, ...]
 
     def __init__(self, place: Place, scrutinee: Any, branches: tuple[Branch, ...], build_inner: Callable[[], Any]):

@@ -30,6 +30,7 @@ from interp.framework.directives import INTERPRETING, Stable, boundary, deoptimi
 from interp.framework.nodes import BranchProfile, ConditionProfile, InlineCache, Node, Uninitialized
 from interp.framework.tuples import unpacked
 from interp.nodes import rare
+from interp.nodes.basics import Env
 from interp.nodes.code import Code, prepared
 from interp.nodes.sites import FORCE, Place, value_site
 from interp.nodes.world import World
@@ -45,7 +46,6 @@ if TYPE_CHECKING:
 
     from interp.framework.engine import Engine
     from interp.ir import tree
-    from interp.nodes.basics import Env
 
     F = TypeVar("F", bound=Callable[..., Any])
     Raw = Any

@@ -13,7 +13,7 @@ from interp.framework.nodes import BranchProfile, InlineCache, Node
 from interp.framework.records import fields_of
 from interp.framework.sharing import hand_over, private_skeleton, taken
 from interp.nodes import rare
-from interp.nodes.basics import MakeReady, ReadLocal, Values
+from interp.nodes.basics import Env, Leaf, MakeReady, ReadLocal, Values
 from interp.values.errors import DataflowError, Located
 from interp.values.functions import Held, TailCall
 from interp.values.types import Atom
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from interp.framework.calls import Location
-    from interp.nodes.basics import Env
     from interp.nodes.world import World
     from interp.values.errors import Panic
     from interp.values.types import Module
@@ -118,6 +117,7 @@ class Link(Node):
 class Site(Node, final=True):
     """`tail` lets a `TailCall` be returned; `marked` makes one, as `@Tail_Call` asks; `hold` is `...`."""
 
+    callee: Leaf | Any
     links: InlineCache[Link]  # type: ignore[type-arg]
     trampoline: Trampoline | None
     marked: bool

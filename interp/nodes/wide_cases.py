@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from interp.framework.directives import boundary, code_point
 from interp.framework.nodes import BranchProfile, ConditionProfile, InlineCache, Node, Uninitialized
+from interp.nodes.basics import Env
 from interp.nodes.patterns import Branch, Case, Constructed, EqualNumber, EqualText, NoMatch
 from interp.values.types import Atom
 
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from interp.nodes.basics import Env
     from interp.nodes.sites import Place
 
 _KEYS_IN_A_LEAF = 6

@@ -29,7 +29,6 @@ from interp.jit.machine.llvm import (
     integer,
 )
 from interp.jit.runtime import cpython
-from interp.jit.runtime.convention import tag_of
 from interp.jit.runtime.pages import cell_size
 from interp.jit.runtime.shared import FUNCTION, Runtime
 
@@ -191,7 +190,9 @@ class Lowering:
         return self.f.cast(operation, word, TYPES[kind]) if operation else word
 
     def op_box(self, op: Op, scalar: Op) -> Value:
-        return self.call("box", POINTER, self.as_word(self.values[scalar]), integer(tag_of(scalar.kind)))
+        return self.call(
+            "box_integer" if scalar.kind is int else "box_float", POINTER, self.as_word(self.values[scalar])
+        )
 
     def op_bool_object(self, op: Op, truth: Op) -> Value:
         return self.f.select(self.values[truth], self.value(True), self.value(False))

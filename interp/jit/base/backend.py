@@ -6,20 +6,22 @@ caller's link on unchanged. Only a guest call has one of its own, so a stack tra
 
 from __future__ import annotations
 
+from types import MethodType
+
 from interp.framework.calls import DirectCall
 from interp.framework.memory import slot_offset
 from interp.framework.nodes import InlineCache
-from interp.jit.backend.lowering import LIKELY, UNLIKELY
+from interp.jit.backend.lowering import UNLIKELY
 from interp.jit.backend.refcounts import Counts
 from interp.jit.backend.units import Backend, Owner
 from interp.jit.base.operations import Native
 from interp.jit.ir.kinds import Kind
 from interp.jit.ir.ssa import Op, Operand, Residual
 from interp.jit.machine import llvm
-from interp.jit.machine.llvm import I64, NULL, POINTER, RESULT, Callee, Value, integer
+from interp.jit.machine.llvm import I64, NULL, POINTER, Callee, Value, integer
 from interp.jit.runtime import cpython
 from interp.jit.runtime.convention import BETWEEN_UNITS
-from interp.jit.runtime.selectors import MOST_WORDS, ROW_MASK, Selector
+from interp.jit.runtime.selectors import MOST_WORDS, ROW_MASK, SCATTER, Selector
 from interp.jit.runtime.shared import FUNCTION, Runtime
 
 _POSITION = slot_offset(DirectCall, "position")
@@ -81,8 +83,8 @@ class StencilBackend(Backend):
     def op_lookup(self, op: Op, key: Operand, cache: Operand) -> Value:
         """The cache has the first classes that it was asked for in words of its own."""
         f, cls, held = self.f, self.value(key), self.value(cache)
-        first = (f.load(POINTER, held, _FIRST_ENTRY), f.block)
-        after = self.when(f.compare("ne", f.load(POINTER, held, _FIRST_CLASS), cls), (1, 20))
+        first = (f.load_reference(held, _FIRST_ENTRY), f.block)
+        after = self.when(f.compare("ne", f.load(POINTER, held, _FIRST_CLASS), cls), (1, 3))
         found = self.call("look_up", POINTER, self._stand_at(()), held, cls, convention="preserve_mostcc")
         return self.rejoin(after, first, (found, f.block))
 
@@ -111,15 +113,13 @@ class StencilBackend(Backend):
         f, link, salt = self.f, self._stand_at(()), integer(selector.salt())
         receiver, *words = [self.value(operand) for operand in op.arguments]
         direct, slow = f.new_block(), f.new_block()
+        key, first = f.load(I64, receiver, cpython.CLASS), receiver
         if selector.name is None:
-            found = self.call("find_callable", RESULT, receiver, salt)
-            address, first = self.from_word(f.part(found, 0), object), self.from_word(f.part(found, 1), object)
-            f.branch(f.compare("ne", address, NULL), direct, slow, LIKELY)
-        else:
-            key = f.binary("add", f.load(I64, receiver, cpython.CLASS), salt)
-            row = f.offset(self.pointer(self.runtime.addresses["rows"]), f.binary("and", key, integer(ROW_MASK)))
-            address, first = f.load(POINTER, row, 8), receiver
-            f.branch(f.compare("ne", f.load(I64, row), key), slow, direct, UNLIKELY)
+            key, first = self._callable_key(receiver, key)
+        key = f.binary("add", key, salt)
+        row = f.offset(self.pointer(self.runtime.addresses["rows"]), f.binary("and", key, integer(ROW_MASK)))
+        address = f.load(POINTER, row, 8)
+        f.branch(f.compare("ne", f.load(I64, row), key), slow, direct, UNLIKELY)
         unused = [Value(POINTER, "poison")] * (MOST_WORDS - selector.words)
         missed = Callee(FUNCTION + "send_in_registers", POINTER, "", BETWEEN_UNITS)
         described = self.value(self.described.setdefault(selector, (selector.name, selector.packed())))
@@ -134,6 +134,17 @@ class StencilBackend(Backend):
             f.leave(ways[-1][0]) if marker else f.jump(after)
         f.block = after
         return Value(POINTER, "poison") if marker else f.phi(after, POINTER, ways)
+
+    def _callable_key(self, callee: Value, cls: Value) -> tuple[Value, Value]:
+        """Its key without the salt, and the first word to pass to its stencil."""
+        f = self.f
+        plain, before = self.as_word(callee), f.block
+        after = self.when(f.compare("eq", cls, self.as_word(self.value(MethodType))), (1, 3))
+        owner = f.load(POINTER, callee, cpython.METHOD_OWNER)
+        scattered = f.binary("mul", f.load(I64, owner, cpython.CLASS), integer(SCATTER))
+        bound, inside = f.binary("add", f.load(I64, callee, cpython.METHOD_FUNCTION), scattered), f.block
+        key = self.rejoin(after, (plain, before), (bound, inside))
+        return key, f.phi(after, POINTER, [(callee, before), (owner, inside)])
 
     def _is_last(self, op: Op) -> bool:
         last = op.block.ops[-2:]

@@ -22,18 +22,27 @@ class Declared(NamedTuple):
     classes: frozenset[type] | None = None
     base: type | None = None
     entry: Declared | None = None
-    """For an inline cache, what it holds."""
+    """For an inline cache or a tuple, what it holds."""
+    likely: type | None = None
+    """A class that it is, or often is, an instance of."""
 
 
 def _of_annotation(annotation: str, scope: dict[str, Any]) -> Declared:
+    if annotation.endswith(" | Any"):
+        return Declared(likely=scope.get(annotation.removesuffix(" | Any")))
     name, _, inner = annotation.removesuffix(" | None").partition("[")
     cls = {"tuple": tuple, "bool": bool}.get(name) or scope.get(name)
     absent = [NoneType] if annotation.endswith(" | None") else []
-    if cls is InlineCache:
-        return Declared(frozenset([cls, *absent]), entry=_of_annotation(inner.removesuffix("]"), scope))
+    if cls is InlineCache or (cls is tuple and inner.endswith(", ...]")):
+        entry = _of_annotation(inner.removesuffix("]").removesuffix(", ..."), scope)
+        return Declared(frozenset([cls, *absent]), entry=entry)
     if cls in (tuple, bool) or is_record(cls) or getattr(cls, "is_final", False):
         return Declared(frozenset([cls, *absent]))  # type: ignore[list-item]
-    return Declared(base=cls) if isinstance(cls, type) and issubclass(cls, Slotted) else Declared()
+    return Declared(base=cls, likely=cls) if isinstance(cls, type) and issubclass(cls, Slotted) else Declared()
+
+
+def usual_classes(base: type, name: str) -> tuple[type, ...]:
+    return tuple([cls for cls in base.__subclasses__() if hasattr(vars(cls).get(name), "is_usual")])
 
 
 def _methods(cls: type) -> list[FunctionType]:
@@ -80,6 +89,8 @@ class Expected(NamedTuple):
 
     classes: tuple[type, ...] = ()
     is_open: bool = False
+    is_tuple: bool = False
+    """It is sure to be one."""
 
 
 def expected_of(function: FunctionType, index: int) -> Expected:
@@ -88,6 +99,8 @@ def expected_of(function: FunctionType, index: int) -> Expected:
         wanted = eval(annotation, function.__globals__)
     except (NameError, AttributeError, SyntaxError, TypeError):  # it is for the type checker alone
         return Expected()
+    if get_origin(wanted) is tuple:
+        return Expected(is_tuple=True)
     classes: dict[type, None] = {}
     is_open = False
     options = get_args(wanted) if get_origin(wanted) in (UnionType, Union) else (wanted,)

@@ -9,7 +9,7 @@ from typing import Any
 from interp.framework.calls import RootNode
 from interp.framework.engine import Engine
 from interp.framework.options import Options
-from interp.jit.base.declarations import expected_of
+from interp.jit.base.declarations import expected_of, usual_classes
 from interp.jit.base.operations import OVERRIDES, Generic, Named
 from interp.jit.evaluator.evaluator import Evaluator
 from interp.jit.evaluator.frames import Arrival, Frames
@@ -40,7 +40,7 @@ class GenericEvaluator(Evaluator):
 
     def call_value(self, function: Value, arguments: list[Value]) -> Value:
         if type(function) is Derived and type(function.function) is Named:
-            return self.ops.send(function.function.name, [function.subject, *arguments])
+            return self._call_named(function.function.name, function.subject, arguments)
         if type(function) is MethodType:
             return self._call_known(function.__func__, [function.__self__, *arguments], True)
         if type(function) is Derived and type(function.function) is Binder:
@@ -50,6 +50,18 @@ class GenericEvaluator(Evaluator):
             if type(function) is Choice
             else self._call_known(function, arguments, False)
         )
+
+    def _call_named(self, name: str, receiver: Value, arguments: list[Value]) -> Value:
+        def among(classes: tuple[type, ...]) -> Value:
+            if not classes:
+                return self.ops.send(name, [receiver, *arguments])
+            read = lambda known: Fork(self.invoke(vars(classes[0])[name], [known, *arguments]))  # noqa: E731
+            return self.ops.if_class(receiver, classes[0], read, lambda: among(classes[1:]), None)
+
+        declared = self.ops.declared.get(receiver) if type(receiver) is Op else None
+        if declared is None or declared.likely is None or self.ir.path.block.cold:
+            return among(())
+        return self.heap.join(self.ir.attempt(self.ir.path, among, usual_classes(declared.likely, name)))
 
     def _call_known(self, function: Any, arguments: list[Value], is_bound: bool) -> Value:
         if not has_stencil(function) or function in OVERRIDES:
@@ -87,7 +99,9 @@ class GenericEvaluator(Evaluator):
         """Reads the function once for each combination of the classes that its annotations name."""
         if index == len(arguments):
             return Fork(self.invoke(function, arguments))
-        value, (classes, is_open) = arguments[index], expected_of(function, index)
+        value, (classes, is_open, is_tuple) = arguments[index], expected_of(function, index)
+        if is_tuple and type(value) is Op:
+            value.stamp = self.ir.lattice.exactly(tuple)
 
         def go_on(given: Value, more: int) -> Value:
             return self.enter(function, [*arguments[:index], given, *arguments[index + 1 :]], index + 1, more)

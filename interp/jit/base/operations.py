@@ -13,7 +13,7 @@ from interp.jit.evaluator.operations import H, Handler, Operations
 from interp.jit.ir.emitter import Emitter, Fork
 from interp.jit.ir.paths import Outcomes, Unreachable
 from interp.jit.ir.speculations import Speculation, Speculations
-from interp.jit.ir.ssa import Condition, Dynamic, Op
+from interp.jit.ir.ssa import Condition, Dynamic, Op, Weights
 from interp.jit.ir.values import Binder, Choice, Derived, Value
 from interp.jit.runtime.selectors import MOST_WORDS, Selector
 
@@ -96,7 +96,14 @@ class Generic(Operations):
     def is_unknown(self, value: Value) -> TypeGuard[Op]:
         return type(value) is Op and value.kind is object and self.ir.classes_of(value) is None
 
-    def if_class(self, value: Value, cls: type, then: Callable[[Value], Value], otherwise: Callable[[], Value]) -> Fork:
+    def if_class(
+        self,
+        value: Value,
+        cls: type,
+        then: Callable[[Value], Value],
+        otherwise: Callable[[], Value],
+        weights: Weights | None = (3, 1),
+    ) -> Fork:
         """Branches on a class. An `int` has to fit a word as well, and `then` gets that word."""
         failed: Outcomes = []
 
@@ -110,7 +117,7 @@ class Generic(Operations):
             fits, word = self.heap.try_word(value)
             return Fork(self.ir.either(fits, lambda: then(self._unboxed(value, word)), fail, (20, 1)))
 
-        outcomes = self.ir.either(self.ir.has_key(value, frozenset((cls,))), matched, fail, (3, 1))
+        outcomes = self.ir.either(self.ir.has_key(value, frozenset((cls,))), matched, fail, weights)
         if failed:
             self.heap.join(failed)
             outcomes += self.ir.attempt(self.ir.path, otherwise)

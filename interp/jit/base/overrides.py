@@ -9,7 +9,7 @@ from types import FunctionType, NoneType
 from typing import Any
 
 from interp.framework import arrays, directives, records, sharing, tuples
-from interp.framework.calls import kinds_seen, run_machine_code
+from interp.framework.calls import run_machine_code
 from interp.framework.layout import Slotted
 from interp.framework.nodes import BranchProfile, InlineCache
 from interp.framework.records import Allocator, Field
@@ -17,7 +17,6 @@ from interp.jit.base.declarations import Declared, slot_of
 from interp.jit.base.operations import Generic, Named, Native, override
 from interp.jit.escape.heap import scalar_kind
 from interp.jit.evaluator.intrinsics.objects import class_attribute
-from interp.jit.evaluator.operations import CFunction
 from interp.jit.frontend import flow
 from interp.jit.ir.emitter import UNKNOWN, Fork
 from interp.jit.ir.ssa import Dynamic, Op
@@ -26,7 +25,7 @@ from interp.jit.runtime.callouts import call_with, slice_of
 
 _ATTRIBUTE = Native("read_attribute", (object, object))
 _APPLY = Native("apply_tuple", (object, object))
-_FIELDS = Native("read_fields", (object,))
+_FIELDS = Native("join_fields", (object, object), True)
 _RUN_WORDS, _RUN_TUPLE = Native("run_entry", (object,), True), Native("run_entry_on_tuple", (object, object))
 _JOIN = Native("join_tuples", (object, object), True)
 _SLICE = Native("slice_tuple", (object, int, int))
@@ -34,8 +33,8 @@ _ROOMY = Native("roomy_tuple", (object, int))
 _PUSHED = Native("push_item", (object, object))
 _REPLACED = Native("replace_item", (object, int, object))
 _RECORD, _RECORD_OF_TUPLE = Native("make_record", (object,), True), Native("record_of_tuple", (object, object))
-_KINDS = CFunction("kinds_seen", int, (object,))
 
+_TUPLE = Declared(frozenset((tuple,)))
 _COUNTERS = 1 << 61
 _MOST_UNROLLED = 4
 _ORDERINGS = (operator.lt, operator.le, operator.gt, operator.ge, operator.eq, operator.ne)
@@ -131,9 +130,24 @@ def assign(ops: Generic, function: Value, owner: Value, name: Value, value: Valu
 
 @override(records.fields_of)
 def fields_of(ops: Generic, _: Value, cls: Value, record: Value) -> Value:
+    return around_fields(ops, tuples.around_fields, (), cls, record, ()) if isinstance(cls, Dynamic) else NotImplemented
+
+
+@override(tuples.around_fields)
+def around_fields(ops: Generic, function: Any, before: Value, cls: Value, record: Value, after: Value) -> Value:
     if not isinstance(cls, Dynamic):
-        return NotImplemented
-    return ops.declare(ops.call_out(_FIELDS, (record,)), Declared(frozenset((tuple,))))
+        return Fork(ops.evaluator.invoke(function, [before, cls, record, after]))
+
+    def in_python() -> Value:
+        ops.ir.path.block.cold = True
+        return ops.declare(ops.call_python(function, (before, cls, record, after)), _TUPLE)
+
+    if type(after) is Choice:
+        return ops.fork_on(function, (before, cls, record, after), 3)
+    if type(after) is not tuple:
+        return _join(ops, ops.compute(function, before, cls, record, ()), after)
+    made = ops.make(_FIELDS, (before, record, *after), tuple)
+    return Fork(ops.ir.either(ops.ir.emit("failed", (made,), bool), in_python, lambda: made))
 
 
 @override(Allocator.make)
@@ -168,11 +182,6 @@ def call_unit(ops: Generic, function: Value, code: Value, entry: Value, argument
     if type(arguments) is tuple:
         return ops.call_out(_RUN_WORDS, (entry, *arguments))
     return ops.call_out(_RUN_TUPLE, (entry, arguments))
-
-
-@override(kinds_seen)
-def classify(ops: Generic, _: Value, values: Value) -> Value:
-    return ops.call_c(_KINDS, (values,))
 
 
 # Operators on objects of unknown classes
@@ -233,6 +242,9 @@ def get_item(ops: Generic, function: Value, items: Value, key: Value) -> Value:
         return _look_up(ops, items, key)
     if cls is tuple and is_slice:
         return _slice(ops, items, key)
+    if function is arrays.peek and type(items) is Op and (entry := ops.declared.get(items, _TUPLE).entry) is not None:
+        item = ops.apply_unchanged(function, items, key)
+        return ops.declare(item, entry) if type(item) is Op else item
     if ops.is_unknown(key) and cls in (tuple, list, array, str):
         return _speculate(ops, function, (items, key), 1, (int,))
     if type(items) is tuple and not is_constant((items, key)) and isinstance(key, Dynamic):
@@ -282,7 +294,7 @@ def _slice(ops: Generic, items: Any, key: Any) -> Value:
     bounds = (key.start, key.stop, key.step) if type(key) is slice else tuple(map(ops.ir.simplify, key.subject))
 
     def in_python() -> Value:
-        return ops.declare(ops.call_python(operator.getitem, (items, key)), Declared(frozenset((tuple,))))
+        return ops.declare(ops.call_python(operator.getitem, (items, key)), _TUPLE)
 
     def given(index: int, bound: Value) -> Value:
         return _slice(ops, items, Derived(slice_of, (*bounds[:index], bound, *bounds[index + 1 :])))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import marshal
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
@@ -43,21 +44,30 @@ def _host() -> tuple[str, str, str]:
 @cache
 def _machine(level: int, is_portable: bool) -> Any:
     triple, *processor = _host()
-    model = {"reloc": "pic", "codemodel": "small"} if _is_relative(level) else {}
+    model = {"reloc": "pic", "codemodel": "small"} if _is_relative(level, is_portable) else {}
     return binding.Target.from_triple(triple).create_target_machine(
         *(() if is_portable else processor), opt=level, jit=True, **model
     )
 
 
-def _is_relative(level: int) -> bool:
-    """LLVM's quick instruction selector gives up on a 64-bit address, so its code reads each from a table."""
-    return level == 0 and _host()[0].startswith("x86_64") and "linux" in _host()[0]
+def _is_relative(level: int, is_portable: bool) -> bool:
+    """Whether the code reads each address from a table, in place of a 64-bit operand.
+
+    LLVM's quick instruction selector gives up on such an operand. In a stencil, which has no loop to hoist it out of,
+    it takes an instruction more.
+    """
+    return (level == 0 or is_portable) and _host()[0].startswith("x86_64") and "linux" in _host()[0]
+
+
+def _with_table(text: str) -> str:
+    text = re.sub(r"\ndefine (?!internal)", "\ndefine dso_local ", text.replace(" dso_local ", " "))
+    return re.sub(r"\ndeclare (?!.*@llvm\.).*", r"\g<0> nonlazybind", text)
 
 
 @contextmanager
 def _optimised(job: Job, verify: bool) -> Iterator[Any]:
     machine = _machine(job.level, job.is_portable)
-    text = job.text.replace(" dso_local ", " ") if _is_relative(job.level) else job.text
+    text = _with_table(job.text) if _is_relative(job.level, job.is_portable) else job.text
     with binding.create_context() as context, binding.parse_assembly(text, context) as module:
         module.triple, module.data_layout = machine.triple, str(machine.target_data)
         if verify:

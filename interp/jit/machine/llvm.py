@@ -136,6 +136,10 @@ class Function:
     def load(self, type: str, base: Value, offset: int = 0, volatile: bool = False) -> Value:
         return self._value(type, f"load {'volatile ' * volatile}{type}, {self.offset(base, offset)}")
 
+    def load_reference(self, base: Value, offset: int) -> Value:
+        """Promises that it is not null, if it is used."""
+        return self._value(POINTER, f"load {POINTER}, {self.offset(base, offset)}, !nonnull !{{}}")
+
     def store(self, value: Value, base: Value, offset: int = 0, volatile: bool = False) -> None:
         address = self.offset(base, offset)
         self._add(f"store {'volatile ' * volatile}{value}, {address}")

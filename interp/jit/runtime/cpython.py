@@ -27,6 +27,7 @@ CLASS_IS_MADE = 1 << 9
 """The flag of a class that is not static."""
 
 FUNCTION_CODE = 48
+METHOD_FUNCTION, METHOD_OWNER = 16, 24
 FLOAT_VALUE = 16
 INT_DIGITS = 24
 INT_HAS_TAG = sys.version_info >= (3, 12)
@@ -124,8 +125,8 @@ def mismatch() -> str | None:
         and word_at(id(number) + INT_DIGITS) & 0xFFFFFFFF == 123456
         and sys.int_info.bits_per_digit == 30,
         "functions": word_at(id(mismatch) + FUNCTION_CODE) == id(mismatch.__code__)
-        and word_at(id(method := mismatch.__get__(items)) + 16) == id(mismatch)
-        and word_at(id(method) + 24) == id(items),
+        and word_at(id(method := mismatch.__get__(items)) + METHOD_FUNCTION) == id(mismatch)
+        and word_at(id(method) + METHOD_OWNER) == id(items),
         "floats": ctypes.c_double.from_address(id(2.5) + FLOAT_VALUE).value == 2.5,
         "lists": word_at(word_at(id(items) + ARRAY_ITEMS)) == id(len) and word_at(id(items) + SIZE) == 1,
         "arrays": word_at(id(numbers) + ARRAY_ITEMS) == numbers.buffer_info()[0] and word_at(id(numbers) + SIZE) == 1,

@@ -36,6 +36,9 @@ FUNCTION, DATA = "interp.", "interp.data."
 
 LONGEST_SPARE, SPARES_WORDS, LONGEST_SPARE_TEXT, LONGEST_SPARE_TUPLE = 512, 16, 48, 32
 MOST_SPARE_TEXTS, TICK_WORDS = 512, 384
+SHARED_INTEGERS = range(-128, 1024)
+"""Compiled code boxes these without allocating."""
+
 _POLL_MICROSECONDS, _HURRIED_MICROSECONDS = 20_000, 2_000
 """The second is for while the collector is finding cycles: 20 ms of them can be hundreds of megabytes."""
 
@@ -69,6 +72,7 @@ class Runtime:
         self.spare_arrays = (ctypes.c_int64 * (2 * (LONGEST_SPARE + 1) * SPARES_WORDS))()
         self.spare_texts = (ctypes.c_int64 * (LONGEST_SPARE_TEXT + 1))()
         self.spare_tuples = (ctypes.c_int64 * (LONGEST_SPARE_TUPLE + 2))()
+        self.spare_numbers = (ctypes.c_int64 * 3)()
         self.two_words = (ctypes.c_int64 * 2)()
         self.rows = (ctypes.c_int64 * (2 * ROWS))()
         self.tick = (ctypes.c_int64 * (2 + TICK_WORDS))()
@@ -112,7 +116,8 @@ class Runtime:
         addresses |= {name: getattr(self.pages, name) for name in ("swept", "chunks", "idle_pages", "ripe_pages")}
         addresses["free_cells"] = self.pages.free_cells
         addresses["ascii_characters"] = self._address(tuple(map(chr, range(128)))) + cpython.TUPLE_ITEMS
-        tables = ("spare_arrays", "spare_texts", "spare_tuples", "two_words", "rows", "tick")
+        addresses["shared_integers"] = self._address(tuple(SHARED_INTEGERS)) + cpython.TUPLE_ITEMS
+        tables = ("spare_arrays", "spare_texts", "spare_tuples", "spare_numbers", "two_words", "rows", "tick")
         return addresses | {name: ctypes.addressof(getattr(self, name)) for name in tables}
 
     def start(self, assembled: bytes) -> None:
@@ -204,7 +209,10 @@ class Runtime:
         return target.call(arguments)
 
     def on_send(self, receiver: object, name: str | None, shape: int) -> int:
-        return self.base.find(receiver, name, Selector(name, shape & 0xFF, shape >> 8))
+        address = self.base.find(receiver, name, Selector(name, shape & 0xFF, shape >> 8))
+        if name is None and address > 1:
+            self.held.append(getattr(receiver, "__func__", receiver))  # the table knows it by its address
+        return address
 
     def on_attribute(self, cls: type, name: str, _: int) -> int:
         return self.base.how_to_read(cls, name)

@@ -10,7 +10,6 @@ from string import Template
 
 from interp.framework import memory
 from interp.framework.nodes import QUICK_CLASSES, InlineCache
-from interp.framework.records import MOST_DESCRIBED
 from interp.jit.machine import llvm
 from interp.jit.runtime import cpython, pages
 from interp.jit.runtime.selectors import MOST_WORDS, ROW_MASK, ROWS, SCATTER
@@ -21,13 +20,14 @@ from interp.jit.runtime.shared import (
     LONGEST_SPARE_TEXT,
     LONGEST_SPARE_TUPLE,
     MOST_SPARE_TEXTS,
+    SHARED_INTEGERS,
     SPARES_WORDS,
     TICK_WORDS,
 )
 from interp.jit.runtime.stacks import STACK_RESERVE, STACK_ROOM, STACK_SIZE
 
 _PARTS = "common records arrays tuples boxes spare_texts calls base stacks tracking".split()
-_SPARE_ELEMENTS, _MOST_SPARE_TUPLES = 1024, 256
+_SPARE_ELEMENTS, _MOST_SPARE_TUPLES, _MOST_SPARE_NUMBERS = 1024, 256, 256
 
 _C_CALLS_PER_ENTRY = 8 if (3, 12) <= sys.version_info < (3, 14) else 0
 _STACK_PROTECTION = {
@@ -86,7 +86,10 @@ def runtime_text(names: Collection[str]) -> str:
         tuple_hash=cpython.TUPLE_ITEMS - memory.WORD,  # where tuples keep no hash, the length overwrites it
         longest_spare_tuple=LONGEST_SPARE_TUPLE,
         most_spare_tuples=_MOST_SPARE_TUPLES,
-        most_described=MOST_DESCRIBED,
+        int_has_tag=int(cpython.INT_HAS_TAG),
+        least_shared=SHARED_INTEGERS.start,
+        shared_count=len(SHARED_INTEGERS),
+        most_spare_numbers=_MOST_SPARE_NUMBERS,
         most_words=MOST_WORDS,
         scatter=SCATTER,
         row_mask=ROW_MASK,
@@ -94,7 +97,7 @@ def runtime_text(names: Collection[str]) -> str:
         most_rows=ROWS // 2,
         quick_count=QUICK_CLASSES,
         quick_classes=memory.slot_offset(InlineCache, "class_0"),
-        quick_entries=memory.slot_offset(InlineCache, "entry_0"),
+        quick_distance=memory.slot_offset(InlineCache, "entry_0") - memory.slot_offset(InlineCache, "class_0"),
         credit="  call void @Py_LeaveRecursiveCall()\n" * _C_CALLS_PER_ENTRY,
         debit="  call i32 @Py_EnterRecursiveCall(ptr null)\n" * _C_CALLS_PER_ENTRY,
     )

@@ -64,7 +64,10 @@ next:
   %class = call ptr @at(ptr %object, i64 8)
   %deallocator = call ptr @at(ptr %class, i64 ${class_deallocator})
   %is.ours = icmp eq ptr %deallocator, @deallocate
-  br i1 %is.ours, label %record, label %other, !prof !1
+  br i1 %is.ours, label %record, label %foreign, !prof !1
+foreign:
+  musttail call void @free_if_number(ptr %object, ptr %waiting)
+  ret void
 other:
   musttail call void @free_other(ptr %object, ptr %waiting)
   ret void
@@ -171,6 +174,44 @@ ripe:
   br label %done
 done:
   ret void
+}
+
+; The cell that the next record of a class is to have. It stays free until it is taken.
+define internal ptr @free_cell(ptr %class) alwaysinline {
+entry:
+  %size = call i64 @cell_size(ptr %class)
+  %spare = call ptr @at(ptr ${free_cells}, i64 %size)
+  %is.out = icmp eq ptr %spare, null
+  br i1 %is.out, label %refill, label %done, !prof !0
+refill:
+  %swept = call preserve_mostcc ptr @sweep(i64 %size)
+  br label %done
+done:
+  %cell = phi ptr [%spare, %entry], [%swept, %refill]
+  ret ptr %cell
+}
+
+define internal ptr @take_cell(ptr %class, ptr %cell) alwaysinline {
+  %size = call i64 @cell_size(ptr %class)
+  %list = getelementptr i8, ptr ${free_cells}, i64 %size
+  %gap = load i64, ptr %cell
+  %end = getelementptr i8, ptr %cell, i64 %size
+  %following = getelementptr i8, ptr %end, i64 %gap
+  store ptr %following, ptr %list
+  store i64 1, ptr %cell
+  %class.at = getelementptr i8, ptr %cell, i64 8
+  store ptr %class, ptr %class.at
+  call i1 @add_to(ptr %class, i64 1)
+  %deallocator.at = getelementptr i8, ptr %class, i64 ${class_deallocator}
+  store ptr @deallocate, ptr %deallocator.at
+  ret ptr %cell
+}
+
+define internal i64 @cell_size(ptr %class) alwaysinline {
+  %basic.at = getelementptr i8, ptr %class, i64 ${class_size}
+  %basic = load i64, ptr %basic.at
+  %size = add i64 %basic, 16
+  ret i64 %size
 }
 
 ; Gives up the reserve, so that the allocation can be tried again, and has the next poll raise MemoryError.

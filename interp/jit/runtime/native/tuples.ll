@@ -4,7 +4,7 @@
 ; capacity, times 256. CPython overwrites that if it ever tracks the tuple, which is then like any other.
 ; A list of spares is a count and the first of them. A spare's first item is the next.
 
-declare i64 @llvm.umin.i64(i64, i64)
+declare i64 @llvm.abs.i64(i64, i1)
 declare i64 @llvm.smin.i64(i64, i64)
 declare i64 @llvm.smax.i64(i64, i64)
 declare i64 @llvm.ctpop.i64(i64)

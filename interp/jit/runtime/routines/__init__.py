@@ -1,3 +1,3 @@
-"""Algorithms on texts and integers that all compiled code shares. Importing this lists them in `raw.ROUTINES`."""
+"""Algorithms that all compiled code shares. Importing this lists them in `raw.ROUTINES`."""
 
-from interp.jit.runtime.routines import building, integers, searching  # noqa: F401
+from interp.jit.runtime.routines import building, fields, integers, searching  # noqa: F401
