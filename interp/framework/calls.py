@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 NODES_PER_CALL = 64
 """A call of a long function counts once more for each so many nodes."""
 
+_SIZE_SHIFT = NODES_PER_CALL.bit_length() - 1
 _POLLUTION_REACH = 5
 _SPLITS_NESTED = 3
 
@@ -188,7 +189,7 @@ class CallTarget(Slotted, final=True):
     heat: int
     """Calls, plus credit for length and for work done in loops. Zero is warm, and at `hot_after` the engine is told."""
     hot_after: int
-    size_shift: int
+    length_mask: int
     polluted: bool
     leads_to_loop: bool
     split_by: DirectCall | None
@@ -199,7 +200,7 @@ class CallTarget(Slotted, final=True):
         self.signature = Signature()
         self.entry = Entry(self, -1, 0, 0, 0)
         self.heat, self.hot_after = -root.engine.warm_after, root.engine.reports_after
-        self.size_shift = 62 if root.engine.is_eager else NODES_PER_CALL.bit_length() - 1
+        self.length_mask = 0 if root.engine.is_eager else 0xFFFF
         self.compiled: Callable[[tuple[Any, ...]], Any] | None = None
         self.unit: Any = None
         self.speculation_log: set[Any] = set()
@@ -221,7 +222,7 @@ class CallTarget(Slotted, final=True):
     def interpret(self, arguments: tuple[Any, ...]) -> Any:
         arguments = allocated(arguments)
         self.calls += 1
-        self.heat += 1 + (self.root.size >> self.size_shift)
+        self.heat += 1 + (self.root.size >> _SIZE_SHIFT & self.length_mask)
         if self.heat > 0:
             self.signature.note_arguments(arguments)
             if self.heat >= self.hot_after:

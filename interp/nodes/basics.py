@@ -116,7 +116,7 @@ class Values(Node, final=True):
     def execute(self, env: Env) -> Any:
         values: Env = ()
         for node in unpacked(self.nodes):
-            values += (node.execute(env),)
+            values = pushed(values, node.execute(env))
         return values
 
 

@@ -9,6 +9,7 @@ from interp.framework.directives import Stable, allocation_clock, boundary
 from interp.framework.loops import should_hand_back
 from interp.framework.nodes import BranchProfile, Node, Uninitialized
 from interp.framework.records import Allocator, Family
+from interp.framework.tuples import replaced
 from interp.ir import tree
 from interp.nodes.basics import Env
 from interp.nodes.sites import Place
@@ -260,30 +261,30 @@ class Construct(Node):
     """Makes an atom, unless a field is an error. The fields' warnings go on the atom."""
 
     lazy: tuple[bool, ...]
+    is_lazy: bool
 
     def __init__(self, place: Place, code: ConstructorCode) -> None:
         self.allocator = Allocator(code.constructor.family, place.root.report_polymorphism)
         self.lazy = tuple([parameter.suspended for parameter in code.parameters])
+        self.is_lazy = any(self.lazy)
         self.saw_error = BranchProfile()
         self.saw_warnings = BranchProfile()
 
     def call(self, arguments: Env) -> Any:
-        fields: Env = ()
         warned = None
         for index in range(len(arguments)):
             value = arguments[index]
-            if self.lazy[index]:
+            if self.is_lazy and self.lazy[index]:
                 if type(value) is Ready and type(value.value) is DataflowError:
                     self.saw_error.enter()
                     return value.value
-                value = LazyField(value, None)
+                arguments = replaced(arguments, index, LazyField(value, None))
             elif type(value) is DataflowError:
                 self.saw_error.enter()
                 return value
             elif type(value) is Warned:
                 self.saw_warnings.enter()
                 warned = value if warned is None else with_warnings(value, warned.warnings)
-                value = value.value
-            fields += (value,)
-        atom = self.allocator.make(fields)
+                arguments = replaced(arguments, index, value.value)
+        atom = self.allocator.make(arguments)
         return atom if warned is None else Warned(atom, warned.warnings)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from interp.framework.directives import usual
+from interp.framework.directives import apart, usual
 from interp.framework.nodes import Node
 from interp.framework.records import Allocator
 from interp.framework.tuples import around_fields, pushed
@@ -34,10 +34,11 @@ def onward_site(site: Site, names: tuple[str | None, ...], method: str | None = 
 
 
 class Prefix(Node, final=True):
-    """The values that go before a site's arguments: the callee, its fields, or those `given`."""
+    """The values that go before a site's arguments: the callee's fields, or those `given` and perhaps the callee."""
 
     is_itself: bool
     is_empty: bool
+    """There is nothing besides itself."""
     given: tuple[Any, ...]
 
     def __init__(self, *given: object, cls: Any = None, is_itself: bool = False) -> None:
@@ -47,11 +48,15 @@ class Prefix(Node, final=True):
         self.is_empty = not (given or self.cls)
 
     def before(self, callee: Any, arguments: Env) -> Env:
-        if self.is_itself:
-            return (callee,) + arguments
         if self.is_empty:
-            return arguments
-        return self.given + arguments if self.cls is None else around_fields((), self.cls, callee, arguments)
+            return (callee,) + arguments if self.is_itself else arguments
+        if self.cls is not None:
+            return around_fields((), self.cls, callee, arguments)
+        return self._given_before(callee, arguments)
+
+    @apart
+    def _given_before(self, callee: Any, arguments: Env) -> Env:
+        return self.given + ((callee,) + arguments if self.is_itself else arguments)
 
 
 NOTHING, ITSELF = Prefix(), Prefix(is_itself=True)

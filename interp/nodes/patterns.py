@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from interp.framework.directives import assume_class, boundary
+from interp.framework.directives import PROFILING, assume_class, boundary, usual
 from interp.framework.nodes import ConditionProfile, InlineCache, Node, Uninitialized
-from interp.framework.records import fields_of
+from interp.framework.tuples import around_fields
 from interp.nodes.basics import Env, Leaf
 from interp.nodes.linker import field_reader
 from interp.nodes.tail_warnings import carry_warnings
@@ -25,12 +25,14 @@ _CLASSES_LISTED = 16
 class Case(Node):
     scrutinee: Leaf | Any
     branches: tuple[Branch, ...]
+    from_class: InlineCache[tuple[Branch, ...]]  # type: ignore[type-arg]
 
     def __init__(self, place: Place, scrutinee: Any, branches: tuple[Branch, ...], build_inner: Callable[[], Any]):
         self.place = place
         self.scrutinee = scrutinee
         self.branches = branches
         self.is_plain = InlineCache(lambda cls: cls not in (DataflowError, Warned), _CLASSES_LISTED)
+        self.from_class = InlineCache(self._from_class)
         self.unwarned: Any = Uninitialized(self, "unwarned", build_inner)
         self.fail: Any = Uninitialized(self, "fail", lambda: NoMatch(place))
         place.root.size += len(branches)
@@ -44,14 +46,35 @@ class Case(Node):
         return self.select(value, env)
 
     def select(self, value: Any, env: Env) -> Any:
-        for branch in self.branches:
+        return self.first_match(self.from_class[type(value)] if PROFILING else self.branches, value, env)
+
+    @boundary
+    def _from_class(self, cls: type) -> tuple[Branch, ...]:
+        """The branches from the first that a value of this class may match. The top tier finds that out itself."""
+        skipped = next((at for at, branch in enumerate(self.branches) if branch.pattern.may_match(cls)), None)
+        return () if skipped is None else self.branches[skipped:]
+
+    def first_match(self, branches: tuple[Branch, ...], value: Any, env: Env) -> Any:
+        for branch in branches:
             bound = branch.pattern.match(value, env)
             if bound is not None:
                 return branch.body.execute(bound)
         return self.fail.execute((value,))
 
 
+class Pattern(Node):
+    def match(self, value: Any, env: Env) -> Env | None:
+        raise NotImplementedError
+
+    @boundary
+    def may_match(self, cls: type) -> bool:
+        """Fills in what `match` would have, had it been tried."""
+        return True
+
+
 class Branch(Node, final=True):
+    pattern: Pattern
+
     def __init__(self, pattern: Any, body: Callable[[], Any]) -> None:
         self.pattern = pattern
         self.body: Any = Uninitialized(self, "body", body)
@@ -65,12 +88,13 @@ class NoMatch(Node):
         raise self.place.panic("Inexhaustive_Pattern_Match", env[0])
 
 
-class Anything(Node):
+class Anything(Pattern, final=True):
+    @usual
     def match(self, value: Any, env: Env) -> Env | None:
         return env
 
 
-class Named(Node):
+class Named(Pattern):
     """A pattern that also binds the whole value."""
 
     def __init__(self, inner: Any) -> None:
@@ -79,16 +103,25 @@ class Named(Node):
     def match(self, value: Any, env: Env) -> Env | None:
         return self.inner.match(value, env + (value,))
 
+    @boundary
+    def may_match(self, cls: type) -> bool:
+        return self.inner.may_match(cls)
 
-class Identical(Node):
+
+class Identical(Pattern, final=True):
     def __init__(self, expected: object) -> None:
         self.expected = expected
 
+    @usual
     def match(self, value: Any, env: Env) -> Env | None:
         return env if value is self.expected else None
 
+    @boundary
+    def may_match(self, cls: type) -> bool:
+        return cls is type(self.expected)
 
-class EqualNumber(Node):
+
+class EqualNumber(Pattern):
     def __init__(self, expected: float) -> None:
         self.expected = expected
         self.profile = ConditionProfile()
@@ -99,7 +132,7 @@ class EqualNumber(Node):
         return None
 
 
-class EqualText(Node):
+class EqualText(Pattern):
     def __init__(self, expected: str) -> None:
         self.expected = expected
         self.kinds = InlineCache(lambda cls: cls if cls is str or cls is Rope else None)
@@ -112,16 +145,24 @@ class EqualText(Node):
             return env
         return None
 
+    @boundary
+    def may_match(self, cls: type) -> bool:
+        return self.kinds[cls] is not None
 
-class OfType(Node):
+
+class OfType(Pattern):
     def __init__(self, place: Place, expected: object) -> None:
         self.matches = InlineCache(lambda cls: place.world.is_instance(cls, expected), _CLASSES_LISTED)
 
     def match(self, value: Any, env: Env) -> Env | None:
         return env if self.matches[type(value)] else None
 
+    @boundary
+    def may_match(self, cls: type) -> bool:
+        return self.matches[cls]
 
-class Constructed(Node):
+
+class Constructed(Pattern):
     """Adds every field to the frame, then tries `parts`: patterns paired with the index of their field there."""
 
     parts: tuple[tuple[int, Any], ...]
@@ -133,15 +174,19 @@ class Constructed(Node):
         self.readers = InlineCache(self._reader, _CLASSES_LISTED)
 
     def match(self, value: Any, env: Env) -> Env | None:
-        read = self.readers[type(value)]
-        if read is None:
+        reader = self.readers[type(value)]
+        if reader is None:
             return None
-        bound: Any = env + read(value)
+        bound: Any = reader.after(env, value)
         for index, part in self.parts:
             bound = part.match(bound[index], bound)
             if bound is None:
                 return None
         return bound
+
+    @boundary
+    def may_match(self, cls: type) -> bool:
+        return self.readers[cls] is not None
 
     @boundary
     def _reader(self, cls: Any) -> Any:
@@ -150,16 +195,16 @@ class Constructed(Node):
         if cls.hole >= 0 or any(
             field.suspended for field in self.place.world.constructor_code(self.constructor).parameters
         ):
-            return ForceFields(self.place, cls).read
-        return Fields(cls).read
+            return ForceFields(self.place, cls)
+        return Fields(cls)
 
 
 class Fields(Node):
     def __init__(self, cls: type) -> None:
         self.cls = cls
 
-    def read(self, record: Any) -> Env:
-        return fields_of(self.cls, record)
+    def after(self, env: Env, record: Any) -> Env:
+        return around_fields(env, self.cls, record, ())
 
 
 class ForceFields(Node):
@@ -167,9 +212,9 @@ class ForceFields(Node):
         self.cls = cls
         self.readers = tuple([field_reader(place, cls.constructor, index, cls) for index in range(len(cls.layout))])
 
-    def read(self, atom: Any) -> Env:
+    def after(self, env: Env, atom: Any) -> Env:
         assume_class(atom, self.cls)
         fields: Env = ()
         for read in self.readers:
             fields += (read(atom),)
-        return fields
+        return env + fields

@@ -87,7 +87,7 @@ class Leaf(Node):
         self.fail: Any = Uninitialized(self, "fail", lambda: NoMatch(place))
 
     def search(self, key: int, value: Any, env: Env) -> Any:
-        return Case.select(self, value, env)  # type: ignore[arg-type]
+        return Case.first_match(self, self.branches, value, env)  # type: ignore[arg-type]
 
 
 class WideCase(Case):

@@ -24,6 +24,7 @@ from interp.jit.runtime.convention import BETWEEN_UNITS
 from interp.jit.runtime.selectors import MOST_WORDS, ROW_MASK, SCATTER, Selector
 from interp.jit.runtime.shared import FUNCTION, Runtime
 
+_MOST_COMPARED = 3
 _POSITION = slot_offset(DirectCall, "position")
 _FIRST_CLASS, _FIRST_ENTRY = slot_offset(InlineCache, "class_0"), slot_offset(InlineCache, "entry_0")
 
@@ -37,6 +38,7 @@ class StencilBackend(Backend):
         self.is_guest_call = is_guest_call
         self.described: dict[Selector, tuple[str | None, bytes]] = {}
         super().__init__(residual, Counts(residual), owner, runtime, None)
+        self.f.head += ' "no-jump-tables"="true"'  # the few cases of a length are quicker compared
 
     def _write_adapter(self) -> None:
         pass
@@ -79,6 +81,17 @@ class StencilBackend(Backend):
             self.retain(self.value(operand))
         else:
             super().op_retain(op, operand)
+
+    def op_has_key(self, op: Op, subject: Op) -> Value:
+        """No profile says which of many classes is usual, but the first to be defined are the likeliest."""
+        if len(op.info) <= _MOST_COMPARED:
+            return super().op_has_key(op, subject)
+        f, after, ways = self.f, self.f.new_block(), []
+        for test in self.key_tests(subject, op.info):
+            ways.append((integer(1, llvm.I1), f.block))
+            f.branch(test, after, following := f.new_block())
+            f.block = following
+        return self.rejoin(after, *ways, (integer(0, llvm.I1), f.block))
 
     def op_lookup(self, op: Op, key: Operand, cache: Operand) -> Value:
         """The cache has the first classes that it was asked for in words of its own."""

@@ -74,7 +74,10 @@ def slot_of(cls: Any, name: str, is_exact: bool) -> tuple[Field, Declared] | Non
     field.offset = memory.slot_offset(next(base for base in cls.__mro__ if name in vars(base)), name)
     for base in cls.__mro__:
         if annotation := class_annotations(vars(base)).get(name):
-            return field, _of_annotation(annotation, scope_of(base.__module__))
+            declared = _of_annotation(annotation, scope_of(base.__module__))
+            if len(declared.classes or ()) == 1 and issubclass(*declared.classes, Slotted):  # type: ignore[misc]
+                field.mutable = False  # whoever replaces it keeps the old one alive, so it need not be counted
+            return field, declared
     if is_exact and not is_reassigned and name not in dict(cls.slot_defaults):
         made = {
             one for method in methods if method.__name__ == "__init__" for one in _constructed(method).get(name, ())

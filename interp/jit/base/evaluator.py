@@ -14,6 +14,7 @@ from interp.jit.base.operations import OVERRIDES, Generic, Named
 from interp.jit.evaluator.evaluator import Evaluator
 from interp.jit.evaluator.frames import Arrival, Frames
 from interp.jit.evaluator.operations import intrinsic
+from interp.jit.evaluator.outlining import weight_of
 from interp.jit.frontend import flow
 from interp.jit.inlining.tree import Call
 from interp.jit.ir import cleanup
@@ -25,7 +26,7 @@ from interp.jit.runtime.selectors import Selector, has_stencil
 
 _BUDGET = 350
 _TINY_GRAPH, _SMALL_GRAPH = 12, 30
-_MOST_VERSIONS = 4
+_MOST_VERSIONS, _LIGHT = 4, 75
 _MOST_APART = 12
 
 
@@ -65,12 +66,19 @@ class GenericEvaluator(Evaluator):
 
     def _call_known(self, function: Any, arguments: list[Value], is_bound: bool) -> Value:
         if not has_stencil(function) or function in OVERRIDES:
+            self.ir.path.block.cold |= is_bound and _rewrites(function, self.ops.layout_of(arguments[0]))
             return self.ops.apply(function, arguments)
         if "is_apart" not in function.__dict__ and self._is_worth_reading(function, is_bound):
+            self._expect_texts(function, arguments)
             return Fork(self.invoke(function, arguments))
         if is_bound:
             return self.ops.send(function.__name__, arguments, function)
         return self.ops.send(None, [function, *arguments], function)
+
+    def _expect_texts(self, function: FunctionType, arguments: list[Value]) -> None:
+        for index, argument in enumerate(arguments[: function.__code__.co_argcount]):
+            if self.ops.is_unknown(argument) and expected_of(function, index).classes == (str,):
+                self.ir.guard(self.ir.has_key(argument, frozenset((str,))), "not str")
 
     def _is_worth_reading(self, function: FunctionType, is_bound: bool) -> bool:
         activation, graph = self.frames.top, flow.graph_of(function, True)
@@ -120,8 +128,15 @@ class GenericEvaluator(Evaluator):
             return go_on(value, versions)
         if versions * len(classes) <= _MOST_VERSIONS:
             return among(value, classes)
+        if is_open and versions == 1 and weight_of(function, (), 2) <= _LIGHT:
+            return among(value, classes[:_MOST_VERSIONS])
         test = self.ir.has_key(value, frozenset(classes))
         return Fork(self.ir.either(test, lambda: go_on(value, versions * 2), otherwise, (20, 1)))
+
+
+def _rewrites(method: object, cls: type | None) -> bool:
+    """A node's private boundary is there to change the tree, which it seldom has to."""
+    return cls is not None and method not in OVERRIDES and getattr(method, "__name__", "").startswith("_")
 
 
 def residualize(function: FunctionType, cls: type | None, selector: Selector) -> tuple[Residual, GenericEvaluator]:

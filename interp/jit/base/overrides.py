@@ -17,10 +17,12 @@ from interp.jit.base.declarations import Declared, slot_of
 from interp.jit.base.operations import Generic, Named, Native, override
 from interp.jit.escape.heap import scalar_kind
 from interp.jit.evaluator.intrinsics.objects import class_attribute
+from interp.jit.evaluator.intrinsics.sequences import element_kind
 from interp.jit.frontend import flow
 from interp.jit.ir.emitter import UNKNOWN, Fork
 from interp.jit.ir.ssa import Dynamic, Op
 from interp.jit.ir.values import Binder, Choice, Derived, Value, is_constant
+from interp.jit.runtime import cpython
 from interp.jit.runtime.callouts import call_with, slice_of
 
 _ATTRIBUTE = Native("read_attribute", (object, object))
@@ -33,6 +35,9 @@ _ROOMY = Native("roomy_tuple", (object, int))
 _PUSHED = Native("push_item", (object, object))
 _REPLACED = Native("replace_item", (object, int, object))
 _RECORD, _RECORD_OF_TUPLE = Native("make_record", (object,), True), Native("record_of_tuple", (object, object))
+
+_ARRAY_KIND = Field("kind of element", int, mutable=True)
+_ARRAY_KIND.offset = cpython.ARRAY_KIND
 
 _TUPLE = Declared(frozenset((tuple,)))
 _COUNTERS = 1 << 61
@@ -189,7 +194,7 @@ def call_unit(ops: Generic, function: Value, code: Value, entry: Value, argument
 
 @override(*_ORDERINGS, *_ARITHMETIC, *_ON_WORDS)
 def operate(ops: Generic, function: Value, *operands: Value) -> Value:
-    """Tries the class of the other operand, or else integers."""
+    """Tries the class of the other operand, or else integers and texts."""
     for at, operand in enumerate(operands):
         if type(operand) is Choice and any(
             [ops.is_unknown(leaf) or type(leaf) is tuple for leaf in ops.ir.leaves(operand)]
@@ -199,8 +204,9 @@ def operate(ops: Generic, function: Value, *operands: Value) -> Value:
     classes = [cls for cls in map(ops.ir.class_of, operands) if cls is not None]
     if index is None:
         return _join(ops, *operands) if function is operator.add and classes == [tuple, tuple] else NotImplemented
-    likely = classes[0] if classes and classes[0] in (float, str, tuple) else int
-    return _speculate(ops, function, operands, index, (likely,))
+    likely = classes[:1] if classes and classes[0] in (float, str, tuple, bool) else [int]
+    likely += [str] * (not classes and function in _ORDERINGS) + [int] * (likely == [bool])
+    return _speculate(ops, function, operands, index, tuple(likely))
 
 
 def _speculate(
@@ -231,15 +237,19 @@ def length(ops: Generic, function: Value, items: Value) -> Value:
 @override(operator.getitem, arrays.peek)
 def get_item(ops: Generic, function: Value, items: Value, key: Value) -> Value:
     is_slice = type(key) is slice or (type(key) is Derived and key.function is slice_of)
-    if type(items) is Choice:
-        return ops.fork_on(function, (items, key), 0)
+    if (fork := ops.fork_on(function, (items, key), 0)) is not None:
+        return fork
+    if type(key) is Choice and ops.ir.class_of(key) is None:
+        return ops.fork_on(function, (items, key), 1)
     if ops.is_unknown(items):
         is_class = isinstance(key, type) or (type(key) is Derived and key.function is type)
-        classes = (InlineCache,) if is_class else (tuple, str) if is_slice else (tuple, list)
+        classes = (InlineCache,) if is_class else (tuple, str) if is_slice else (tuple, list, array)
         return _speculate(ops, function, (items, key), 0, classes)
     cls = ops.ir.class_of(items)
     if cls is InlineCache:
         return _look_up(ops, items, key)
+    if (fork := _by_element(ops, function, items, key)) is not None:
+        return fork
     if cls is tuple and is_slice:
         return _slice(ops, items, key)
     if function is arrays.peek and type(items) is Op and (entry := ops.declared.get(items, _TUPLE).entry) is not None:
@@ -257,6 +267,34 @@ def get_item(ops: Generic, function: Value, items: Value, key: Value) -> Value:
         sides = lambda: ops.apply(arrays.peek, [items, key]), lambda: ops.call_python(function, (items, key))  # noqa: E731
         return Fork(ops.ir.either(fits, *sides, (1000, 1)))
     return NotImplemented
+
+
+@override(operator.setitem)
+def set_item(ops: Generic, function: Value, items: Value, key: Value, value: Value) -> Value:
+    if ops.is_unknown(items):
+        return _speculate(ops, function, (items, key, value), 0, (list, array))
+    if ops.is_unknown(key) and ops.ir.class_of(items) in (list, array):
+        return _speculate(ops, function, (items, key, value), 1, (int,))
+    return _by_element(ops, function, items, key, value) or NotImplemented
+
+
+def _by_element(ops: Generic, function: Value, items: Value, *rest: Value) -> Fork | None:
+    """For an array whose kind of element is not known, tries each kind."""
+    if type(items) is not Op or ops.ir.class_of(items) is not array or element_kind(ops, items) is not None:
+        return None
+
+    def among(seeds: tuple[Any, ...]) -> Value:
+        if not seeds:
+            return ops.call_python(function, (items, *rest))
+
+        def known() -> Value:
+            ops.ir.narrow(items, ops.ir.stamp_of(seeds[0]))
+            return ops.apply(function, [items, *rest])
+
+        kinds = [ops.ir.pure("load", (one,), int, info=_ARRAY_KIND) for one in (items, seeds[0])]
+        return Fork(ops.ir.either(ops.holds(operator.eq, *kinds), known, lambda: among(seeds[1:]), (20, 1)))
+
+    return Fork(ops.ir.attempt(ops.ir.path, among, (arrays.ZERO_INT, arrays.ZERO_FLOAT)))
 
 
 def _look_up(ops: Generic, cache: Value, key: Value) -> Value:

@@ -25,11 +25,11 @@ def is_worth_outlining(function: FunctionType, arguments: list[Any]) -> bool:
     helpers = [argument for argument in arguments if isinstance(argument, Slotted)]
     if any(isinstance(helper, Loop) for helper in helpers):
         return False
-    return _weight(function, tuple(dict.fromkeys(map(type, helpers))), _DEEPEST) > _HEAVY
+    return weight_of(function, tuple(dict.fromkeys(map(type, helpers))), _DEEPEST) > _HEAVY
 
 
 @cache
-def _weight(function: FunctionType, helpers: tuple[type, ...], depth: int) -> int:
+def weight_of(function: FunctionType, helpers: tuple[type, ...], depth: int) -> int:
     graph = graph_of(function)
     weight, names = len(graph.code), {}
     for kind, destination, a, b in graph.code if depth else ():
@@ -40,7 +40,7 @@ def _weight(function: FunctionType, helpers: tuple[type, ...], depth: int) -> in
                 filter(None, [getattr(cls, names.get(a, ""), None) for cls in helpers]), None
             )
             if is_inline(callee):
-                weight += _weight(callee, helpers, depth - 1)
+                weight += weight_of(callee, helpers, depth - 1)
             elif callee is None:
                 weight += _UNKNOWN_CALL
     return weight

@@ -36,6 +36,8 @@ INT_HAS_TAG = sys.version_info >= (3, 12)
 ARRAY_ITEMS = 24
 """A pointer, in both `list` and `array`. The capacity follows; in an `array`, then its kind and weak references."""
 
+ARRAY_KIND = 40
+
 TUPLE_ITEMS = tuple.__basicsize__
 BYTES_DATA = sys.getsizeof(b"") - 1
 TEXT_HASH, TEXT_STATE, TEXT_IS_ASCII = 24, 32, 1 << 6
@@ -132,7 +134,9 @@ def mismatch() -> str | None:
         "arrays": word_at(id(numbers) + ARRAY_ITEMS) == numbers.buffer_info()[0] and word_at(id(numbers) + SIZE) == 1,
         "capacities": word_at(id(nones := [None] * 3) + 32) == len(nones)
         and word_at(id(ints := numbers * 3) + 32) == 3,
-        "kinds of array": word_at(id(ints) + 40) == word_at(id(numbers) + 40) != word_at(id(array("d")) + 40)
+        "kinds of array": word_at(id(ints) + ARRAY_KIND)
+        == word_at(id(numbers) + ARRAY_KIND)
+        != word_at(id(array("d")) + ARRAY_KIND)
         and not word_at(id(ints) + 48),
         "tuples": word_at(id(holder) + TUPLE_ITEMS + 8) == id(text),
         "texts": ctypes.string_at(id(text) + ASCII_DATA, 2) == b"ab"

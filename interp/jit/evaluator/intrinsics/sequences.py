@@ -43,7 +43,7 @@ def on_sequences(ops: Operations, function: Value, arguments: tuple[Value, ...])
     return texts.on_texts(ops, function, a, b) if ops.ir.class_of(a) is ops.ir.class_of(b) is str else NotImplemented
 
 
-def _element_kind(ops: Operations, items: Value) -> type | None:
+def element_kind(ops: Operations, items: Value) -> type | None:
     cls = ops.ir.class_of(items)
     if cls is array:
         element = ops.ir.stamp_of(items).element
@@ -70,7 +70,7 @@ def get_item(ops: Operations, function: Value, items: Value, index: Value) -> Va
         return fork
     if ops.ir.class_of(items) is str:
         return texts.part_of_text(ops, items, index)
-    kind = _element_kind(ops, items)
+    kind = element_kind(ops, items)
     if kind is None or (index := checked_index(ops, items, index)) is None:
         return NotImplemented
     name: Opcode = "peek" if ops.ir.class_of(items) is tuple else "element"
@@ -88,7 +88,7 @@ def peek(ops: Operations, function: Value, items: Value, index: Value) -> Value:
     cls = ops.ir.class_of(items)
     if is_record(cls) and hasattr(cls, "at"):
         return Fork(ops.evaluator.invoke(cls.at, [items, index]))
-    kind = _element_kind(ops, items)
+    kind = element_kind(ops, items)
     return (
         NotImplemented
         if kind is None
@@ -127,7 +127,7 @@ def _item_of_unmade_tuple(ops: Operations, items: tuple[Value, ...], index: Valu
 def set_item(ops: Operations, function: Value, items: Value, index: Value, value: Value) -> Value:
     if (fork := ops.fork_on(function, (items, index, value), 0)) is not None:
         return fork
-    kind = None if ops.ir.class_of(items) is tuple else _element_kind(ops, items)
+    kind = None if ops.ir.class_of(items) is tuple else element_kind(ops, items)
     if kind is None or (
         kind is not object and ops.ir.class_of(value) is not kind and ops.speculations.on_words() is None
     ):
@@ -161,8 +161,8 @@ def copy_items(
     arguments = (source, start, target, at, count)
     if (fork := ops.fork_on(function, arguments, 0) or ops.fork_on(function, arguments, 2)) is not None:
         return fork
-    kind = _element_kind(ops, target)
-    if kind is None or kind is not _element_kind(ops, source):
+    kind = element_kind(ops, target)
+    if kind is None or kind is not element_kind(ops, source):
         return NotImplemented
     start, at, count = ops.word(start), ops.word(at), ops.word(count)
     ops.effect("copy_items", (_address(ops, source), start, _address(ops, target), at, count), info=kind)

@@ -241,7 +241,8 @@ in.place:
   call void @set_length(ptr %tuple, i64 %longer)
   br label %add
 copy:
-  %copied = call ptr @new_tuple(i64 %longer, i64 %length)
+  %room = call i64 @llvm.smax.i64(i64 %length, i64 6)
+  %copied = call ptr @new_tuple(i64 %longer, i64 %room)
   %source = getelementptr i8, ptr %tuple, i64 ${tuple_items}
   %target = getelementptr i8, ptr %copied, i64 ${tuple_items}
   call ptr @share_items(ptr %target, ptr %source, i64 %length)
