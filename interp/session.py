@@ -34,6 +34,10 @@ class _CodeCaches:
     def units(self) -> Any:
         return self.loader.object_files() if self.options.code_cache else None
 
+    def program(self) -> Any:
+        flags = self.options.changed({"trace": None, "stats": None, "background": None}).as_flags()
+        return self.loader.kept_units(" ".join(flags)) if self.options.code_cache else None
+
     def shared(self, variant: str) -> Any:
         return self.loader.archive(variant, LOADED_AT)
 

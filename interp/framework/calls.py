@@ -143,8 +143,11 @@ class Signature(Slotted, final=True):
         return None
 
     def _widen(self, arguments: tuple[Any, ...]) -> None:
-        self.arguments = widen_kinds(self.arguments, arguments)
-        self.unboxed = tuple([Unboxed(index, kind) for index, kind in enumerate(self.arguments) if kind is not object])
+        self.expect(widen_kinds(self.arguments, arguments))
+
+    def expect(self, kinds: tuple[type, ...]) -> None:
+        self.arguments = kinds
+        self.unboxed = tuple([Unboxed(index, kind) for index, kind in enumerate(kinds) if kind is not object])
 
     @profiler
     def note_result(self, result: object) -> None:
@@ -296,10 +299,10 @@ class DirectCall(CallNode, final=True):
         # A first call that is given a closure for a loop may run long enough to be compiled, so it cannot wait.
         is_urgent = self.count == 1 and target.leads_to_loop and _any_closure(arguments)
         if (is_urgent or (target.polluted and target.heat >= 0)) and engine.can_afford_split():
-            self._split()
+            self.split()
 
     @boundary
-    def _split(self) -> None:
+    def split(self) -> None:
         self.review_at = 0
         root = self.target.root
         nested = [outer for outer in self._splits_around() if outer.root.original is root]

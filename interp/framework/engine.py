@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from interp.framework.calls import CallNode, Location
     from interp.framework.options import Options
 
+    Way = tuple[Any, ...]
+    """A function that its module has under its name, and the arguments with which it gives some object."""
+
     class Tiers(Protocol):
         """What runs as machine code."""
 
@@ -71,6 +74,21 @@ def at(location: Location | None) -> str:
     return "" if location is None else f" at {location[0]}:{location[1]}:{location[2]}"
 
 
+class Origins:
+    """Says how a later run may find a language's objects again. With no answers, no unit outlives its run."""
+
+    start: object = None
+    """What each run has one of, and the ways may start from."""
+
+    def of(self, value: Any) -> Way | RootNode | None:
+        """For a root, a class or another constant: a way to it, or the root in whose tree it is."""
+        return None
+
+    def of_part(self, holder: Any, name: str, value: Any) -> Way | None:
+        """For an attribute that a node fills in as it runs, other than by `Uninitialized`: a way that fills it in."""
+        return None
+
+
 class Engine(Stable):
     """`load_tiers` is told whether to give up rather than assemble anything."""
 
@@ -79,6 +97,7 @@ class Engine(Stable):
         self.host = host.Host()
         self.load_tiers = load_tiers if options.jit else None
         self.tiers: Tiers | None = None
+        self.find_origins: Callable[[], Origins] = Origins
         self.base: Callable[[tuple[Any, Any]], Any] | None = None
         threshold = options.jit_threshold
         self.is_eager = threshold is not None and options.jit and options.top_tier
@@ -97,6 +116,7 @@ class Engine(Stable):
             "stencils_compiled": 0,
             "compilations": 0,
             "cached_compilations": 0,
+            "kept_compilations": 0,
             "failed_compilations": 0,
             "deoptimizations": 0,
             "invalidations": 0,

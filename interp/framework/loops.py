@@ -126,8 +126,7 @@ class Loop(Node):
             key = (None,) * len(state)
         target = self.variants.get(key)
         if target is None:
-            target = self.variants[key] = LoopRoot(self, key).target
-            target.heat = 0 if len(self.variants) == 1 else target.heat
+            target = self.variant_for(key)
             engine.warm_callers()
         self.latest = target
         if target.compiled is None:
@@ -141,6 +140,12 @@ class Loop(Node):
         if target.compiled is None and not engine.is_eager:
             self.heat = -engine.hot_after
         return target if target.compiled is not None else None
+
+    @boundary
+    def variant_for(self, key: tuple[Skeleton, ...]) -> CallTarget:
+        target = self.variants[key] = LoopRoot(self, key).target
+        target.heat = 0 if len(self.variants) == 1 else target.heat
+        return target
 
     @boundary
     def hurry(self) -> None:

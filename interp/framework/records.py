@@ -188,7 +188,7 @@ class Family(Stable):
             kinds = (object,) * self.size
         if kinds not in self.layouts:
             fields = tuple([Field(f"f{index}", kind) for index, kind in enumerate(kinds)])
-            cls = self.layouts[kinds] = _define(self.name, (self.base,), self.attributes, fields)
+            cls = self.layouts[kinds] = _define(self.name, (self.base,), {**self.attributes, "family": self}, fields)
             if not kinds:
                 cls.sole = cls()
         return self.layouts[kinds]

@@ -24,6 +24,9 @@ if TYPE_CHECKING:
         def problems_in(self, module: str) -> Sequence[Any]:
             """The module's errors and warnings, each with `is_error` and a `diagnostic`."""
 
+        def fingerprint(self, module: str) -> str | None:
+            """Differs in a later run if the module may behave differently. None if that cannot be told."""
+
         def path(self, module: str) -> str | None:
             """The source file, or None for a synthetic module or text given directly."""
 

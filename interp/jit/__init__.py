@@ -107,7 +107,7 @@ def load_tiers(engine: Engine, only_if_cached: bool = False, caches: Caches | No
         if assembled is None and (only_if_cached or not can_compile()):
             return None
         _once(install, assembled, archive, _with_routines)
-    return Manager(engine, archive, caches.units() if caches else None) if _outcomes[install] else None
+    return Manager(engine, archive, caches) if _outcomes[install] else None
 
 
 def create_engine(**options: object) -> Engine:

@@ -94,7 +94,7 @@ def own_sources(packages: tuple[str, ...]) -> list[tuple[str, int, int]]:
     for folder in folders:
         with os.scandir(folder) as listing:
             for entry in listing:
-                if entry.name.endswith((".py", ".ll", ".lark")):
+                if entry.name.endswith((".py", ".ll", ".lark", SUFFIX)):
                     status = entry.stat()
                     found.append((entry.name, status.st_size, status.st_ctime_ns))
                 elif entry.name != "__pycache__" and entry.is_dir():

@@ -6,6 +6,7 @@ import os
 
 from interp.ir.diagnostics import has_errors
 from interp.modules.errors import InvalidModule, NoSuchModule, Problem
+from interp.modules.files import digest
 from interp.modules.visibility import Visibility
 from interp.modules.workspace import Workspace
 
@@ -32,10 +33,14 @@ class Loader:
         self._sound: dict[str, tree.Module] = {}
         self._sources: dict[str, Source] = {}
         self._inputs = 0
+        self._first_opened: str | None = None
+        self._fingerprints: dict[str, str | None] = {}
 
     def open(self, path: str | os.PathLike[str]) -> str:
         """The qualified name of the module in a file, or of the `Main` of the project in a folder."""
-        return self.workspace.catalogue.open(os.fspath(path)).name
+        source = self.workspace.catalogue.open(os.fspath(path))
+        self._first_opened = self._first_opened or source.path
+        return source.name
 
     def open_all(self, path: str | os.PathLike[str]) -> list[str]:
         """The module in a file, or all those of a project, or all in and under any other folder."""
@@ -77,6 +82,27 @@ class Loader:
         if cache is not None and cache.archive is None:
             cache.archive = open_archive(cache.folder, variant, loaded_at, cache.trace)
         return cache.archive if cache else None
+
+    def kept_units(self, variant: str) -> Archive | None:
+        """Where the units of the program that was opened first are kept."""
+        from interp.modules.cache.programs import open_program
+
+        cache, path = self.workspace.cache, self._first_opened
+        if cache is None or cache.archive is None or path is None or self.workspace.debug:
+            return None
+        if variant not in cache.programs:
+            cache.programs[variant] = open_program(cache.archive, f"{os.path.abspath(path)} {variant}")
+        return cache.programs[variant]
+
+    def fingerprint(self, module: str) -> str | None:
+        """Of all the text outside the bundled libraries that a module depends on. None if some is in no file."""
+        if module not in self._fingerprints:
+            is_bundled = self.workspace.catalogue.is_bundled(module)
+            sources = [] if is_bundled else [*map(self.find, self.reached(module))]
+            parts = [(source.name, source.path, self.workspace.interface(source).digest) for source in sources]
+            is_stored = all([source.path or source.is_synthetic for source in sources])
+            self._fingerprints[module] = digest(repr(parts).encode()) if is_stored else None
+        return self._fingerprints[module]
 
     def prepare(self, module: str) -> None:
         """Makes all that the cache can hold for a module, without waiting for a run to need it."""

@@ -132,9 +132,14 @@ class GuestRoot(RootNode):
     def is_unit_result(self, result: object) -> bool:
         if isinstance(result, TailCall) and result.callee is self.code:
             if not self.calls_itself:
-                self.calls_itself = True
-                self.report_loop()
+                self.note_self_call()
             return False
+        return True
+
+    @boundary
+    def note_self_call(self) -> bool:
+        self.calls_itself = True
+        self.report_loop()
         return True
 
     @boundary

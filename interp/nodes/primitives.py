@@ -102,13 +102,15 @@ class Caller(Helper):
     def call(self, callee: Any, arguments: Env) -> Any:
         if self.site is None:
             deoptimize()
-            self._build(len(arguments))
+            self.site_for(len(arguments))
         return self.site.execute(arguments + (callee,))
 
     @boundary
-    def _build(self, count: int) -> None:
-        names = (None,) * count
-        self.site = value_site(self.place, names, method=self.method, suspended=self.suspended, tail=self.tail)
+    def site_for(self, count: int) -> Any:
+        if self.site is None:
+            names = (None,) * count
+            self.site = value_site(self.place, names, method=self.method, suspended=self.suspended, tail=self.tail)
+        return self.site
 
 
 class Forcer(Caller):

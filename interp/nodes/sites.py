@@ -113,6 +113,11 @@ class Link(Node):
     def call(self, callee: Any, arguments: Env) -> Any:
         raise NotImplementedError
 
+    @boundary
+    def start_looping(self) -> bool:
+        self.loops = True
+        return True
+
 
 class Site(Node, final=True):
     """`tail` lets a `TailCall` be returned; `marked` makes one, as `@Tail_Call` asks; `hold` is `...`."""
@@ -171,13 +176,13 @@ class Site(Node, final=True):
             return result
         if self.trampoline is None:
             deoptimize()
-            self._add_trampoline()
+            self.own_trampoline()
         trampoline: Any = self.trampoline
         if trampoline.steps[type(result)] is None:
             return result
         if PROFILING:
             if not link.loops and link.code is result.callee:
-                link.loops = True
+                link.start_looping()
         request = hand_over(result)  # walking a lazy stream must let go of its head
         callee = result = None
         return trampoline.finish(request)
@@ -193,8 +198,9 @@ class Site(Node, final=True):
         return self.held_site.execute((held.function,))
 
     @boundary
-    def _add_trampoline(self) -> None:
-        self.trampoline = Trampoline(self)
+    def own_trampoline(self) -> Trampoline:
+        self.trampoline = self.trampoline or Trampoline(self)
+        return self.trampoline
 
     @boundary
     def source_location(self) -> Location | None:
@@ -214,11 +220,15 @@ class Site(Node, final=True):
         # Splitting cannot separate the constructors of one type, so only other mixtures count as pollution.
         if self.links and any(_kinship(other) is not _kinship(cls) for other in self.links):
             self.place.root.report_polymorphism()
-        if len(self.links) == self.links.limit:
-            self.generic = rare.GenericCall(self)
-        if self.generic is not None:
-            self.generic.take_in([link] if len(self.links) > self.links.limit else [link, *self.links.values()])
+        if self.generic is not None or len(self.links) >= self.links.limit:
+            self.become_generic([link] if self.generic is not None else [link, *self.links.values()])
         return link
+
+    @boundary
+    def become_generic(self, links: list[Link]) -> Any:
+        self.generic = self.generic or rare.GenericCall(self)
+        self.generic.take_in(links)
+        return self.generic
 
 
 def _kinship(cls: Any) -> object:

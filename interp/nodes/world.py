@@ -51,6 +51,7 @@ class World(Stable):
         from interp.nodes.linker import link_for
 
         self.engine = engine
+        engine.find_origins = self._origins
         self.modules = modules
         self.link_for = link_for
         """Ordinary dispatch."""
@@ -80,6 +81,11 @@ class World(Stable):
         self.on_generation: list[Callable[[], None]] = []
         """Each drops some trees that are kept outside the world."""
 
+    def _origins(self) -> Any:
+        from interp.nodes.origins import EnsoOrigins
+
+        return EnsoOrigins(self)
+
     def forget_dispatch(self) -> None:
         """Starts a generation: all code gets new trees as it is next called, and so looks its methods up again."""
         self.generation += 1
@@ -99,6 +105,10 @@ class World(Stable):
         if key not in self._shared:
             self._shared.setdefault(key, make())
         return self._shared[key]
+
+    def key_of(self, value: object) -> Any:
+        """Under which `shared` keeps a value, or None."""
+        return next((key for key, kept in self._shared.items() if kept is value), None)
 
     def module(self, name: str) -> Module:
         return self._modules.get(name) or self._modules.setdefault(name, Module(name))

@@ -64,13 +64,17 @@ def _constructed(initialiser: FunctionType) -> dict[str, list[Any]]:
 
 
 @cache
+def is_reassigned(cls: type, name: str) -> bool:
+    return any(name in assigned_by(method) for method in _methods(cls) if method.__name__ != "__init__")
+
+
+@cache
 def slot_of(cls: Any, name: str, is_exact: bool) -> tuple[Field, Declared] | None:
     """A subclass may fill a slot in its own way, so only annotations count unless the class `is_exact`."""
     if name not in cls.slot_kinds:
         return None
     methods = _methods(cls)
-    is_reassigned = any(name in assigned_by(method) for method in methods if method.__name__ != "__init__")
-    field = Field(name, cls.slot_kinds[name], is_reassigned)
+    field = Field(name, cls.slot_kinds[name], is_reassigned(cls, name))
     field.offset = memory.slot_offset(next(base for base in cls.__mro__ if name in vars(base)), name)
     for base in cls.__mro__:
         if annotation := class_annotations(vars(base)).get(name):
@@ -78,7 +82,7 @@ def slot_of(cls: Any, name: str, is_exact: bool) -> tuple[Field, Declared] | Non
             if len(declared.classes or ()) == 1 and issubclass(*declared.classes, Slotted):  # type: ignore[misc]
                 field.mutable = False  # whoever replaces it keeps the old one alive, so it need not be counted
             return field, declared
-    if is_exact and not is_reassigned and name not in dict(cls.slot_defaults):
+    if is_exact and not field.mutable and name not in dict(cls.slot_defaults):
         made = {
             one for method in methods if method.__name__ == "__init__" for one in _constructed(method).get(name, ())
         }

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable
-from functools import lru_cache
 from types import SimpleNamespace
 from typing import Any
 
@@ -16,14 +14,7 @@ from interp.jit.ir.paths import Guard
 from interp.jit.machine import codegen
 from interp.jit.runtime.selectors import Selector
 from interp.jit.runtime.shared import runtime
-from interp.jit.storage.packing import Packer, globals_of
-
-
-@lru_cache(maxsize=1)
-def _all_globals(modules_loaded: int) -> dict[int, tuple[str, str]]:
-    """Of the modules that have one value, the first to be loaded is the likeliest to be loaded already."""
-    loaded = [(name, module) for name, module in sys.modules.items() if name.startswith("interp.")]
-    return globals_of({name: vars(module) for name, module in reversed(loaded)})
+from interp.jit.storage.packing import Packer, globals_of, loaded_globals
 
 
 def make_stencil(
@@ -42,4 +33,4 @@ def make_stencil(
         if type(guard) is Guard:
             guard.speculations = ()  # it will never be compiled again
     assembled = assemble(codegen.Job(str(backend.module), codegen.PASSES, 2, is_portable=True), verify)
-    return Packer(_all_globals(len(sys.modules)) | globals_of(ev.scopes)).pack(backend, assembled), ev
+    return Packer(loaded_globals() | globals_of(ev.scopes)).pack(backend, assembled), ev

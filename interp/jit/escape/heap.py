@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol, TypeGuard, TypeVar, cast, overload
+from typing import Any, NamedTuple, Protocol, TypeGuard, TypeVar, cast, overload
 
 from interp.framework.records import LARGEST_WORDS, Field, Record, kind_of
 from interp.jit.ir.emitter import UNKNOWN, Emitter
@@ -83,6 +83,8 @@ class Heap:
         self.python = python
         self.joins = joins
         self.virtual_objects = 0
+        self.reads: list[tuple[Any, ...]] = []
+        """All that has been taken from constants: each a value, and the function and arguments that gave it."""
         self.has_mutables = False
         """Whether any virtual object so far can be assigned to."""
 
@@ -138,13 +140,19 @@ class Heap:
             record = self.reference(record)
         if not field.mutable:
             if type(record) is not Op:
-                return getattr(record, field.name)
+                return self.constant_part(record, field.name)
             return self.ir.invariant("load", record, field.kind, self.field_stamp(cls, field), field, safe=cls)
         if (known := self.recall(("contents", field, id(record)), field)) is not UNKNOWN:
             return known
         loaded = self.ir.emit("load", (record,), field.kind, self.field_stamp(cls, field), field)
         self.note_contents(record, field, loaded)
         return loaded
+
+    def constant_part(self, owner: object, name: str) -> Value:
+        """An attribute of a constant, or `UNKNOWN` if it has none of that name."""
+        if (value := getattr(owner, name, UNKNOWN)) is not UNKNOWN:
+            self.reads.append((value, getattr, owner, name))
+        return value
 
     def note_contents(self, record: Value, field: Field, value: Value) -> None:
         self.remember(("contents", field, id(record)), field, value, record)

@@ -138,7 +138,7 @@ class Evaluator:
     def _follow(self, activation: Activation, path: Path, registers: Registers, position: int) -> None:
         """Runs one path until it returns, ends, or has to wait for others."""
         ir, graph, waiting, first = self.ir, activation.graph, activation.waiting, position
-        code, joins = graph.code, graph.joins
+        code, joins, reads = graph.code, graph.joins, self.heap.reads
         ir.path, activation.registers = path, registers
         try:
             while True:
@@ -156,7 +156,9 @@ class Evaluator:
                     owner, key = registers[b[0]], registers[b[1]]
                     if isinstance(owner, self.fixed) if a is getattr else type(owner) is tuple and type(key) is int:
                         try:  # most of all instructions: reading a node's child, or a slot of a frame
-                            registers[destination] = a(owner, key)
+                            registers[destination] = result = a(owner, key)
+                            if a is getattr:
+                                reads.append((result, a, owner, key))
                             position += 1
                             continue
                         except (AttributeError, IndexError, TypeError):

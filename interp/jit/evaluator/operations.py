@@ -165,9 +165,12 @@ class Operations:
 
     def fold(self, function: Any, arguments: list[Value]) -> Value:
         try:
-            return function(*arguments)
+            result = function(*arguments)
         except Exception as error:
             self.ir.deoptimize(f"it raises {type(error).__name__}")
+        if function is getattr and len(arguments) == 2 or getattr(function, "directive", None) == "pure":
+            self.heap.reads.append((result, function, *arguments))
+        return result
 
     def snapshot_after(self, result: Value) -> None:
         """Lets guards follow the side effect of the current instruction, which has this result."""

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import interp.jit.evaluator.intrinsics  # noqa: F401
 from interp.framework.calls import CallTarget, RootNode
 from interp.framework.loops import LoopRoot
 from interp.framework.options import Options
-from interp.jit.escape.heap import scalar_kind
+from interp.jit.escape.heap import Heap, scalar_kind
 from interp.jit.evaluator.evaluator import Evaluator
 from interp.jit.evaluator.frames import Frames
 from interp.jit.evaluator.operations import Operations, intrinsic
@@ -30,17 +30,18 @@ class Evaluation(NamedTuple):
     calls: CallTree
     policy: Policy
     virtual_objects: int
+    reads: list[tuple[Any, ...]]
 
 
 def residualize(target: CallTarget, effort: Effort | None = None, options: Options | None = None) -> Evaluation:
     options = options or target.engine.options
     inliner = Inliner(options, effort)
-    (residual, virtual_objects), calls = inliner.run(target.root, lambda top: _evaluate(top, inliner, options))
+    (residual, heap), calls = inliner.run(target.root, lambda top: _evaluate(top, inliner, options))
     cleanup.simplify(residual)
-    return Evaluation(residual, calls, inliner.policy, virtual_objects)
+    return Evaluation(residual, calls, inliner.policy, heap.virtual_objects, heap.reads)
 
 
-def _evaluate(top: Call, inliner: Inliner, options: Options) -> tuple[Residual, int]:
+def _evaluate(top: Call, inliner: Inliner, options: Options) -> tuple[Residual, Heap]:
     target, frames = top.root.target, Frames(top)
     signature = target.signature
     ir = Emitter(options, frames)
@@ -58,7 +59,7 @@ def _evaluate(top: Call, inliner: Inliner, options: Options) -> tuple[Residual, 
     ir.emit("check_stack", (), info=())
     Evaluator(ops, outlines=inliner.is_quick).invoke(_whole, [target.root, tuple(parameters)])  # type: ignore[arg-type]
     top.note_explored(ir.size)
-    return Residual(entry, parameters), ops.heap.virtual_objects
+    return Residual(entry, parameters), ops.heap
 
 
 def _whole(root: RootNode, arguments: tuple[object, ...]) -> object:

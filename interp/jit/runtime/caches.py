@@ -16,5 +16,8 @@ class Caches(Protocol):
     def units(self) -> Archive | None:
         """For the top tier. A key says all that its code depends on."""
 
+    def program(self) -> Archive | None:
+        """For whole units. It is this program's under these options, on this processor and this library."""
+
     def shared(self, variant: str) -> Archive | None:
         """For what every program shares. It is empty again once Python or any of this package's source changes."""

@@ -5,9 +5,11 @@ from __future__ import annotations
 import io
 import marshal
 import pickle
+import sys
 import types
 from array import array
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any
 
 from interp.framework.directives import Stable
@@ -55,6 +57,17 @@ def globals_of(scopes: Mapping[str, Mapping[str, Any]]) -> dict[int, tuple[str, 
             if not name.startswith("__") and not _is_as_good_copied(value):
                 found[id(value)] = module, name
     return found
+
+
+def loaded_globals() -> dict[int, tuple[str, str]]:
+    """Of the modules that have one value, the first to be loaded is the likeliest to be loaded already."""
+    return _globals_while(len(sys.modules))
+
+
+@lru_cache(maxsize=1)
+def _globals_while(modules_loaded: int) -> dict[int, tuple[str, str]]:
+    loaded = [(name, module) for name, module in sys.modules.items() if name.startswith("interp.")]
+    return globals_of({name: vars(module) for name, module in reversed(loaded)})
 
 
 class Packer:

@@ -66,18 +66,20 @@ class Product(NamedTuple):
     kinds: int
     new_key: str | None
     """Under which to cache the code, unless it came from there."""
+    reads: list[tuple[Any, ...]]
 
 
-def compile_unit(unit: Unit, kept: Archive | None, stress: int | None) -> Product:
+def compile_unit(unit: Unit, object_files: Archive | None, stress: int | None) -> Product:
     target, started, notes = unit.target, perf_counter(), []
     options = target.engine.options
     try:
-        residual, calls, policy, virtual_objects = residualize(target, unit.effort and Effort(*unit.effort))
+        evaluation = residualize(target, unit.effort and Effort(*unit.effort))
     except Bailout as reason:
         if culprit_of(reason):
             raise
         notes.append(f"nothing is inlined, because {reason}")
-        residual, calls, policy, virtual_objects = residualize(target, options=options.changed({"inlining": "off"}))
+        evaluation = residualize(target, options=options.changed({"inlining": "off"}))
+    residual, calls, policy, virtual_objects, reads = evaluation
     if options.verify:
         cleanup.verify(residual)
     unit.size = residual.counts().total()
@@ -91,7 +93,7 @@ def compile_unit(unit: Unit, kept: Archive | None, stress: int | None) -> Produc
         job = job._replace(passes=codegen.PASSES[:1], level=0)
         notes.append("too large to optimise")
     evaluated, key = perf_counter(), job.recipe()
-    cached = kept.get(key) if kept else None
+    cached = object_files.get(key) if object_files else None
     assembled = cached or _assemble(job, unit, residual)
     times = (evaluated - started, perf_counter() - evaluated)
     if "inlining" in options.trace and (refused := advice.liftable_refusals(residual, calls)):
@@ -101,7 +103,7 @@ def compile_unit(unit: Unit, kept: Archive | None, stress: int | None) -> Produc
     sizes = (calls.root.total_size, policy.budget, virtual_objects)
     event = Compilation(*what, *sizes, *times, tuple(notes), cached is not None)
     kinds = pack_kinds(parameter.kind for parameter in residual.parameters)
-    return Product(event, backend, assembled, kinds, None if cached else key)
+    return Product(event, backend, assembled, kinds, None if cached else key, reads)
 
 
 def load(product: Product) -> Code:

@@ -21,8 +21,18 @@ class Evidence:
         self.failing: dict[CallTarget, Effort] = {}
         """The units that are to be made again, since their guards fail."""
 
-    def targets(self) -> tuple[CallTarget, ...]:
-        return (*self.calls, *self.seconds, *self.failing)
+    def within_reach(self) -> list[CallTarget]:
+        """These targets, and all that a plan could climb to from them."""
+        found = dict.fromkeys((*self.calls, *self.seconds, *self.failing))
+        pending = list(found)
+        for target in pending:
+            root = target.root
+            for caller in root.profiled, root.owner, *[site.root for site in target.callers]:
+                for outer in caller.target, *caller.loop_targets():
+                    if outer not in found:
+                        found[outer] = None
+                        pending.append(outer)
+        return pending
 
     def strike(self, covered: Iterable[CallTarget]) -> None:
         """A new unit holds these targets. Whatever part of their work is left will show again."""

@@ -11,7 +11,7 @@ from interp.framework.garbage import collector
 from interp.framework.host import is_interruption
 from interp.framework.loops import DUE
 from interp.framework.options import PolicyError
-from interp.jit import busy, can_compile
+from interp.jit import busy, can_compile, unless_busy
 from interp.jit.base.tier import BaseTier
 from interp.jit.runtime.shared import runtime
 from interp.jit.tiers.evidence import Evidence
@@ -24,9 +24,10 @@ if TYPE_CHECKING:
     from typing import Any
 
     from interp.framework.calls import CallTarget
-    from interp.framework.engine import Engine
-    from interp.jit.runtime.caches import Archive
+    from interp.framework.engine import Engine, Origins
+    from interp.jit.runtime.caches import Archive, Caches
     from interp.jit.tiers.evidence import Effort
+    from interp.jit.tiers.kept import Kept
     from interp.jit.tiers.worker import Worker
 
 _EVIDENCE, _LONGEST_WAIT = 200_000, 0.25
@@ -43,18 +44,23 @@ _DEEP, _HALF_FULL = 0.1, 0.5
 _KEEPING_UNREACHED = False, 250, True
 _FRAMES_SWEPT = 5_000
 _LONGEST_CATCH_UP = 2.0
+_MOST_OUTGROWN = 2
 
 
 class Manager:
-    def __init__(self, engine: Engine, archive: Archive | None, kept: Archive | None) -> None:
+    def __init__(self, engine: Engine, archive: Archive | None, caches: Caches | None) -> None:
         options = engine.options
         self.engine = engine
         self.archive = archive
-        self.kept = None if options.verify or options.dump else kept
+        self.object_files = caches.units() if caches and not (options.verify or options.dump) else None
+        self.caches = caches
+        self.kept: Kept | None = None
+        self._origins: Origins | None = None
         self.runtime = runtime()
         if not hasattr(self.runtime, "base"):
             self.runtime.base = BaseTier(self.runtime)
         self.retired: list[Unit] = []
+        self.outgrown: list[CallTarget] = []
         period = options.stress_deopt
         self.stress = None if period is None else (ctypes.c_int64 * 3)(period, period, 0)
         self.evidence = Evidence()
@@ -92,10 +98,15 @@ class Manager:
         try:
             self._free_retired()
             unit = Unit(self, target, effort)
-            product = demoting(compile_unit, unit, self.kept, ctypes.addressof(self.stress) if self.stress else None)
-            event = product.event
-            times = event.evaluation_seconds, event.backend_seconds
-            self.install(unit, load(product), product.kinds, times, product.new_key, product.assembled)
+            stress = ctypes.addressof(self.stress) if self.stress else None
+            product = demoting(compile_unit, unit, self.object_files, stress)
+            event, inlined = product.event, product.event.calls.inlined_targets()
+            unit.code, unit.kinds = load(product), product.kinds
+            unit.cost = event.evaluation_seconds + event.backend_seconds
+            self.install(unit, [])
+            self._keep(unit, product)
+            assembled = (product.new_key, product.assembled) if product.new_key else None
+            self.note_compiled((event.evaluation_seconds, event.backend_seconds), assembled)
         except PolicyError:
             self.give_up(target, "the inlining policy has failed")
             raise
@@ -104,27 +115,48 @@ class Manager:
                 raise
             self.give_up(target, f"{type(error).__name__}: {error}")
             return []
-        inlined = event.calls.inlined_targets()
         for other in inlined:
             other.heat = min(other.heat, 0)
         self.engine.report("inlining", event.calls)
         self.engine.report("compilation", event)
         return inlined
 
-    def install(
-        self, unit: Unit, code: Any, kinds: int, times: tuple[float, float], new_key: str | None, assembled: bytes
-    ) -> None:
-        stats = self.engine.stats
-        unit.install(code, kinds, sum(times))
+    def _keep(self, unit: Unit, product: Any) -> None:
+        from interp.jit.storage.packing import Nameless, loaded_globals
+        from interp.jit.tiers.parcels import wrap
+
+        if self.kept is not None:
+            try:
+                parcel, is_lasting = wrap(unit, product, loaded_globals(), (self.origins.start,))
+            except Nameless:
+                return
+            if is_lasting:
+                self.kept.add(unit, parcel)
+
+    def install(self, unit: Unit, inlined: list[CallTarget]) -> None:
+        if self.kept is not None:
+            self.kept.discard(unit)
+        unit.install()
+        self.evidence.strike(inlined)
         self.evidence.settle(unit.target)
+        self.engine.stats["compilations"] += 1
         if self.engine.profiler is not None:
             self.engine.profiler(unit)
-        stats["compilations"] += 1
-        stats["cached_compilations"] += new_key is None
+
+    def note_compiled(self, times: tuple[float, float], assembled: tuple[str, bytes] | None) -> None:
+        """`assembled` is the key and the code, unless that came from the cache."""
+        stats = self.engine.stats
+        stats["cached_compilations"] += assembled is None
         stats["evaluation_seconds"] += times[0]
         stats["backend_seconds"] += times[1]
-        if self.kept is not None and new_key is not None:
-            self.kept.put(new_key, assembled)
+        if self.object_files is not None and assembled is not None:
+            self.object_files.put(*assembled)
+
+    def note_outgrown(self, target: CallTarget, effort: Effort | None) -> None:
+        """The tree has changed under a worker. If that keeps happening, the program stands still for the compiler."""
+        self.outgrown.append(target)
+        if self.outgrown.count(target) > _MOST_OUTGROWN:
+            self.compile(target, effort)
 
     def give_up(self, target: CallTarget, reason: str) -> None:
         self.engine.stats["failed_compilations"] += 1
@@ -137,6 +169,12 @@ class Manager:
     # Compiling by evidence
 
     def note_heat(self, target: CallTarget) -> None:
+        if self.caches is not None:
+            self._open_kept(self.caches)
+        if self.kept is not None:
+            unless_busy(lambda: self.kept and self.kept.install_for(target))
+            if target.compiled is not None:
+                return None
         if not target.is_profiled():
             return self._note_descent(target)
         calls = self.evidence.calls
@@ -146,6 +184,21 @@ class Manager:
         elif (now := perf_counter()) >= self.rests_until and (self.engine.work >= self.due or now >= self.overdue):
             self._start_batch()
         return None
+
+    def _open_kept(self, caches: Caches) -> None:
+        """A run that is there to show or check the compiler's work has to do that work."""
+        from interp.jit.tiers.kept import Kept
+
+        engine, options, self.caches = self.engine, self.engine.options, None
+        is_watched = engine.listeners or engine.profiler or {"inlining", "splitting"} & {*options.trace}
+        if not (is_watched or options.verify or options.dump or options.stress_deopt):
+            if isinstance(options.inlining, str) and (archive := caches.program()) is not None:
+                self.kept = Kept(self, archive)
+
+    @property
+    def origins(self) -> Origins:
+        self._origins = self._origins or self.engine.find_origins()
+        return self._origins
 
     def _note_descent(self, target: CallTarget) -> None:
         """A recursion that has never returned is compiled for the sake of its frames, which are then far smaller.
@@ -214,6 +267,8 @@ class Manager:
     def close(self) -> None:
         if self.worker is not None:
             self.worker.stop()
+        if self.kept is not None:
+            self.kept.save()
         base, stats = self.runtime.base, self.engine.stats
         base.rest()
         stats["stencils_loaded"] = len(base.stencils) - self._stencils_before[0]

@@ -43,6 +43,7 @@ class Unit:
     """One compilation's machine code, and all that it refers to."""
 
     code: Any
+    kinds: int
 
     def __init__(self, manager: Manager, target: CallTarget, effort: Effort | None) -> None:
         self.manager = manager
@@ -64,13 +65,18 @@ class Unit:
         """About how long it has run, by the polls that found it innermost."""
         self.installed = self.first_failed = 0.0
 
-    def install(self, code: Any, kinds: int, cost: float) -> None:
-        target, entry = self.target, self.target.entry
-        self.code, self.cost, self.installed = code, cost, perf_counter()
+    def as_kept(self) -> str:
+        root = self.target.root
+        notes = "; quick" * self.is_quick
+        return f"#{self.number} {root.name}{at(root.location)}: {self.size} operations{notes}; from an earlier run"
+
+    def install(self) -> None:
+        target, entry, code = self.target, self.target.entry, self.code
+        self.installed = perf_counter()
         if target.unit is not None:
             self.manager.retired.append(target.unit)
         compiled = runtime().entry_point(entry)
-        entry.address, entry.adapter, entry.kinds = code.exports["body"], code.exports["adapter"], kinds
+        entry.address, entry.adapter, entry.kinds = code.exports["body"], code.exports["adapter"], self.kinds
         target.unit, target.compiled = self, compiled
         if isinstance(target.root, LoopRoot):
             target.root.loop.hurry()
@@ -129,6 +135,8 @@ class Unit:
         self.manager.evidence.calls[target] = engine.hot_after - target.hot_after
         target.heat = target.hot_after - (max(engine.hot_after // 4, 1) << min(target.invalidations, _MOST_BACK_OFF))
         target.invalidations += 1
+        if self.manager.kept is not None:
+            self.manager.kept.discard(self)
         engine.stats["invalidations"] += 1
         self._report(reason, location, True)
 

@@ -18,8 +18,7 @@ from _functools import partial
 from time import perf_counter
 
 from interp.jit import can_compile, unless_busy
-from interp.jit.storage.linking import Linked
-from interp.jit.tiers.unit import Unit
+from interp.jit.tiers.parcels import unwrap
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -61,7 +60,7 @@ def start(manager: Manager, evidence: Evidence, elapsed: float, seconds: float) 
 class Worker:
     def __init__(self, manager: Manager, evidence: Evidence, seconds: float) -> None:
         self.manager = manager
-        self.roots = evidence.targets()
+        self.given = manager.origins.start, *evidence.within_reach()
         self.parent = os.getpid()
         self.received = bytearray()
         self.pieces: list[bytes] = []
@@ -96,7 +95,7 @@ class Worker:
                 os.closerange(pipe + 1, os.sysconf("SC_OPEN_MAX"))
                 from interp.jit.tiers.batch import compile_batch
 
-                compile_batch(self.manager, self.roots, evidence, seconds, pipe)
+                compile_batch(self.manager, self.given, evidence, seconds, pipe)
                 status = 0
         finally:
             os._exit(status)
@@ -131,22 +130,20 @@ class Worker:
         self.received, self.pieces = self.received + b"".join(self.pieces), []
         return has_ended
 
-    def _take(self, kind: int, trails: list[tuple[int, int, int]], effort: Any, *rest: Any) -> None:
-        manager = self.manager
-        if (shared := _follow(self.roots, trails)) is None:
-            return
-        target = shared[rest[0]]
+    def _take(self, kind: int, index: int, effort: Any, *rest: Any) -> None:
+        manager, target = self.manager, self.given[index]
         if kind == FAILED:
-            manager.give_up(target, rest[1])
+            manager.give_up(target, rest[0])
         elif kind == NAMELESS:
             manager.compile(target, effort)
+        elif (opened := unwrap(manager, rest[0], self.given)) is None:
+            manager.note_outgrown(target, effort)
         else:
-            _, stored, kinds, (size, is_cut_short, covered), times, new_key, reports = rest
-            unit = Unit(manager, target, effort)
-            unit.size, unit.is_cut_short = size, is_cut_short
-            manager.evidence.strike([shared[index] for index in covered])
-            assembled = marshal.loads(stored)[0] if new_key else b""
-            manager.install(unit, Linked(stored, unit, manager.runtime, shared), kinds, times, new_key, assembled)
+            (parcel, is_lasting, times, assembled, reports), unit = rest, opened[0]
+            manager.install(*opened)
+            manager.note_compiled(times, assembled)
+            if is_lasting and manager.kept is not None:
+                manager.kept.add(unit, parcel)
             for trace_kind, text in reports:
                 manager.engine.report(trace_kind, text.replace("#0 ", f"#{unit.number} ", 1))
 
@@ -172,17 +169,3 @@ class Worker:
         if not manager.has_spare_core:
             manager.note_wait(perf_counter() - self.started)
         manager.rests_until = max(manager.rests_until, self.started + self.fork_seconds / _FORKS_SHARE)
-
-
-def _follow(roots: tuple[Any, ...], trails: list[tuple[int, int, int]]) -> list[Any] | None:
-    """Finds objects by their addresses, safely: each must still be held by an earlier one, and be of the same class."""
-    found: list[Any] = [roots]
-    held: dict[int, dict[int, Any]] = {}
-    for holder, address, cls in trails:
-        if holder not in held:
-            referents = gc.get_referents(found[holder])
-            held[holder] = dict(zip(map(id, referents), referents, strict=True))
-        if address not in held[holder] or id(type(value := held[holder][address])) != cls:
-            return None
-        found.append(value)
-    return found

@@ -167,6 +167,7 @@ class Cache:
         self.objection: str | None = None  # to saving anything from this run
         self.object_files: ObjectFiles | None = None
         self.archive: Archive | None = None
+        self.programs: dict[str, Archive | None] = {}
         self._stores: dict[str, Store] = {}
 
     def unsaved(self) -> dict[str, dict[str, bytes]]:
@@ -183,7 +184,8 @@ class Cache:
         if self.objection is not None:
             self.trace(f"writing nothing: {self.objection}")
             return [f"wrote nothing: {self.objection}"]
-        failures = [failure for code in (self.object_files, self.archive) if code for failure in code.save()]
+        machine_code = self.object_files, self.archive, *self.programs.values()
+        failures = [failure for code in machine_code if code for failure in code.save()]
         for store in self._stores.values():
             if store.pending:
                 from interp.modules.cache.writing import write

@@ -7,7 +7,7 @@ from interp.framework.directives import assume_class, boundary, deoptimize, pure
 from interp.framework.nodes import InlineCache, Node
 from interp.framework.records import Record, record
 from interp.nodes.basics import Values
-from interp.nodes.sites import Link, Place, Site
+from interp.nodes.sites import Link, Site
 from interp.values.errors import DataflowError
 
 TYPE_CHECKING = False
@@ -51,7 +51,7 @@ class GenericCall(Node):
     @boundary
     def _route(self, cls: type) -> Route:
         link = self.site.links[cls]
-        root = LinkRoot(self.site.place, cls, link)
+        root = LinkRoot(self.site, cls, link)
         root.target.signature = self._call_for(link.arguments).signature
         return Route(link.arguments, root.target.entry)
 
@@ -65,8 +65,10 @@ class GenericCall(Node):
 class LinkRoot(RootNode):
     """One link of a generic site, as a function of the callee and the arguments."""
 
-    def __init__(self, place: Place, cls: type, link: Link) -> None:
+    def __init__(self, site: Site, cls: type, link: Link) -> None:
+        place = site.place
         super().__init__(place.root.engine, f"{place.root.name} <on {cls.__name__}>", place.location, place.root)
+        self.generic_site = site
         self.cls = cls
         self.link = link
 

@@ -191,15 +191,15 @@ def attribute(ops: Operations, function: Value, owner: Value, name: Value, *defa
     if type(name) is not str:
         return ops.fork_on(function, (owner, name, *default), 1) or NotImplemented
     if isinstance(owner, _FIXED) and type(owner) is not tuple or owner is None:
-        return ops.fold(getattr, [owner, name, *default])
+        return ops.fold(getattr, [owner, name, *default[: not hasattr(owner, name)]])
     if type(owner) is Derived and owner.function is type:
-        found = ops.ir.by_class(owner.subject, lambda cls: getattr(cls, name, UNKNOWN))
+        found = ops.ir.by_class(owner.subject, lambda cls: ops.heap.constant_part(cls, name))
         return NotImplemented if found is UNKNOWN else found
     if type(owner) is Derived:
         return ops.apply(getattr, [ops.force(owner), name, *default])
     if type(owner) is Choice:
         found = ops.ir.fold_options(
-            owner, lambda leaf: getattr(leaf, name, UNKNOWN) if isinstance(leaf, Stable) else UNKNOWN
+            owner, lambda leaf: ops.heap.constant_part(leaf, name) if isinstance(leaf, Stable) else UNKNOWN
         )
         if found is not UNKNOWN:
             return found
@@ -218,5 +218,5 @@ def attribute(ops: Operations, function: Value, owner: Value, name: Value, *defa
     if type(member) is property and flow.is_inline(member.fget):
         return ops.evaluator.call_value(member.fget, [owner])
     if is_record(cls) and member is not UNKNOWN and not hasattr(member, "__get__"):
-        return member
+        return ops.heap.constant_part(cls, name)
     return NotImplemented
