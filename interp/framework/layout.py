@@ -42,6 +42,14 @@ def assigned_by(function: Any) -> list[str]:
     return names
 
 
+def methods_of(cls: type) -> list[Any]:
+    return [member for base in cls.__mro__ for member in vars(base).values() if type(member) is _Function]
+
+
+def is_reassigned(cls: type, name: str) -> bool:
+    return any([name in assigned_by(method) for method in methods_of(cls) if method.__name__ != "__init__"])
+
+
 def _new_with_defaults(cls: Any, *_: object, **__: object) -> object:
     instance = object.__new__(cls)
     for name, value in cls.slot_defaults:

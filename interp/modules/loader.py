@@ -7,6 +7,7 @@ import os
 from interp.ir.diagnostics import has_errors
 from interp.modules.errors import InvalidModule, NoSuchModule, Problem
 from interp.modules.files import digest
+from interp.modules.projects import bundled_folder
 from interp.modules.visibility import Visibility
 from interp.modules.workspace import Workspace
 
@@ -91,7 +92,9 @@ class Loader:
         if cache is None or cache.archive is None or path is None or self.workspace.debug:
             return None
         if variant not in cache.programs:
-            cache.programs[variant] = open_program(cache.archive, f"{os.path.abspath(path)} {variant}")
+            cache.programs[variant] = open_program(
+                cache.archive, f"{os.path.abspath(path)} {variant}", bundled_folder()
+            )
         return cache.programs[variant]
 
     def fingerprint(self, module: str) -> str | None:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from operator import getitem
-
 from interp.framework.engine import Origins
 from interp.framework.records import Family
 from interp.nodes.code import Code, ConstructorCode, GuestCode, GuestRoot
@@ -96,8 +94,8 @@ def method_in(world: World, key: tuple[Module, Type, str]) -> Any:
 
 
 def kept_by(world: World, key: object) -> Any:
-    """It fails if the program has yet to make it."""
-    return world.shared(key, lambda: getitem({}, key))
+    """None if the program has yet to make it."""
+    return world.shared_if_made(key)
 
 
 def symbols(world: World, module: Module, name: str) -> Family:

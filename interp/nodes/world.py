@@ -106,6 +106,9 @@ class World(Stable):
             self._shared.setdefault(key, make())
         return self._shared[key]
 
+    def shared_if_made(self, key: object) -> Any:
+        return self._shared.get(key)
+
     def key_of(self, value: object) -> Any:
         """Under which `shared` keeps a value, or None."""
         return next((key for key, kept in self._shared.items() if kept is value), None)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Union, get_args, get_origin
 
 from interp.framework import memory
 from interp.framework.annotations import class_annotations, function_annotations, scope_of
-from interp.framework.layout import Slotted, assigned_by
+from interp.framework.layout import Slotted, is_reassigned, methods_of
 from interp.framework.nodes import InlineCache
 from interp.framework.records import Field, Record
 from interp.jit.escape.heap import is_record
@@ -42,11 +42,8 @@ def _of_annotation(annotation: str, scope: dict[str, Any]) -> Declared:
 
 
 def usual_classes(base: type, name: str) -> tuple[type, ...]:
-    return tuple([cls for cls in base.__subclasses__() if hasattr(vars(cls).get(name), "is_usual")])
-
-
-def _methods(cls: type) -> list[FunctionType]:
-    return [member for base in cls.__mro__ for member in vars(base).values() if type(member) is FunctionType]
+    subclasses: list[type] = base.__subclasses__()
+    return tuple([cls for cls in subclasses if hasattr(vars(cls).get(name), "is_usual")])
 
 
 @cache
@@ -64,22 +61,17 @@ def _constructed(initialiser: FunctionType) -> dict[str, list[Any]]:
 
 
 @cache
-def is_reassigned(cls: type, name: str) -> bool:
-    return any(name in assigned_by(method) for method in _methods(cls) if method.__name__ != "__init__")
-
-
-@cache
 def slot_of(cls: Any, name: str, is_exact: bool) -> tuple[Field, Declared] | None:
     """A subclass may fill a slot in its own way, so only annotations count unless the class `is_exact`."""
     if name not in cls.slot_kinds:
         return None
-    methods = _methods(cls)
+    methods = methods_of(cls)
     field = Field(name, cls.slot_kinds[name], is_reassigned(cls, name))
     field.offset = memory.slot_offset(next(base for base in cls.__mro__ if name in vars(base)), name)
     for base in cls.__mro__:
         if annotation := class_annotations(vars(base)).get(name):
             declared = _of_annotation(annotation, scope_of(base.__module__))
-            if len(declared.classes or ()) == 1 and issubclass(*declared.classes, Slotted):  # type: ignore[misc]
+            if len(declared.classes or ()) == 1 and all([issubclass(one, Slotted) for one in declared.classes or ()]):
                 field.mutable = False  # whoever replaces it keeps the old one alive, so it need not be counted
             return field, declared
     if is_exact and not field.mutable and name not in dict(cls.slot_defaults):

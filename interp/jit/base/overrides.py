@@ -204,7 +204,7 @@ def operate(ops: Generic, function: Value, *operands: Value) -> Value:
     classes = [cls for cls in map(ops.ir.class_of, operands) if cls is not None]
     if index is None:
         return _join(ops, *operands) if function is operator.add and classes == [tuple, tuple] else NotImplemented
-    likely = classes[:1] if classes and classes[0] in (float, str, tuple, bool) else [int]
+    likely: list[type] = classes[:1] if classes and classes[0] in (float, str, tuple, bool) else [int]
     likely += [str] * (not classes and function in _ORDERINGS) + [int] * (likely == [bool])
     return _speculate(ops, function, operands, index, tuple(likely))
 

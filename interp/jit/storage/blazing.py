@@ -7,17 +7,17 @@ unit's own root and the classes in its caches were not read from anything, so th
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from operator import getitem
 from types import FunctionType, MethodType, NoneType
 from typing import TYPE_CHECKING, Any
 
 from interp.framework.calls import CallTarget, DirectCall, IndirectCall, RootNode, Signature
 from interp.framework.directives import Stable
-from interp.framework.layout import Slotted
+from interp.framework.layout import Slotted, is_reassigned
 from interp.framework.loops import Loop, LoopRoot
 from interp.framework.nodes import BranchProfile, ConditionProfile, InlineCache, Memo, Node, Uninitialized
 from interp.framework.records import TAGS, Allocator, Family, Record
-from interp.jit.base.declarations import is_reassigned
 from interp.jit.storage import regrowth, trails
 from interp.jit.storage.names import name_of
 from interp.jit.storage.packing import Nameless
@@ -33,6 +33,8 @@ _LEAD_BACK = frozenset(("replaced", "parent", "loops", "position"))
 _FLAGS = frozenset(((BranchProfile, "taken"), (Memo, "is_generic")))
 _PARTS_OF_A_TARGET = ("root", "entry", "signature", "speculation_log")
 
+_is_reassigned = cache(is_reassigned)
+
 
 def _is_plain(value: object) -> bool:
     return type(value) in _PLAIN or (type(value) is tuple and all(map(_is_plain, value)))
@@ -40,7 +42,7 @@ def _is_plain(value: object) -> bool:
 
 def _tags(signature: Signature) -> tuple[bytes | None, int | None]:
     arguments = None if signature.arguments is None else bytes(map(TAGS.__getitem__, signature.arguments))
-    return arguments, signature.result and TAGS[signature.result]
+    return arguments, None if signature.result is None else TAGS[signature.result]
 
 
 class Blazer:
@@ -90,7 +92,7 @@ class Blazer:
             return
         if cls is Uninitialized:
             return self._offer(value, (regrowth.unbuilt, holder, name))
-        if (value is None or value is False) and isinstance(holder, Slotted) and is_reassigned(type(holder), name):
+        if (value is None or value is False) and isinstance(holder, Slotted) and _is_reassigned(type(holder), name):
             return None  # code for a node's first state is right in all that follow
         return self._read(self._way_to_part(holder, name, value), value)
 
@@ -149,13 +151,13 @@ class Blazer:
         is_built = type(root.body) is not Uninitialized
         self._offer(root.body, (getattr if is_built else regrowth.unbuilt, root, "body"))
 
-    def _describe_cache(self, cache: InlineCache) -> None:
-        for index, (key, entry) in enumerate(cache.items()):
-            self._offer(key, (regrowth.key_of, cache, index))
-            if len(cache) <= cache.limit:
-                self._read((getitem, cache, key), entry)
+    def _describe_cache(self, inline: InlineCache) -> None:
+        for index, (key, entry) in enumerate(inline.items()):
+            self._offer(key, (regrowth.key_of, inline, index))
+            if len(inline) <= inline.limit:
+                self._read((getitem, inline, key), entry)
             else:
-                self._offer(entry, (getitem, cache, key))
+                self._offer(entry, (getitem, inline, key))
 
     def _describe_call(self, call: DirectCall) -> None:
         target = call.target
@@ -194,7 +196,8 @@ class Blazer:
         """Offers a way to each part of a tree."""
         if root not in self.searched:
             self.searched.add(root)
-            pending, seen = [root], {id(root)}
+            pending: list[Any] = [root]
+            seen = {id(root)}
             for holder in pending:
                 for way, part in self._parts(holder):
                     if id(part) not in seen:
@@ -243,7 +246,9 @@ class Blazer:
     def _name(self, value: Any) -> tuple[str, str] | None:
         return self.known.get(id(value)) or name_of(value)
 
-    def _add(self, value: Any, kind: int, a: Any, b: Any = None, test: Any = (trails.ANYTHING, None)) -> int:
+    def _add(
+        self, value: Any, kind: int, a: Any, b: Any = None, test: tuple[int, Any] = (trails.ANYTHING, None)
+    ) -> int:
         self.held.append(value)
         self.steps.append((kind, a, b, *test))
         return self.indices.setdefault(id(value), len(self.steps) - 1)
@@ -296,7 +301,7 @@ class Blazer:
                 count -= 1
             objects = tuple(map(self._index, arguments[:count]))
             head = trails.CALL, self._index(function), (objects, tuple(arguments[count:]))
-        return self._add(value, *head, self._test(value))
+        return self._add(value, head[0], head[1], head[2], self._test(value))
 
     def _test(self, value: Any) -> tuple[int, Any]:
         cls = type(value)

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-import marshal
+from collections.abc import Iterator
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 from interp.jit.tiers.parcels import wrap
 from interp.jit.tiers.planning import Plan
 from interp.jit.tiers.unit import Unit
-from interp.jit.tiers.worker import COMPILED, FAILED, HEAD, NAMELESS
+from interp.jit.tiers.worker import COMPILED, FAILED, NAMELESS
 
 if TYPE_CHECKING:
     from interp.jit.tiers.evidence import Evidence
     from interp.jit.tiers.manager import Manager
 
 
-def compile_batch(manager: Manager, given: tuple[Any, ...], evidence: Evidence, seconds: float, pipe: int) -> None:
-    """`given` has every target that the plan may choose."""
+def compile_batch(manager: Manager, given: tuple[Any, ...], evidence: Evidence, seconds: float) -> Iterator[Any]:
+    """Gives the messages. `given` has every target that the plan may choose."""
     from interp.jit import import_compiler
 
     import_compiler()
@@ -27,23 +27,20 @@ def compile_batch(manager: Manager, given: tuple[Any, ...], evidence: Evidence, 
 
     plan, known = Plan(evidence, manager.has_spare_core), loaded_globals()
     deadline, traced = perf_counter() + seconds, manager.engine.options.trace
-    with open(pipe, "wb") as file:
-        while perf_counter() < deadline and (chosen := plan.choose()) is not None:
-            unit = Unit(manager, *chosen)
-            unit.number = 0
-            try:
-                product = compile_unit(unit, manager.object_files, None)
-                event = product.event
-                plan.strike(event.calls.inlined_targets())
-                events = ("inlining", event.calls), ("compilation", event)
-                reports = [(kind, str(one)) for kind, one in events if kind in traced]
-                times = event.evaluation_seconds, event.backend_seconds
-                assembled = (product.new_key, product.assembled) if product.new_key else None
-                kind, *rest = COMPILED, *wrap(unit, product, known, given), times, assembled, reports
-            except Nameless as error:
-                kind, *rest = NAMELESS, str(error)
-            except Exception as error:
-                kind, *rest = NAMELESS if culprit_of(error) else FAILED, f"{type(error).__name__}: {error}"
-            message = marshal.dumps((kind, given.index(unit.target), unit.effort, *rest))  # type: ignore[arg-type]
-            file.write(len(message).to_bytes(HEAD, "little") + message)
-            file.flush()
+    while perf_counter() < deadline and (chosen := plan.choose()) is not None:
+        unit = Unit(manager, *chosen)
+        unit.number = 0
+        try:
+            product = compile_unit(unit, manager.object_files, None)
+            event = product.event
+            plan.strike(event.calls.inlined_targets())
+            events = ("inlining", event.calls), ("compilation", event)
+            reports = [(kind, str(one)) for kind, one in events if kind in traced]
+            times = event.evaluation_seconds, event.backend_seconds
+            assembled = (product.new_key, product.assembled) if product.new_key else None
+            kind, *rest = COMPILED, *wrap(unit, product, known, given), times, assembled, reports
+        except Nameless as error:
+            kind, *rest = NAMELESS, str(error)
+        except Exception as error:
+            kind, *rest = NAMELESS if culprit_of(error) else FAILED, f"{type(error).__name__}: {error}"
+        yield kind, given.index(unit.target), unit.effort, *rest

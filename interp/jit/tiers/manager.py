@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import os
 from itertools import chain, islice
 from time import perf_counter, sleep
 
@@ -25,6 +24,7 @@ if TYPE_CHECKING:
 
     from interp.framework.calls import CallTarget
     from interp.framework.engine import Engine, Origins
+    from interp.jit.forks import Fork
     from interp.jit.runtime.caches import Archive, Caches
     from interp.jit.tiers.evidence import Effort
     from interp.jit.tiers.kept import Kept
@@ -71,6 +71,7 @@ class Manager:
         self.started = self.rests_until = perf_counter()
         self.overdue = self.started + _LONGEST_WAIT
         self.worker: Worker | None = None
+        self.forks: list[Fork] = []
         self.has_workers = options.background and isinstance(options.inlining, str)
         self.has_workers &= not (options.verify or options.dump or options.stress_deopt)
         self.has_spare_core = False
@@ -171,8 +172,8 @@ class Manager:
     def note_heat(self, target: CallTarget) -> None:
         if self.caches is not None:
             self._open_kept(self.caches)
-        if self.kept is not None:
-            unless_busy(lambda: self.kept and self.kept.install_for(target))
+        if (kept := self.kept) is not None:
+            unless_busy(lambda: kept.install_for(target))
             if target.compiled is not None:
                 return None
         if not target.is_profiled():
@@ -227,12 +228,13 @@ class Manager:
             self._start_batch()
 
     def _start_batch(self) -> None:
+        from interp.jit.forks import cores
         from interp.jit.tiers import worker
 
         elapsed = perf_counter() - self.started
         self._free_retired()
-        if self.has_workers and not self.engine.listeners and worker.can_fork():
-            self.has_spare_core = len(os.sched_getaffinity(0)) > 1
+        if self.has_workers and not self.engine.listeners and cores():
+            self.has_spare_core = cores() > 1
             worker.start(self, self.evidence, elapsed, max(_SHORTEST_BATCH, elapsed / 2))
         if self.worker is None:
             from interp.jit.tiers.planning import Plan
@@ -267,6 +269,8 @@ class Manager:
     def close(self) -> None:
         if self.worker is not None:
             self.worker.stop()
+        while self.forks:  # an interrupt came before its worker knew of it
+            self.forks[0].stop()
         if self.kept is not None:
             self.kept.save()
         base, stats = self.runtime.base, self.engine.stats

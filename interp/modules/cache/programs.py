@@ -7,12 +7,11 @@ import os
 from interp.modules.cache import OBJECT_SUFFIX
 from interp.modules.cache.archives import Archive
 from interp.modules.files import digest, own_sources
-from interp.modules.projects import bundled_folder
 
 _DESCRIBES_A_PROCESSOR = 8192
 
 
-def open_program(base: Archive, program: str) -> Archive | None:
+def open_program(base: Archive, program: str, libraries: str) -> Archive | None:
     """A unit uses all that the processor can do, so none is kept on a system that does not say what that is."""
     try:
         with open("/proc/cpuinfo", "rb", buffering=0) as file:
@@ -23,5 +22,5 @@ def open_program(base: Archive, program: str) -> Archive | None:
     if features is None:
         return None
     folder, interpreter = os.path.split(base.path)
-    name = digest(repr((program, interpreter, features, own_sources((bundled_folder(),)))).encode())
+    name = digest(repr((program, interpreter, features, own_sources((libraries,)))).encode())
     return Archive(os.path.join(folder, f"units-{name}{OBJECT_SUFFIX}"), base.trace)
