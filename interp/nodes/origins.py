@@ -42,6 +42,8 @@ class EnsoOrigins(Origins):
             return getattr, value.code, "root"
         if type(value) is GuestCode and value.owner is not None:
             return value.owner
+        if type(value) is Site:
+            return value.place.root
         if hasattr(value, "generic_site"):
             return link_root, value.generic_site, value.cls
         key = world.key_of(value)

@@ -233,9 +233,9 @@ class Blazer:
         before = len(offered)
         if isinstance(origin := self._origin(value) if isinstance(value, _HAVE_ORIGINS) else None, RootNode):
             self._search(origin)
-            yield from self.ways.get(id(value), [])[before:]
         elif origin is not None:
             yield origin
+        yield from self.ways.get(id(value), [])[before:]  # also from a search for one of the origin's arguments
         if type(value) is tuple:
             yield regrowth.tuple_of, *value
         elif type(value) is MethodType:
