@@ -81,7 +81,8 @@ def summary(verdicts, seconds):
         f"{sum(verdict.skipped for verdict in verdicts)} skipped, "
         f"{share('compiled', sum(verdict.compilations > 0 for verdict in verdicts))}, "
         f"{share('deoptimised', sum(verdict.deoptimizations > 0 for verdict in verdicts))}, "
-        f"{sum(verdict.compilations for verdict in verdicts)} units; {seconds / len(verdicts):.3f} CPU s each"
+        f"{sum(verdict.compilations for verdict in verdicts)} units, "
+        f"{sum(verdict.kept for verdict in verdicts)} kept; {seconds / len(verdicts):.3f} CPU s each"
     )
 
 

@@ -169,9 +169,10 @@ _TIERS = (
     {"base_threshold": 1},
     {"base_threshold": 25},
     {"base_threshold": 1, "top_tier": False},
-    {"base_threshold": 1, "jit_threshold": None},
+    *[{"base_threshold": 1, "jit_threshold": None}] * 2,
 )
-"""Python hands over to the top tier, at once or through the base tier. The last compiles quick units by evidence."""
+"""Python hands over to the top tier, at once or through the base tier. The last compiles quick units by evidence, and
+runs again with those that it has kept."""
 
 
 def case_of(seed, large=False):

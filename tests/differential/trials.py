@@ -17,7 +17,7 @@ from interp.framework.host import Host, with_room
 from interp.framework.memory import word_at
 from interp.framework.options import Options
 from interp.jit.runtime.cpython import is_immortal
-from interp.jit.tiers import manager, planning
+from interp.jit.tiers import kept, manager, planning
 from interp.modules import InvalidModule, Loader
 from interp.session import Session
 from interp.values.errors import Panic
@@ -51,12 +51,20 @@ class Verdict(NamedTuple):
     skipped: bool = False
     compilations: int = 0
     deoptimizations: int = 0
+    kept: int = 0
+    """The units that a later run took over."""
+
+
+class _Shelf(dict):
+    """Stands for the file of one program's units."""
+
+    put = dict.__setitem__
 
 
 def _ration(engine, allowance):
     def charge(kind, event):
         nonlocal allowance
-        if kind == "compilation":
+        if kind == "compilation" and not isinstance(event, str):
             allowance -= _OPERATIONS_PER_UNIT + event.residual.counts().total()
             if allowance <= 0:
                 engine.consider = lambda target: None
@@ -68,7 +76,7 @@ def _immortal_drift():
     return sum(abs(word_at(id(value)) - count) for value, count in _IMMORTALS)
 
 
-def _observe(loader, name, options, allowance=float("inf")):
+def _observe(loader, name, options, allowance=float("inf"), shelf=None):
     """What the program prints, the engine's counters, and how far the counts of `k` and of immortals have moved."""
     key = "".join(["k", "ey"])
     spare = [key] * _SPARE_REFERENCES  # a count that is too low must not free it
@@ -76,6 +84,9 @@ def _observe(loader, name, options, allowance=float("inf")):
     session = Session(Options(**options), loader=loader)
     if options.get("jit_threshold") is None and options.get("jit", True):
         session.engine.warm_after, session.engine.hot_after, session.engine.reports_after = 0, 4, 4
+        if (tiers := session.engine.load()) is not None:
+            tiers.kept = kept.Kept(tiers, shelf)
+        del tiers
     _ration(session.engine, allowance)
     with contextlib.redirect_stdout(io.StringIO()) as out:
         session.check(name)
@@ -84,6 +95,7 @@ def _observe(loader, name, options, allowance=float("inf")):
         except Panic:
             print("an uncaught panic")
         session.world.close()
+        session.engine.close()
     stats, collect = session.stats, session.engine.collect_garbage
     if sys.getrefcount(key) != before:
         collect()
@@ -105,15 +117,28 @@ def compare(case, loader=None, announce=lambda verdict, seconds: None):
     except InvalidModule as error:
         return Verdict("the program is invalid", str(error)), []
     announce(Verdict("the compiled run does not end"), _COMPILED_SECONDS)
-    found, stats, drift = _observe(loader, name, case.options, case.allowance)
-    fault = detail = None
-    if drift or expected_drift:
-        fault, detail = "a reference count is wrong", f"off by {drift} compiled and {expected_drift} interpreted"
+    shelf = _Shelf()
+    found, stats, drift = _observe(loader, name, case.options, case.allowance, shelf)
+    verdict = Verdict(
+        *_judge(expected, found, drift, expected_drift), False, stats["compilations"], stats["deoptimizations"]
+    )
+    if shelf and not verdict.fault:
+        announce(Verdict("the later run does not end"), _COMPILED_SECONDS)
+        found, stats, drift = _observe(loader, name, case.options, 1, shelf)
+        fault, detail = _judge(expected, found, drift, expected_drift)
+        verdict = verdict._replace(
+            fault=fault and f"{fault} in a later run", detail=detail, kept=stats["kept_compilations"]
+        )
+    return verdict, found
+
+
+def _judge(expected, found, drift, expected_drift):
     for number, (wanted, got) in enumerate(itertools.zip_longest(expected, found), 1):
         if wanted != got:
-            fault, detail = "the output differs", f"line {number}: {got!r:.200}, not {wanted!r:.200}"
-            break
-    return Verdict(fault, detail or "", False, stats["compilations"], stats["deoptimizations"]), found
+            return "the output differs", f"line {number}: {got!r:.200}, not {wanted!r:.200}"
+    if drift or expected_drift:
+        return "a reference count is wrong", f"off by {drift} compiled and {expected_drift} interpreted"
+    return None, ""
 
 
 def _raised(error):
@@ -125,6 +150,7 @@ def _raised(error):
 def _judge_in_turn(cases, notes):
     """Writes down the verdicts so far, so that a crash or a hang is a finding like any other. Stops at a fault."""
     loader, verdicts = Loader(), []
+    loader.fingerprint = str  # no name is used for two texts
     manager._EVIDENCE, manager._SHORTEST_BATCH, planning._KERNEL_NODES = 16, 1e9, -1  # this process is a fork
 
     def announce(verdict, seconds):

@@ -72,7 +72,7 @@ def test_annotations_of_a_node_are_its_slots():
     assert [slot_of(Branch, name, False)[1] for name in Branch.__slots__[1:]] == [
         leaf,
         Declared(frozenset([Leaf, type(None)])),
-        Declared(base=Node),
+        Declared(base=Node, likely=Node),
         Declared(frozenset([InlineCache]), entry=leaf),
     ]
     assert [expected_of(Branch.visit, index).classes for index in (1, 2)] == [(Point, type(None)), ()]

@@ -19,7 +19,7 @@ def test_quick_set():
     done = campaign("tests.differential", "--count", QUICK, "--keep", 0)
     assert done.returncode == 0, done.stdout + done.stderr
     counts = {word: int(number) for number, word in re.findall(r"(\d+) (\w+)", done.stdout)}
-    assert counts["programs"] == QUICK and counts["skipped"] <= 1
+    assert counts["programs"] == QUICK and counts["skipped"] <= 1 and counts["kept"] >= 10
     assert counts["compiled"] >= 0.9 * counts["programs"] and counts["deoptimised"] >= 0.5 * counts["programs"]
 
 
