@@ -84,9 +84,8 @@ def _observe(loader, name, options, allowance=float("inf"), shelf=None):
     session = Session(Options(**options), loader=loader)
     if options.get("jit_threshold") is None and options.get("jit", True):
         session.engine.warm_after, session.engine.hot_after, session.engine.reports_after = 0, 4, 4
-        if (tiers := session.engine.load()) is not None:
-            tiers.kept = kept.Kept(tiers, shelf)
-        del tiers
+        if not options.get("stress_deopt"):
+            session.engine.load().kept = kept.Kept(session.engine.tiers, shelf)
     _ration(session.engine, allowance)
     with contextlib.redirect_stdout(io.StringIO()) as out:
         session.check(name)

@@ -12,7 +12,8 @@ MAIN = """
     import project.Shapes
     import project.Shapes.Shape
 
-    main size =
+    main halves =
+        size = if halves % 2 == 0 then halves.div 2 else halves / 2
         shapes = Vector.new 1000 i-> if i % 2 == 0 then Shape.Circle size*i else Shape.Square i
         totals = 0.up_to 150 . map turn-> shapes.fold turn total-> shape-> total + Shapes.area shape
         IO.println totals.last
@@ -43,9 +44,10 @@ def run(write_enso, command, tmp_path, cache):
 
     def run(*flags, factor=3, size=1):
         write_enso(SHAPES.format(factor=factor), "src/Shapes.enso")
-        words = "run", "--base-threshold", 1, "--no-background", "--stats", "stats.json", *flags, tmp_path, size
+        flags = *"--base-threshold 1 --no-background --stats stats.json".split(), *flags
+        status, out, err = command("run", *flags, tmp_path, int(2 * size), env={"INTERP_CACHE_DIR": str(cache)})
         expected = 149 + sum(i * i * (1 if i % 2 else factor * size * size) for i in range(1000))
-        assert command(*words, env={"INTERP_CACHE_DIR": str(cache)}) == (0, f"{expected}\n", "")
+        assert (status, type(expected)(out), err) == (0, expected, "")
         return json.loads((tmp_path / "stats.json").read_text())["kept_compilations"]
 
     assert run() == 0

@@ -89,7 +89,7 @@ def worker_of(process):
         assert process.poll() is None
         for child in process.children():
             with contextlib.suppress(psutil.NoSuchProcess):
-                if child.num_fds() == 1:
+                if child.num_fds() == 2:
                     return child
         time.sleep(0.002)
 

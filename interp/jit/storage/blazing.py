@@ -63,7 +63,11 @@ class Blazer:
         self.described: set[int] = set()
 
     def retrace(self, target: CallTarget, reads: Iterable[tuple[Any, ...]]) -> None:
-        """Each read is a value, and then the way that gave it."""
+        """Each read is a value, and then the way that gave it.
+
+        A pure function is called again only for the way to its result. If its answer can change, as one from a profile
+        does, code is right for any answer.
+        """
         self._index(target)
         self._describe(target)
         seen = set()
@@ -72,7 +76,7 @@ class Blazer:
                 seen.add(key)
                 if read[1] is getattr:
                     self._read_attribute(read[2], read[3], read[0])
-                else:
+                elif not _is_plain(read[0]) and self._name(read[0]) is None:
                     self._read(read[1:], read[0])
 
     def share(self, value: Any) -> int | None:

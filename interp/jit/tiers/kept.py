@@ -1,4 +1,4 @@
-"""The units of a program's earlier runs, each of which is installed when its function has become warm again."""
+"""The units of a program's earlier runs. Each is installed when a function in it has become warm again."""
 
 from __future__ import annotations
 
@@ -11,66 +11,67 @@ if TYPE_CHECKING:
     from interp.jit.tiers.manager import Manager
     from interp.jit.tiers.unit import Unit
 
+    Key = tuple[str, object]
+
 _TRIES = frozenset((1, 4, 16, 64))
 """At which reports of heat a trail is tried. It may pass through something that the program has yet to make."""
 
-_MOST_OF_A_FUNCTION = 64
+_ENTRY = "units"
+_MOST_MISSED = 3
+"""A parcel is dropped once so many runs have kept others, and had no use for it."""
 
 
-def _key(target: CallTarget) -> str:
+def _key(target: CallTarget) -> Key:
     """A function shares it with its splits, and with its loops."""
     root = target.root.profiled
-    return f"{root.name} {root.location}"
+    return root.name, root.location
 
 
 class Kept:
     def __init__(self, manager: Manager, archive: Archive) -> None:
         self.manager = manager
         self.archive = archive
-        self.waiting: dict[str, list[bytes]] = {}
-        self.reports: dict[str, int] = {}
-        self.parcels: dict[str, dict[CallTarget, bytes]] = {}
-        """Those of the latest units."""
-        self.changed: set[str] = set()
-
-    def _waiting(self, key: str) -> list[bytes]:
-        if key not in self.waiting:
-            stored = self.archive.get(key)
-            self.waiting[key] = marshal.loads(stored) if stored else []
-        return self.waiting[key]
+        stored = archive.get(_ENTRY)
+        self.waiting: dict[int, tuple[list[Key], bytes, int]] = dict(enumerate(marshal.loads(stored) if stored else ()))
+        """The functions that each waits for, the parcel, and how many runs have missed it."""
+        self.awaited: dict[Key, list[int]] = {}
+        for number, (keys, _, _) in self.waiting.items():
+            for key in keys:
+                self.awaited.setdefault(key, []).append(number)
+        self.reports: dict[Key, int] = {}
+        self.installed: dict[CallTarget, tuple[list[Key], bytes, int]] = {}
+        self.has_changed = False
 
     def install_for(self, target: CallTarget) -> None:
-        if waiting := self._waiting(key := _key(target)):
+        if numbers := self.awaited.get(key := _key(target)):
             self.reports[key] = reports = self.reports.get(key, 0) + 1
-            if reports in _TRIES:
-                self.waiting[key] = []
-                self.waiting[key] += [parcel for parcel in waiting if not self._install(key, parcel)]
+            for number in numbers if reports in _TRIES else ():
+                if number in self.waiting:
+                    self._try(number)
 
-    def _install(self, key: str, parcel: bytes) -> bool:
+    def _try(self, number: int) -> None:
         from interp.jit.tiers.parcels import unwrap
 
-        manager = self.manager
-        if (opened := unwrap(manager, parcel, (manager.origins.start,))) is None:
-            return False
-        unit = opened[0]
-        if unit.target.unit is None:
-            manager.install(*opened)
-            self.parcels.setdefault(key, {})[unit.target] = parcel
-            manager.engine.stats["kept_compilations"] += 1
-            manager.engine.report("compilation", unit.as_kept())
-        return True
+        manager, (keys, parcel, _) = self.manager, self.waiting[number]
+        if (opened := unwrap(manager, parcel, (manager.origins.start,))) is not None:
+            del self.waiting[number]
+            if (unit := opened[0]).target.unit is None:
+                manager.install(*opened)
+                self.installed[unit.target] = keys, parcel, 0
+                manager.engine.stats["kept_compilations"] += 1
+                manager.engine.report("compilation", unit.as_kept())
 
-    def add(self, unit: Unit, parcel: bytes) -> None:
-        self.changed.add(key := _key(unit.target))
-        self.parcels.setdefault(key, {})[unit.target] = parcel
+    def add(self, unit: Unit, inlined: list[CallTarget], parcel: bytes) -> None:
+        """A function of the library is in too many units to stand for any but its own."""
+        keys = {_key(target) for target in inlined if not target.root.is_library} | {_key(unit.target)}
+        self.installed[unit.target], self.has_changed = ([*keys], parcel, 0), True
 
     def discard(self, unit: Unit) -> None:
-        if self.parcels.get(key := _key(unit.target), {}).pop(unit.target, None):
-            self.changed.add(key)
+        self.has_changed |= self.installed.pop(unit.target, None) is not None
 
     def save(self) -> None:
-        """A parcel that has been tried in vain is dropped once its function has a new one."""
-        for key in self.changed:
-            untried = [] if key in self.reports else self._waiting(key)
-            self.archive.put(key, marshal.dumps([*self.parcels[key].values(), *untried][:_MOST_OF_A_FUNCTION]))
-        self.changed = set()
+        if self.has_changed:
+            unused = [(keys, parcel, missed + 1) for keys, parcel, missed in self.waiting.values()]
+            parcels = [*self.installed.values(), *[one for one in unused if one[2] < _MOST_MISSED]]
+            self.archive.put(_ENTRY, marshal.dumps(parcels))  # type: ignore[arg-type]
+            self.has_changed = False

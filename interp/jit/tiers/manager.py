@@ -132,7 +132,7 @@ class Manager:
             except Nameless:
                 return
             if is_lasting:
-                self.kept.add(unit, parcel)
+                self.kept.add(unit, product.event.calls.inlined_targets(), parcel)
 
     def install(self, unit: Unit, inlined: list[CallTarget]) -> None:
         if self.kept is not None:

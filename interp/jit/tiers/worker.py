@@ -93,7 +93,7 @@ class Worker:
             manager.install(*opened)
             manager.note_compiled(times, assembled)
             if is_lasting and manager.kept is not None:
-                manager.kept.add(unit, parcel)
+                manager.kept.add(*opened, parcel)
             for trace_kind, text in reports:
                 manager.engine.report(trace_kind, text.replace("#0 ", f"#{unit.number} ", 1))
 
