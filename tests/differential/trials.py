@@ -85,7 +85,7 @@ def _observe(loader, name, options, allowance=float("inf"), shelf=None):
     if options.get("jit_threshold") is None and options.get("jit", True):
         session.engine.warm_after, session.engine.hot_after, session.engine.reports_after = 0, 4, 4
         if not options.get("stress_deopt"):
-            session.engine.load().kept = kept.Kept(session.engine.tiers, shelf)
+            session.engine.tiers.kept = kept.Kept(session.engine.load(), shelf)
     _ration(session.engine, allowance)
     with contextlib.redirect_stdout(io.StringIO()) as out:
         session.check(name)

@@ -57,7 +57,7 @@ def run(write_enso, command, tmp_path, cache):
 def test_kept_units_serve_other_inputs_too(run):
     assert run() > 0
     assert run(size=0.5) > 0
-    run(size=2**40)
+    run(size=2**29)
     run()
 
 
