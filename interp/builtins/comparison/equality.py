@@ -9,17 +9,16 @@ An *answer* is a boolean. For `==` itself it may have the warnings that a compar
 
 from __future__ import annotations
 
+from interp.builtins.callbacks import LibraryCall, method_caller
 from interp.builtins.comparison.structure import (
     COLLECTIONS,
     COMPARABLE,
     MAX_DEPTH,
-    LibraryCall,
     Unwrap,
     field_readers,
     has_comparator,
     is_atom_of,
     is_wrapper,
-    method_caller,
 )
 from interp.framework.directives import Stable, assume_class, fits_word, inline
 from interp.framework.loops import Loop
@@ -43,6 +42,8 @@ if TYPE_CHECKING:
 
 _CLASSES_LISTED = 24
 _LONG_VECTOR = 256
+_ONLY_ORDERED = ("Standard.Base.Data.Ordering.Ordering", "Standard.Base.Data.Time.Day_Of_Week.Day_Of_Week")
+"""The library's enumerations whose comparators only add an order."""
 
 
 @specializing
@@ -114,8 +115,8 @@ class Rules(Stable):
 
 
 def _is_plain(cls: type) -> bool:
-    """Known to need no comparator for equality. That of `Ordering` only adds an order."""
-    return cls in (int, float, str, Rope, bool, type(None)) or is_atom_of(cls, "Standard.Base.Data.Ordering.Ordering")
+    """Known to need no comparator for equality."""
+    return cls in (int, float, str, Rope, bool, type(None)) or any(is_atom_of(cls, name) for name in _ONLY_ORDERED)
 
 
 def _adopts(world: World, cls: type, other: type) -> bool:
@@ -232,16 +233,17 @@ class Unwrapping(Node):
         return self.contents.same(self.left.read(left), self.right.read(right), depth)
 
 
-class Verdict(LibraryCall):
+class Verdict(Node):
     """Asks the library whether values are equal. An error counts as no."""
 
     def __init__(self, place: Place, name: str, keep_warnings: bool) -> None:
-        super().__init__(place, name)
+        self.helper = LibraryCall(place)
+        self.path = f"Internal.Ordering_Helpers.{name}"
         self.keep_warnings = keep_warnings
         self.warned = BranchProfile()
 
     def ask(self, arguments: State) -> Any:
-        answer = self.call(arguments)
+        answer = self.helper.call(self.path, arguments)
         if type(answer) is not Warned:
             return answer is True
         self.warned.enter()

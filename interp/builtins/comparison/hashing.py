@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from binascii import crc32
 
+from interp.builtins.callbacks import LibraryCall
 from interp.builtins.comparison.structure import (
     COLLECTIONS,
     MAX_DEPTH,
-    LibraryCall,
     Unwrap,
     field_readers,
     has_comparator,
@@ -197,12 +197,12 @@ class ByComparator(Node):
     """What a comparator gives is hashed in turn, which leaves a 64-bit integer as it is."""
 
     def __init__(self, place: Place) -> None:
-        self.helper = LibraryCall(place, "hash_by_comparator")
+        self.helper = LibraryCall(place)
         self.warned = BranchProfile()
         self.result = InlineCache(lambda cls: _SCALAR_RULES.get(cls, _hash_nothing))
 
     def hash(self, value: Any, depth: int = 0) -> int:
-        result = self.helper.call((value,))
+        result = self.helper.call("Internal.Ordering_Helpers.hash_by_comparator", (value,))
         if type(result) is Warned:
             self.warned.enter()
             result = result.value

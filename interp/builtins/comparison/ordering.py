@@ -1,13 +1,15 @@
-"""`Ordering.compare`."""
+"""`Ordering.compare`, and the four operators that ask it."""
 
 from __future__ import annotations
 
+from interp.builtins.callbacks import LibraryCall
 from interp.builtins.comparison.equality import Rules
-from interp.builtins.comparison.structure import LibraryCall, field_readers, has_comparator, is_atom_of
+from interp.builtins.comparison.structure import field_readers, has_comparator, is_atom_of
 from interp.framework.directives import code_point, fits_word, inline, pure
 from interp.framework.nodes import BranchProfile, InlineCache, Node
 from interp.nodes.primitives import specializing
 from interp.nodes.sites import Place
+from interp.values.errors import DataflowError, Warned
 from interp.values.text import order_keys
 
 TYPE_CHECKING = False
@@ -46,12 +48,53 @@ def default_compare(place: Place, left: object, right: object) -> object:
     return order.unordered
 
 
+@specializing
+def less(place: Place, left: object, right: object) -> object:
+    return Relation(place, compare(place, left, right), "Less", True).holds
+
+
+@specializing
+def greater(place: Place, left: object, right: object) -> object:
+    return Relation(place, compare(place, left, right), "Greater", True).holds
+
+
+@specializing
+def at_most(place: Place, left: object, right: object) -> object:
+    return Relation(place, compare(place, left, right), "Greater", False).holds
+
+
+@specializing
+def at_least(place: Place, left: object, right: object) -> object:
+    return Relation(place, compare(place, left, right), "Less", False).holds
+
+
+class Relation(Node):
+    """Whether an order gives one `Ordering`; or, unless that is `wanted`, another."""
+
+    wanted: bool
+
+    def __init__(self, place: Place, order: Any, name: str, wanted: bool) -> None:
+        self.order = order
+        self.ordering = place.world.atom(f"Data.Ordering.Ordering.{name}")
+        self.wanted = wanted
+        self.unusual = BranchProfile()
+
+    def holds(self, left: Any, right: Any) -> Any:
+        answer = self.order(left, right)
+        if type(answer) is not DataflowError and type(answer) is not Warned:
+            return (answer is self.ordering) is self.wanted
+        self.unusual.enter()
+        if type(answer) is Warned:
+            return Warned((answer.value is self.ordering) is self.wanted, answer.warnings)
+        return answer
+
+
 class ByComparator(Node):
     def __init__(self, place: Place) -> None:
-        self.helper = LibraryCall(place, "compare_by_comparator")
+        self.helper = LibraryCall(place)
 
     def compare(self, left: Any, right: Any) -> Any:
-        return self.helper.call((left, right))
+        return self.helper.call("Internal.Ordering_Helpers.compare_by_comparator", (left, right))
 
 
 class ByFields(Node):

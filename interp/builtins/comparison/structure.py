@@ -5,7 +5,6 @@ from __future__ import annotations
 from interp.framework.directives import assume_class
 from interp.framework.nodes import Node
 from interp.nodes.linker import field_reader
-from interp.nodes.primitives import Caller
 from interp.nodes.sites import Place
 from interp.values.errors import Warned
 from interp.values.text import Rope, flatten
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
     from interp.values.types import Module
 
 COMPARABLE = "Standard.Base.Data.Ordering.Comparable"
-HELPERS = "Standard.Base.Internal.Ordering_Helpers"
 
 MAX_DEPTH = 1000
 """How far into a value equality and hashing recurse."""
@@ -40,23 +38,6 @@ def has_comparator(world: World, cls: type, seen_from: Module | None = None) -> 
         return False
     comparable = world.type(COMPARABLE)
     return world.find_conversion(cls, comparable, module) is not world.find_conversion(object, comparable, module)
-
-
-def method_caller(place: Place, name: str) -> Caller:
-    caller = Caller(place)
-    caller.method = name
-    return caller
-
-
-class LibraryCall(Node):
-    """Calls a function of `Ordering_Helpers`."""
-
-    def __init__(self, place: Place, name: str) -> None:
-        self.module = place.world.module(HELPERS)
-        self.caller = method_caller(place, name)
-
-    def call(self, arguments: tuple[Any, ...]) -> Any:
-        return self.caller.call(self.module, arguments)
 
 
 def field_readers(place: Place, cls: type[Atom]) -> tuple[Any, ...]:

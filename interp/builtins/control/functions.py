@@ -1,4 +1,4 @@
-"""Methods that choose one of their arguments."""
+"""Methods that give one of their arguments, or a constant."""
 
 from __future__ import annotations
 
@@ -10,3 +10,21 @@ from interp.nodes.primitives import Raw, Suspended, builtin
 @inline
 def first(value: Raw, ignored: Suspended) -> object:
     return value
+
+
+@builtin
+@inline
+def itself(value: Raw) -> object:
+    return value
+
+
+@builtin
+@inline
+def yes(value: Raw) -> bool:
+    return True
+
+
+@builtin
+@inline
+def no(value: Raw) -> bool:
+    return False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from interp.builtins.callbacks import Fallback
 from interp.builtins.dictionaries.copies import Copy
 from interp.builtins.dictionaries.hash_tables import (
     Prober,
@@ -16,7 +17,7 @@ from interp.builtins.dictionaries.listing import Columns
 from interp.framework.arrays import NO_FLOATS, NO_INTS, NO_OBJECTS
 from interp.framework.directives import allocated, assume_class, inline, pure
 from interp.framework.nodes import BranchProfile, ConditionProfile
-from interp.nodes.primitives import Raw, Suspended, TailForcer, builtin
+from interp.nodes.primitives import Raw, Suspended, builtin
 from interp.nodes.sites import Place
 from interp.values.dictionaries import (
     BOXED_KEYS,
@@ -57,15 +58,14 @@ class StrictReader(Reader):
 
 
 class DefaultingReader(Reader):
-    calls_guest_code = True
     tail = True
 
     def __init__(self, place: Place) -> None:
         super().__init__(place)
-        self.forcer = TailForcer(place)
+        self.fallback = Fallback(place)
 
     def missing(self, dictionary: Dictionary, key: Any, fallback: Any) -> Any:
-        return self.forcer.force(fallback)
+        return self.fallback.force(fallback)
 
 
 @pure
