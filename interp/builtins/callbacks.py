@@ -1,11 +1,11 @@
-"""Calls of Enso code for a builtin's unusual cases. They give it no root, so its usual case costs no call."""
+"""How builtins call Enso code. A `LibraryCall` or a `Fallback` gives no root, so the usual case costs no call."""
 
 from __future__ import annotations
 
 from interp.framework.directives import boundary, deoptimize
 from interp.nodes.primitives import Caller, Helper, TailForcer
 from interp.nodes.sites import Place
-from interp.nodes.world import BASE
+from interp.nodes.world import ANY, BASE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +16,18 @@ def method_caller(place: Place, name: str) -> Caller:
     caller = Caller(place)
     caller.method = name
     return caller
+
+
+class Callback(Caller, final=True):
+    """Calls a function that a method of Base was handed, as Base's own Enso would: `.name` is subject to `private`."""
+
+    def __init__(self, place: Place) -> None:
+        super().__init__(place.seen_from(place.world.type(ANY).module))
+
+    @boundary
+    def _build(self, count: int) -> None:
+        super()._build(count)
+        self.site.is_written = True
 
 
 class LibraryCall(Helper, final=True):

@@ -11,7 +11,7 @@ from __future__ import annotations
 from array import array
 
 from interp.framework.arrays import FloatArray, IntArray, ObjectArray, peek
-from interp.framework.directives import assume_class, assume_unlike, inline
+from interp.framework.directives import assume_class, assume_unlike, inline, wrapping_add
 from interp.framework.records import Count, Family, Record, record
 from interp.values.errors import Warned, join_warnings
 
@@ -184,7 +184,7 @@ def has_array(vector: Vector) -> bool:
 @inline
 def element(vector: Vector, index: int) -> Any:
     """For an index from 0 that is in range."""
-    return peek(vector.items, vector.start + index)
+    return peek(vector.items, wrapping_add(vector.start, index))
 
 
 @inline

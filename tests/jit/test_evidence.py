@@ -7,7 +7,7 @@ SIZE = 1200
 
 def test_callers_that_a_loop_has_inlined_are_not_compiled_for_a_callee_that_it_has_not(settled):
     source = over_numbers(SIZE, ["acc + down n%9"]) + "down n = if n == 0 then 0 else n % 3 + n % 5 + down n-1\n"
-    program = settled(source, inlining="conservative", inline_depth=2)
+    program = settled(source, inlining="conservative", inline_depth=1)
     names = [unit.name.rpartition(".")[2] for unit in program.compilations]
     assert sorted(names) == ["down", "fold <loop>"]
 

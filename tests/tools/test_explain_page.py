@@ -85,7 +85,7 @@ def test_page_leads_from_the_finding_to_the_source_and_the_tree(report):
     assert unit.locator(".reason").all_inner_texts() == ["Refused: depth 16 is over the limit of 15"]
     assert "of 2000 used" in unit.inner_text()
     unit.get_by_text("Residual IR").click()
-    assert "call Boolean.if_then_else" in unit.locator("pre").inner_text()
+    assert "call cascade.with_cascade<arg>" in unit.locator("pre").inner_text()
 
     colours = []
     for scheme in "light", "dark":
@@ -128,7 +128,11 @@ def long_report(tmp_path_factory):
     for number in range(25):
         lines += [f"# {'A long comment. ' * 20}"] * 4 + [f"f{number} n = n + {number}"]
     lines += ["main =", *(f"    0.up_to 12 . each f{number}" for number in range(25))]
-    lines += ["    [0.5].each f24", "    0.up_to 4000000 . each n->", "        f0 n + System.nano_time"]
+    lines += [
+        "    (Vector.fill 20 1 + [0.5]).each f24",
+        "    0.up_to 4000000 . each n->",
+        "        f0 n + System.nano_time",
+    ]
     source = folder / f"{'A_Very_Long_Name' * 6}.enso"
     source.write_text("\n".join(lines), encoding="utf-8")
     return written(folder / "report.html", source, "--jit-threshold", 8, "--inline-depth", 1)

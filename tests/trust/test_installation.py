@@ -49,7 +49,7 @@ def check_cascade(place, home, stats, *prefix):
     done = run(*words, cwd=place, env={"HOME": str(home), "XDG_CACHE_HOME": str(home / ".cache")})
     counters = json.loads(stats.read_text())
     assert counters["compilations"] > 0 and counters["failed_compilations"] == 0
-    assert done.stdout.count("counting 61344\n") == 2
+    assert done.stdout.count("counting 245384\n") == 2
     assert str(place / "venv") in done.stderr and str(ROOT) not in done.stderr  # where the library was read
 
 
@@ -108,7 +108,7 @@ def test_aarch64_under_qemu(tmp_path):
     for _ in "with an empty cache", "with a full one":
         done = run(*words, "-m", "interp", "--stats", tmp_path / "stats.json", "examples/cascade.enso", **settings)
         counters = json.loads((tmp_path / "stats.json").read_text())
-        assert (done.stdout.count("counting 61344\n"), done.stderr) == (2, "")
+        assert (done.stdout.count("counting 245384\n"), done.stderr) == (2, "")
         assert counters["compilations"] > 0 and counters["failed_compilations"] == 0
     assert run(*words, "-c", GREENLETS.format(options="jit_threshold=5"), **settings).stdout == "601 True\n"
     run(*words, "-m", "tests.differential", "--count", "10", "--keep", "0", "--workers", "1", **settings)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from interp.builtins.callbacks import Callback
 from interp.framework.directives import fits_word, inline
 from interp.framework.nodes import ConditionProfile
 from interp.framework.records import Record, record
-from interp.nodes.primitives import Caller, Helper, Raw, builtin
+from interp.nodes.primitives import Helper, Raw, builtin
 from interp.nodes.sites import Place
 from interp.values.functions import Marker
 
@@ -77,5 +78,5 @@ def put(access: Access, ref: Ref, value: Raw) -> object:
 
 @builtin
 @inline
-def modify(access: Access, caller: Caller, ref: Ref, function: Raw) -> object:
+def modify(access: Access, caller: Callback, ref: Ref, function: Raw) -> object:
     return put(access, ref, caller.call(function, (access.read(ref),)))

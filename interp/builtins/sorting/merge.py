@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from array import array
 
+from interp.builtins.callbacks import Callback
 from interp.framework.arrays import IntArray, ObjectArray, copy_items, peek
 from interp.framework.directives import assume_class, boundary, inline
 from interp.framework.loops import Loop
 from interp.framework.nodes import BranchProfile, ConditionProfile
 from interp.framework.records import Record, record
-from interp.nodes.primitives import Caller, Helper, Raw, builtin
+from interp.nodes.primitives import Helper, Raw, builtin
 from interp.nodes.sites import Place
 from interp.values.errors import DataflowError, gathered, with_warnings
 from interp.values.vectors import IntVector, Vector
@@ -42,7 +43,7 @@ class Merge(Loop, Helper):
     def __init__(self, place: Place) -> None:
         Loop.__init__(self, place.root, place.root.owner.location)
         self.world = place.world
-        self.caller = Caller(place)
+        self.caller = Callback(place)
         self.is_warned = ConditionProfile()
         self.warned = BranchProfile()
         self.failed = BranchProfile()

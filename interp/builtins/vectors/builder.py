@@ -6,7 +6,6 @@ One that was made for a long vector then goes on with a `Tagged` array, for as l
 from __future__ import annotations
 
 from interp.builtins.vectors.bulk import refusal
-from interp.builtins.vectors.loops import Counted
 from interp.framework.arrays import (
     NO_FLOATS,
     NO_INTS,
@@ -21,7 +20,7 @@ from interp.framework.arrays import (
     peek,
     recycled_objects,
 )
-from interp.framework.directives import PROFILING, apart, assume_class, fits_word, inline, pure
+from interp.framework.directives import apart, assume_class, fits_word, inline
 from interp.framework.nodes import BranchProfile, ConditionProfile
 from interp.framework.records import Count, Record, record
 from interp.nodes.primitives import Helper, Outlined, Raw, builtin
@@ -45,6 +44,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 _MOST_RESERVED = 1 << 27
+_MOST_PROMISED = 1_000_000
+"""A `Builder` takes no greater capacity on trust."""
 _SHORTEST_TAGGED = 1024
 _OTHERS_SHIFT = 4
 """A tagged array has room for a sixteenth of its items to be no numbers."""
@@ -60,7 +61,7 @@ class Storage(Record):
     length: Count
     expected: int
     warnings: object
-    failure: object  # the error that stopped `fill`
+    failure: object  # the error that stopped the loop that fills it
     tagging: Any = None  # if there is one, all three arrays are empty
 
     mutable = ("ints", "floats", "objects", "length", "warnings", "failure", "tagging")
@@ -142,7 +143,7 @@ class MakeRoom(Outlined):
         length = storage.length
         capacity = max(2 * length, storage.expected)
         if length == 0:
-            _reserve(storage, None)
+            reserve(storage, None)
         if storage.tagging is not None:
             _stop_tagging(storage)
         if type(item) is int and fits_word(item) and len(storage.ints) == length:
@@ -265,52 +266,38 @@ def _copy_boxed(storage: Storage, vector: Vector, capacity: int) -> None:
 
 
 @inline
-def _reserve(storage: Storage, kind: type | None) -> None:
+def reserve(storage: Storage, kind: type | None) -> None:
     storage.ints = new_ints(storage.expected) if kind is int else NO_INTS
     storage.floats = new_floats(storage.expected) if kind is float else NO_FLOATS
     storage.objects = recycled_objects(storage.expected) if kind is object else NO_OBJECTS
 
 
-class Fill(Counted):
-    """Appends the function's results to the storage in the state, up to the first error."""
-
+class Finisher(Helper, final=True):
     def __init__(self, place: Place) -> None:
-        super().__init__(place)
-        self.appender = Appender(place)
-        self.failed = BranchProfile()
+        self.has_ints = ConditionProfile()
+        self.has_floats = ConditionProfile()
+        self.is_tagged = ConditionProfile()
+        self.is_plain = ConditionProfile()
 
-    def enter(self, state: tuple[Any, ...]) -> tuple[Any, ...]:
-        """With its array made beforehand, the loop has no call to grow it, and the storage need not be allocated."""
-        storage = state[4]
-        assume_class(storage, Storage)
-        if not PROFILING and self._only_kind() is not None and storage.length == 0:
-            _reserve(storage, self._only_kind())
-        return Counted.enter(self, state)
+    def finish(self, storage: Storage) -> Any:
+        """What has been appended so far. Later appends lie beyond the vector's window, so nothing is copied."""
+        vector: Any
+        tagging = storage.tagging
+        if self.has_ints.test(len(storage.ints) > 0):
+            vector = IntVector(storage.ints, 0, storage.length)
+        elif self.has_floats.test(len(storage.floats) > 0):
+            vector = FloatVector(storage.floats, 0, storage.length)
+        elif self.is_tagged.test(tagging is not None):
+            assume_class(tagging, _Tagging)
+            vector = TaggedVector(tagging.items, 0, storage.length)
+        else:
+            vector = ObjectVector(storage.objects, 0, storage.length)
+        return vector if self.is_plain.test(storage.warnings is None) else Warned(vector, storage.warnings)  # type: ignore[arg-type]
 
-    @pure
-    def _only_kind(self) -> type | None:
-        appender = self.appender
-        seen = {int: appender.is_int.trues, float: appender.is_float.trues, object: appender.is_float.falses}
-        return None if appender.has_seen_several() else next((kind for kind in seen if seen[kind]), None)
 
-    def step(self, state: tuple[Any, ...]) -> tuple[bool, tuple[Any, ...]]:
-        index, end, step, function, storage = state
-        assume_class(storage, Storage)
-        item = self.caller.call(function, (index,))
-        if type(item) is DataflowError:
-            self.failed.enter()
-            storage.failure = item
-            if storage.length == 0:
-                _reserve(storage, None)
-            return False, state
-        if PROFILING:
-            if storage.length == 0 and not self.appender.has_seen_several():
-                _reserve(
-                    storage, int if type(item) is int and fits_word(item) else float if type(item) is float else object
-                )
-        self.appender.append(storage, item)
-        index += step
-        return self.is_before(index, end, step), (index, end, step, function, storage)
+@inline
+def empty_storage(expected: int) -> Storage:
+    return Storage(NO_INTS, NO_FLOATS, NO_OBJECTS, 0, min(max(expected, 1), _MOST_RESERVED), None, None)
 
 
 @builtin
@@ -321,7 +308,7 @@ def new(world: World, very_long: BranchProfile, expected: int) -> object:
         error = refusal(world, expected)
         if error is not None:
             return error
-    return Storage(NO_INTS, NO_FLOATS, NO_OBJECTS, 0, min(max(expected, 1), _MOST_RESERVED), None, None)
+    return empty_storage(expected)
 
 
 @builtin
@@ -339,49 +326,32 @@ def append_all(extender: Extender, storage: Storage, vector: Vector) -> object:
 
 @builtin
 @inline
-def fill(loop: Fill, storage: Storage, start: int, end: int, step: int, function: Raw) -> object:
-    return loop.start(start, end, step, function, storage)
-
-
-@builtin
-@inline
 def length(storage: Storage) -> int:
     return storage.length
 
 
 @builtin
 @inline
-def failure(storage: Storage) -> object:
-    return storage.failure
+def to_vector(finisher: Finisher, storage: Storage) -> object:
+    return finisher.finish(storage)
 
 
 @builtin
 @inline
-def to_vector(
-    ints: ConditionProfile,
-    floats: ConditionProfile,
-    tagged: ConditionProfile,
-    plain: ConditionProfile,
-    storage: Storage,
-) -> object:
-    """What has been appended so far. Later appends lie beyond the vector's window, so nothing is copied."""
-    if ints.test(len(storage.ints) > 0):
-        return IntVector(storage.ints, 0, storage.length)
-    if floats.test(len(storage.floats) > 0):
-        return FloatVector(storage.floats, 0, storage.length)
-    tagging = storage.tagging
-    if tagged.test(tagging is not None):
-        assume_class(tagging, _Tagging)
-        vector: Any = TaggedVector(tagging.items, 0, storage.length)
-    else:
-        vector = ObjectVector(storage.objects, 0, storage.length)
-    return vector if plain.test(storage.warnings is None) else Warned(vector, storage.warnings)  # type: ignore[arg-type]
+def new_builder(capacity: int, keeps_warnings: bool) -> object:
+    return Builder(empty_storage(min(capacity, _MOST_PROMISED)), keeps_warnings)
 
 
 @builtin
 @inline
-def new_builder(storage: Storage, keeps_warnings: bool) -> object:
-    return Builder(storage, keeps_warnings)
+def built_length(builder: Builder) -> int:
+    return builder.storage.length
+
+
+@builtin
+@inline
+def built(finisher: Finisher, builder: Builder) -> object:
+    return finisher.finish(builder.storage)
 
 
 @builtin

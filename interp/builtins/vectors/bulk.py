@@ -179,10 +179,9 @@ def _copied(items: Any, offset: int, target: Any, order: IntArray, place: int, s
     return target
 
 
-@builtin
 @inline
 def joined_whole(possible: ConditionProfile, left: Vector, right: Vector) -> object:
-    """Two vectors of references that fill their arrays, as one; or Nothing. C counts references in one pass."""
+    """Two vectors of references that fill their arrays, as one; or None. C counts references in one pass."""
     if type(left) is ObjectVector and type(right) is ObjectVector:
         if possible.test(left.length + right.length == len(left.items) + len(right.items)):
             items = left.items + right.items

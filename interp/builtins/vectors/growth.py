@@ -9,7 +9,8 @@ from __future__ import annotations
 
 from array import array
 
-from interp.builtins.vectors.bulk import blank_like
+from interp.builtins.vectors.builder import Extender, Finisher, append_all, empty_storage
+from interp.builtins.vectors.bulk import blank_like, joined_whole
 from interp.framework.arrays import copy_items, peek
 from interp.framework.directives import assume_class, boundary, fits_word, inline
 from interp.framework.nodes import ConditionProfile, InlineCache, Node
@@ -106,6 +107,7 @@ class Grower(Helper):
         self.acyclic = Acyclic(_LEVELS_SEARCHED)
 
     def grow(self, left: Any, right: Any) -> Any:
+        """A long vector and a short one as one; or None, if they are not that or their elements do not suit."""
         if self.has_empty.test(left.length == 0 or right.length == 0):
             return right if left.length == 0 else left
         if not has_array(left) or not self.is_lopsided.test(right.length <= _FEW <= left.length):
@@ -157,6 +159,15 @@ def _claim(vector: Vector, end: int) -> bool:
 
 @builtin
 @inline
-def grown(grower: Grower, left: Vector, right: Vector) -> object:
-    """A long vector and a short one as one; or Nothing, if they are not that or their elements do not suit."""
-    return grower.grow(left, right)
+def plus(
+    grower: Grower, whole: ConditionProfile, extender: Extender, finisher: Finisher, left: Vector, right: Vector
+) -> object:
+    both = grower.grow(left, right)
+    if both is None:
+        both = joined_whole(whole, left, right)
+    if both is not None:
+        return both
+    storage = empty_storage(left.length + right.length)
+    append_all(extender, storage, left)
+    append_all(extender, storage, right)
+    return finisher.finish(storage)

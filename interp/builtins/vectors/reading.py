@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from interp.builtins.callbacks import Fallback
+from interp.builtins.vectors.selections import Selector
 from interp.framework.arrays import peek
 from interp.framework.directives import inline, wrapping_add
 from interp.framework.nodes import BranchProfile, ConditionProfile
-from interp.nodes.primitives import Raw, builtin, bulk
+from interp.nodes.primitives import Raw, Suspended, builtin
 from interp.nodes.world import World
 from interp.values.errors import DataflowError, Panic, Warned
 from interp.values.vectors import (
@@ -26,6 +28,18 @@ def length(vector: Vector) -> int:
 
 @builtin
 @inline
+def is_empty(vector: Vector) -> bool:
+    return vector.length == 0
+
+
+@builtin
+@inline
+def not_empty(vector: Vector) -> bool:
+    return vector.length > 0
+
+
+@builtin
+@inline
 def at(world: World, from_end: BranchProfile, outside: BranchProfile, vector: Vector, index: int) -> object:
     if 0 <= index < vector.length:
         return peek(vector.items, wrapping_add(vector.start, index))
@@ -38,6 +52,35 @@ def at(world: World, from_end: BranchProfile, outside: BranchProfile, vector: Ve
 
 @builtin
 @inline
+def get(fallback: Fallback, from_end: BranchProfile, vector: Vector, index: int, if_missing: Suspended) -> object:
+    if 0 <= index < vector.length:
+        return peek(vector.items, wrapping_add(vector.start, index))
+    if -vector.length <= index < 0:
+        from_end.enter()
+        return peek(vector.items, vector.start + vector.length + index)
+    return fallback.force(if_missing)
+
+
+@builtin
+@inline
+def first(world: World, outside: BranchProfile, vector: Vector) -> object:
+    return at(world, outside, outside, vector, 0)
+
+
+@builtin
+@inline
+def second(world: World, outside: BranchProfile, vector: Vector) -> object:
+    return at(world, outside, outside, vector, 1)
+
+
+@builtin
+@inline
+def last(world: World, outside: BranchProfile, vector: Vector) -> object:
+    return at(world, outside, outside, vector, vector.length - 1)
+
+
+@builtin
+@inline
 def slice(vector: Vector, start: int, end: int) -> object:
     """The elements from `start` up to `end`, both clamped. Nothing is copied."""
     start = min(max(start, 0), vector.length)
@@ -45,6 +88,24 @@ def slice(vector: Vector, start: int, end: int) -> object:
     if has_array(vector):
         return type(vector)(*(window + (vector.has_count,)))  # type: ignore[attr-defined]
     return TupleVector(*window) if type(vector.items) is tuple else type(vector)(*window)
+
+
+@builtin
+@inline
+def take(selector: Selector, vector: Vector, selection: object) -> object:
+    start, end = selector.run_among(selection, vector.length)
+    if start >= 0:
+        return slice(vector, start, end)
+    return selector.library.call("Internal.Slicing.take", (vector, selection))
+
+
+@builtin
+@inline
+def drop(selector: Selector, vector: Vector, selection: object) -> object:
+    start, end = selector.run_among(selection, vector.length)
+    if start == 0 or end == vector.length:
+        return slice(vector, end, vector.length) if start == 0 else slice(vector, 0, start)
+    return selector.library.call("Internal.Slicing.drop", (vector, selection))
 
 
 @builtin
@@ -63,31 +124,6 @@ def of_array(array: Array) -> object:
 @inline
 def is_unboxed(vector: Raw) -> bool:
     return type(vector) is IntVector or type(vector) is FloatVector
-
-
-@builtin
-@inline
-def can_scan(vector: Vector, item: Raw) -> bool:
-    return (type(vector) is IntVector and type(item) is int) or (type(vector) is FloatVector and type(item) is float)
-
-
-@builtin
-@bulk("vector")
-@inline
-def scan(vector: Vector, number: int | float, start: int) -> object:
-    """Where a number first occurs in unboxed storage of its kind, from `start` on."""
-    if type(vector) is IntVector and type(number) is int:  # a stencil then has a loop for each kind
-        return _first_index(vector, number, start)
-    return _first_index(vector, number, start) if type(vector) is FloatVector and type(number) is float else None
-
-
-@inline
-def _first_index(vector: Vector, number: float, start: int) -> object:
-    while start < vector.length:
-        if vector.items[vector.start + start] == number:
-            return start
-        start += 1
-    return None
 
 
 @builtin
