@@ -5,8 +5,11 @@ from __future__ import annotations
 import unicodedata
 
 from interp.framework.directives import all_marked, inline
-from interp.nodes.primitives import builtin
+from interp.framework.nodes import InlineCache
+from interp.nodes.primitives import Helper, builtin
+from interp.nodes.sites import Place
 from interp.values.text import normalized
+from interp.values.types import Atom
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -83,7 +86,6 @@ def _with_dotted_i(text: str, language: str) -> str:
     return text.replace("i", "İ") if language in _DOTTED_I_LANGUAGES else text
 
 
-@builtin
 @inline
 def title(text: str, language: str) -> str:
     if len(language) == 0 and all_marked(text, _IN_SIMPLE_WORDS):
@@ -105,6 +107,18 @@ def _capitalize(word: str, language: str) -> str:
             rest = _lower_in(word[offset:], language)[len(_lower_in(first, language)) :]
             return word[:offset] + _with_dotted_i(first, language).title() + rest
     return word
+
+
+class Recaser(Helper, final=True):
+    def __init__(self, place: Place) -> None:
+        self.by_case = InlineCache(lambda cls: {"Lower": lower, "Upper": upper, "Title": title}[cls.constructor.name])  # type: ignore[attr-defined]
+
+
+@builtin
+@inline
+def to_case(recaser: Recaser, text: str, case: Atom, locale: Atom) -> object:
+    language = locale.f0  # type: ignore[attr-defined]
+    return recaser.by_case[type(case)](text, language if type(language) is str else "")
 
 
 @builtin

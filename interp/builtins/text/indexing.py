@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from interp.builtins.callbacks import Fallback, LibraryCall
 from interp.builtins.text.boundaries import are_apart, split_characters
 from interp.builtins.text.ends import back, cut_back, front
 from interp.builtins.text.graphemes import (
@@ -14,13 +15,16 @@ from interp.builtins.text.graphemes import (
     slice_plain,
 )
 from interp.builtins.vectors.bulk import too_long
+from interp.builtins.vectors.selections import Selector
 from interp.framework.arrays import new_objects
 from interp.framework.directives import all_marked, assume_class, code_point, inline
 from interp.framework.nodes import BranchProfile
-from interp.nodes.primitives import builtin, bulk
+from interp.nodes.primitives import Helper, Suspended, builtin, bulk
+from interp.nodes.sites import Place
 from interp.nodes.world import World
 from interp.values.capacity import SURELY_FITS, fits_in_memory
 from interp.values.text import Rope, is_ordinary, size_of
+from interp.values.types import Atom
 from interp.values.vectors import ObjectVector
 
 TYPE_CHECKING = False
@@ -85,6 +89,34 @@ def at(world: World, from_end: BranchProfile, unusual: BranchProfile, whole: str
 
 @builtin
 @inline
+def get(
+    world: World, fallback: Fallback, unusual: BranchProfile, whole: str | Rope, index: int, if_missing: Suspended
+) -> object:
+    if type(whole) is str and index >= 0 and is_plain(whole):
+        if index < len(whole):
+            return chr(code_point(whole, index))
+    else:
+        unusual.enter()
+        needed = -index if index < 0 else index + 1
+        if length_up_to(unusual, whole, needed) == needed:
+            return at(world, unusual, unusual, whole, index)
+    return fallback.force(if_missing)
+
+
+@builtin
+@inline
+def first_character(world: World, unusual: BranchProfile, whole: str | Rope) -> object:
+    return at(world, unusual, unusual, whole, 0)
+
+
+@builtin
+@inline
+def last_character(world: World, from_end: BranchProfile, unusual: BranchProfile, whole: str | Rope) -> object:
+    return at(world, from_end, unusual, whole, -1)
+
+
+@builtin
+@inline
 def is_by_code_point(text: str) -> bool:
     return is_plain(text)
 
@@ -119,6 +151,38 @@ def between(clustered: BranchProfile, whole: str | Rope, start: int, end: int) -
 def after(clustered: BranchProfile, text: str, count: int) -> str:
     """All but the first `count` characters."""
     return between(clustered, text, count, len(text))
+
+
+@builtin
+@inline
+def take(selector: Selector, clustered: BranchProfile, whole: str | Rope, selection: object) -> object:
+    if type(selection) is int:
+        return between(clustered, whole, 0, selection)
+    if type(whole) is str and is_plain(whole):
+        start, end = selector.run_among(selection, len(whole))
+        if start >= 0:
+            return slice_plain(whole, start, end)
+    return selector.library.call("Internal.Text_Slices.take", (whole, selection))
+
+
+@builtin
+@inline
+def drop(selector: Selector, clustered: BranchProfile, whole: str | Rope, selection: object) -> object:
+    if type(selection) is int:
+        return after(clustered, front(whole, size_of(whole)), selection)
+    if type(whole) is str and is_plain(whole):
+        start, end = selector.run_among(selection, len(whole))
+        if start == 0 or end == len(whole):
+            return slice_plain(whole, end, len(whole)) if start == 0 else slice_plain(whole, 0, start)
+    return selector.library.call("Internal.Text_Slices.drop", (whole, selection))
+
+
+@builtin
+@inline
+def substring(library: LibraryCall, whole: str | Rope, start: int, count: int) -> object:
+    if type(whole) is str and 0 <= start < len(whole) and count >= 0 and is_plain(whole):
+        return slice_plain(whole, start, start + min(count, len(whole) - start))
+    return library.call("Internal.Text_Slices.substring", (whole, start, count))
 
 
 @builtin
@@ -180,9 +244,21 @@ def _repeat(world: World, text: str, count: int) -> object:
     return text * count if count > 0 and text else ""
 
 
+class Ends(Helper, final=True):
+    """Reads a `Location`."""
+
+    def __init__(self, place: Place) -> None:
+        self.left = place.world.atom("Data.Text.Location.Location.Left")
+        self.right = place.world.atom("Data.Text.Location.Location.Right")
+
+    def included_in(self, location: Atom) -> tuple[bool, bool]:
+        return location is not self.right, location is not self.left
+
+
 @builtin
 @inline
-def pad(world: World, text: str, length: int, padding: str, left: bool, right: bool) -> object:
+def pad(world: World, ends: Ends, text: str, length: int, padding: str, location: Atom) -> object:
+    left, right = ends.included_in(location)
     if len(padding) == 1 and not (left and right) and 0 <= length <= SURELY_FITS and is_plain(text):
         return text.rjust(length, padding) if left else text.ljust(length, padding)
     return _pad(world, text, length, padding, left, right)
@@ -202,20 +278,16 @@ def _pad(world: World, text: str, length: int, padding: str, left: bool, right: 
 
 @builtin
 @inline
-def trim(text: str, left: bool, right: bool) -> object:
-    """Removes whitespace. A space that carries an accent is none."""
+def trim(library: LibraryCall, ends: Ends, text: str, location: Atom, what: object) -> object:
+    """Removes whitespace, of which a space that carries an accent is none; or the characters of another text."""
+    left, right = ends.included_in(location)
+    if what is not None:
+        if type(what) is str and (is_plain(text) if text.isascii() else is_ordinary(text)) and is_ordinary(what):
+            return _stripped(text, what, left, right)
+        return library.call("Internal.Text_Slices.trim", (text, what, left, right))
     if text.isascii():
         return _stripped(text, _ASCII_WHITESPACE, left, right)
     return _stripped(text, WHITESPACE, left, right) if is_ordinary(text) else _trim_clusters(text, left, right)
-
-
-@builtin
-@inline
-def trim_listed(text: str, listed: str, left: bool, right: bool) -> object:
-    """Removes the characters of another text. Gives Nothing unless each code point of both is a character."""
-    if (is_plain(text) if text.isascii() else is_ordinary(text)) and is_ordinary(listed):
-        return _stripped(text, listed, left, right)
-    return None
 
 
 @inline
@@ -254,7 +326,10 @@ def _is_all_whitespace(text: str) -> bool:
 
 @builtin
 @inline
-def is_digit(character: str) -> bool:
+def is_digit(world: World, from_end: BranchProfile, unusual: BranchProfile, whole: str | Rope, index: int) -> object:
+    character = at(world, from_end, unusual, whole, index)
+    if type(character) is not str:
+        return character
     return len(character) == 1 and 48 <= code_point(character, 0) <= 57
 
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from array import array
 
+from interp.builtins.callbacks import LibraryCall
 from interp.builtins.text.boundaries import Boundaries, is_simple, split_characters, starts_of
 from interp.builtins.text.cases import folded
 from interp.builtins.text.ends import back, cut_back, front
@@ -24,10 +25,10 @@ from interp.builtins.text.indexing import out_of_bounds, texts
 from interp.builtins.vectors.bulk import plain_values
 from interp.framework.directives import assume_class, code_point, inline
 from interp.framework.nodes import BranchProfile
-from interp.nodes.primitives import Helper, builtin
+from interp.nodes.primitives import Helper, Raw, builtin
 from interp.nodes.sites import Place
 from interp.nodes.world import World
-from interp.values.text import Rope, is_ordinary, normalized
+from interp.values.text import Rope, is_ordinary, normalized, size_of
 from interp.values.types import Atom
 from interp.values.vectors import IntVector, TupleVector, Vector, element
 
@@ -328,7 +329,12 @@ def locate_all(search: Search, text: str, term: str, sensitivity: Atom) -> objec
 
 @builtin
 @inline
-def replace(search: Search, text: str, term: str, by: str, sensitivity: Atom, only_first: bool) -> object:
+def replace(
+    search: Search, library: LibraryCall, text: str, sought: object, by: str, sensitivity: Atom, only_first: bool
+) -> object:
+    if type(sought) is not str and type(sought) is not Rope:
+        return library.call("Data.Text.Extensions.replace_matches", (text, sought, by, sensitivity, only_first))
+    term = front(sought, size_of(sought))
     if search.is_literal(text, term, sensitivity):
         return text.replace(term, by, 1 if only_first else -1)
     search.unusual.enter()
@@ -344,7 +350,15 @@ def _replace(text: str, term: str, by: str, sensitivity: Atom, only_first: bool)
 
 @builtin
 @inline
-def split(search: Search, text: str, delimiter: str, sensitivity: Atom) -> object:
+def split(search: Search, library: LibraryCall, text: str, delimiter: Raw, sensitivity: Atom, is_regex: bool) -> object:
+    if type(delimiter) is str and not is_regex:
+        return split_on(search, text, delimiter, sensitivity)
+    return library.call("Data.Text.Extensions.split_by", (text, delimiter, sensitivity, is_regex))
+
+
+@builtin
+@inline
+def split_on(search: Search, text: str, delimiter: str, sensitivity: Atom) -> object:
     if search.is_literal(text, delimiter, sensitivity):
         return texts(text.split(delimiter))
     search.unusual.enter()
