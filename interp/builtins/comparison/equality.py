@@ -10,6 +10,7 @@ An *answer* is a boolean. For `==` itself it may have the warnings that a compar
 from __future__ import annotations
 
 from interp.builtins.callbacks import LibraryCall, method_caller
+from interp.builtins.comparison.key_warnings import KeyWarnings
 from interp.builtins.comparison.structure import (
     COLLECTIONS,
     COMPARABLE,
@@ -73,14 +74,14 @@ class Rules(Stable):
             return self.default_rule(left, right)
         if is_wrapper(left) or is_wrapper(right):
             return Unwrapping(self, left, right).same
-        world, keep_warnings = self.place.world, self.keep_warnings
+        world = self.place.world
         left_has, right_has = has_comparator(world, left), has_comparator(world, right)
         if left_has and _adopts(world, left, right):
-            return Converting(self.place, left, keep_warnings).same
+            return Converting(self, left).same
         if right_has and _adopts(world, right, left):
-            return Converting(self.place, right, keep_warnings).same_reversed
+            return Converting(self, right).same_reversed
         if left_has and right_has:
-            return ByComparator(self.place, keep_warnings).same
+            return ByComparator(self).same
         return self.default_rule(left, right)
 
     def default_rule(self, left: Any, right: Any) -> Rule:
@@ -236,10 +237,11 @@ class Unwrapping(Node):
 class Verdict(Node):
     """Asks the library whether values are equal. An error counts as no."""
 
-    def __init__(self, place: Place, name: str, keep_warnings: bool) -> None:
-        self.helper = LibraryCall(place)
+    def __init__(self, rules: Rules, name: str) -> None:
+        self.helper = LibraryCall(rules.place)
         self.path = f"Internal.Ordering_Helpers.{name}"
-        self.keep_warnings = keep_warnings
+        self.keep_warnings = rules.keep_warnings
+        self.key_warnings = KeyWarnings(rules.place) if rules.as_keys else None
         self.warned = BranchProfile()
 
     def ask(self, arguments: State) -> Any:
@@ -247,12 +249,14 @@ class Verdict(Node):
         if type(answer) is not Warned:
             return answer is True
         self.warned.enter()
+        if self.key_warnings is not None:
+            self.key_warnings.keep(answer)
         return answer if self.keep_warnings else answer.value is True
 
 
 class ByComparator(Node):
-    def __init__(self, place: Place, keep_warnings: bool) -> None:
-        self.verdict = Verdict(place, "equal_by_comparator", keep_warnings)
+    def __init__(self, rules: Rules) -> None:
+        self.verdict = Verdict(rules, "equal_by_comparator")
 
     def same(self, left: Any, right: Any, depth: int = 0) -> Any:
         return left is right or self.verdict.ask((left, right))
@@ -261,14 +265,15 @@ class ByComparator(Node):
 class Converting(Node):
     """Compares a value with one that its type adopts, as a `Decimal` does a number."""
 
-    def __init__(self, place: Place, cls: type, keep_warnings: bool) -> None:
+    def __init__(self, rules: Rules, cls: type) -> None:
+        place = rules.place
         owner: Any = place.world.type_of(cls)
         self.owner = owner
         self.comparable = place.world.type(COMPARABLE)
         home = Place(place.world, owner.module, place.root, place.location)
         self.to_owner = method_caller(home, "from")
         self.to_comparable = method_caller(home, "from")
-        self.verdict = Verdict(place, "equal_once_converted", keep_warnings)
+        self.verdict = Verdict(rules, "equal_once_converted")
 
     def same(self, own: Any, other: Any, depth: int = 0) -> Any:
         comparable = self.to_comparable.call(self.comparable, (other,))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from binascii import crc32
 
 from interp.builtins.callbacks import LibraryCall
+from interp.builtins.comparison.key_warnings import KeyWarnings
 from interp.builtins.comparison.structure import (
     COLLECTIONS,
     MAX_DEPTH,
@@ -199,12 +200,14 @@ class ByComparator(Node):
     def __init__(self, place: Place) -> None:
         self.helper = LibraryCall(place)
         self.warned = BranchProfile()
+        self.key_warnings = KeyWarnings(place)
         self.result = InlineCache(lambda cls: _SCALAR_RULES.get(cls, _hash_nothing))
 
     def hash(self, value: Any, depth: int = 0) -> int:
         result = self.helper.call("Internal.Ordering_Helpers.hash_by_comparator", (value,))
         if type(result) is Warned:
             self.warned.enter()
+            self.key_warnings.keep(result)
             result = result.value
         return self.result[type(result)](result, depth)
 

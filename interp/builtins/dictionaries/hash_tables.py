@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from interp.builtins.comparison.equality import Comparison, Rules
 from interp.builtins.comparison.hashing import GOLDEN, Hasher
+from interp.builtins.comparison.key_warnings import KeyWarnings
 from interp.framework.arrays import peek
 from interp.framework.directives import (
     PROFILING,
@@ -108,8 +109,11 @@ class Form(Node):
 class Prober(Helper):
     """Finds keys, for one call site."""
 
+    warnings: KeyWarnings
+
     def __init__(self, place: Place) -> None:
         super().__init__(place)
+        self.warnings = KeyWarnings(place)
         self.form = Form()
         self.hasher = Hasher(place)
         self.integer_keys = Comparison(Rules(place, as_keys=True))

@@ -140,13 +140,17 @@ class EqualEntries(_Walk):
         super().__init__(rules.place)
         self.reader = Reader(rules.place)
         self.values = rules.for_part()
+        self.keep_warnings = rules.keep_warnings
 
     def same(self, left: Dictionary, right: Dictionary, depth: int = 0) -> Any:
         assume_class(left, Dictionary)
         assume_class(right, Dictionary)
         if left.size != right.size or left.size == 0:
             return left.size == right.size
-        return self.run((self.columns.keys(left), self.columns.values(left), right, depth, 0, True))[5]
+        state = (self.columns.keys(left), self.columns.values(left), right, depth, 0, True)
+        if not self.keep_warnings:
+            return self.run(state)[5]
+        return self.reader.warnings.end(self.reader.warnings.begin(), self.run(state)[5])
 
     same_deep = same
 

@@ -217,18 +217,23 @@ def size(dictionary: Dictionary) -> int:
 @builtin
 @inline
 def at(reader: StrictReader, dictionary: Dictionary, key: object) -> object:
-    return reader.read(dictionary, key, None)
+    return reader.warnings.end(reader.warnings.begin(), reader.read(dictionary, key, None))
 
 
 @builtin
 @inline
 def get(reader: DefaultingReader, dictionary: Dictionary, key: object, if_missing: Suspended) -> object:
-    return reader.read(dictionary, key, if_missing)
+    return reader.warnings.end(reader.warnings.begin(), reader.read(dictionary, key, if_missing))
 
 
 @builtin
 @inline
-def contains_key(prober: Prober, dictionary: Dictionary, key: object) -> bool:
+def contains_key(prober: Prober, dictionary: Dictionary, key: object) -> object:
+    return prober.warnings.end(prober.warnings.begin(), _has_key(prober, dictionary, key))
+
+
+@inline
+def _has_key(prober: Prober, dictionary: Dictionary, key: object) -> bool:
     dictionary = prober.form.answering(dictionary, key)
     table = dictionary.table
     if prober.form.is_chain(table):
@@ -240,20 +245,20 @@ def contains_key(prober: Prober, dictionary: Dictionary, key: object) -> bool:
 @builtin
 @inline
 def insert(writer: Writer, dictionary: Dictionary, key: object, value: object) -> object:
-    return writer.insert(dictionary, key, value, True)
+    return writer.warnings.end(writer.warnings.begin(), writer.insert(dictionary, key, value, True))
 
 
 @builtin
 @inline
 def add_key(writer: Writer, dictionary: Dictionary, key: object) -> object:
     """Inserts a key unless it is there, with a value that costs no reference."""
-    return writer.insert(dictionary, key, 0, False)
+    return writer.warnings.end(writer.warnings.begin(), writer.insert(dictionary, key, 0, False))
 
 
 @builtin
 @inline
 def remove(writer: Writer, dictionary: Dictionary, key: object) -> object:
-    return writer.remove(dictionary, key)
+    return writer.warnings.end(writer.warnings.begin(), writer.remove(dictionary, key))
 
 
 @builtin
