@@ -25,6 +25,8 @@ VALUE, PLAIN, THUNK, DEFAULTED, CELL = range(5)
 
 _WIDE_CASE = 20
 _COMPOSITE = Record, tuple
+_CLOSED = {tree.Literal, tree.ModuleRef, tree.TypeRef, tree.ConstructorRef, tree.ConstructorPattern, tree.IsType}
+"""These hold no expression."""
 _ARMS: dict[tuple[str, int], tuple[Any, Any]] = {
     ("if_then_else", 2): (0, 1),
     ("if_then", 1): (0, Constant(None)),
@@ -35,18 +37,22 @@ _ARMS: dict[tuple[str, int], tuple[Any, Any]] = {
 
 
 class Variable:
-    """`remake` is set for a local function inside itself, which has no slot."""
+    """`remake` is set for a local function inside itself, which has no slot. All uses share its two nodes."""
 
-    __slots__ = ("check", "index", "kind", "remake")
+    __slots__ = ("check", "index", "kind", "read", "remake", "slot")
 
     def __init__(self, index: int, kind: int, check: Any = None, remake: Allocator | None = None) -> None:
         self.index = index
         self.kind = kind
         self.check = check
         self.remake = remake
+        self.read: Any = None
+        self.slot: Any = None
 
     def stored(self) -> Any:
-        return ReadLocal(self.index) if self.remake is None else basics.RemakeClosure(self.remake)
+        if self.slot is None:
+            self.slot = ReadLocal(self.index) if self.remake is None else basics.RemakeClosure(self.remake)
+        return self.slot
 
 
 class Builder:
@@ -55,6 +61,8 @@ class Builder:
     Builders of one root share `variables`, which may therefore list some that are deeper than `depth`.
     """
 
+    __slots__ = ("depth", "place", "variables", "world")
+
     def __init__(self, place: Place, variables: dict[int, Variable] | None = None, depth: int = 0) -> None:
         self.place = place
         self.world = place.world
@@ -62,7 +70,7 @@ class Builder:
         self.depth = depth
 
     def build(self, expression: tree.Expr, tail: bool = False) -> Any:
-        return getattr(self, "_" + type(expression).__name__)(expression, tail)
+        return _BUILDS[type(expression)](self, expression, tail)
 
     def function(self, function: tree.Lambda) -> Any:
         inner, steps = self.parameters(function.parameters)
@@ -144,8 +152,8 @@ class Builder:
         itself: int | None,
         kind: int,
     ) -> Any:
-        visible = [key for key in _mentions(expression, set()) if key != itself and key in self.variables]
-        captured = {key: self.variables[key] for key in sorted(visible) if self.variables[key].index < self.depth}
+        visible = sorted((self.variables.keys() & _mentions(expression, set())) - {itself})
+        captured = {key: self.variables[key] for key in visible if self.variables[key].index < self.depth}
 
         def build_in(root: RootNode) -> Any:
             inside = {key: Variable(at, old.kind, old.check) for at, (key, old) in enumerate(captured.items())}
@@ -172,13 +180,12 @@ class Builder:
 
     def _Local(self, local: tree.Local, tail: bool, marked: bool = False) -> Any:
         variable = self.variables[local.variable]
-        if variable.kind == VALUE and marked:
-            return Site(self.place, variable.stored(), None, tail=tail, marked=marked)
-        if variable.kind == VALUE:
-            return basics.Variable(variable.index, self._call_of_held)
+        if variable.kind == VALUE and not marked:
+            variable.read = variable.read or basics.Variable(variable.index, self._call_of_held)
+            return variable.read
         if variable.kind == CELL:
             return basics.ReadCell(self.place, variable.index)
-        if variable.kind == DEFAULTED:
+        if variable.kind in (VALUE, DEFAULTED):
             return Site(self.place, variable.stored(), None, tail=tail, marked=marked)
         if variable.kind == PLAIN:
             return variable.stored()
@@ -240,7 +247,7 @@ class Builder:
         return Constant(node.execute(())) if all(type(item) is Constant for item in items) else node
 
     def _site(self, call: Any, callee: Any, method: str | None, tail: bool) -> Site:
-        arguments = tuple([Argument(given.name, self, given.value) for given in call.arguments])
+        arguments = call.arguments and tuple([Argument(given.name, self, given.value) for given in call.arguments])
         marked = tail and call.tail
         site = Site(self._at(call.span), callee, method, arguments, tail=tail, marked=marked, hold=call.hold_defaults)
         site.is_written = True
@@ -252,12 +259,13 @@ class Builder:
         return self._site(call, self._callee(call.function), None, tail)
 
     def _Invoke(self, call: tree.Invoke, tail: bool) -> Any:
-        receiver = self.build(call.receiver)
-        arms = _ARMS.get((call.name, len(call.arguments)))
-        is_operator = len(call.arguments) == 1 and not call.name[0].isalpha() and call.name[0] != "_"
-        if not (arms or is_operator) or call.hold_defaults or any([argument.name for argument in call.arguments]):
-            return self._site(call, receiver, call.name, tail)
-        return self._operator(call, receiver, arms, tail)
+        receiver, name, arguments = self.build(call.receiver), call.name, call.arguments
+        if arguments and not call.hold_defaults:
+            arms = _ARMS.get((name, len(arguments)))
+            is_operator = len(arguments) == 1 and not name[0].isalpha() and name[0] != "_"
+            if (arms or is_operator) and not (arguments[0].name or arguments[-1].name):
+                return self._operator(call, receiver, arms, tail)
+        return self._site(call, receiver, name, tail)
 
     def _operator(self, call: tree.Invoke, receiver: Any, arms: tuple[Any, Any] | None, tail: bool) -> Any:
         from interp.nodes.operators import Conditional, Operator
@@ -340,7 +348,7 @@ class Builder:
 
     def _pattern(self, pattern: Any, index: int | None) -> tuple[Any, Builder]:
         """A pattern's node, and the builder for what follows. `index` is the slot that the value is in, if any."""
-        from interp.nodes import patterns
+        import interp.nodes.patterns as patterns
 
         node: Any
         if isinstance(pattern, tree.LiteralPattern):
@@ -361,24 +369,32 @@ class Builder:
         return (patterns.Named(node), self._deeper(1)) if index is None else (node, self)
 
     def _constructor_pattern(self, pattern: tree.ConstructorPattern, constructor: Constructor) -> tuple[Any, Builder]:
-        from interp.nodes import patterns
+        import interp.nodes.patterns as patterns
 
         if not constructor.field_names:
             return patterns.Identical(self.build(pattern.constructor).value), self
         inner, parts = self._deeper(len(pattern.parts)), []
         for index, part in enumerate(pattern.parts, self.depth):
-            node, inner = inner._pattern(part, index)
-            if not isinstance(node, patterns.Anything):
+            if type(part) is not tree.AnyPattern:
+                node, inner = inner._pattern(part, index)
                 parts.append((index, node))
+            elif part.variable is not None:
+                self.variables[part.variable] = Variable(index, VALUE)
         return patterns.Constructed(self.place, constructor, tuple(parts)), inner
 
 
+_BUILDS = {getattr(tree, name[1:]): method for name, method in vars(Builder).items() if name[1].isupper()}
+
+
 def _kind_of_function(function: tree.Lambda) -> int:
-    return DEFAULTED if all(parameter.default is not None for parameter in function.parameters) else PLAIN
+    for parameter in function.parameters:
+        if parameter.default is None:
+            return PLAIN
+    return DEFAULTED
 
 
 def _parts(item: Any) -> Any:
-    return item if type(item) is tuple else vars(item).values()
+    return item if type(item) is tuple else [getattr(item, name) for name in item.fields if name != "span"]
 
 
 def _mentions(item: Any, found: set[int]) -> set[int]:
@@ -386,11 +402,18 @@ def _mentions(item: Any, found: set[int]) -> set[int]:
     cls = type(item)
     if cls is tree.Local:
         found.add(item.variable)
+    elif cls is tree.Invoke:
+        _mentions(item.receiver, found)
+        for argument in item.arguments:
+            _mentions(argument, found)
     elif cls is tree.Argument:
-        if "mentions" not in vars(item):
-            vars(item)["mentions"] = _mentions(item.value, set())
-        found |= item.mentions
-    else:
+        if type(item.value) is tree.Local:
+            found.add(item.value.variable)
+        else:
+            if not hasattr(item, "mentions"):
+                item.mentions = _mentions(item.value, set())
+            found |= item.mentions
+    elif cls not in _CLOSED:
         for part in _parts(item):
             if isinstance(part, _COMPOSITE):
                 _mentions(part, found)

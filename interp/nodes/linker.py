@@ -25,6 +25,8 @@ _SEE_WARNINGS = ("has_warnings", "remove_warnings", "throw_on_warning")
 _PRINTED_BY_ANY = (BASE + "Data.Time.Date.Date", BASE + "Data.Time.Duration.Duration")
 """In Enso these have `to_text` from `Any`, as numbers do, so that of any other member of a multi-value comes first."""
 _ERROR = BASE + "Error.Error"
+_NATIVE = Type, Function, int, str
+"""Asking a class for an attribute that it lacks is slow."""
 
 
 def link_for(site: Site, cls: Any) -> Link:
@@ -37,7 +39,9 @@ def link_for(site: Site, cls: Any) -> Link:
         if name in _SEE_WARNINGS:
             return rare.SeeWarnings(site, lambda inner: _has_own(site, world.type_of(inner)), _sees_warnings)
         return rare.Unwarn(site)
-    if cls is Unavailable or getattr(cls, "is_foreign", False):
+    if name is not None and issubclass(cls, Atom):
+        return _on_instance(site, cls, name) or _missing(site, cls, name)
+    if cls is Unavailable or (not issubclass(cls, _NATIVE) and getattr(cls, "is_foreign", False)):
         from interp.nodes.foreign import foreign_link
 
         if (link := foreign_link(site, cls)) is not None:
@@ -50,14 +54,15 @@ def link_for(site: Site, cls: Any) -> Link:
             return rare.Forward(site, links.Attribute("f0").read)
     if name is None:
         return _application(site, cls)
-    link = _on_type(site, cls, name) if issubclass(cls, Type) else _on_instance(site, cls, name)
-    if link is not None:
-        return link
+    return (_on_type if issubclass(cls, Type) else _on_instance)(site, cls, name) or _missing(site, cls, name)
+
+
+def _missing(site: Site, cls: Any, name: str) -> Link:
     if cls is DataflowError:
         return links.Propagate(site)
     if name == "from":
         return rare.Fail(site, "Invalid_Conversion_Target")
-    return rare.Fail(site, "No_Such_Method", world.symbol(name, site.place.module))
+    return rare.Fail(site, "No_Such_Method", site.place.world.symbol(name, site.place.module))
 
 
 def _has_own(site: Site, owner: Type | None) -> bool:
@@ -72,7 +77,7 @@ def _has_own(site: Site, owner: Type | None) -> bool:
 
 
 def _has_field(owner: Type, name: str) -> bool:
-    return any(name in constructor.field_names for constructor in owner.constructors.values())
+    return any([name in constructor.field_names for constructor in owner.constructors.values()])
 
 
 def _sees_warnings(site: Site, cls: Any) -> Link:

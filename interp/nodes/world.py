@@ -57,6 +57,7 @@ class World(Stable):
         """Ordinary dispatch."""
         self._modules: dict[str, Module] = {}
         self._allocators: dict[str, Allocator] = {}
+        self._types: dict[type, tuple[Type, ...]] = {}
         self._methods: dict[tuple[Type, str, Module], Code | None] = {}
         self.paths: dict[Module, tuple[str]] = {}
         """How each location in a module starts."""
@@ -148,15 +149,13 @@ class World(Stable):
         name = _TYPE_NAMES.get(cls) or getattr(cls, "type_name", None)
         return self.type(name) if name else None
 
-    def types_of(self, cls: Any) -> Iterator[Type]:
+    def types_of(self, cls: Any) -> tuple[Type, ...]:
         """The types that a value of this Python class is an instance of, nearest first."""
-        if issubclass(cls, MultiValue):
-            for member in cls.types:
-                yield from self.ancestry(member)
-        elif (own := self.type_of(cls)) is not None:
-            yield from self.ancestry(own)
-        if cls is not DataflowError:
-            yield self.type(ANY)
+        if cls not in self._types:
+            members = cls.types if issubclass(cls, MultiValue) else filter(None, [self.type_of(cls)])
+            kin = [one for member in members for one in self.ancestry(member)]
+            self._types[cls] = tuple(kin) if cls is DataflowError else (*kin, self.type(ANY))
+        return self._types[cls]
 
     def ancestry(self, own: Type) -> tuple[Type, ...]:
         """A type and its supertypes, short of `Any`."""
@@ -166,7 +165,7 @@ class World(Stable):
     def is_instance(self, cls: Any, expected: object) -> bool:
         if isinstance(expected, Eigentype):
             return cls is type(expected.instance)
-        return any(member is expected for member in self.types_of(cls))
+        return expected in self.types_of(cls)
 
     def find_method(self, owner: Type, name: str, seen_from: Module) -> Code | None:
         """A method written for exactly this type, static or not."""

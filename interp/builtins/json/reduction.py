@@ -173,7 +173,7 @@ class Reducer(Helper):
     def _as_vector(self, pair: Any, reduction: Reduction) -> Any:
         pair, world = plain(pair), self.world
         if type(pair) is not DataflowError and not isinstance(pair, Vector):
-            if world.find_method(next(world.types_of(type(pair))), "to_vector", world.host.module):
+            if world.find_method(world.types_of(type(pair))[0], "to_vector", world.host.module):
                 pair = plain(world.invoke(pair, "to_vector"))
         if isinstance(pair, Vector):
             return pair
