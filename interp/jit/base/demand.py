@@ -1,7 +1,7 @@
 """Makes the stencils that a running program lacks, once each has been missed often enough.
 
-With other cores, copies of the process make them: the one that is due while the program waits, and meanwhile the next
-most missed. Whatever a copy fails at, this process does itself.
+With other cores, copies of the process make them: the one that is due, and the next most missed. While a core is idle
+the program runs on, and so finds what else it lacks. Whatever a copy fails at, this process does itself.
 """
 
 from __future__ import annotations
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from interp.jit.base.tier import BaseTier
 
 _MISSES_WORTH_A_STENCIL = 300
+_MISSES_WORTH_A_WAIT = 10_000
 _MISSES_WORTH_THE_COMPILER = 5_000
 _FEWEST_MISSES, _LONGEST_WAIT = 32, 0.5
 _MISSES_BETWEEN_LOOKS = 64
@@ -53,12 +54,12 @@ class Demand:
         self.first_missed: dict[str, float] = {}
         self.all_misses = 0
         self.unasked: set[str] = set()
-        """The missed keys that a copy could make."""
+        """The keys that are worth making, and that a copy could make."""
         self.makers = Makers(_make_in_copy, _MOST_COPIES)
 
     def note_miss(self, key: str, call: Wanted) -> bytes | None:
         """Gives the stencil if it has been made now. It has no bytes if the function cannot have one."""
-        if key not in self.misses and _is_shared(call):
+        if self.misses.get(key) == _FEWEST_MISSES - 1 and _is_shared(call):
             self.unasked.add(key)
         if self._is_due(key):
             return unless_busy(lambda: self._get_now(key, call))
@@ -81,18 +82,23 @@ class Demand:
         tier = self.tier
         if tier.archive is not None and tier.may_fork and cores() > 1 and _is_shared(call):
             self._exchange(key)
-            while self.makers.asked and (key in self.unasked or key in self.makers.asked.values()):
+            while self._is_under_way(key):
+                if len(self.makers.asked) < cores() and self.misses[key] < _MISSES_WORTH_A_WAIT:
+                    return None
                 self._exchange(key, wait=True)
             if (stored := tier.archive.get(key)) is not None:
                 return stored
         self.unasked.discard(key)
         return self._make(key, call) if can_compile() else None
 
+    def _is_under_way(self, key: str | None) -> bool:
+        return bool(self.makers.asked) and (key in self.unasked or key in self.makers.asked.values())
+
     def _exchange(self, due: str | None, wait: bool = False) -> None:
-        """Keeps what has arrived, and asks for more. Unless the program is waiting, one core is left to it."""
+        """Keeps what has arrived, and asks for more. Unless a stencil is due, one core is left to the program."""
         self._keep(self.makers.answers(wait))
-        is_waiting = due in self.unasked or due in self.makers.asked.values()
-        while self.unasked and len(self.makers.asked) < cores() - (not is_waiting):
+        is_due = due in self.unasked or due in self.makers.asked.values()
+        while self.unasked and len(self.makers.asked) < cores() - (not is_due):
             key = due if due in self.unasked else max(self.unasked, key=self.misses.__getitem__)
             if not self.makers.ask(key):
                 break
