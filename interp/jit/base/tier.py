@@ -13,7 +13,7 @@ from interp.jit import busy
 from interp.jit.base.keys import home_of, key_of
 from interp.jit.machine.loader import Arena
 from interp.jit.runtime.selectors import Selector
-from interp.jit.storage.linking import Linked
+from interp.jit.storage.linking import Commons, Linked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class Stencil:
         self.tier = tier
         self.key = key
         self.failures = 0
-        self.code = Linked(stored, self, tier.runtime, arena=tier.arena)
+        self.code = Linked(stored, self, tier.runtime, commons=tier.commons)
         self.address = self.code.exports["body"]
 
     def note_failure(self, guard: object) -> None:
@@ -59,6 +59,7 @@ class BaseTier:
         self.runtime = runtime
         self.archive: Archive | None = None
         self.arena = Arena()
+        self.commons = Commons(self.arena)
         self.verify = self.is_forced = self.may_fork = False
         self.addresses: dict[str, int] = {}
         self.stencils: list[Stencil] = []

@@ -6,7 +6,7 @@ from functools import cache
 from struct import Struct, pack_into, unpack_from
 from typing import NamedTuple
 
-FORMAT = 2
+FORMAT = 3
 """Of `Prelinked`. It is part of the name of kept code."""
 
 _X86_64 = b"\x7fELF\x02\x01", 62
@@ -31,8 +31,8 @@ class _Section(NamedTuple):
     entry_size: int
 
 
-Fixups = tuple[int, list[tuple[int, int]], list[int]]
-"""The block's size; the targets, each an import or -1 for the block's start, and an addend; and each hole's target."""
+Fixups = tuple[int, list[int], list[int]]
+"""The block's size; for each hole an import, or -1 for the block's start; and for each an addend."""
 
 Prelinked = tuple[dict[str, int], list[str], Fixups, bytes]
 """Offsets by name; imported names; fix-ups; and the block as a template for `%`, which fills all its holes at once."""
@@ -92,11 +92,7 @@ def prelink(data: bytes) -> Prelinked | None:
 
 
 def _with_holes(block: bytes, fixups: list[tuple[int, int, int]]) -> tuple[Fixups, bytes]:
-    targets: dict[tuple[int, int], int] = {}
-    holes, pieces, end = [], [], 0
-    for offset, symbol, addend in fixups:
-        holes.append(targets.setdefault((symbol, addend), len(targets)))
-        pieces.append(block[end:offset])
-        end = offset + 8
-    template = b"%b".join([piece.replace(b"%", b"%%") for piece in (*pieces, block[end:])])
-    return (len(block), list(targets), holes), template
+    starts = [0, *[offset + 8 for offset, _, _ in fixups]]
+    ends = [*[offset for offset, _, _ in fixups], len(block)]
+    template = b"%b".join([block[start:end].replace(b"%", b"%%") for start, end in zip(starts, ends, strict=True)])
+    return (len(block), [fixup[1] for fixup in fixups], [fixup[2] for fixup in fixups]), template

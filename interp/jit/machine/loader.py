@@ -9,6 +9,7 @@ from __future__ import annotations
 import ctypes
 import marshal
 import mmap
+from _operator import add
 from _struct import Struct
 
 TYPE_CHECKING = False
@@ -68,8 +69,8 @@ class Code:
             self.exports = {name: self.memory.get_function_address(name) for name in exports}
             return
         self.memory = arena or Arena(0)
-        self.size, targets, holes = fixups
+        self.size, symbols, addends = fixups
         addresses.append(start := self.memory.reserve(self.size))
-        words = [_word(addresses[symbol] + addend) for symbol, addend in targets]
-        self.memory.write(start, code % tuple(map(words.__getitem__, holes)))
+        words = map(add, map(addresses.__getitem__, symbols), addends)
+        self.memory.write(start, code % tuple(map(_word, words)))
         self.exports = {name: start + offset for name, offset in exports.items()}

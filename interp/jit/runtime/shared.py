@@ -13,7 +13,7 @@ from interp.framework.garbage import collector, recycle_large_blocks
 from interp.framework.host import Host
 from interp.framework.memory import word_at
 from interp.framework.stack import note_crossing
-from interp.jit.machine.loader import Arena, Code
+from interp.jit.machine.loader import Code
 from interp.jit.runtime import cpython
 from interp.jit.runtime.collector import PagedRecords
 from interp.jit.runtime.pages import Pages
@@ -123,7 +123,6 @@ class Runtime:
     def start(self, assembled: bytes) -> None:
         """Puts the machine code to use. Whatever can fail in setting up has done so after this."""
         self.symbols = {}
-        self._imported: dict[str, int] = {}
         self.code = self.load(assembled, {DATA + name: address for name, address in self.addresses.items()})
         self.symbols |= self.code.exports
         self.stacks.add_idle()
@@ -135,13 +134,12 @@ class Runtime:
         collector.untracked = PagedRecords(self.pages, track, walk)
         self.forget_rows = ctypes.PYFUNCTYPE(None)(self.symbols["forget_rows"])
 
-    def load(self, assembled: bytes, addresses: dict[str, int], arena: Arena | None = None) -> Code:
+    def load(self, assembled: bytes, addresses: dict[str, int]) -> Code:
         """`addresses` has those of the symbols that are not functions."""
-        given, known, find = addresses.get, self._imported.get, self._import
-        return Code(assembled, lambda names: [given(name) or known(name) or find(name) for name in names], arena)
+        return Code(assembled, lambda names: [addresses.get(name) or self.address_of_symbol(name) for name in names])
 
-    def _import(self, symbol: str) -> int:
-        return self._imported.setdefault(symbol, self.address_of(symbol.removeprefix(FUNCTION)))
+    def address_of_symbol(self, symbol: str) -> int:
+        return self.address_of(symbol.removeprefix(FUNCTION))
 
     def name_of(self, address: int) -> tuple[str, int]:
         """One of `addresses`, and an offset from it."""

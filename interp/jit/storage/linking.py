@@ -1,11 +1,16 @@
-"""Loads stored code: follows the recipe for each constant, and gives the loader their addresses."""
+"""The stored form of code, and its loading: follows the recipe for each constant, and gives the loader their addresses.
+
+A run loads hundreds of stencils, so most of the sorting is done when code is stored.
+"""
 
 from __future__ import annotations
 
 import ctypes
 import marshal
+from itertools import repeat
 from types import MethodType
 
+from interp.jit.machine.loader import Arena, Code
 from interp.jit.runtime.stacks import Position
 from interp.jit.storage import names
 
@@ -14,43 +19,89 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from interp.jit.machine.loader import Arena
     from interp.jit.runtime.shared import Runtime
+
+    Recipe = tuple[Any, ...]
+
+
+def stored_form(assembled: bytes, recipes: dict[str, Recipe], allocated: list[Recipe], deferred: bytes) -> bytes:
+    """Sorts the code's imports into what all code may share, its exits and guards, and its other constants."""
+    imports, common, exits, own = marshal.loads(assembled)[1], {}, {}, {}
+    for symbol in imports:
+        recipe = recipes.get(symbol)
+        if recipe is None or _is_common(recipe):
+            common[symbol] = symbol if recipe is None else _key_of(recipe)
+        elif recipe[0] == names.DEFERRED:
+            exits[symbol] = recipe[1]
+        else:
+            own[symbol] = recipe
+    places = {symbol: at for at, symbol in enumerate([*common, *exits, *own])}
+    lists = [*common.values()], [*exits.values()], [*own.values()], [places[symbol] for symbol in imports]
+    return marshal.dumps((assembled, *lists, allocated, deferred))
+
+
+def _key_of(recipe: Recipe) -> bytes:
+    """Unlike the recipe itself, it tells 1 from 1.0. It also says which texts are interned."""
+    return marshal.dumps(recipe)
+
+
+def _is_common(recipe: Recipe) -> bool:
+    if recipe[0] == names.TUPLE:
+        return all(map(_is_common, recipe[1]))
+    return recipe[0] in (names.VALUE, names.GLOBAL, names.SLICE, names.ADDRESS)
+
+
+class Commons:
+    """What pieces of code that are freed together share: memory, and the functions and constants found so far."""
+
+    def __init__(self, arena: Arena | None = None) -> None:
+        self.arena = arena
+        self.addresses: dict[str | bytes, int] = {}
+        self.constants: list[Any] = []
 
 
 class Linked:
     """Code in memory, and all that it refers to. `owner` is its unit or stencil, which is told of failed guards."""
 
     def __init__(
-        self, stored: bytes, owner: Any, runtime: Runtime, shared: Sequence[Any] = (), arena: Arena | None = None
+        self, stored: bytes, owner: Any, runtime: Runtime, shared: Sequence[Any] = (), commons: Commons | None = None
     ) -> None:
         self.owner = owner
         self.shared = shared
-        assembled, recipes, allocated, self._deferred = marshal.loads(stored)
-        self.constants: list[Any] = []
-        addresses = {}
-        for symbol, recipe in recipes.items():
-            kind = recipe[0]
-            if kind == names.ADDRESS:
-                addresses[symbol] = runtime.addresses[recipe[1]] + recipe[2]
-            else:
-                self.constants.append(value := self._follow(recipe))
-                addresses[symbol] = ctypes.addressof(value) if kind == names.WORDS else id(value)
-                if type(value) is str:
-                    hash(value)  # the code may read it from the text
+        self.commons = commons = commons or Commons()
+        assembled, common, exits, own, order, allocated, self._deferred = marshal.loads(stored)
+        known = commons.addresses.get
+        addresses = [known(key) or self._find(key, runtime) for key in common]
+        self.constants: list[Any] = [*map(_Deferred, zip(repeat(self), exits))]
+        addresses += map(id, self.constants)
+        addresses += [self._keep(recipe, self.constants) for recipe in own]
         for recipe in allocated:
             runtime.adopt(self._follow(recipe))
-        self.code = runtime.load(assembled, addresses, arena)
+        self.code = Code(assembled, lambda _: [*map(addresses.__getitem__, order)], commons.arena)
         self.exports = self.code.exports
 
-    def _follow(self, recipe: tuple[Any, ...]) -> Any:
+    def _find(self, key: str | bytes, runtime: Runtime) -> int:
+        if isinstance(key, str):
+            address = runtime.address_of_symbol(key)
+        elif (recipe := marshal.loads(key))[0] == names.ADDRESS:
+            address = runtime.addresses[recipe[1]] + recipe[2]
+        else:
+            address = self._keep(recipe, self.commons.constants)
+        self.commons.addresses[key] = address
+        return address
+
+    def _keep(self, recipe: Recipe, constants: list[Any]) -> int:
+        constants.append(value := self._follow(recipe))
+        if type(value) is str:
+            hash(value)  # the code may read it from the text
+        return ctypes.addressof(value) if recipe[0] == names.WORDS else id(value)
+
+    def _follow(self, recipe: Recipe) -> Any:
         kind, part = recipe[0], recipe[1]
         if kind == names.GLOBAL:
             return names.find_global(part, recipe[2])
         if kind == names.VALUE:
             return part
-        if kind == names.DEFERRED:
-            return _Deferred(self, part)
         if kind == names.SHARED:
             return self.shared[part]
         if kind == names.TUPLE:
@@ -85,14 +136,11 @@ class Linked:
         return found if len(reference) == 1 else graph_of(found, reference[1])
 
 
-class _Deferred:
-    """Stands for an exit or a guard."""
+class _Deferred(tuple):
+    """Stands for an exit or a guard. It is the `Linked`, and an index."""
 
-    __slots__ = ("index", "linked")
-
-    def __init__(self, linked: Linked, index: int) -> None:
-        self.linked = linked
-        self.index = index
+    __slots__ = ()
 
     def take(self, guard: _Deferred, *saved: Any) -> Any:
-        return self.linked.deferred(self.index).take(self.linked.deferred(guard.index), *saved)
+        linked, index = self
+        return linked.deferred(index).take(linked.deferred(guard[1]), *saved)

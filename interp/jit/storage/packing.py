@@ -23,6 +23,7 @@ from interp.jit.ir.states import Frame, Make, Pick, Word
 from interp.jit.runtime.deopt import Exit
 from interp.jit.runtime.stacks import Position
 from interp.jit.storage import names
+from interp.jit.storage.linking import stored_form
 
 Recipe = tuple[Any, ...]
 
@@ -92,7 +93,7 @@ class Packer:
             else:
                 recipes[symbol] = self._recipe(value)
         allocated = [self._recipe(cls) for cls in backend.allocated]
-        return marshal.dumps((assembled, recipes, allocated, self._pickled(deferred, backend.unit)))
+        return stored_form(assembled, recipes, allocated, self._pickled(deferred, backend.unit))
 
     def _found(self, value: Any) -> Recipe | None:
         if (name := names.name_of(value) or self.known.get(id(value))) is not None:
