@@ -1,13 +1,16 @@
 """Machine code that one run leaves for the next."""
 
 import json
+import marshal
 import os
 import random
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
 
+from interp.jit.storage import linking, names
 from interp.modules.cache import writing
 
 PROGRAM = """
@@ -126,3 +129,15 @@ print(set(ThreadPoolExecutor(4).map(work, range(4))), sum(type(one).__name__ == 
 def test_threads_that_get_hot_together_share_one_runtime():
     done = subprocess.run([sys.executable, "-c", RACE], capture_output=True, text=True, timeout=120)
     assert (done.stdout, done.stderr) == ("{4498500} 1\n", "")
+
+
+def test_code_shares_its_constants_but_not_those_that_are_only_equal(monkeypatch):
+    given = []
+    monkeypatch.setattr(linking, "Code", lambda _, addresses_of, arena: given.append(addresses_of([])) or Mock())
+    values = [1, 1.0, True, "a long text"]
+    recipes = {f"c{at}": (names.VALUE, value) for at, value in enumerate(values)} | {"exit": (names.DEFERRED, 0)}
+    stored = linking.stored_form(marshal.dumps(({}, ["exit", "c0", "c1", "c2", "c3"])), recipes, [], b"")
+    commons = linking.Commons()
+    pieces = [linking.Linked(stored, None, None, commons=commons) for _ in range(2)]
+    assert repr(commons.constants) == repr(values)
+    assert given == [[id(piece.constants[0]), *map(id, commons.constants)] for piece in pieces]
