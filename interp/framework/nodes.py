@@ -58,8 +58,11 @@ class Uninitialized(Node):
 
 
 QUICK_CLASSES = 9
-_QUICK_SLOTS = tuple([f"{part}_{at}" for part in ("class", "entry") for at in [*range(QUICK_CLASSES), "end"]][:-1])
-"""Where the base tier notes the addresses of the first classes that it looks up, and of their entries."""
+_QUICK_SLOTS = tuple([f"quick_{at}_{part}" for at in range(QUICK_CLASSES + 1) for part in ("class", "entry")][:-1])
+"""Where the base tier notes the addresses of the first classes that it looks up, and of their entries.
+
+Python lays slots out in the order of their names, and so each class beside its entry.
+"""
 
 
 class InlineCache(dict):  # type: ignore[type-arg]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from interp.framework.directives import apart, boundary, usual
+from interp.framework.directives import apart, boundary, inline, usual
 from interp.framework.nodes import BranchProfile, Node, Uninitialized
 from interp.framework.records import Allocator
 from interp.framework.tuples import pushed, roomy, unpacked
@@ -114,10 +114,15 @@ class Values(Node, final=True):
         self.nodes = nodes
 
     def execute(self, env: Env) -> Any:
-        values: Env = ()
-        for node in unpacked(self.nodes):
-            values = pushed(values, node.execute(env))
-        return values
+        return values_of(self.nodes, env)
+
+
+@inline
+def values_of(nodes: tuple[Any, ...], env: Env) -> Env:
+    values: Env = ()
+    for node in unpacked(nodes):
+        values = pushed(values, node.execute(env))
+    return values
 
 
 class MakeRecord(Node):

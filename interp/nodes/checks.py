@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from interp.framework.directives import boundary
+from interp.framework.directives import PROFILING, apart, boundary, usual
 from interp.framework.nodes import InlineCache, Node, Uninitialized
 from interp.framework.records import fields_of
 from interp.framework.tuples import replaced
@@ -166,9 +166,19 @@ class Ascribed(Node):
         return self.check.apply(self.value.execute(env))
 
 
-class FillDefault(Node):
+class Step(Node):
+    """What is done to one parameter before a function's body runs."""
+
     index: int
 
+    def extend(self, env: Env) -> Env:
+        raise NotImplementedError
+
+    def may_change(self, value: Any) -> bool:
+        return True
+
+
+class FillDefault(Step, final=True):
     def __init__(self, index: int, build: abc.Callable[[], Any]) -> None:
         self.index = index
         self.default: Any = Uninitialized(self, "default", build)
@@ -178,9 +188,12 @@ class FillDefault(Node):
             return replaced(env, self.index, self.default.execute(env))
         return env
 
+    @usual
+    def may_change(self, value: Any) -> bool:
+        return value is MISSING
 
-class CheckParameter(Node):
-    index: int
+
+class CheckParameter(Step, final=True):
     check: Check
 
     def __init__(self, index: int, check: Check) -> None:
@@ -188,13 +201,16 @@ class CheckParameter(Node):
         self.check = check
 
     def extend(self, env: Env) -> Env:
-        return replaced(env, self.index, self.check.apply(env[self.index]))
+        remedy = self.check.remedies[type(env[self.index])]
+        return env if remedy is None else replaced(env, self.index, remedy.apply(env[self.index]))
+
+    @usual
+    def may_change(self, value: Any) -> bool:
+        return self.check.remedies[type(value)] is not None
 
 
-class Rebind(Node):
+class Rebind(Step):
     """Replaces a parameter with the value of a node."""
-
-    index: int
 
     def __init__(self, index: int, value: Any) -> None:
         self.index = index
@@ -202,3 +218,27 @@ class Rebind(Node):
 
     def extend(self, env: Env) -> Env:
         return replaced(env, self.index, self.value.execute(env))
+
+
+class Prepared(Node):
+    """Takes the steps in the caller's tree, for code that has no tree of its own."""
+
+    steps: tuple[Step, ...]
+
+    def __init__(self, steps: tuple[Step, ...], inner: Any) -> None:
+        self.steps = steps
+        self.inner = inner
+
+    def call(self, arguments: Env) -> Any:
+        if PROFILING:  # the base tier has the arguments in registers until it changes one
+            for step in self.steps:
+                if step.may_change(arguments[step.index]):
+                    return self._call_after_steps(arguments)
+            return self.inner.call(arguments)
+        return self._call_after_steps(arguments)
+
+    @apart
+    def _call_after_steps(self, arguments: Env) -> Any:
+        for step in self.steps:
+            arguments = step.extend(arguments)
+        return self.inner.call(arguments)

@@ -204,21 +204,6 @@ def annotation_code(world: World, module: Module, annotation: tree.Annotation) -
     return GuestCode(place, f"@{annotation.name}", function.parameters[:1], 0, build, None)
 
 
-class Prepared(Node):
-    """Fills in defaults and checks ascriptions in the caller's tree, for code that has no tree of its own."""
-
-    steps: tuple[Any, ...]
-
-    def __init__(self, steps: tuple[Any, ...], inner: Any) -> None:
-        self.steps = steps
-        self.inner = inner
-
-    def call(self, arguments: Env) -> Any:
-        for step in self.steps:
-            arguments = step.extend(arguments)
-        return self.inner.call(arguments)
-
-
 def prepared(code: Code, place: Place, inner: Any) -> Any:
     if all(parameter.default is None and parameter.check is None for parameter in code.parameters):
         return inner
@@ -226,7 +211,15 @@ def prepared(code: Code, place: Place, inner: Any) -> Any:
 
     builder = Builder(Place(place.world, code.module, place.root, place.location))
     steps = builder.parameters(code.parameters, wrap_checks=True)[1]
-    return Prepared(steps, inner) if steps else inner
+    return _after(steps, inner)
+
+
+def _after(steps: tuple[Any, ...], inner: Any) -> Any:
+    if not steps:
+        return inner
+    from interp.nodes.checks import Prepared
+
+    return Prepared(steps, inner)
 
 
 class StaticForm(Code):
@@ -247,7 +240,7 @@ class StaticForm(Code):
     def call_node(self, place: Place, receiver: type | None = None) -> Any:
         from interp.nodes.builder import Builder
 
-        return Prepared(Builder(place).parameters((self.receiver,))[1], self.method.call_node(place))
+        return _after(Builder(place).parameters((self.receiver,))[1], self.method.call_node(place))
 
 
 class ConstructorCode(Code):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from interp.framework.directives import apart, usual
 from interp.framework.nodes import Node
 from interp.framework.records import Allocator
-from interp.framework.tuples import around_fields, pushed
+from interp.framework.tuples import around_fields, pushed, unpacked
 from interp.ir import tree
 from interp.nodes import rare
 from interp.nodes.basics import Env
@@ -120,6 +120,26 @@ class RearrangedCall(Link):
         return self.inner.call(callee, self.order.pick(callee, arguments))
 
 
+class PaddedCall(Link):
+    """The arguments are in order, and `fillers` stand for the last parameters."""
+
+    prefix: Prefix
+    fillers: tuple[Any, ...]
+    inner: Call
+
+    def __init__(self, prefix: Prefix, fillers: Env, inner: Call) -> None:
+        self.prefix = prefix
+        self.fillers = fillers
+        self.inner = inner
+        self.code = inner.code
+        self.may_return_tail_call = inner.may_return_tail_call
+
+    def call(self, callee: Any, arguments: Env) -> Any:
+        if self.loops:
+            return self.inner.tail_calls.make(self.prefix.before(callee, arguments) + self.fillers)
+        return self.inner.call(callee, self.prefix.before(callee, arguments) + unpacked(self.fillers))
+
+
 class Partial(Link):
     """Too few arguments: gives a function that remembers those it has."""
 
@@ -181,6 +201,7 @@ def bind(
         first = value_site(site.place, (None,) * len(order), hold=True)
         first.links[type(None)] = direct = Call(first, code, NOTHING, cls, False)
         direct.arguments = all_arguments(first, STRICT)
+        direct.argument_nodes = direct.arguments.nodes
         link = rare.Oversaturated(
             Rearranged(prefix, tuple(order), _fillers(site, lacking)),
             first,
@@ -189,6 +210,8 @@ def bind(
         )
     elif order == [*range(len(order))]:
         link = Call(site, code, prefix, cls, site.marked)
+    elif order == [*range(len(order) - len(lacking)), *range(-len(lacking), 0)]:
+        link = PaddedCall(prefix, _fillers(site, lacking), Call(site, code, NOTHING, cls, site.marked))
     else:
         link = RearrangedCall(
             Rearranged(prefix, tuple(order), _fillers(site, lacking)), Call(site, code, NOTHING, cls, site.marked)

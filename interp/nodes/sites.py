@@ -13,7 +13,7 @@ from interp.framework.nodes import BranchProfile, InlineCache, Node
 from interp.framework.records import fields_of
 from interp.framework.sharing import hand_over, private_skeleton, taken
 from interp.nodes import rare
-from interp.nodes.basics import Env, Leaf, MakeReady, ReadLocal, Values
+from interp.nodes.basics import Env, Leaf, MakeReady, ReadLocal, Values, values_of
 from interp.values.errors import DataflowError, Located
 from interp.values.functions import Held, TailCall
 from interp.values.types import Atom
@@ -103,6 +103,8 @@ class Link(Node):
     """What one site does with one class of callee."""
 
     arguments: Values
+    argument_nodes: tuple[Leaf | Any, ...]
+    """Those of `arguments`, one load nearer for the lower tiers."""
     may_return_tail_call: bool
     code: Any = None
     loops: bool
@@ -160,7 +162,9 @@ class Site(Node, final=True):
         callee = self.callee.execute(env)
         link = self.links[type(callee)]
         if PROFILING or known(link):
-            result = link.call(callee, link.arguments.execute(env))
+            result = link.call(
+                callee, values_of(link.argument_nodes, env) if PROFILING else link.arguments.execute(env)
+            )
             if PROFILING:
                 if link.signature is not None:
                     link.signature.note_result(result)
@@ -217,6 +221,7 @@ class Site(Node, final=True):
     @boundary
     def _link(self, cls: type) -> Link:
         link = (self.link_for or self.place.world.link_for)(self, cls)
+        link.argument_nodes = link.arguments.nodes
         # Splitting cannot separate the constructors of one type, so only other mixtures count as pollution.
         if self.links and any(_kinship(other) is not _kinship(cls) for other in self.links):
             self.place.root.report_polymorphism()

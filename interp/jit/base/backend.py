@@ -26,7 +26,7 @@ from interp.jit.runtime.shared import FUNCTION, Runtime
 
 _MOST_COMPARED = 3
 _POSITION = slot_offset(DirectCall, "position")
-_FIRST_CLASS, _FIRST_ENTRY = slot_offset(InlineCache, "class_0"), slot_offset(InlineCache, "entry_0")
+_FIRST_CLASS, _FIRST_ENTRY = slot_offset(InlineCache, "quick_0_class"), slot_offset(InlineCache, "quick_0_entry")
 
 
 class StencilBackend(Backend):

@@ -96,8 +96,7 @@ def runtime_text(names: Collection[str]) -> str:
         rows_bytes=ROW_MASK + 16,
         most_rows=ROWS // 2,
         quick_count=QUICK_CLASSES,
-        quick_classes=memory.slot_offset(InlineCache, "class_0"),
-        quick_distance=memory.slot_offset(InlineCache, "entry_0") - memory.slot_offset(InlineCache, "class_0"),
+        quick_classes=memory.slot_offset(InlineCache, "quick_0_class"),
         credit="  call void @Py_LeaveRecursiveCall()\n" * _C_CALLS_PER_ENTRY,
         debit="  call i32 @Py_EnterRecursiveCall(ptr null)\n" * _C_CALLS_PER_ENTRY,
     )

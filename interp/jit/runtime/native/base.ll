@@ -301,12 +301,12 @@ entry:
   br label %look
 look:
   %class.at = phi ptr [%classes, %entry], [%next.at, %other]
-  %next.at = getelementptr ptr, ptr %class.at, i64 1
+  %next.at = getelementptr [2 x ptr], ptr %class.at, i64 1
   %class = load ptr, ptr %next.at
   %is.it = icmp eq ptr %class, %key
   br i1 %is.it, label %quick, label %other
 quick:
-  %held = call ptr @at(ptr %next.at, i64 ${quick_distance})
+  %held = call ptr @at(ptr %next.at, i64 8)
   ret ptr %held
 other:
   %is.last = icmp eq ptr %class, null
@@ -329,7 +329,7 @@ found:
   br i1 %is.class, label %look, label %done
 look:
   %index = phi i64 [0, %found], [%index.next, %other]
-  %class.at = getelementptr ptr, ptr %classes, i64 %index
+  %class.at = getelementptr [2 x ptr], ptr %classes, i64 %index
   %class = load ptr, ptr %class.at
   %is.free = icmp eq ptr %class, null
   br i1 %is.free, label %note, label %other
@@ -339,7 +339,7 @@ other:
   br i1 %is.full, label %done, label %look
 note:
   store ptr %key, ptr %class.at
-  %entry.at = getelementptr i8, ptr %class.at, i64 ${quick_distance}
+  %entry.at = getelementptr i8, ptr %class.at, i64 8
   store ptr %listed, ptr %entry.at
   br label %done
 done:
