@@ -3,7 +3,15 @@
 from __future__ import annotations
 
 from interp.framework.calls import CallTarget, RootNode, run_machine_code
-from interp.framework.directives import INTERPRETING, PROFILING, allocation_clock, boundary, expect_changes, inline
+from interp.framework.directives import (
+    INTERPRETING,
+    PROFILING,
+    allocation_clock,
+    apart,
+    boundary,
+    expect_changes,
+    inline,
+)
 from interp.framework.garbage import collector
 from interp.framework.nodes import Node
 from interp.framework.sharing import closure_skeleton, take_apart
@@ -87,6 +95,7 @@ class Loop(Node):
             return self.turns(state)
         return self.step(state)
 
+    @apart
     def turns(self, state: State) -> tuple[bool, State]:
         """Counts a burst of turns, or runs the rest in the top tier.
 

@@ -10,7 +10,7 @@ from interp.framework.calls import RootNode
 from interp.framework.engine import Engine
 from interp.framework.options import Options
 from interp.jit.base.declarations import expected_of, usual_classes
-from interp.jit.base.operations import OVERRIDES, Generic, Named
+from interp.jit.base.operations import OVERRIDES, PASSES_ON, Generic, Named
 from interp.jit.evaluator.evaluator import Evaluator
 from interp.jit.evaluator.frames import Arrival, Frames
 from interp.jit.evaluator.operations import intrinsic
@@ -68,7 +68,7 @@ class GenericEvaluator(Evaluator):
         if not has_stencil(function) or function in OVERRIDES:
             self.ir.path.block.cold |= is_bound and _rewrites(function, self.ops.layout_of(arguments[0]))
             return self.ops.apply(function, arguments)
-        if "is_apart" not in function.__dict__ and self._is_worth_reading(function, is_bound):
+        if "is_apart" not in function.__dict__ and self._is_worth_reading(function, is_bound, arguments):
             self._expect_texts(function, arguments)
             return Fork(self.invoke(function, arguments))
         if is_bound:
@@ -80,7 +80,7 @@ class GenericEvaluator(Evaluator):
             if self.ops.is_unknown(argument) and expected_of(function, index).classes == (str,):
                 self.ir.guard(self.ir.has_key(argument, frozenset((str,))), "not str")
 
-    def _is_worth_reading(self, function: FunctionType, is_bound: bool) -> bool:
+    def _is_worth_reading(self, function: FunctionType, is_bound: bool, arguments: list[Value]) -> bool:
         activation, graph = self.frames.top, flow.graph_of(function, True)
         while activation is not None:
             if activation.graph is graph:
@@ -89,6 +89,9 @@ class GenericEvaluator(Evaluator):
         is_of_base_class = not is_bound and "." in function.__qualname__
         if is_of_base_class or len(graph.code) <= _TINY_GRAPH:
             return True
+        has_state = function.__name__ not in PASSES_ON and any([type(one) is tuple for one in arguments])
+        if has_state and self.loops.scope is not None and not self.ir.path.block.cold:
+            return True  # or each turn would allocate the tuple
         if len(graph.code) <= _SMALL_GRAPH:
             return self.ir.size < 2 * _BUDGET
         return self.ir.size < _BUDGET and not self.ir.path.block.cold

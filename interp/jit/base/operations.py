@@ -20,8 +20,8 @@ from interp.jit.runtime.selectors import MOST_WORDS, Selector
 OVERRIDES: dict[object, Handler] = {}
 """As `INTRINSICS`, and tried before them."""
 
-_PASSES_ON = "call"
-"""A method of this name ends in a tuple of arguments. If the caller knows its length, the items go in registers."""
+PASSES_ON = "call", "turns"
+"""Methods that end in a tuple of arguments or variables. If the caller knows its length, the items go in registers."""
 
 _MOST_UNPACKED = 6
 _GENERAL_SIZE = 120
@@ -154,9 +154,9 @@ class Generic(Operations):
     def send(self, name: str | None, operands: list[Value], known: FunctionType | None = None) -> Value:
         """Calls a method of the first operand, or with no name that operand itself, through the table."""
         last, unpacked = self.ir.simplify(operands[-1]), -1
-        if name == _PASSES_ON and type(last) is Choice and tuple in map(type, self.ir.leaves(last)):
+        if name in PASSES_ON and type(last) is Choice and tuple in map(type, self.ir.leaves(last)):
             return Fork(self.ir.cases(last, lambda option: self.send(name, [*operands[:-1], option], known)))
-        if name == _PASSES_ON and type(last) is tuple and len(last) <= _MOST_UNPACKED:
+        if name in PASSES_ON and type(last) is tuple and len(last) <= _MOST_UNPACKED:
             operands, unpacked = [*operands[:-1], *last], len(last)
         if len(operands) > MOST_WORDS:
             return self.call_python(operands[0] if name is None else Named(name).of(operands[0]), operands[1:])
