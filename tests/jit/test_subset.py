@@ -8,7 +8,8 @@ import pytest
 
 import interp
 from interp.framework.directives import inline
-from interp.jit.frontend.flow import graph_of, is_inline
+from interp.jit.frontend.flow import graph_of
+from interp.jit.frontend.instructions import is_inline
 from interp.jit.frontend.source import SubsetError
 
 

@@ -13,7 +13,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from interp.jit.frontend.flow import members
+from interp.jit.frontend.liveness import members
 from interp.jit.ir.kinds import ALLOCATIONS, Opcode
 from interp.jit.ir.ssa import UNDEFINED, Block, Op, Operand, Residual, statement
 from interp.jit.ir.states import state_of

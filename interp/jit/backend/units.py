@@ -11,7 +11,7 @@ from interp.framework.nodes import InlineCache
 from interp.jit.backend.lowering import LIKELY, TYPES, UNLIKELY, Lowering
 from interp.jit.backend.refcounts import Counts
 from interp.jit.escape.heap import scalar_kind
-from interp.jit.frontend.flow import is_inline
+from interp.jit.frontend.instructions import is_inline
 from interp.jit.ir.kinds import PAIR
 from interp.jit.ir.ssa import Block, Op, Operand, Residual
 from interp.jit.ir.states import state_of

@@ -18,7 +18,7 @@ from interp.jit.base.operations import Generic, Named, Native, override
 from interp.jit.escape.heap import scalar_kind
 from interp.jit.evaluator.intrinsics.objects import class_attribute
 from interp.jit.evaluator.intrinsics.sequences import element_kind
-from interp.jit.frontend import flow
+from interp.jit.frontend import instructions
 from interp.jit.ir.emitter import UNKNOWN, Fork
 from interp.jit.ir.ssa import Dynamic, Op
 from interp.jit.ir.values import Binder, Choice, Derived, Value, is_constant
@@ -48,7 +48,7 @@ _ON_WORDS = [min, max, abs, directives.fits_word, directives.wrapping_add, direc
 _ON_WORDS += [directives.truncated_quotient, directives.truncated_remainder, directives.trailing_zeros]
 
 
-@override(flow.profiling)
+@override(instructions.profiling)
 def profiling(ops: Generic, _: Value) -> bool:
     return True
 
@@ -89,7 +89,7 @@ def _slot(ops: Generic, owner: Value, name: Value) -> tuple[Field, Declared] | N
     return None
 
 
-@override(getattr, flow.method_of)
+@override(getattr, instructions.method_of)
 def attribute(ops: Generic, function: Value, owner: Value, name: Value, *default: Value) -> Value:
     if default:
         return NotImplemented if type(owner) is not Op else ops.call_python(getattr, (owner, name, *default))
@@ -110,7 +110,7 @@ def attribute(ops: Generic, function: Value, owner: Value, name: Value, *default
     if type(name) is not str:
         return ops.call_out(_ATTRIBUTE, (owner, name))
     if ops.is_unknown(owner):
-        return Named(name).of(owner) if function is flow.method_of else ops.call_out(_ATTRIBUTE, (owner, name))
+        return Named(name).of(owner) if function is instructions.method_of else ops.call_out(_ATTRIBUTE, (owner, name))
     if isinstance(owner, directives.Stable) and name in getattr(owner, "__dict__", ()):
         return ops.call_out(_ATTRIBUTE, (owner, name))
     if type(owner) is Op and (cls := ops.layout_of(owner)) and (member := class_attribute(cls, name)) is not UNKNOWN:
@@ -352,15 +352,15 @@ def _slice(ops: Generic, items: Any, key: Any) -> Value:
     return ops.make(_SLICE, (items, start, end), tuple)
 
 
-@override(flow.unrolls)
+@override(instructions.unrolls)
 def unrolls(ops: Generic, _: Value, items: Value) -> bool:
     return not isinstance(items, Dynamic)
 
 
-@override(flow.opaque)
+@override(instructions.opaque)
 def opaque(ops: Generic, _: Value, value: Value) -> Value:
     if type(value) is Choice:
-        return ops.fork_on(flow.opaque, (value,), 0)
+        return ops.fork_on(instructions.opaque, (value,), 0)
     return ops.make(_JOIN, ((), (), *value), tuple) if type(value) is tuple else value
 
 

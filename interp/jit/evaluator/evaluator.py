@@ -16,7 +16,7 @@ from interp.jit.evaluator.frames import NESTING_CHECKED, Activation, Arrival, Re
 from interp.jit.evaluator.operations import Operations
 from interp.jit.evaluator.outlining import is_worth_outlining
 from interp.jit.frontend import flow
-from interp.jit.frontend.flow import APPLY, BACK, BRANCH, CALL, CALL_SPREAD, JUMP, MOVE, NEXT, RAISE, RETURN
+from interp.jit.frontend.instructions import APPLY, BACK, BRANCH, CALL, CALL_SPREAD, JUMP, MOVE, NEXT, RAISE, RETURN
 from interp.jit.ir.emitter import UNKNOWN, Fork
 from interp.jit.ir.paths import Outcomes, Path, Unreachable
 from interp.jit.ir.ssa import Dynamic

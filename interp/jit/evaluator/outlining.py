@@ -8,7 +8,8 @@ from typing import Any
 
 from interp.framework.layout import Slotted
 from interp.framework.loops import Loop
-from interp.jit.frontend.flow import APPLY, CALL, graph_of, is_inline
+from interp.jit.frontend.flow import graph_of
+from interp.jit.frontend.instructions import APPLY, CALL, is_inline
 from interp.jit.runtime.selectors import MOST_WORDS
 
 _HEAVY = 60

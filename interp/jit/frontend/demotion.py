@@ -8,7 +8,7 @@ from types import FunctionType
 from typing import Any, TypeVar
 
 from interp.framework.directives import boundary
-from interp.jit.frontend.flow import is_inline
+from interp.jit.frontend.instructions import is_inline
 
 T = TypeVar("T")
 

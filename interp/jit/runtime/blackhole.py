@@ -8,7 +8,8 @@ from __future__ import annotations
 from typing import Any
 
 from interp.framework.stack import MAX_FRAMES, frame_readers, note_crossing
-from interp.jit.frontend.flow import APPLY, BRANCH, CALL, CALL_SPREAD, LOOP, MOVE, NEXT, RAISE, RETURN, Graph
+from interp.jit.frontend.flow import Graph
+from interp.jit.frontend.instructions import APPLY, BRANCH, CALL, CALL_SPREAD, LOOP, MOVE, NEXT, RAISE, RETURN
 from interp.jit.ir.states import Frame
 
 

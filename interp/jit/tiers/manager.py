@@ -235,7 +235,9 @@ class Manager:
         self._free_retired()
         if self.has_workers and not self.engine.listeners and cores():
             self.has_spare_core = cores() > 1
-            worker.start(self, self.evidence, elapsed, max(_SHORTEST_BATCH, elapsed / 2))
+            worker.start(
+                self, self.evidence, elapsed, max(_SHORTEST_BATCH * (1 + 2 * self.has_spare_core), elapsed / 2)
+            )
         if self.worker is None:
             from interp.jit.tiers.planning import Plan
 

@@ -27,8 +27,11 @@ COMPILED, FAILED, NAMELESS, DONE = range(4)
 _PRELOAD_AFTER = 2.0
 """Seconds after which it pays to import the compiler here, once, rather than in each copy."""
 
+_LEAST_CALLS = 100_000
 _OVERDUE = 30.0
 _FORKS_SHARE = 0.02
+_LEAST_SHARE = 0.25
+"""Of its time, after which a copy on another core is stopped if the program has moved on from what it knows."""
 
 
 def start(manager: Manager, evidence: Evidence, elapsed: float, seconds: float) -> None:
@@ -46,6 +49,8 @@ class Worker:
         self.given: tuple[Any, ...] = manager.origins.start, *evidence.within_reach()
         self.started = perf_counter()
         self.deadline = self.started + seconds + _OVERDUE
+        self.review_at = self.started + seconds * _LEAST_SHARE
+        self.calls_before = dict(evidence.calls)
         self.is_collecting = False
         self.fork = Fork(lambda channel: self._work(channel, evidence, seconds), manager.forks)
         self.fork_seconds = perf_counter() - self.started
@@ -76,9 +81,18 @@ class Worker:
             if self.fork.has_ended or perf_counter() > self.deadline:
                 self.manager.has_workers = False
                 self.stop()
+            elif self.manager.has_spare_core and perf_counter() > self.review_at and self._is_behind():
+                self.stop()
             return None
         finally:
             self.is_collecting = False
+
+    def _is_behind(self) -> bool:
+        """Whether most of the base tier's work since the fork is in what the copy will not compile."""
+        evidence, before = self.manager.evidence, self.calls_before
+        waiting = [(target, calls) for target, calls in evidence.calls.items() if not target.compiled]
+        known = sum([max(calls - before[target], 0) for target, calls in waiting if target in before])
+        return sum([calls for target, calls in waiting if target not in before]) > max(known, _LEAST_CALLS)
 
     def _take(self, kind: int, index: int, effort: Any, *rest: Any) -> None:
         manager, target = self.manager, self.given[index]

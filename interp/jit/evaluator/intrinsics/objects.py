@@ -13,7 +13,7 @@ from interp.framework.directives import Stable
 from interp.framework.layout import Layout
 from interp.jit.escape.heap import is_record
 from interp.jit.evaluator.operations import CFunction, Operations, intrinsic
-from interp.jit.frontend import flow
+from interp.jit.frontend import instructions
 from interp.jit.ir.emitter import UNKNOWN, Fork
 from interp.jit.ir.paths import outermost_path
 from interp.jit.ir.ssa import Dynamic, Op
@@ -25,12 +25,12 @@ _THREAD = CFunction("PyThread_get_thread_ident", int, ())
 _FIXED = (Stable, type, ModuleType, FunctionType, MethodType, str, int, float, tuple, range, slice)
 
 
-@intrinsic(flow.make_tuple)
+@intrinsic(instructions.make_tuple)
 def make_tuple(ops: Operations, _: Value, *items: Value) -> Value:
     return items
 
 
-@intrinsic(flow.interpreting, flow.profiling)
+@intrinsic(instructions.interpreting, instructions.profiling)
 def interpreting(ops: Operations, _: Value) -> Value:
     return False
 
@@ -215,7 +215,7 @@ def attribute(ops: Operations, function: Value, owner: Value, name: Value, *defa
     member = class_attribute(cls, name)
     if type(member) is FunctionType or type(member) is MethodDescriptorType:
         return Derived(Binder(member), owner)
-    if type(member) is property and flow.is_inline(member.fget):
+    if type(member) is property and instructions.is_inline(member.fget):
         return ops.evaluator.call_value(member.fget, [owner])
     if is_record(cls) and member is not UNKNOWN and not hasattr(member, "__get__"):
         return ops.heap.constant_part(cls, name)
