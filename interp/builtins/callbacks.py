@@ -25,9 +25,9 @@ class Callback(Caller, final=True):
         super().__init__(place.seen_from(place.world.type(ANY).module))
 
     @boundary
-    def _build(self, count: int) -> None:
-        super()._build(count)
-        self.site.is_written = True
+    def site_for(self, count: int) -> Any:
+        super().site_for(count).is_written = True
+        return self.site
 
 
 class LibraryCall(Helper, final=True):
