@@ -14,7 +14,7 @@ if TYPE_CHECKING:
         fields: tuple[str, ...]
 
         @classmethod
-        def maker(cls) -> Callable[[list[Any], Sequence[int]], Record]: ...
+        def maker(cls) -> Callable[[list[Any], Sequence[int]], Record] | None: ...
 
     class Lazy(Generic[T]):
         def __init__(self, value: Any) -> None: ...
@@ -32,6 +32,8 @@ else:
         "make": "def made(values, indices): self = new(cls); [{names}] = indices; {picks}; return self",
     }
     _codes = {}
+    _by_loop = [None] * 600
+    """One is taken for each record that a loop builds. A program that needs so few would not repay generating code."""
 
     def _generated(kind, cls):
         """A function that assigns the fields by name, which is four times as quick as a loop and makes no `__dict__`.
@@ -59,13 +61,18 @@ else:
             cls.__init__ = Record.__init__
 
         def __init__(self, *values):
-            type(self).__init__ = _generated("init", type(self))
-            self.__init__(*values)
+            if _by_loop:
+                del _by_loop[-1:]
+                for name, value in zip(self.fields, values, strict=True):
+                    setattr(self, name, value)
+            else:
+                type(self).__init__ = _generated("init", type(self))
+                self.__init__(*values)
 
         @classmethod
         def maker(cls):
-            """A function from a list, and the index in it of each field's value, to a record."""
-            return _generated("make", cls)
+            """A function from a list, and the index in it of each field's value, to a record. None at first."""
+            return None if _by_loop else _generated("make", cls)
 
         def __repr__(self):
             return f"{type(self).__name__}({', '.join(repr(getattr(self, name)) for name in self.fields)})"

@@ -106,3 +106,11 @@ def test_the_version_follows_the_files_that_declare_the_classes(monkeypatch):
     monkeypatch.setattr(schema, "own_sources", lambda packages: stamped.extend(packages))
     assert schema.version() != before
     assert {cls.__module__.split(".")[1] for cls in CLASSES} <= set(stamped)
+
+
+@pytest.mark.parametrize("by_loop", [0, 1, 9])
+def test_a_record_is_the_same_from_a_loop_and_from_generated_code(monkeypatch, by_loop):
+    monkeypatch.setattr("interp.ir.record._by_loop", [None] * by_loop)
+    cls = type("Pair", (tree.Local,), {"__annotations__": {"new": int}})
+    assert [vars(cls(1, 2)) for _ in range(3)] == [{"variable": 1, "new": 2}] * 3
+    assert cls.maker() is None if by_loop == 9 else vars(cls.maker()("abc", [2, 0])) == {"variable": "c", "new": "a"}

@@ -26,6 +26,15 @@ with interp.Context() as context:
     children = open(f"/proc/self/task/{os.getpid()}/children").read().split()
 print(json.dumps([result, "Main" in compiled, children, context.stats["modules_compiled"] - len(compiled)]))
 """
+PREPARE = """
+import sys, interp
+from interp import headstart
+
+with interp.Context(base_threshold=1, top_tier=False) as context:
+    list(headstart._preparations(context._session.engine))
+    from interp.jit.runtime.shared import _installed
+    print(sum(len(runtime.base.stencils) for runtime in _installed), context.eval("[1, 2].at 1"))
+"""
 
 
 @pytest.fixture
@@ -54,3 +63,10 @@ def test_errors_are_reported_as_ever(run, write_enso):
     report, *rest = run(write_enso(LONG + "g = missing"))
     assert "Main.enso:202:5" in report and "`missing` could not be found" in report
     assert rest == [False, [], 1]
+
+
+def test_the_process_loads_the_stencils_that_are_cached(python, tmp_path, monkeypatch):
+    monkeypatch.setenv("INTERP_CACHE_DIR", str(tmp_path))
+    assert python(PREPARE).split() == ["0", "2"]
+    loaded, result = python(PREPARE).split()
+    assert int(loaded) > 3 and result == "2"

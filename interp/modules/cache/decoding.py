@@ -24,7 +24,10 @@ class _Makers(dict):  # type: ignore[type-arg]
     """By tag, what builds a record."""
 
     def __missing__(self, tag: int) -> Any:
-        return self.setdefault(tag, schema.classes_of(schema.MODULES[tag % len(schema.MODULES)])[tag].maker())
+        cls: Any = schema.classes_of(schema.MODULES[tag % len(schema.MODULES)])[tag]
+        if (maker := cls.maker()) is None:
+            return lambda values, indices: cls(*map(values.__getitem__, indices))
+        return self.setdefault(tag, maker)
 
 
 _makers = _Makers({TUPLE: lambda values, indices: tuple([values[at] for at in indices])})
