@@ -157,6 +157,9 @@ def method_code(world: World, module: Module, owner: Type, definition: Any) -> C
     """The code of a `tree.Method` or `tree.Conversion`."""
     from interp.nodes.builder import Builder
 
+    if not module.is_library:
+        written = len(world.modules.module(module.qualified_name).methods)
+        world.engine.functions_written = max(world.engine.functions_written, written)
     function = definition.code.load()
     name = f"{owner.name}.{getattr(definition, 'name', 'from')}"
     place = Place(world, module, world.host.root, locate(world, module, function.span))

@@ -5,7 +5,7 @@ Each keeps a general site for receivers that need one. That site finds the recei
 
 from __future__ import annotations
 
-from interp.framework.directives import INTERPRETING, boundary
+from interp.framework.directives import PROFILING, boundary
 from interp.framework.nodes import ConditionProfile, InlineCache, Node, Uninitialized
 from interp.nodes.basics import Env, Leaf
 from interp.nodes.primitives import BuiltinCode, Run, RunBulk, Use
@@ -49,6 +49,10 @@ class Operator(Node):
     right: Leaf | Any
     by_left: InlineCache[ByRight | None]  # type: ignore[type-arg]
     locator: Locator | None
+    first_left: Any
+    first_right: Any
+    first: Any
+    """The first two classes and their function. The lower tiers find it here with three loads fewer."""
 
     def __init__(self, place: Place, name: str, left: Any, right: Callable[[], Any], general: Callable[[], Any]):
         self.place = place
@@ -58,18 +62,26 @@ class Operator(Node):
         self.general: Any = Uninitialized(self, "general", general)
         self.locator = place.locator()
         self.by_left = InlineCache(self._operations)
+        self.first_left = self.first_right = self.first = None
         place.root.size += 1
 
     def execute(self, env: Env) -> Any:
         left = self.left.execute(env)
+        if PROFILING:
+            if type(left) is self.first_left:
+                right = self.right.execute(env)
+                if type(right) is self.first_right:
+                    result = self.first(left, right)
+                else:
+                    result = self.by_left[type(left)].apply(left, right)
+                if type(result) is DataflowError and self.locator is not None:
+                    return self.locator.locate(result)
+                return result
         by_right = self.by_left[type(left)]
         if by_right is None:
             return self.general.execute(env + (left,))
         right = self.right.execute(env)
-        if INTERPRETING:
-            result = by_right.functions[type(right)](left, right)
-            return self.locator.locate(result) if type(result) is DataflowError and self.locator else result
-        result = by_right.apply(left, right)  # after an `else` its paths would be merged
+        result = by_right.apply(left, right)
         if self.locator is not None and type(result) is DataflowError:
             return self.locator.locate(result)
         return result
@@ -93,9 +105,11 @@ class Operator(Node):
             node = use.route((), left)
             if hasattr(node, "routes"):
                 node = use.route(node.classes, right)
-            if isinstance(node, Run) and not node.supplied and not isinstance(node, RunBulk):
-                return node.function
-            return Pair(node).call
+            is_plain = isinstance(node, Run) and not node.supplied and not isinstance(node, RunBulk)
+            function = node.function if is_plain else Pair(node).call
+            if self.first is None:
+                self.first, self.first_right, self.first_left = function, right, left
+            return function
 
         return ByRight(operation, left)
 

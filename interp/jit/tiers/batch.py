@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
+from interp.jit import import_compiler
 from interp.jit.tiers.parcels import wrap
 from interp.jit.tiers.planning import Plan
 from interp.jit.tiers.unit import Unit
@@ -18,15 +19,15 @@ if TYPE_CHECKING:
 
 def compile_batch(manager: Manager, given: tuple[Any, ...], evidence: Evidence, seconds: float) -> Iterator[Any]:
     """Gives the messages. `given` has every target that the plan may choose."""
-    from interp.jit import import_compiler
-
+    plan = Plan(evidence, manager.has_spare_core)
+    if plan.is_empty():
+        return
     import_compiler()
     from interp.jit.frontend.demotion import culprit_of
     from interp.jit.storage.packing import Nameless, loaded_globals
     from interp.jit.tiers.compiler import compile_unit
 
-    plan, known = Plan(evidence, manager.has_spare_core), loaded_globals()
-    deadline, traced = perf_counter() + seconds, manager.engine.options.trace
+    deadline, traced, known = perf_counter() + seconds, manager.engine.options.trace, loaded_globals()
     while perf_counter() < deadline and (chosen := plan.choose()) is not None:
         unit = Unit(manager, *chosen)
         unit.number = 0

@@ -22,6 +22,9 @@ _QUICK: Effort = True, 250, False
 _KERNEL_NODES, _KERNEL_REACH = 220, 400
 """The warm nodes of a kernel; and those that one of its units may reach, counted once for each way to them."""
 
+_KERNEL_FUNCTIONS = 24
+"""A program with more is an application, even while its first phase has little warm code."""
+
 _LEAST_REACH, _REACH_PER_SECOND = 40, 400
 """For the full unit of an application's function, by the time spent in its quick one."""
 
@@ -41,13 +44,16 @@ class Plan:
         calls, seconds = evidence.calls, {target: spent for target, spent in evidence.seconds.items() if target.unit}
         self.failing = dict(evidence.failing)
         hot = {target: count for target, count in calls.items() if count >= target.engine.hot_after}
-        self.is_kernel = _is_kernel([*hot, *seconds])
+        self.is_kernel = _is_kernel([*(hot or calls), *seconds])
         is_lavish = has_spare_core and not self.is_kernel
         weights = {target: count * _nodes_per_count(target) for target, count in (calls if is_lavish else hot).items()}
         least = 0 if is_lavish else _LEAST_SHARE * sum(weights.values())
         self.pending = {target: weight for target, weight in weights.items() if weight >= least and not target.compiled}
         self.seconds = seconds
         self.chosen: set[CallTarget] = set()
+
+    def is_empty(self) -> bool:
+        return not (self.failing or self.pending or self.seconds)
 
     def choose(self) -> tuple[CallTarget, Effort] | None:
         if self.failing:
@@ -112,7 +118,7 @@ def _is_kernel(hot: Iterable[CallTarget]) -> bool:
     while pending:
         root = pending.pop()
         originals[root.owner.original, root.name, root.location] = root.size * (root.target.calls >= BURST)
-        if sum(originals.values()) > _KERNEL_NODES:
+        if sum(originals.values()) > _KERNEL_NODES or root.engine.functions_written > _KERNEL_FUNCTIONS:
             return False
         near = {*root.callees, *[site.root for site in root.target.callers]} - found
         found |= near
