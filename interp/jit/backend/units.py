@@ -256,16 +256,11 @@ class Backend(Lowering):
 
     # Calls
 
-    def send_slowly(self, calls: tuple[DirectCall, ...], selector: Selector, operands: tuple[Operand, ...]) -> Value:
-        """Calls a stencil, or Python if there is none."""
-        name = NULL if selector.name is None else self.value(selector.name)
-        words = self._spill([self.value(operand) for operand in operands])
-        shape = (integer(selector.salt()), integer(selector.unpacked), words, integer(len(operands)))
-        return self.call("send_slowly", POINTER, self._stand_at(calls), name, *shape)
-
     def op_call_pure(self, op: Op, function: Operand, *arguments: Operand) -> Value:
         if is_inline(function) and self.calls_stencils:
-            return self.send_slowly(op.info, Selector(None, len(op.arguments), -1), op.arguments)
+            salt, count = integer(Selector(None, len(op.arguments), -1).salt()), integer(len(op.arguments))
+            words = self._spill([self.value(operand) for operand in op.arguments])
+            return self.call("send_to_function", POINTER, self._stand_at(op.info), salt, words, count)
         words = self._spill([self.value(argument) for argument in arguments])
         return self.call(
             "call_python", POINTER, self._stand_at(op.info), self.value(function), words, integer(len(arguments))

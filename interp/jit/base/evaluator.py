@@ -16,6 +16,7 @@ from interp.jit.evaluator.frames import Arrival, Frames
 from interp.jit.evaluator.operations import intrinsic
 from interp.jit.evaluator.outlining import weight_of
 from interp.jit.frontend import flow
+from interp.jit.frontend.lowering import scalar_result
 from interp.jit.inlining.tree import Call
 from interp.jit.ir import cleanup
 from interp.jit.ir.emitter import Emitter, Fork
@@ -71,9 +72,12 @@ class GenericEvaluator(Evaluator):
         if "is_apart" not in function.__dict__ and self._is_worth_reading(function, is_bound, arguments):
             self._expect_texts(function, arguments)
             return Fork(self.invoke(function, arguments))
-        if is_bound:
-            return self.ops.send(function.__name__, arguments, function)
-        return self.ops.send(None, [function, *arguments], function)
+        name, operands = (function.__name__, arguments) if is_bound else (None, [function, *arguments])
+        result = self.ops.send(name, operands, function)
+        if (cls := scalar_result(function)) is not None and type(result) is Op:
+            self.ops.snapshot_after(result)
+            self.ir.guard(self.ir.has_key(result, frozenset((cls,))), f"not {cls.__name__}")
+        return result
 
     def _expect_texts(self, function: FunctionType, arguments: list[Value]) -> None:
         for index, argument in enumerate(arguments[: function.__code__.co_argcount]):

@@ -93,6 +93,9 @@ class Generic(Operations):
             return cls if issubclass(cls, Slotted) else None
         return self.declared[value].base if type(value) is Op and value in self.declared else None
 
+    def is_small(self) -> bool:
+        return self.ir.size < _GENERAL_SIZE
+
     def is_unknown(self, value: Value) -> TypeGuard[Op]:
         return type(value) is Op and value.kind is object and self.ir.classes_of(value) is None
 

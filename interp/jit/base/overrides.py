@@ -43,9 +43,11 @@ _TUPLE = Declared(frozenset((tuple,)))
 _COUNTERS = 1 << 61
 _MOST_UNROLLED = 4
 _ORDERINGS = (operator.lt, operator.le, operator.gt, operator.ge, operator.eq, operator.ne)
-_ARITHMETIC = [getattr(operator, name) for name in "add sub mul floordiv mod and_ or_ xor lshift rshift neg".split()]
-_ON_WORDS = [min, max, abs, directives.fits_word, directives.wrapping_add, directives.wrapping_multiply]
-_ON_WORDS += [directives.truncated_quotient, directives.truncated_remainder, directives.trailing_zeros]
+_ARITHMETIC = [getattr(operator, name) for name in "add sub mul floordiv mod and_ or_ xor neg".split()]
+_ARITHMETIC += [min, max, abs]
+_ON_INTEGERS = [operator.lshift, operator.rshift, directives.fits_word, directives.trailing_zeros]
+_ON_INTEGERS += [directives.wrapping_add, directives.wrapping_multiply]
+_ON_INTEGERS += [directives.truncated_quotient, directives.truncated_remainder]
 
 
 @override(instructions.profiling)
@@ -68,6 +70,14 @@ def enter_rare_branch(ops: Generic, function: FunctionType, profile: Value) -> V
 @override(directives.assume_class)
 def assume_class(ops: Generic, _: Value, value: Value, cls: Value) -> Value:
     return None if isinstance(cls, Dynamic) else NotImplemented
+
+
+@override(instructions.expected)
+def expected(ops: Generic, _: Value, value: Value, cls: type) -> Value:
+    """Only a caller gains by the guard."""
+    if ops.is_unknown(value) and ops.frames.activation.depth > 1:
+        ops.ir.guard(ops.ir.has_key(value, frozenset((cls,))), f"not {cls.__name__}")
+    return value
 
 
 @override(sharing.take_apart)
@@ -192,7 +202,7 @@ def call_unit(ops: Generic, function: Value, code: Value, entry: Value, argument
 # Operators on objects of unknown classes
 
 
-@override(*_ORDERINGS, *_ARITHMETIC, *_ON_WORDS)
+@override(*_ORDERINGS, *_ARITHMETIC, *_ON_INTEGERS)
 def operate(ops: Generic, function: Value, *operands: Value) -> Value:
     """Tries the class of the other operand, or else integers and texts."""
     for at, operand in enumerate(operands):
@@ -205,8 +215,17 @@ def operate(ops: Generic, function: Value, *operands: Value) -> Value:
     if index is None:
         return _join(ops, *operands) if function is operator.add and classes == [tuple, tuple] else NotImplemented
     likely: list[type] = classes[:1] if classes and classes[0] in (float, str, tuple, bool) else [int]
+    if function in _ON_INTEGERS or (classes == [int] and function not in (operator.eq, operator.ne)):
+        return _as_word(ops, function, operands, index)
     likely += [str] * (not classes and function in _ORDERINGS) + [int] * (likely == [bool])
     return _speculate(ops, function, operands, index, tuple(likely))
+
+
+def _as_word(ops: Generic, function: Value, operands: tuple[Value, ...], index: int) -> Value:
+    """A way for other classes would leave all that follows unsure of its own, so only a small stencil has one."""
+    if ops.is_small():
+        return _speculate(ops, function, operands, index, (int,))
+    return ops.apply(function, [*operands[:index], ops.heap.unbox(operands[index], int), *operands[index + 1 :]])
 
 
 def _speculate(
@@ -256,7 +275,7 @@ def get_item(ops: Generic, function: Value, items: Value, key: Value) -> Value:
         item = ops.apply_unchanged(function, items, key)
         return ops.declare(item, entry) if type(item) is Op else item
     if ops.is_unknown(key) and cls in (tuple, list, array, str):
-        return _speculate(ops, function, (items, key), 1, (int,))
+        return _as_word(ops, function, (items, key), 1)
     if type(items) is tuple and not is_constant((items, key)) and isinstance(key, Dynamic):
         return _for_each_value(
             ops, key, range(len(items)), items.__getitem__, lambda: ops.call_python(function, (items, key))
@@ -274,7 +293,7 @@ def set_item(ops: Generic, function: Value, items: Value, key: Value, value: Val
     if ops.is_unknown(items):
         return _speculate(ops, function, (items, key, value), 0, (list, array))
     if ops.is_unknown(key) and ops.ir.class_of(items) in (list, array):
-        return _speculate(ops, function, (items, key, value), 1, (int,))
+        return _as_word(ops, function, (items, key, value), 1)
     return _by_element(ops, function, items, key, value) or NotImplemented
 
 
@@ -285,7 +304,7 @@ def _by_element(ops: Generic, function: Value, items: Value, *rest: Value) -> Fo
 
     def among(seeds: tuple[Any, ...]) -> Value:
         if not seeds:
-            return ops.call_python(function, (items, *rest))
+            ops.ir.deoptimize("an array of another kind")
 
         def known() -> Value:
             ops.ir.narrow(items, ops.ir.stamp_of(seeds[0]))

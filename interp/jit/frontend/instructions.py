@@ -57,6 +57,11 @@ def opaque(value: Any) -> Any:
     return value
 
 
+def expected(value: Any, cls: type) -> Any:
+    """The result of a call, which a function returns as the `int` or `bool` that its annotation names."""
+    return value
+
+
 def is_inline(function: object) -> bool:
     return type(function) is FunctionType and function.__dict__.get("directive") in ("inline", "repeatable")
 

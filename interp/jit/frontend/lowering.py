@@ -9,6 +9,7 @@ from collections.abc import Callable
 from types import FunctionType
 from typing import Any
 
+from interp.framework.annotations import function_annotations
 from interp.framework.arrays import peek
 from interp.jit.frontend.instructions import (
     APPLY,
@@ -23,6 +24,7 @@ from interp.jit.frontend.instructions import (
     NOWHERE,
     RAISE,
     RETURN,
+    expected,
     interpreting,
     is_inline,
     make_tuple,
@@ -58,6 +60,10 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Is: operator.is_,
 }
 _NEGATIONS: dict[type, type] = {ast.IsNot: ast.Is, ast.NotIn: ast.In}
+
+
+def scalar_result(function: FunctionType) -> type | None:
+    return {"int": int, "bool": bool}.get(function_annotations(function).get("return", ""))
 
 
 class Lowering:
@@ -129,6 +135,8 @@ class Lowering:
             self.emit(RETURN, NOWHERE, self.value(choice.body))
             self.land(otherwise)
             self.do_Return(ast.Return(choice.orelse))
+        elif self.is_profiling and isinstance(node.value, ast.Call) and (cls := scalar_result(self.function)):
+            self.emit(RETURN, NOWHERE, self.apply(expected, self.value(node.value), self.constant(cls)))
         else:
             self.emit(RETURN, NOWHERE, self.constant(None) if node.value is None else self.value(node.value))
 

@@ -72,7 +72,7 @@ class Runtime:
         self.spare_arrays = (ctypes.c_int64 * (2 * (LONGEST_SPARE + 1) * SPARES_WORDS))()
         self.spare_texts = (ctypes.c_int64 * (LONGEST_SPARE_TEXT + 1))()
         self.spare_tuples = (ctypes.c_int64 * (LONGEST_SPARE_TUPLE + 2))()
-        self.spare_numbers = (ctypes.c_int64 * 3)()
+        self.spare_numbers = (ctypes.c_int64 * 4)()
         self.two_words = (ctypes.c_int64 * 2)()
         self.rows = (ctypes.c_int64 * (2 * ROWS))()
         self.tick = (ctypes.c_int64 * (2 + TICK_WORDS))()

@@ -182,7 +182,27 @@ raised:
   ret ptr null
 }
 
-; The same for a stencil, which would otherwise need room for the words in its frame. `selector` is a name or None, and
+; The top tier's call of a plain function, which is the first word.
+define ptr @send_to_function(ptr %link, i64 %salt, ptr %words, i64 %count) nounwind {
+entry:
+  %function = load ptr, ptr %words
+  %function.word = ptrtoint ptr %function to i64
+  %key = add i64 %function.word, %salt
+  %row = call ptr @home_row(i64 %key)
+  %held = load i64, ptr %row
+  %is.home = icmp eq i64 %held, %key
+  br i1 %is.home, label %native, label %slowly, !prof !1
+native:
+  %address.at = getelementptr i64, ptr %row, i64 1
+  %address = load i64, ptr %address.at
+  %result = call ptr @call_stencil(i64 %address, ptr %link, ptr %function, ptr %words)
+  ret ptr %result
+slowly:
+  %sent = call ptr @send_slowly(ptr %link, ptr null, i64 %salt, i64 -1, ptr %words, i64 %count)
+  ret ptr %sent
+}
+
+; `send_slowly` for a stencil, which would otherwise need room for the words in its frame. `selector` is a name or None, and
 ; bytes that hold the other three operands.
 define preserve_nonecc ptr @send_in_registers(ptr %link, ptr %w0, ptr %w1, ptr %w2, ptr %w3, ptr %w4, ptr %w5, ptr %w6, ptr %w7, ptr %w8, ptr %w9, ptr %selector) nounwind {
   %words = alloca [11 x ptr]

@@ -1,4 +1,4 @@
-; Boxes and classes. Dead floats, and integers of one and of two digits, are kept on three lists of spares.
+; Boxes and classes. Dead floats, and integers of one, two and three digits, are kept on four lists of spares.
 ; A spare's third word is the next spare, and its count is how many there are from it on.
 
 ; A tag of -1 asks for a tuple of that length.
@@ -51,19 +51,24 @@ share:
 measure:
   %size = call i64 @llvm.abs.i64(i64 %word, i1 false)
   %high = lshr i64 %size, 30
-  %is.huge = icmp uge i64 %high, u0x40000000
-  br i1 %is.huge, label %make, label %look, !prof !0
-look:
+  %top = lshr i64 %size, 60
   %is.short = icmp eq i64 %high, 0
-  %digits = select i1 %is.short, i64 1, i64 2
+  %few = select i1 %is.short, i64 1, i64 2
+  %has.top = icmp ne i64 %top, 0
+  %digits = select i1 %has.top, i64 3, i64 %few
   %list = getelementptr ptr, ptr ${spare_numbers}, i64 %digits
   %spare = load ptr, ptr %list
   %none = icmp eq ptr %spare, null
   br i1 %none, label %make, label %take, !prof !0
-take:
+take:  ; a digit that it lacks is written over the next lower one, which is written after it
   %last.at = getelementptr i32, ptr %spare, i64 %digits
-  %high.at = getelementptr i8, ptr %last.at, i64 20
-  %high.digit = trunc i64 %high to i32
+  %top.at = getelementptr i8, ptr %last.at, i64 20
+  %top.digit = trunc i64 %top to i32
+  store i32 %top.digit, ptr %top.at
+  %second.at = getelementptr i32, ptr %spare, i64 %few
+  %high.at = getelementptr i8, ptr %second.at, i64 20
+  %middle = and i64 %high, u0x3FFFFFFF
+  %high.digit = trunc i64 %middle to i32
   store i32 %high.digit, ptr %high.at
   %low = and i64 %size, u0x3FFFFFFF
   %low.digit = trunc i64 %low to i32
@@ -103,7 +108,7 @@ not.int:
 int:
   %digits = call i64 @digit_count(ptr %object)
   %beyond.one = add i64 %digits, -1
-  %is.short = icmp ult i64 %beyond.one, 2
+  %is.short = icmp ult i64 %beyond.one, 3
   br i1 %is.short, label %look, label %other, !prof !1
 look:
   %index = phi i64 [0, %not.int], [%digits, %int]
@@ -180,17 +185,25 @@ entry:
   %short = mul i64 %low, %digits
   br i1 %is.short, label %sign, label %measure
 measure:
-  %is.double = icmp eq i64 %digits, 2
-  br i1 %is.double, label %double, label %long
-double:
   %high.at = getelementptr i8, ptr %object, i64 28
   %high.digit = load i32, ptr %high.at
   %high = zext i32 %high.digit to i64
   %shifted = shl i64 %high, 30
   %both = or i64 %shifted, %low
-  br label %sign
+  %is.double = icmp eq i64 %digits, 2
+  br i1 %is.double, label %sign, label %triple
+triple:
+  %top.at = getelementptr i8, ptr %object, i64 32
+  %top.digit = load i32, ptr %top.at
+  %top = zext i32 %top.digit to i64
+  %raised = shl i64 %top, 60
+  %all = or i64 %raised, %both
+  %is.triple = icmp eq i64 %digits, 3
+  %has.room = icmp ult i64 %top, 8
+  %is.word = and i1 %is.triple, %has.room
+  br i1 %is.word, label %sign, label %long
 sign:
-  %magnitude = phi i64 [%short, %entry], [%both, %double]
+  %magnitude = phi i64 [%short, %entry], [%both, %measure], [%all, %triple]
   %size = call i64 @length_of(ptr %object)
   %sign.bit = and i64 %size, 2
   %is.tagged = icmp ne i64 %sign.bit, 0
