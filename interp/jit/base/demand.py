@@ -1,7 +1,7 @@
-"""Makes the stencils that a running program lacks, once each has been missed often enough.
+"""Makes the stencils that a running program lacks, those first without which it has lost the most time.
 
-With other cores, copies of the process make them: the one that is due, and the next most missed. While a core is idle
-the program runs on, and so finds what else it lacks. Whatever a copy fails at, this process does itself.
+With other cores, copies of the process make them while the program runs on. It waits for one only once it has lost
+as much as the wait will cost. Whatever a copy fails at, this process does itself.
 """
 
 from __future__ import annotations
@@ -23,10 +23,11 @@ if TYPE_CHECKING:
     from interp.jit.base.keys import Wanted
     from interp.jit.base.tier import BaseTier
 
-_MISSES_WORTH_A_STENCIL = 300
-_MISSES_WORTH_A_WAIT = 10_000
-_MISSES_WORTH_THE_COMPILER = 5_000
-_FEWEST_MISSES, _LONGEST_WAIT = 32, 0.5
+_WORTH_A_WAIT, _WORTH_A_COPY, _WORTH_THE_COMPILER = 0.1, 0.001, 0.1
+"""Seconds lost: for lack of one stencil, and the last for lack of any. A stencil takes about 0.1 s to make."""
+
+_UNLESS_KEPT = 4
+_FEWEST_MISSES = 8
 _MISSES_BETWEEN_LOOKS = 64
 _MOST_COPIES = 4
 
@@ -51,56 +52,52 @@ class Demand:
     def __init__(self, tier: BaseTier) -> None:
         self.tier = tier
         self.misses: dict[str, int] = {}
-        self.first_missed: dict[str, float] = {}
-        self.all_misses = 0
+        self.lost: dict[str, float] = {}
+        """The time from each miss to the next of any key, as one miss can stand for much work."""
+        self.all_lost, self.all_misses = 0.0, 0
+        self.latest, self.since = "", perf_counter()
         self.unasked: set[str] = set()
-        """The keys that are worth making, and that a copy could make."""
+        """The keys that a copy could make."""
         self.makers = Makers(_make_in_copy, _MOST_COPIES)
 
     def note_miss(self, key: str, call: Wanted) -> bytes | None:
         """Gives the stencil if it has been made now. It has no bytes if the function cannot have one."""
-        if self.misses.get(key) == _FEWEST_MISSES - 1 and _is_shared(call):
-            self.unasked.add(key)
-        if self._is_due(key):
-            return unless_busy(lambda: self._get_now(key, call))
-        if self.makers.forks and self.all_misses % _MISSES_BETWEEN_LOOKS == 0:
-            unless_busy(lambda: self._exchange(None))
-        return None
-
-    def _is_due(self, key: str) -> bool:
-        """One miss can stand for much work, so a stencil that will be kept does not wait long. Any other has to repay
-        itself in this run."""
-        self.misses[key] = count = self.misses.get(key, 0) + 1
+        tier, lost = self.tier, perf_counter() - self.since
+        self.lost[self.latest] = self.lost.get(self.latest, 0) + lost
+        self.all_lost += lost
         self.all_misses += 1
-        is_kept = self.tier.archive is not None
-        if self.tier.is_forced or count >= _MISSES_WORTH_A_STENCIL * (1 if is_kept else 10):
-            return self.tier.is_forced or self.all_misses >= _MISSES_WORTH_THE_COMPILER
-        waited = perf_counter() - self.first_missed.setdefault(key, perf_counter())
-        return is_kept and count >= _FEWEST_MISSES and waited > _LONGEST_WAIT
+        self.misses[key] = misses = self.misses.get(key, 0) + 1
+        if misses == _FEWEST_MISSES and _is_shared(call):
+            self.unasked.add(key)
+        stored, enough = None, _WORTH_A_WAIT * (1 if tier.archive is not None else _UNLESS_KEPT)
+        if tier.is_forced or self.all_lost >= _WORTH_THE_COMPILER:
+            if tier.is_forced or (misses >= _FEWEST_MISSES and self.lost[key] >= enough):
+                stored = unless_busy(lambda: self._get_now(key, call))
+            elif self.all_misses % _MISSES_BETWEEN_LOOKS == 0 and self._has_copies():
+                unless_busy(lambda: self._exchange(None))
+        self.latest, self.since = key, perf_counter()
+        return stored
+
+    def _has_copies(self) -> bool:
+        return self.tier.archive is not None and self.tier.may_fork and cores() > 1
 
     def _get_now(self, key: str, call: Wanted) -> bytes | None:
-        tier = self.tier
-        if tier.archive is not None and tier.may_fork and cores() > 1 and _is_shared(call):
+        if (archive := self.tier.archive) is not None and self._has_copies() and _is_shared(call):
             self._exchange(key)
-            while self._is_under_way(key):
-                if len(self.makers.asked) < cores() and self.misses[key] < _MISSES_WORTH_A_WAIT:
-                    return None
+            while self.makers.asked and (key in self.unasked or key in self.makers.asked.values()):
                 self._exchange(key, wait=True)
-            if (stored := tier.archive.get(key)) is not None:
+            if (stored := archive.get(key)) is not None:
                 return stored
         self.unasked.discard(key)
         return self._make(key, call) if can_compile() else None
-
-    def _is_under_way(self, key: str | None) -> bool:
-        return bool(self.makers.asked) and (key in self.unasked or key in self.makers.asked.values())
 
     def _exchange(self, due: str | None, wait: bool = False) -> None:
         """Keeps what has arrived, and asks for more. Unless a stencil is due, one core is left to the program."""
         self._keep(self.makers.answers(wait))
         is_due = due in self.unasked or due in self.makers.asked.values()
         while self.unasked and len(self.makers.asked) < cores() - (not is_due):
-            key = due if due in self.unasked else max(self.unasked, key=self.misses.__getitem__)
-            if not self.makers.ask(key):
+            key = due if due in self.unasked else max(self.unasked, key=self.lost.__getitem__)
+            if (key != due and self.lost[key] < _WORTH_A_COPY) or not self.makers.ask(key):
                 break
             self.unasked.remove(key)
 
@@ -121,7 +118,7 @@ class Demand:
             if (tier.verify and has_stencil(call[0])) or is_interruption(error):
                 raise
             if isinstance(error, (RecursionError, MemoryError)):
-                self.misses[key] = 0
+                self.lost[key] = 0
                 return None
             stored = b""
         tier.made += 1

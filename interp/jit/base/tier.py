@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from _weakref import ref
-from types import MethodType
+from types import FunctionType, MethodType
 
 from interp.framework import memory
 from interp.framework.calls import CallTarget, Entry
@@ -63,6 +63,7 @@ class BaseTier:
         self.verify = self.is_forced = self.may_fork = False
         self.addresses: dict[str, int] = {}
         self.stencils: list[Stencil] = []
+        self.lacking: dict[Wanted, str] = {}
         self.demand: Demand | None = None
         self.watched: set[object] = set()
         self.made = 0
@@ -95,12 +96,16 @@ class BaseTier:
             function, cls = receiver.__func__, type(receiver.__self__)
         else:
             function, cls = receiver, None
-        key = key_of(function, cls, selector)
+        if type(function) is not FunctionType:
+            return IN_PYTHON
+        call = function, cls, selector
+        key = self.lacking.get(call) or key_of(*call)
         if key is None:
             return IN_PYTHON
         if key not in self.addresses:
             stored = self.archive.get(key) if self.archive else None
-            if stored is None and (stored := self._miss(key, (function, cls, selector))) is None:
+            if stored is None and (stored := self._miss(key, call)) is None:
+                self.lacking[call] = key
                 return NOT_YET
             self._load(key, stored)
         return self.addresses[key]
