@@ -6,13 +6,15 @@ is read.
 
 from __future__ import annotations
 
+from interp.builtins.callbacks import Fallback
 from interp.framework.arrays import new_floats, new_ints, new_objects
 from interp.framework.directives import apart, assume_class, boundary, fits_word, inline
 from interp.framework.nodes import ConditionProfile
 from interp.framework.records import Allocator, Record, record
-from interp.nodes.primitives import Helper, builtin
+from interp.nodes.primitives import Helper, Suspended, builtin
 from interp.nodes.sites import Place
 from interp.nodes.world import BASE, World
+from interp.values.types import Atom
 from interp.values.vectors import FloatVector, IntVector, ObjectVector, vector_of, vector_with
 
 TYPE_CHECKING = False
@@ -60,12 +62,17 @@ class Reader(Helper):
         self.objects = object_allocator(place.world)
         self.is_object = ConditionProfile()
         self.is_array = ConditionProfile()
+        self.is_nothing = ConditionProfile()
         self.has_type = ConditionProfile()
         self.is_short = ConditionProfile()
         self.holds_numbers = ConditionProfile()
         self.holds_objects = ConditionProfile()
 
+    def is_missing(self, fields: Fields, key: str, value: Any) -> bool:
+        return self.is_nothing.test(value is None) and key not in fields.data
+
     def field(self, fields: Fields, key: str) -> Any:
+        """None stands both for `null` and for a missing field."""
         data = _get(fields.data, key)
         if self.is_object.test(type(data) is dict):
             return self.object(data, fields.depth - 1)
@@ -153,11 +160,29 @@ def revive(world: World, data: Any, depth: int) -> Any:
     return world.shared(Reader, lambda: Reader(world.host)).value(data, depth)
 
 
+@inline
+def _fields_of(owner: Any) -> Fields:
+    fields = owner.f0
+    assume_class(fields, Fields)
+    return fields
+
+
 @builtin
 @inline
-def field(reader: Reader, fields: Fields, key: str) -> object:
-    """Nothing stands both for `null` and for a missing field."""
-    return reader.field(fields, key)
+def get(reader: Reader, fallback: Fallback, owner: Atom, key: str, if_missing: Suspended) -> object:
+    fields = _fields_of(owner)
+    value = reader.field(fields, key)
+    return fallback.force(if_missing) if reader.is_missing(fields, key, value) else value
+
+
+@builtin
+@inline
+def at(world: World, reader: Reader, owner: Atom, key: str) -> object:
+    fields = _fields_of(owner)
+    value = reader.field(fields, key)
+    if reader.is_missing(fields, key, value):
+        return world.error_of("Errors.No_Such_Key.No_Such_Key.Error", (owner, key))
+    return value
 
 
 @builtin

@@ -8,6 +8,7 @@ import re
 
 from interp.builtins.json.engines import DEEPEST_IN_C, fast_codec
 from interp.builtins.json.reduction import Reducer, Reduction
+from interp.framework.directives import all_marked, inline
 from interp.nodes.primitives import builtin
 
 TYPE_CHECKING = False
@@ -16,13 +17,21 @@ if TYPE_CHECKING:
 
 _WIDEST_INDENT = 16
 _MANY_ITEMS = 2000
+_UNESCAPED = bytes([code >= ord(" ") and chr(code) not in '"\\' for code in range(256)])
 _EXPONENT = re.compile(rb"e-?\d+(?:[,\]}]|$)")
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, allow_nan=False, separators=(",", ":")).encode
 
 
 @builtin
+@inline
 def stringify(reducer: Reducer, value: object, indent: int, convert: object) -> object:
+    if type(value) is str and indent == 0 and all_marked(value, _UNESCAPED):
+        return '"' + value + '"'
+    return _stringify(reducer, value, indent, convert)
+
+
+def _stringify(reducer: Reducer, value: object, indent: int, convert: object) -> object:
     if not 0 <= indent <= _WIDEST_INDENT:
         return reducer.world.illegal_argument(f"The indent must be from 0 to {_WIDEST_INDENT}, but is {indent}.")
     reduction = Reduction(convert, None, None, 1)
