@@ -111,14 +111,16 @@ class _Cache:
 class _PlainTexts(Record):
     last: object
     previous: object
+    part: object  # the last slice of a plain text. It has a place of its own, so that it does not displace the whole
+    ordinary: object  # the last text beyond ASCII that was found ordinary
     clustered: object  # the last text that was found not to be plain
 
-    mutable = ("last", "previous", "clustered")
+    mutable = ("last", "previous", "part", "ordinary", "clustered")
 
 
 _not_evident = BranchProfile()
 _CACHE = _Cache()
-_PLAIN = _PlainTexts(None, None, None)
+_PLAIN = _PlainTexts(None, None, None, None, None)
 
 
 @inline
@@ -150,13 +152,23 @@ def is_plain(text: str) -> bool:
     if len(text) < _SHORTEST_REMEMBERED:
         if len(text) < 2 or is_ordinary(text):
             return True
-    elif text is _PLAIN.last or text is _PLAIN.previous:
+    elif text is _PLAIN.last or text is _PLAIN.previous or text is _PLAIN.part:
         return True
-    elif len(text) <= LONGEST_SCANNED and ("\r" not in text if text.isascii() else is_ordinary(text)):
+    elif len(text) <= LONGEST_SCANNED and ("\r" not in text if text.isascii() else is_still_ordinary(text)):
         _remember_plain(text)
         return True
     _not_evident.enter()
     return text is not _PLAIN.clustered and _proves_plain(text)
+
+
+@inline
+def is_still_ordinary(text: str) -> bool:
+    """`is_ordinary`, for a text that is likely to be asked about again."""
+    if text is not _PLAIN.ordinary:
+        if not is_ordinary(text):
+            return False
+        _PLAIN.ordinary = text
+    return True
 
 
 @inline
@@ -195,6 +207,8 @@ def slice_plain(text: str, start: int, end: int) -> str:
     assume_class(part, str)
     if end - start > LONGEST_SCANNED:
         _remember_plain(part)
+    elif end - start >= _SHORTEST_REMEMBERED:
+        _PLAIN.part = part
     return part
 
 

@@ -20,6 +20,7 @@ from interp.builtins.text.graphemes import (
     count_characters,
     is_plain,
     is_short,
+    is_still_ordinary,
 )
 from interp.builtins.text.indexing import out_of_bounds, texts
 from interp.builtins.vectors.bulk import plain_values
@@ -149,7 +150,7 @@ class Search(Helper):
             return False
         if not (text.isascii() and term.isascii()):
             self.beyond_ascii.enter()
-            return (is_ordinary(text) and is_ordinary(term)) or _are_composed_and_plain(text, term)
+            return (is_still_ordinary(text) and is_ordinary(term)) or _are_composed_and_plain(text, term)
         if code_point(term, 0) != LINE_FEED and code_point(term, len(term) - 1) != CARRIAGE_RETURN:
             return True
         if len(text) > _LONGEST_RESCANNED and is_plain(text):
