@@ -274,6 +274,8 @@ class Converting(Node):
         self.to_owner = method_caller(home, "from")
         self.to_comparable = method_caller(home, "from")
         self.verdict = Verdict(rules, "equal_once_converted")
+        if rules.as_keys:
+            KeyWarnings(place).note_adoption()
 
     def same(self, own: Any, other: Any, depth: int = 0) -> Any:
         comparable = self.to_comparable.call(self.comparable, (other,))

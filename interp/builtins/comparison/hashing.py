@@ -82,7 +82,9 @@ class Hasher(Node):
         self.rules = InlineCache(lambda cls: rule_for(place, cls, nested), _CLASSES_LISTED)
 
     def hash(self, value: Any, depth: int = 0) -> int:
-        return self.rules[type(value)](value, depth)
+        code = self.rules[type(value)](value, depth)
+        assume_class(code, int)
+        return code
 
 
 @inline

@@ -5,15 +5,22 @@ Hashes and probes deal in plain integers, so the warnings wait in a record of th
 
 from __future__ import annotations
 
-from interp.framework.nodes import BranchProfile, Node
+from interp.builtins.comparison.structure import has_comparator
+from interp.framework.directives import boundary
+from interp.framework.nodes import BranchProfile, InlineCache, Node
 from interp.framework.records import Record, record
 from interp.nodes.sites import Place
 from interp.nodes.tail_warnings import carry_warnings
 from interp.values.errors import Warned, gather_warnings
+from interp.values.types import Atom
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from interp.nodes.world import World
+
+_CLASSES_LISTED = 24
 
 
 @record
@@ -23,21 +30,41 @@ class _Waiting(Record):
     mutable = ("warnings",)
 
 
+def _is_plain(world: World, cls: type) -> bool:
+    """Whether the class shows that neither a key nor any part of it has a comparator."""
+    if issubclass(cls, Atom):
+        return all(field.kind is not object for field in cls.layout) and not has_comparator(world, cls)
+    return cls is int or cls is str
+
+
 class KeyWarnings(Node, final=True):
     """An operation lies between `begin` and `end`. Operations nest, as a comparator may use a dictionary."""
 
     waiting: _Waiting
+    adoptions: BranchProfile
+    """Entered once any key's type has adopted another. Until then no comparator sees a plain key."""
+    is_plain: InlineCache
     warned: BranchProfile
 
     def __init__(self, place: Place) -> None:
-        self.waiting = place.world.shared(_Waiting, lambda: _Waiting(None))
+        self.waiting, self.adoptions = place.world.shared(KeyWarnings, lambda: (_Waiting(None), BranchProfile()))
+        self.is_plain = InlineCache(lambda cls: _is_plain(place.world, cls), _CLASSES_LISTED)
         self.warned = BranchProfile()
+
+    @boundary
+    def note_adoption(self) -> None:
+        """The operation under way may have set nothing aside, and must not get what no operation has claimed."""
+        if not self.adoptions.taken:
+            self.adoptions.enter()
+            self.waiting.warnings = None
 
     def keep(self, answer: Warned) -> None:
         self.waiting.warnings = gather_warnings(self.waiting.warnings, answer)
 
-    def begin(self) -> Any:
-        """Sets aside the warnings of the enclosing operation, and gives them."""
+    def begin(self, key: Any) -> Any:
+        """Sets aside the warnings of the enclosing operation, and gives them. Gives False if it need not look."""
+        if not self.adoptions.taken and self.is_plain[type(key)] is True:
+            return False
         outer = self.waiting.warnings
         if outer is None:
             return None
@@ -47,6 +74,10 @@ class KeyWarnings(Node, final=True):
 
     def end(self, outer: Any, result: Any) -> Any:
         """The result, with what has been kept since `begin`."""
+        if outer is False:
+            if not self.adoptions.taken:
+                return result
+            outer = None
         own = self.waiting.warnings
         if own is None and outer is None:
             return result

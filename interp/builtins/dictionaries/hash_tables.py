@@ -154,6 +154,14 @@ class Prober(Helper):
                     vacancy = slot
             slot = next_slot(slot, tag, table.mask)
 
+    def has_key(self, dictionary: Dictionary, key: Any) -> bool:
+        dictionary = self.form.answering(dictionary, key)
+        table = dictionary.table
+        if self.form.is_chain(table):
+            return self.search(table, key)[1] is not None
+        code, _, entry = self.probe(table, key)
+        return 0 <= entry < dictionary.count or self.later_edit(table, dictionary, key, code) >= 0
+
     def _is_key(self, table: HashTable, entry: int, key: Any, word: int) -> bool:
         if self.keys_are_integers.test(len(table.keys) == 0):
             return self.integer_keys.same(peek(table.hashes, entry), key, 0)

@@ -150,7 +150,7 @@ class EqualEntries(_Walk):
         state = (self.columns.keys(left), self.columns.values(left), right, depth, 0, True)
         if not self.keep_warnings:
             return self.run(state)[5]
-        return self.reader.warnings.end(self.reader.warnings.begin(), self.run(state)[5])
+        return self.reader.warnings.end(self.reader.warnings.begin(left), self.run(state)[5])
 
     same_deep = same
 

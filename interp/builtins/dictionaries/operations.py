@@ -145,7 +145,6 @@ class Writer(Prober):
         assume_class(changed, Dictionary)
         return changed
 
-    @pure
     def _starts_chains(self) -> bool:
         """Whether the dictionaries that this site fills have tended to stay small."""
         later, first = self.is_first.falses, self.is_first.trues
@@ -217,48 +216,38 @@ def size(dictionary: Dictionary) -> int:
 @builtin
 @inline
 def at(reader: StrictReader, dictionary: Dictionary, key: object) -> object:
-    return reader.warnings.end(reader.warnings.begin(), reader.read(dictionary, key, None))
+    return reader.warnings.end(reader.warnings.begin(key), reader.read(dictionary, key, None))
 
 
 @builtin
 @inline
 def get(reader: DefaultingReader, dictionary: Dictionary, key: object, if_missing: Suspended) -> object:
-    return reader.warnings.end(reader.warnings.begin(), reader.read(dictionary, key, if_missing))
+    return reader.warnings.end(reader.warnings.begin(key), reader.read(dictionary, key, if_missing))
 
 
 @builtin
 @inline
 def contains_key(prober: Prober, dictionary: Dictionary, key: object) -> object:
-    return prober.warnings.end(prober.warnings.begin(), _has_key(prober, dictionary, key))
-
-
-@inline
-def _has_key(prober: Prober, dictionary: Dictionary, key: object) -> bool:
-    dictionary = prober.form.answering(dictionary, key)
-    table = dictionary.table
-    if prober.form.is_chain(table):
-        return prober.search(table, key)[1] is not None
-    code, _, entry = prober.probe(table, key)
-    return 0 <= entry < dictionary.count or prober.later_edit(table, dictionary, key, code) >= 0
+    return prober.warnings.end(prober.warnings.begin(key), prober.has_key(dictionary, key))
 
 
 @builtin
 @inline
 def insert(writer: Writer, dictionary: Dictionary, key: object, value: object) -> object:
-    return writer.warnings.end(writer.warnings.begin(), writer.insert(dictionary, key, value, True))
+    return writer.warnings.end(writer.warnings.begin(key), writer.insert(dictionary, key, value, True))
 
 
 @builtin
 @inline
 def add_key(writer: Writer, dictionary: Dictionary, key: object) -> object:
     """Inserts a key unless it is there, with a value that costs no reference."""
-    return writer.warnings.end(writer.warnings.begin(), writer.insert(dictionary, key, 0, False))
+    return writer.warnings.end(writer.warnings.begin(key), writer.insert(dictionary, key, 0, False))
 
 
 @builtin
 @inline
 def remove(writer: Writer, dictionary: Dictionary, key: object) -> object:
-    return writer.warnings.end(writer.warnings.begin(), writer.remove(dictionary, key))
+    return writer.warnings.end(writer.warnings.begin(key), writer.remove(dictionary, key))
 
 
 @builtin
