@@ -268,6 +268,19 @@ def same_text(left: str, right: str) -> bool:
     return _same_decomposed(left, right)
 
 
+class TextEquality(Node, final=True):
+    """The call that normalises is compiled only at a site that has met text beyond ASCII."""
+
+    def __init__(self) -> None:
+        self.beyond_ascii = BranchProfile()
+
+    def same(self, left: str, right: str, depth: int = 0) -> bool:
+        if left.isascii() and right.isascii():
+            return left == right
+        self.beyond_ascii.enter()
+        return same_text(left, right)
+
+
 @pure
 def _same_decomposed(left: str, right: str) -> bool:
     if left == right:

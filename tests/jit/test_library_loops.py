@@ -2,6 +2,7 @@
 
 import datetime
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -133,3 +134,40 @@ def test_the_keys_of_a_dictionary_with_gaps_are_found_natively(settled):
 @pytest.mark.parametrize("name", ["at", "length", "slice"])
 def test_reading_a_vector_is_light_enough_for_a_quick_unit_to_inline(name):
     assert not is_worth_outlining(getattr(reading, name), [BranchProfile()])
+
+
+@pytest.mark.parametrize(
+    "idiom",
+    [
+        "([i, 3, 7].sort).length",
+        "([i, 3, 7].distinct).length.min 1 + 2",
+        "(input.sort by=(a-> b-> Ordering.compare a+i b+i)).length",
+        "(input.map (x-> if x == 2 then 'two' else x+i)).length",
+        "(input + input.map (_-> 'a')).length.div 2",
+        "(i % 10).to_text.to_json.length",
+    ],
+)
+def test_short_vectors_of_any_storage_need_no_python(watch, idiom):
+    run = f"0.up_to 300 . fold 0 sum-> i-> sum + ({idiom})"
+    program = watch(PROGRAM.format(setup="(0.up_to 3).to_vector", run=run), 900, top_tier=False)
+    program.set_up()
+    program.time(2)
+    entered = set()
+    sys.setprofile(lambda frame, event, _: event == "call" and entered.add(frame.f_code))
+    try:
+        program.time(1)
+    finally:
+        sys.setprofile(None)
+    assert [code for code in entered if "builtins" in Path(code.co_filename).parts] == []
+
+
+def test_a_look_up_of_a_text_does_not_look_for_the_warnings_of_comparators(settled):
+    setup = f"({WORDS}) |> words-> [words, Hashset.from_vector words]"
+    program = settled(PROGRAM.format(setup=setup, run="(input.first.filter input.last.contains).length"), 3000)
+    assert "warnings" not in [op.info.name for op in program.in_loop("load")]
+    assert "Storage" not in allocated_in_loop(program)
+
+
+def test_looking_for_a_text_in_a_vector_calls_nothing(settled):
+    run = "input.fold 0 sum-> word-> sum + input.index_of word"
+    assert settled(PROGRAM.format(setup=WORDS, run=run), sum(i % 70 for i in range(3000))).calls == 0

@@ -27,7 +27,7 @@ from interp.framework.nodes import BranchProfile, InlineCache, Node
 from interp.nodes.primitives import outlined, specializing
 from interp.nodes.sites import Place
 from interp.values.errors import Warned, with_warnings
-from interp.values.text import Rope, same_text
+from interp.values.text import Rope, TextEquality
 from interp.values.types import Atom
 from interp.values.vectors import IntVector, Vector, element
 
@@ -89,7 +89,7 @@ class Rules(Stable):
         if left is float and right is float and self.as_keys:
             return _same_float_key
         if left is str and right is str:
-            return Texts().same
+            return TextEquality().same
         if left in (str, Rope) and right in (str, Rope):
             from interp.builtins.text.ends import same_ropes
 
@@ -196,19 +196,6 @@ def _same_integer_and_float(left: int, right: float, depth: int = 0) -> bool:
 @inline
 def _same_float_and_integer(left: float, right: int, depth: int = 0) -> bool:
     return _same_integer_and_float(right, left)
-
-
-class Texts(Node):
-    """The call that normalises is compiled only at a site that has met text beyond ASCII."""
-
-    def __init__(self) -> None:
-        self.beyond_ascii = BranchProfile()
-
-    def same(self, left: str, right: str, depth: int = 0) -> bool:
-        if left.isascii() and right.isascii():
-            return left == right
-        self.beyond_ascii.enter()
-        return same_text(left, right)
 
 
 def _same_in_python(left: object, right: object, depth: int = 0) -> bool:

@@ -10,10 +10,10 @@ from functools import partial
 from operator import ne
 
 from interp.builtins.sorting import radix
-from interp.builtins.vectors.bulk import are_simple_keys, pick, plain_values, simple_key, stored_like
+from interp.builtins.vectors.bulk import are_simple_keys, pick, plain_values, simple_key, stored_like, tightened
 from interp.framework.arrays import IntArray, copy_items, new_ints
 from interp.framework.directives import assume_class, inline
-from interp.framework.nodes import ConditionProfile
+from interp.framework.nodes import BranchProfile, ConditionProfile
 from interp.nodes.primitives import Raw, builtin
 from interp.nodes.world import World
 from interp.values.text import order_key
@@ -55,10 +55,12 @@ def _radix_order(world: World, keys: Vector) -> object:
 
 @builtin
 @inline
-def sort_plain(world: World, short: ConditionProfile, vector: Vector, keys: Vector) -> object:
-    if not short.test(keys.length <= _LONGEST_INSERTED) or not are_simple_keys(keys):
-        return _sort_long(world, vector, keys)
-    return pick(vector, IntVector(_insertion_order(keys), 0, keys.length))
+def sort_plain(world: World, short: ConditionProfile, boxed: BranchProfile, vector: Vector, keys: Vector) -> object:
+    if short.test(keys.length <= _LONGEST_INSERTED):
+        tight = tightened(boxed, keys)
+        if are_simple_keys(tight):
+            return pick(vector, IntVector(_insertion_order(tight), 0, keys.length))
+    return _sort_long(world, vector, keys)
 
 
 @inline

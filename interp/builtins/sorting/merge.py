@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from array import array
-
 from interp.builtins.callbacks import Callback
-from interp.framework.arrays import IntArray, ObjectArray, copy_items, peek
+from interp.builtins.vectors.bulk import copy_boxed
+from interp.framework.arrays import IntArray, ObjectArray, copy_items, new_ints, new_objects, peek
 from interp.framework.directives import assume_class, boundary, inline
 from interp.framework.loops import Loop
 from interp.framework.nodes import BranchProfile, ConditionProfile
@@ -99,16 +98,21 @@ class Merge(Loop, Helper):
         raise self.world.panic("Errors.Common.Type_Error.Error", self.less.constructor.type, answer, comment)
 
 
+@inline
 def _new_job(keys: Vector) -> Job:
-    indices = array("q", range(keys.length)) * 2
-    return Job(list(keys.values()), indices, keys.length, IntVector(indices, 0, keys.length), None)
+    count, index = keys.length, 0
+    boxed, indices = new_objects(count), new_ints(2 * count)
+    copy_boxed(keys.items, keys.start, boxed, 0, count)
+    while index < count:
+        indices[index] = index
+        index += 1
+    return Job(boxed, indices, count, IntVector(indices, 0, count), None)
 
 
 @builtin
 @inline
 def order(merge: Merge, keys: Vector, compare: Raw) -> object:
     job = _new_job(keys)
-    assume_class(job, Job)
     if job.count > 1:
         merge.run((job, compare, 1, 0, 1, 1, 2, job.count))
     if job.warnings is None:

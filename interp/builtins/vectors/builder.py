@@ -5,7 +5,7 @@ One that was made for a long vector then goes on with a `Tagged` array, for as l
 
 from __future__ import annotations
 
-from interp.builtins.vectors.bulk import refusal
+from interp.builtins.vectors.bulk import copy_boxed, refusal
 from interp.framework.arrays import (
     NO_FLOATS,
     NO_INTS,
@@ -155,9 +155,8 @@ class MakeRoom(Outlined):
         ):
             _start_tagging(storage, item)
         else:
-            if length > len(storage.objects):
-                _box_items(storage)
-            storage.objects = _moved(storage.objects, new_objects(capacity), length, item)
+            _move_to_objects(storage, capacity)
+            storage.objects[length] = item
         storage.length = length + 1
 
 
@@ -168,9 +167,15 @@ def _moved(old: Any, new: Any, length: int, item: Any) -> Any:
     return new
 
 
-def _box_items(storage: Storage) -> None:
-    storage.objects = (storage.ints or storage.floats)[: storage.length].tolist()
-    storage.ints, storage.floats = NO_INTS, NO_FLOATS
+@inline
+def _move_to_objects(storage: Storage, capacity: int) -> None:
+    """For a storage that is not tagging."""
+    objects, length = new_objects(capacity), storage.length
+    if length <= len(storage.objects):
+        copy_items(storage.objects, 0, objects, 0, length)
+    else:
+        copy_boxed(storage.ints if len(storage.ints) > 0 else storage.floats, 0, objects, 0, length)
+    storage.ints, storage.floats, storage.objects = NO_INTS, NO_FLOATS, objects
 
 
 class Appender(Helper):
@@ -251,18 +256,18 @@ class Extender(Appender):
                 storage.objects = objects
             copy_items(vector.items, vector.start, storage.objects, length, vector.length)
         else:
-            _copy_boxed(storage, vector, capacity)
+            _extend_boxed(storage, vector, capacity)
 
 
-def _copy_boxed(storage: Storage, vector: Vector, capacity: int) -> None:
+@apart
+@inline
+def _extend_boxed(storage: Storage, vector: Vector, capacity: int) -> None:
+    assume_class(storage, Storage)
     if storage.tagging is not None:
         _stop_tagging(storage)
-    if storage.length > len(storage.objects):
-        _box_items(storage)
-    end = storage.length + vector.length
-    if len(storage.objects) < end:
-        storage.objects = storage.objects + new_objects(capacity - len(storage.objects))
-    storage.objects[storage.length : end] = vector.values()
+    if len(storage.objects) < storage.length + vector.length:
+        _move_to_objects(storage, capacity)
+    copy_boxed(vector.items, vector.start, storage.objects, storage.length, vector.length)
 
 
 @inline

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from array import array
 
-from interp.framework.arrays import NO_INTS, IntArray, new_floats, new_ints, new_objects, peek
-from interp.framework.directives import assume_class, fits_word, inline
-from interp.framework.nodes import ConditionProfile
+from interp.framework.arrays import NO_INTS, IntArray, ObjectArray, new_floats, new_ints, new_objects, peek
+from interp.framework.directives import apart, assume_class, fits_word, inline
+from interp.framework.nodes import BranchProfile, ConditionProfile
 from interp.nodes.primitives import builtin, bulk
 from interp.nodes.world import World
 from interp.values.capacity import SURELY_FITS, fits_in_memory
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _LONGEST_COMPARED = 16
 _LONGEST_FILLED = 64
-"""A longer array is worth a call into Python, which repeats one of a single element."""
+"""A longer array is worth a call into Python, which fills it in C."""
 
 
 def stored_like(model: Vector, values: Iterable[Any]) -> Vector:
@@ -61,6 +61,39 @@ def blank_like(model: Vector, length: int) -> Any:
     if type(model) is FloatVector:
         return FloatVector(new_floats(length), 0, length)
     return ObjectVector(new_objects(length), 0, length)
+
+
+@apart
+@inline
+def copy_boxed(source: Any, start: int, target: ObjectArray, at: int, count: int) -> None:
+    """`copy_items`, from the storage of any vector to an array of references."""
+    assume_class(target, list)
+    if count > _LONGEST_FILLED:
+        _copy_many(source, start, target, at, count)
+        return
+    index = 0
+    while index < count:
+        target[at + index] = peek(source, start + index)
+        index += 1
+
+
+def _copy_many(source: Any, start: int, target: ObjectArray, at: int, count: int) -> None:
+    target[at : at + count] = source if count == len(source) and type(source) is list else source[start : start + count]
+
+
+@inline
+def tightened(boxed: BranchProfile, keys: Vector) -> Vector:
+    """The same elements; unboxed, if they are integers that fit a word."""
+    index = 0
+    while type(keys) is not IntVector and type(keys) is not FloatVector and index < keys.length:
+        key = element(keys, index)
+        if type(key) is not int or not fits_word(key):
+            return keys
+        index += 1
+    if index == 0:
+        return keys
+    boxed.enter()
+    return _unboxed(keys)
 
 
 @inline
@@ -244,13 +277,15 @@ def shuffled_indices(draws: Vector) -> object:
 
 @builtin
 @inline
-def distinct(short: ConditionProfile, vector: Vector, keys: Vector) -> object:
-    """The first element with each key, or None unless Python's `==` on the keys is Enso's."""
-    if keys.length > 0 and isinstance(element(keys, 0), Atom):
+def distinct(short: ConditionProfile, boxed: BranchProfile, vector: Vector, keys: Vector) -> object:
+    """The first element with each key, or None unless Python's `==` on the keys is surely Enso's."""
+    if keys.length > 0 and isinstance(element(keys, 0), (Atom, Vector, float)):
         return None
-    is_short = type(keys) is not FloatVector and short.test(keys.length <= _LONGEST_COMPARED)
-    if not (is_short and are_simple_keys(keys)):
+    if not short.test(keys.length <= _LONGEST_COMPARED):
         return _distinct_by_hash(vector, keys)
+    keys = tightened(boxed, keys)
+    if not are_simple_keys(keys):
+        return None
     firsts = new_ints(keys.length)
     index = count = 0
     while index < keys.length:

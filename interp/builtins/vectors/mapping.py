@@ -16,7 +16,7 @@ from interp.builtins.vectors.builder import (
 from interp.builtins.vectors.loops import Counted
 from interp.builtins.vectors.searching import Conditions
 from interp.builtins.vectors.sequences import bounds_of, invalid_range, is_valid, length_of
-from interp.framework.directives import PROFILING, assume_class, fits_word, inline, pure
+from interp.framework.directives import PROFILING, allocated, assume_class, fits_word, inline, pure
 from interp.framework.nodes import BranchProfile, ConditionProfile, InlineCache
 from interp.nodes.primitives import Raw, builtin
 from interp.nodes.sites import Place
@@ -43,6 +43,11 @@ class Gather(Counted):
         self.reporting = place.world.atom("Errors.Problem_Behavior.Problem_Behavior.Report_Error")
         self.finisher = Finisher(place)
         self.is_whole = ConditionProfile()
+
+    def enter(self, state: State) -> State:
+        """Growing needs a real storage. If it stayed virtual until then, every turn would test for that."""
+        index, end, step, function, storage, vector = state
+        return Counted.enter(self, (index, end, step, function, allocated(storage), vector))
 
     def fail(self, state: State, error: Any) -> tuple[bool, State]:
         storage = state[4]

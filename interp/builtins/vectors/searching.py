@@ -5,7 +5,7 @@ from __future__ import annotations
 from interp.builtins.callbacks import Fallback, LibraryCall, method_caller
 from interp.builtins.vectors.loops import Counted
 from interp.builtins.vectors.sequences import bounds_of, invalid_range, is_valid, length_of
-from interp.framework.directives import inline
+from interp.framework.directives import PROFILING, inline
 from interp.framework.nodes import ConditionProfile, InlineCache, Node
 from interp.nodes.primitives import Caller, Raw, Suspended, builtin
 from interp.nodes.sites import Place
@@ -13,6 +13,7 @@ from interp.nodes.tail_warnings import carry_warnings
 from interp.nodes.world import BASE
 from interp.values.errors import DataflowError, Warned, with_warnings
 from interp.values.functions import Autoscoped, Function, Held, Symbol
+from interp.values.text import TextEquality
 from interp.values.types import Atom, MultiValue
 from interp.values.vectors import FloatVector, IntVector, Vector
 
@@ -103,13 +104,16 @@ class FindEqual(Find):
 
     takes_functions: bool
     equality: Caller
+    texts: TextEquality
 
     def __init__(self, place: Place) -> None:
         super().__init__(place)
         self.equality = method_caller(place.seen_from(place.world.host.module), "==")
         self.is_element = InlineCache(_is_element)
         self.are_numbers = ConditionProfile()
-        self.are_texts = ConditionProfile()
+        self.texts = TextEquality()
+        self.seeks_text = ConditionProfile()
+        self.is_text = ConditionProfile()
 
     def step(self, state: State) -> tuple[bool, State]:
         index, end, step, sought, earlier, vector = state
@@ -118,10 +122,14 @@ class FindEqual(Find):
         if self.are_numbers.test(_can_scan(vector, sought)):
             limit = min(index + _SCANNED_IN_A_TURN, end)
             index = _scan(vector, sought, index, limit)
-            return index == limit and limit < end, (index, end, step, sought, index < limit, vector)
+            goes_on = index == limit and limit < end
+            if PROFILING:
+                if goes_on:
+                    self.is_long = True  # such a turn is as much work as a burst of others
+            return goes_on, (index, end, step, sought, index < limit, vector)
         item = self.item(vector, index)
-        if self.are_texts.test(type(item) is str and type(sought) is str and item.isascii() and sought.isascii()):
-            return self.answered(state, item == sought)
+        if self.seeks_text.test(type(sought) is str) and self.is_text.test(type(item) is str):
+            return self.answered(state, self.texts.same(item, sought))
         return self.answered(state, self.equality.call(item, (sought,)))
 
 
