@@ -92,7 +92,8 @@ class Loop(Node):
             if (base := self.root.engine.base_tier(self.burst if self.is_long else 1)) is not None:
                 return run_machine_code(base, None, (self.turns, state))
         if PROFILING:
-            return self.turns(state)
+            again, rest = self.turns(state)
+            return again, shaped_like(rest, state)
         return self.step(state)
 
     @apart

@@ -16,7 +16,7 @@ from interp.jit.evaluator.frames import Arrival, Frames
 from interp.jit.evaluator.operations import intrinsic
 from interp.jit.evaluator.outlining import weight_of
 from interp.jit.frontend import flow
-from interp.jit.frontend.lowering import scalar_result
+from interp.jit.frontend.lowering import result_class
 from interp.jit.inlining.tree import Call
 from interp.jit.ir import cleanup
 from interp.jit.ir.emitter import Emitter, Fork
@@ -74,7 +74,7 @@ class GenericEvaluator(Evaluator):
             return Fork(self.invoke(function, arguments))
         name, operands = (function.__name__, arguments) if is_bound else (None, [function, *arguments])
         result = self.ops.send(name, operands, function)
-        if (cls := scalar_result(function)) is not None and type(result) is Op:
+        if (cls := result_class(function)) is not None and type(result) is Op:
             self.ops.snapshot_after(result)
             self.ir.guard(self.ir.has_key(result, frozenset((cls,))), f"not {cls.__name__}")
         return result

@@ -74,8 +74,10 @@ def assume_class(ops: Generic, _: Value, value: Value, cls: Value) -> Value:
 
 @override(instructions.expected)
 def expected(ops: Generic, _: Value, value: Value, cls: type) -> Value:
-    """Only a caller gains by the guard."""
-    if ops.is_unknown(value) and ops.frames.activation.depth > 1:
+    """A stencil gains nothing by a guard on its own result."""
+    activation = ops.frames.activation
+    is_result = activation.depth <= 1 and activation.graph.code[activation.position + 1][0] == instructions.RETURN
+    if ops.is_unknown(value) and not is_result:
         ops.ir.guard(ops.ir.has_key(value, frozenset((cls,))), f"not {cls.__name__}")
     return value
 
@@ -280,7 +282,7 @@ def get_item(ops: Generic, function: Value, items: Value, key: Value) -> Value:
         return _for_each_value(
             ops, key, range(len(items)), items.__getitem__, lambda: ops.call_python(function, (items, key))
         )
-    if cls is tuple and type(items) is Op and function is operator.getitem and scalar_kind(key) is int:
+    if cls is tuple and type(items) is Op and function is operator.getitem and type(key) is Op and key.kind is int:
         size = ops.compute(len, items)
         fits = ops.holds(operator.and_, ops.compute(operator.ge, key, 0), ops.compute(operator.lt, key, size))
         sides = lambda: ops.apply(arrays.peek, [items, key]), lambda: ops.call_python(function, (items, key))  # noqa: E731

@@ -58,7 +58,7 @@ def opaque(value: Any) -> Any:
 
 
 def expected(value: Any, cls: type) -> Any:
-    """The result of a call, which a function returns as the `int` or `bool` that its annotation names."""
+    """A value that is unpacked, or that a function passes on as the class that its annotation names."""
     return value
 
 

@@ -62,8 +62,10 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
 _NEGATIONS: dict[type, type] = {ast.IsNot: ast.Is, ast.NotIn: ast.In}
 
 
-def scalar_result(function: FunctionType) -> type | None:
-    return {"int": int, "bool": bool}.get(function_annotations(function).get("return", ""))
+def result_class(function: FunctionType) -> type | None:
+    annotation = function_annotations(function).get("return", "")
+    is_tuple = annotation.startswith("tuple[") and annotation.endswith("]")
+    return tuple if is_tuple else {"int": int, "bool": bool}.get(annotation)
 
 
 class Lowering:
@@ -135,7 +137,7 @@ class Lowering:
             self.emit(RETURN, NOWHERE, self.value(choice.body))
             self.land(otherwise)
             self.do_Return(ast.Return(choice.orelse))
-        elif self.is_profiling and isinstance(node.value, ast.Call) and (cls := scalar_result(self.function)):
+        elif self.is_profiling and isinstance(node.value, ast.Call) and (cls := result_class(self.function)):
             self.emit(RETURN, NOWHERE, self.apply(expected, self.value(node.value), self.constant(cls)))
         else:
             self.emit(RETURN, NOWHERE, self.constant(None) if node.value is None else self.value(node.value))
@@ -173,6 +175,7 @@ class Lowering:
         if isinstance(target, ast.Name):
             self.emit(MOVE, self.names[target.id], value)
         elif isinstance(target, ast.Tuple):
+            value = self.apply(expected, value, self.constant(tuple)) if self.is_profiling else value
             items = [self.apply(operator.getitem, value, self.constant(at)) for at in range(len(target.elts))]
             for part, item in zip(target.elts, items, strict=True):
                 self.assign(part, item)
