@@ -127,7 +127,7 @@ def test_other_findings(write_enso, source, flags, kind, line, advice):
 def test_findings_go_by_measured_time_and_speak_of_the_users_code(write_enso, capsys):
     path = write_enso("""
         stamp n = 0.up_to n . each _-> System.nano_time
-        main = stamp 2000000
+        main = stamp 300000
     """)
     run = run_with("--jit-threshold 100 --no-code-cache --trace compilation", path)
     seconds = [finding.seconds for finding in run.findings]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import os
 from array import array
+from time import perf_counter
 
 from interp.framework import memory
 from interp.framework.arrays import ONE_NONE, ZERO_FLOAT, ZERO_INT
@@ -78,6 +79,7 @@ class Runtime:
         self.tick = (ctypes.c_int64 * (2 + TICK_WORDS))()
         """What `note_tick` in native/calls.ll last saw."""
         self.addresses = self._addresses()
+        self.polled = perf_counter()
         self.pollers: list[Callable[[], None]] = []
         """Each is called at every poll."""
         cpython.keep_for_good(self)  # the timer may still be running as Python exits
@@ -169,7 +171,8 @@ class Runtime:
     def on_no_stack(self) -> None:
         self.stacks.add_idle()
 
-    def on_poll(self, stack_is_full: bool, position: Position, _: None) -> None:
+    def on_poll(self, stack_is_full: bool, position: Position, outer: Position) -> None:
+        """A poll at a unit's entry comes after time that its caller has spent, so that is credited too."""
         if stack_is_full:
             raise RecursionError("the stack of compiled code is full")
         if not word_at(self.reserve):
@@ -178,8 +181,9 @@ class Runtime:
             raise MemoryError
         self.stacks.drop_idle()
         collector.poll()
-        if (unit := getattr(position, "unit", None)) is not None:
-            unit.note_time(word_at(self.poll_microseconds) / 1e6)
+        before, self.polled = self.polled, perf_counter()
+        for unit in {getattr(position, "unit", None), getattr(outer, "unit", None)} - {None}:
+            unit.note_time(min(self.polled - before, _POLL_MICROSECONDS / 1e6))
         for poller in self.pollers[:]:
             poller()
         usual = _COMPILING_MICROSECONDS if self.pollers else _POLL_MICROSECONDS

@@ -96,8 +96,9 @@ class Blazer:
             return
         if cls is Uninitialized:
             return self._offer(value, (regrowth.unbuilt, holder, name))
-        if (value is None or value is False) and isinstance(holder, Slotted) and _is_reassigned(type(holder), name):
-            return None  # code for a node's first state is right in all that follow
+        is_hint = value is None or value is False or cls is int
+        if is_hint and isinstance(holder, Slotted) and _is_reassigned(type(holder), name):
+            return None  # code for a node's first state, or for one count, is right in all that follow
         return self._read(self._way_to_part(holder, name, value), value)
 
     def _way_to_part(self, holder: Any, name: str, value: Any) -> Way:

@@ -20,6 +20,8 @@ class Evidence:
         """In each unit that has earned a better one."""
         self.failing: dict[CallTarget, Effort] = {}
         """The units that are to be made again, since their guards fail."""
+        self.inlined: set[CallTarget] = set()
+        """In a full unit."""
 
     def within_reach(self) -> list[CallTarget]:
         """These targets, and all that a plan could climb to from them."""

@@ -139,6 +139,7 @@ class Manager:
             self.kept.discard(unit)
         unit.install()
         self.evidence.strike(inlined)
+        self.evidence.inlined.update(() if unit.is_provisional else set(inlined) - {unit.target})
         self.evidence.settle(unit.target)
         self.engine.stats["compilations"] += 1
         if self.engine.profiler is not None:

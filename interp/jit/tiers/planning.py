@@ -50,7 +50,8 @@ class Plan:
         least = 0 if is_lavish else _LEAST_SHARE * sum(weights.values())
         self.pending = {target: weight for target, weight in weights.items() if weight >= least and not target.compiled}
         self.seconds = seconds
-        self.chosen: set[CallTarget] = set()
+        self.chosen = set(evidence.inlined) if self.is_kernel else set()
+        """Not to be climbed to."""
 
     def is_empty(self) -> bool:
         return not (self.failing or self.pending or self.seconds)

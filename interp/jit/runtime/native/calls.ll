@@ -228,6 +228,13 @@ pass:
   ret void
 }
 
+define internal ptr @position_at(ptr %link) alwaysinline {
+  %held = call ptr @at(ptr %link, i64 8)
+  %is.unset = icmp eq ptr %held, null
+  %position = select i1 %is.unset, ptr ${none}, ptr %held
+  ret ptr %position
+}
+
 ; Runs a little Python, which serves signals, other threads and the collector. True if that raised.
 define preserve_allcc i1 @poll(ptr %link) nounwind {
 entry:
@@ -249,12 +256,14 @@ serve:
   %room = and i64 %address, ${stack_mask}
   %is.full = icmp ult i64 %room, ${stack_reserve}
   %full = select i1 %is.full, ptr ${true}, ptr ${false}
-  %held = call ptr @at(ptr %link, i64 8)
-  %is.first = icmp eq ptr %held, null
-  %position = select i1 %is.first, ptr ${none}, ptr %held
+  %position = call ptr @position_at(ptr %link)
+  %caller = load ptr, ptr %link
+  %is.first = icmp eq ptr %caller, null
+  %outer = select i1 %is.first, ptr %link, ptr %caller
+  %outer.position = call ptr @position_at(ptr %outer)
   %is.real = or i1 %is.due, %is.full
   %handler = select i1 %is.real, ptr ${on_poll}, ptr ${on_tick}
-  %result = call ptr @call_handler(ptr %link, ptr %handler, ptr %full, ptr %position, ptr ${none})
+  %result = call ptr @call_handler(ptr %link, ptr %handler, ptr %full, ptr %position, ptr %outer.position)
   call void @release(ptr %result)
   %raised = icmp eq ptr %result, null
   ret i1 %raised
