@@ -78,3 +78,20 @@ def test_damaged_units_are_compiled_again(run, cache):
         data[at] ^= 0x55
     file.write_bytes(data)
     assert run() == 0 < run()
+
+
+OF_THE_PROCESS = """
+    main =
+        known = Dictionary.from_vector [["é", 1], ["e", 10], [Integer, 100]]
+        turn _ = known.get "é" 0 + known.get "e" 0 + known.get Integer 0 + Time_Zone.system.zone_id.length * 1000
+        IO.println (0.up_to 300 . map (_-> 0.up_to 1000 . map turn . distinct) . distinct)
+"""
+
+
+def test_what_a_unit_took_from_its_process_is_checked(write_enso, command, tmp_path, cache):
+    words, kept = ("--base-threshold", 1, "--no-background", "--stats", "stats.json", write_enso(OF_THE_PROCESS)), []
+    for seed, zone in ("1", "UTC"), ("1", "UTC"), ("2", "UTC"), ("2", "Europe/Oslo"):
+        outcome = command(*words, env={"INTERP_CACHE_DIR": str(cache), "PYTHONHASHSEED": seed, "TZ": zone})
+        assert outcome == (0, f"[[{len(zone)}111]]\n", "")
+        kept.append(json.loads((tmp_path / "stats.json").read_text())["kept_compilations"])
+    assert kept[0] == 0 < kept[1]

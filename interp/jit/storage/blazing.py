@@ -40,6 +40,10 @@ def _is_plain(value: object) -> bool:
     return type(value) in _PLAIN or (type(value) is tuple and all(map(_is_plain, value)))
 
 
+def _is_hint(value: object) -> bool:
+    return value in TAGS if isinstance(value, type) else _is_plain(value)
+
+
 def _tags(signature: Signature) -> tuple[bytes | None, int | None]:
     arguments = None if signature.arguments is None else bytes(map(TAGS.__getitem__, signature.arguments))
     return arguments, None if signature.result is None else TAGS[signature.result]
@@ -65,18 +69,18 @@ class Blazer:
     def retrace(self, target: CallTarget, reads: Iterable[tuple[Any, ...]]) -> None:
         """Each read is a value, and then the way that gave it.
 
-        A pure function is called again only for the way to its result. If its answer can change, as one from a profile
-        does, code is right for any answer.
+        A pure function is called again, as its answer may depend on the process. A node's own may instead answer from
+        its profiles, and then code is right for any answer.
         """
         self._index(target)
         self._describe(target)
         seen = set()
         for read in reads:
-            if (key := (id(read[2]), read[3]) if read[1] is getattr else id(read[0])) not in seen:
+            if (key := (id(read[2]), read[3]) if read[1] is getattr else tuple(map(id, read))) not in seen:
                 seen.add(key)
                 if read[1] is getattr:
                     self._read_attribute(read[2], read[3], read[0])
-                elif not _is_plain(read[0]) and self._name(read[0]) is None:
+                elif not (_is_hint(read[0]) and read[2:] and isinstance(read[2], Node)):
                     self._read(read[1:], read[0])
 
     def share(self, value: Any) -> int | None:
@@ -96,8 +100,8 @@ class Blazer:
             return
         if cls is Uninitialized:
             return self._offer(value, (regrowth.unbuilt, holder, name))
-        is_hint = value is None or value is False or cls is int
-        if is_hint and isinstance(holder, Slotted) and _is_reassigned(type(holder), name):
+        may_change = value is None or value is False or cls is int
+        if may_change and isinstance(holder, Slotted) and _is_reassigned(type(holder), name):
             return None  # code for a node's first state, or for one count, is right in all that follow
         return self._read(self._way_to_part(holder, name, value), value)
 
