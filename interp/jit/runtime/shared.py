@@ -182,8 +182,9 @@ class Runtime:
         self.stacks.drop_idle()
         collector.poll()
         before, self.polled = self.polled, perf_counter()
-        for unit in {getattr(position, "unit", None), getattr(outer, "unit", None)} - {None}:
-            unit.note_time(min(self.polled - before, _POLL_MICROSECONDS / 1e6))
+        for unit in {getattr(position, "unit", None), getattr(outer, "unit", None)}:
+            if unit is not None:
+                unit.note_time(min(self.polled - before, _POLL_MICROSECONDS / 1e6))
         for poller in self.pollers[:]:
             poller()
         usual = _COMPILING_MICROSECONDS if self.pollers else _POLL_MICROSECONDS
