@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from types import FunctionType, MethodType
 from typing import Any
 
@@ -23,6 +22,7 @@ from interp.jit.ir.emitter import Emitter, Fork
 from interp.jit.ir.paths import Outcomes, Unreachable
 from interp.jit.ir.ssa import Op, Residual
 from interp.jit.ir.values import Binder, Choice, Derived, Value
+from interp.jit.runtime.entries import enter_stencil, leave_stencil, whole_stencil
 from interp.jit.runtime.selectors import Selector, has_stencil
 
 _BUDGET = 350
@@ -163,31 +163,19 @@ def residualize(function: FunctionType, cls: type | None, selector: Selector) ->
         plain = len(given) - selector.unpacked
         given = (*given[:plain], given[plain:])
     ev.ir.emit("check_stack", (), info=())
-    ev.invoke(_whole, [function, given])  # type: ignore[arg-type]
+    ev.invoke(whole_stencil, [function, given])  # type: ignore[arg-type]
     residual = Residual(entry, parameters)
     cleanup.simplify(residual)
     return residual, ev
 
 
-def _whole(function: Callable[..., object], arguments: tuple[Value, ...]) -> Value:
-    return _leave(_enter(function, arguments))
-
-
-def _enter(function: Callable[..., object], arguments: tuple[Value, ...]) -> Value:
-    return function(*arguments)
-
-
-def _leave(result: Value) -> Value:
-    return result
-
-
-@intrinsic(_enter)
+@intrinsic(enter_stencil)
 def _read_whole(ops: Generic, _: Value, function: FunctionType, arguments: tuple[Value, ...]) -> Value:
     assert isinstance(ops.evaluator, GenericEvaluator)
     return ops.evaluator.enter(function, list(arguments))
 
 
-@intrinsic(_leave)
+@intrinsic(leave_stencil)
 def _return(ops: Generic, function: Value, value: Value) -> Value:
     if type(value) is Choice:
         return ops.fork_on(function, (value,), 0)

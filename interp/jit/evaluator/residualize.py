@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 import interp.jit.evaluator.intrinsics  # noqa: F401
-from interp.framework.calls import CallTarget, RootNode
+from interp.framework.calls import CallTarget
 from interp.framework.loops import LoopRoot
 from interp.framework.options import Options
 from interp.jit.escape.heap import Heap, scalar_kind
@@ -23,6 +23,7 @@ from interp.jit.ir.speculations import Speculations
 from interp.jit.ir.ssa import Op, Residual
 from interp.jit.ir.values import Choice, Value
 from interp.jit.runtime.convention import MOST_UNBOXED
+from interp.jit.runtime.entries import leave_unit, whole_unit
 
 
 class Evaluation(NamedTuple):
@@ -57,20 +58,12 @@ def _evaluate(top: Call, inliner: Inliner, options: Options) -> tuple[Residual, 
         for index, kind in enumerate(kinds)
     ]
     ir.emit("check_stack", (), info=())
-    Evaluator(ops, outlines=inliner.is_quick).invoke(_whole, [target.root, tuple(parameters)])  # type: ignore[arg-type]
+    Evaluator(ops, outlines=inliner.is_quick).invoke(whole_unit, [target.root, tuple(parameters)])  # type: ignore[arg-type]
     top.note_explored(ir.size)
     return Residual(entry, parameters), ops.heap
 
 
-def _whole(root: RootNode, arguments: tuple[object, ...]) -> object:
-    return _leave(root.execute_as_unit(arguments))
-
-
-def _leave(result: object) -> object:
-    return result
-
-
-@intrinsic(_leave)
+@intrinsic(leave_unit)
 def _return(ops: Operations, function: Value, value: Value) -> Value:
     if type(value) is Choice:
         return ops.fork_on(function, (value,), 0)

@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from typing import NamedTuple, Protocol
 
+from interp.framework.calls import Signature
+from interp.framework.nodes import InlineCache
+
 
 class Log(Protocol):
     def add(self, key: Hashable, /) -> None: ...
@@ -15,6 +18,24 @@ class Speculation(NamedTuple):
 
     log: Log
     key: Hashable
+
+
+class Widening:
+    """A speculation log that widens a signature's result."""
+
+    def __init__(self, signature: Signature) -> None:
+        self.signature = signature
+
+    def add(self, _: object) -> None:
+        self.signature.result = object
+
+
+class EarlyFailure:
+    """A cache's guard has failed before a loop. If the cache has not grown since, the loop would not have met it."""
+
+    def __init__(self, cache: InlineCache) -> None:
+        self.cache = cache
+        self.size = len(cache)
 
 
 class Speculations:

@@ -36,6 +36,7 @@ _EVIDENCE, _LONGEST_WAIT = 200_000, 0.25
 _CARRIED_OVER = 8
 """How many times a call counts towards the next batch if it was made while a worker was busy."""
 
+_ROUGHEST = 2
 _SHORTEST_BATCH = 0.5
 _WAITING_SHARE = 0.4
 """Where the compiler has no core of its own, the program waits for one short batch, and then for this share."""
@@ -67,7 +68,7 @@ class Manager:
         self.descents: dict[CallTarget, float] = {}
         """How full the stack is to be before each is compiled."""
         self.due = _EVIDENCE
-        self.waited = 0.0
+        self.waited, self.batches = 0.0, 0
         self.started = self.rests_until = perf_counter()
         self.overdue = self.started + _LONGEST_WAIT
         self.worker: Worker | None = None
@@ -181,8 +182,10 @@ class Manager:
             return self._note_descent(target)
         calls = self.evidence.calls
         calls[target] = calls.get(target, 0) + target.hot_after
+        if self.batches and target.root.profiled is target.root:  # by now, a rougher count will do
+            target.hot_after = min(2 * target.hot_after, _ROUGHEST * self.engine.hot_after)
         if self.worker is not None:
-            self.worker.collect()
+            self.worker.collect_if_due()
         elif (now := perf_counter()) >= self.rests_until and (self.engine.work >= self.due or now >= self.overdue):
             self._start_batch()
         return None
@@ -233,6 +236,7 @@ class Manager:
         from interp.jit.tiers import worker
 
         elapsed = perf_counter() - self.started
+        self.batches += 1
         self._free_retired()
         if self.has_workers and not self.engine.listeners and cores():
             self.has_spare_core = cores() > 1

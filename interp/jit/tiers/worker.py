@@ -28,6 +28,7 @@ _PRELOAD_AFTER = 2.0
 """Seconds after which it pays to import the compiler here, once, rather than in each copy."""
 
 _LEAST_CALLS = 100_000
+_BETWEEN_LOOKS, _BETWEEN_REVIEWS = 0.003, 0.05
 _OVERDUE = 30.0
 _FORKS_SHARE = 0.02
 _LEAST_SHARE = 0.25
@@ -47,7 +48,7 @@ class Worker:
     def __init__(self, manager: Manager, evidence: Evidence, seconds: float) -> None:
         self.manager = manager
         self.given: tuple[Any, ...] = manager.origins.start, *evidence.within_reach()
-        self.started = perf_counter()
+        self.started = self.collected = perf_counter()
         self.deadline = self.started + seconds + _OVERDUE
         self.review_at = self.started + seconds * _LEAST_SHARE
         self.calls_before = dict(evidence.calls)
@@ -64,6 +65,10 @@ class Worker:
             channel.send(message)
         channel.send((DONE, 0, None))
 
+    def collect_if_due(self) -> None:
+        if perf_counter() > self.collected + _BETWEEN_LOOKS:
+            self.collect()
+
     def collect(self) -> None:
         """Installs the units that have arrived."""
         if not self.is_collecting:
@@ -71,7 +76,7 @@ class Worker:
 
     def _collect(self) -> None:
         try:
-            self.is_collecting = True
+            self.is_collecting, self.collected = True, perf_counter()
             if os.getpid() != self.fork.parent:  # the host has forked
                 return self.stop()
             for message in self.fork.received():
@@ -90,6 +95,7 @@ class Worker:
     def _is_behind(self) -> bool:
         """Whether most of the base tier's work since the fork is in what the copy will not compile."""
         evidence, before = self.manager.evidence, self.calls_before
+        self.review_at = perf_counter() + _BETWEEN_REVIEWS
         waiting = [(target, calls) for target, calls in evidence.calls.items() if not target.compiled]
         known = sum([max(calls - before[target], 0) for target, calls in waiting if target in before])
         return sum([calls for target, calls in waiting if target not in before]) > max(known, _LEAST_CALLS)

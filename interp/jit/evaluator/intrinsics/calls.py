@@ -15,7 +15,7 @@ from interp.jit.inlining.tree import Call
 from interp.jit.ir.emitter import Fork
 from interp.jit.ir.kinds import PAIR
 from interp.jit.ir.paths import Outcomes, Path
-from interp.jit.ir.speculations import Speculation
+from interp.jit.ir.speculations import Speculation, Widening
 from interp.jit.ir.ssa import Dynamic, Op
 from interp.jit.ir.values import Choice, Value, Virtual, all_options
 from interp.jit.runtime.convention import MOST_UNBOXED
@@ -127,7 +127,7 @@ def _native_call(
     result = ops.ir.emit("result", (call,), kind := signature.result or object)
     if result.kind is not object:
         result.exit = ops.ir.new_guard(
-            f"the result is no plain {kind.__name__}", Speculation(_Widening(signature), None)
+            f"the result is no plain {kind.__name__}", Speculation(Widening(signature), None)
         )
     ops.ir.path.resume = None
     return result
@@ -147,13 +147,3 @@ class Passing:
         self.calls = calls
         self.kinds = kinds
         self.name = calls[0].target.root.name if calls else "?"
-
-
-class _Widening:
-    """A speculation log that widens a signature's result."""
-
-    def __init__(self, signature: Signature) -> None:
-        self.signature = signature
-
-    def add(self, _: object) -> None:
-        self.signature.result = object

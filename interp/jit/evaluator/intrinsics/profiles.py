@@ -6,7 +6,7 @@ from interp.framework.nodes import BranchProfile, ConditionProfile, InlineCache
 from interp.jit.evaluator.operations import Operations, intrinsic
 from interp.jit.ir.emitter import UNKNOWN, Fork
 from interp.jit.ir.kinds import SELECTOR
-from interp.jit.ir.speculations import Speculation
+from interp.jit.ir.speculations import EarlyFailure, Speculation
 from interp.jit.ir.ssa import Condition, Op
 from interp.jit.ir.values import Choice, Derived, Value
 
@@ -52,14 +52,6 @@ class Lookup:
             ops.ir.path.facts[key] = entry
             ops.held.append(value)
         return ops.ir.path.facts[key]
-
-
-class EarlyFailure:
-    """A cache's guard has failed before a loop. If the cache has not grown since, the loop would not have met it."""
-
-    def __init__(self, cache: InlineCache) -> None:
-        self.cache = cache
-        self.size = len(cache)
 
 
 def _hoisting(ops: Operations, cache: InlineCache) -> Speculation | None:
