@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any, NamedTuple, TypeGuard, cast
 
@@ -56,14 +56,9 @@ class Named(NamedTuple):
 
 
 class _Cautious(Speculations):
-    """A stencil is never compiled again, so it hoists no guard out of a loop."""
-
     def __init__(self, ir: Emitter) -> None:
         super().__init__(set(), set)
         self.ir = ir
-
-    def on(self, key: Hashable) -> Speculation | None:
-        return None if type(key) is tuple and key[0] == "hoisted" else super().on(key)
 
     def on_words(self) -> Speculation | None:
         """Only a small stencil has a way for big integers. In another, one makes it leave for Python."""
@@ -73,7 +68,7 @@ class _Cautious(Speculations):
 class Generic(Operations):
     def __init__(self, frames: Frames, ir: Emitter) -> None:
         super().__init__(frames, ir, _Cautious(ir))
-        ir.stored = ir.lattice.anything
+        ir.stored, ir.hoists_guards = ir.lattice.anything, False
         self.declared: dict[Op, Declared] = {}
         self.selectors: set[Selector] = set()
         self.outlined: set[tuple[FunctionType, type | None, Selector]] = set()

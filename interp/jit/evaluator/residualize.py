@@ -47,6 +47,7 @@ def _evaluate(top: Call, inliner: Inliner, options: Options) -> tuple[Residual, 
     signature = target.signature
     ir = Emitter(options, frames)
     ir.notes_origins = target.engine.profiler is not None
+    ir.hoists_guards = not inliner.is_quick
     keeps_unreached = inliner.effort is not None and inliner.effort.keeps_unreached
     ops = Operations(frames, ir, Speculations(target.speculation_log, frames.speculation_log), keeps_unreached)
     ops.inliner = inliner

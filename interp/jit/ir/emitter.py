@@ -37,6 +37,8 @@ class Emitter:
     def __init__(self, options: Options, origin: Origin) -> None:
         self.options = options
         self.origin = origin
+        self.hoists_guards = True
+        """Not where compiling again would cost more than the checks in a loop."""
         self.notes_origins = False
         self.lattice = Lattice(options.verify)
         self.path = Path(Block(None), {}, {}, {}, None, None)
@@ -355,7 +357,7 @@ class Emitter:
         That is a speculation of its own, since the loop might never have got here.
         """
         inner = self.path
-        if isinstance(condition, Op) and hoisting is not None:
+        if isinstance(condition, Op) and hoisting is not None and self.hoists_guards:
             self.path = outermost_path(inner, condition.block.depth)
             if self.path is not inner and self.decided(condition) is not False:
                 self.guard(condition, reason + ", before the loop", hoisting, *speculations)

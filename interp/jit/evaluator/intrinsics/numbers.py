@@ -148,7 +148,9 @@ def compare(ops: Operations, sign: str, a: Integer, b: Integer) -> Condition:
 def _stays_below(ops: Operations, counter: Value, length: Op) -> bool:
     """Speculates that a loop ends before its counter reaches a length, which is then checked once, before the loop."""
     scope = ops.ir.path.scope
-    if scope is None or type(counter) is not Op or counter.name != "phi" or len(counter.stamp.below) != 1:
+    if scope is None or not ops.ir.hoists_guards:
+        return False
+    if type(counter) is not Op or counter.name != "phi" or len(counter.stamp.below) != 1:
         return False
     (end,) = counter.stamp.below
     if max(end.block.depth, length.block.depth) > scope.entry.block.depth:
