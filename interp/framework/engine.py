@@ -60,9 +60,10 @@ _UNCACHED_BASE_AFTER = 30_000
 _WARM_AFTER, _HOT_AFTER = 16, 4096
 _REPORTS_WHEN_HOT = 4
 _FIRST_REVIEW = 256
-_FREE_SPLITS, _CALLS_PER_SPLIT = 24, 2_000_000
+_FREE_SPLITS, _FREE_SPLITS_IN_APPLICATION, _CALLS_PER_SPLIT = 24, 4, 2_000_000
 """A split has to build its tree again, in Python, and to be compiled again."""
 
+_KERNEL_FUNCTIONS = 24
 _CALLERS_WARMED = 6
 _CALLS_SEARCHED = 200
 _SPLIT_GROWTH = 100_000
@@ -187,8 +188,12 @@ class Engine(Stable):
         """When a site that has made this many calls is to think again of splitting."""
         return count + 1 if self.is_eager else max(4 * count, _FIRST_REVIEW)
 
+    def is_application(self) -> bool:
+        """Whether it has too many functions for a kernel, even while its first phase has little warm code."""
+        return self.functions_written > _KERNEL_FUNCTIONS
+
     def can_afford_split(self) -> bool:
-        allowed = _FREE_SPLITS + self.work // _CALLS_PER_SPLIT
+        allowed = (_FREE_SPLITS_IN_APPLICATION if self.is_application() else _FREE_SPLITS) + self.work // _CALLS_PER_SPLIT
         return self.is_eager or (self.options.top_tier and self.stats["splits"] < allowed)
 
     def is_running(self, root: RootNode) -> bool:

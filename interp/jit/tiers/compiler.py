@@ -27,7 +27,10 @@ from interp.jit.tiers import advice
 from interp.jit.tiers.unit import Unit
 
 _LARGEST_OPTIMISED = 2500
-"""Operations. LLVM's optimising back end takes more than linear time: a second here, and four at 8,000."""
+"""Operations. LLVM's optimising back end takes more than linear time: a second here, and four at 8,000.
+
+A unit that replaces another has been paid for by the time measured in that, and would otherwise be the slower.
+"""
 
 
 class Compilation(NamedTuple):
@@ -89,7 +92,7 @@ def compile_unit(unit: Unit, object_files: Archive | None, stress: int | None) -
     if unit.is_quick:
         job = job._replace(passes=codegen.PASSES[:1], level=0)
         notes.append("quick")
-    elif unit.size >= _LARGEST_OPTIMISED:
+    elif unit.size >= _LARGEST_OPTIMISED and target.unit is None:
         job = job._replace(passes=codegen.PASSES[:1], level=0)
         notes.append("too large to optimise")
     evaluated, key = perf_counter(), job.recipe()

@@ -22,9 +22,6 @@ _QUICK: Effort = True, 250, False
 _KERNEL_NODES, _KERNEL_REACH = 220, 400
 """The warm nodes of a kernel; and those that one of its units may reach, counted once for each way to them."""
 
-_KERNEL_FUNCTIONS = 24
-"""A program with more is an application, even while its first phase has little warm code."""
-
 _LEAST_REACH, _REACH_PER_SECOND = 40, 400
 """For the full unit of an application's function, by the time spent in its quick one."""
 
@@ -119,7 +116,7 @@ def _is_kernel(hot: Iterable[CallTarget]) -> bool:
     while pending:
         root = pending.pop()
         originals[root.owner.original, root.name, root.location] = root.size * (root.target.calls >= BURST)
-        if sum(originals.values()) > _KERNEL_NODES or root.engine.functions_written > _KERNEL_FUNCTIONS:
+        if sum(originals.values()) > _KERNEL_NODES or root.engine.is_application():
             return False
         near = {*root.callees, *[site.root for site in root.target.callers]} - found
         found |= near
