@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 COMPILED, FAILED, NAMELESS, DONE = range(4)
 """What a message says: here is a target's code; it cannot be compiled; only the parent can compile it; that is all."""
 
-_PRELOAD_AFTER = 2.0
+_PRELOAD_AFTER = 4.0
 """Seconds after which it pays to import the compiler here, once, rather than in each copy."""
 
 _LEAST_CALLS = 100_000
