@@ -13,6 +13,7 @@ import tempfile
 import traceback
 from typing import NamedTuple
 
+from interp.builtins.text import graphemes
 from interp.framework.host import Host, with_room
 from interp.framework.memory import word_at
 from interp.framework.options import Options
@@ -95,6 +96,8 @@ def _observe(loader, name, options, allowance=float("inf"), shelf=None):
             print("an uncaught panic")
         session.world.close()
         session.engine.close()
+    for field in graphemes._PLAIN.mutable:  # it remembers the last few texts
+        setattr(graphemes._PLAIN, field, None)
     stats, collect = session.stats, session.engine.collect_garbage
     if sys.getrefcount(key) != before:
         collect()
