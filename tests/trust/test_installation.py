@@ -45,7 +45,7 @@ def install(place, package):
 
 
 def check_cascade(place, home, stats, *prefix):
-    words = [*prefix, place / "venv/bin/interp", "run", "--trace", "compilation", "--stats", stats, "cascade.enso"]
+    words = [*prefix, place / "venv/bin/interp", "run", "--trace", "cache", "--stats", stats, "cascade.enso"]
     done = run(*words, cwd=place, env={"HOME": str(home), "XDG_CACHE_HOME": str(home / ".cache")})
     counters = json.loads(stats.read_text())
     assert counters["compilations"] > 0 and counters["failed_compilations"] == 0
