@@ -13,6 +13,7 @@ import marshal
 import os
 import sys
 from _functools import partial
+from io import StringIO
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -104,6 +105,7 @@ class Fork(Channel):
             gc.disable()
             gc.freeze()  # so that no collection runs a finalizer of the host's
             sys.setprofile(None)
+            self._stderr, sys.stderr = sys.stderr, StringIO()  # for traces, as its file is about to be closed
             _library.prctl(_SET_DEATH_SIGNAL, ctypes.c_ulong(_signal.SIGKILL))
             if os.getppid() == self.parent:
                 low, high = sorted((incoming, outgoing))

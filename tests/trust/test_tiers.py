@@ -78,6 +78,14 @@ def test_the_worker_compiles_and_its_parent_does_not(fib):
     assert not has_llvm or os.uname().machine != "x86_64" or stats["stencils_compiled"] or stats["deoptimizations"]
 
 
+@on_linux
+def test_a_trace_of_the_cache_does_not_stop_the_worker(fib, command, write_enso, tmp_path):
+    program = write_enso(FIB + "main = 0.up_to 100 . map (_-> fib 24) . distinct")
+    assert command("--trace", "cache", "--stats", "stats.json", program).out == "[46368]\n"
+    stats = json.loads((tmp_path / "stats.json").read_text())
+    assert stats["failed_compilations"] == 0 < stats["compilations"]
+
+
 def test_without_a_worker_the_program_compiles_for_itself(fib):
     has_llvm, stats = fib(background=False)
     assert has_llvm and stats["compilations"] > 0
