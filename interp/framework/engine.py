@@ -193,7 +193,8 @@ class Engine(Stable):
         return self.functions_written > _KERNEL_FUNCTIONS
 
     def can_afford_split(self) -> bool:
-        allowed = (_FREE_SPLITS_IN_APPLICATION if self.is_application() else _FREE_SPLITS) + self.work // _CALLS_PER_SPLIT
+        free = _FREE_SPLITS_IN_APPLICATION if self.is_application() else _FREE_SPLITS
+        allowed = free + self.work // _CALLS_PER_SPLIT
         return self.is_eager or (self.options.top_tier and self.stats["splits"] < allowed)
 
     def is_running(self, root: RootNode) -> bool:
