@@ -6,6 +6,14 @@ from typing import NamedTuple
 
 from interp.jit.inlining.tree import Call, Refusal
 
+_LARGE_UNIT = 400
+
+
+def is_better_called(call: Call) -> bool:
+    """An application does not compile a large function again inside each of its callers."""
+    is_large = call.compiled_size > _LARGE_UNIT and not call.closures
+    return is_large and call.root.engine.is_application() and not any(map(call.repeats, call.ancestors()))
+
 
 class Effort(NamedTuple):
     is_quick: bool

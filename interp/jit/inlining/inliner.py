@@ -17,7 +17,7 @@ from interp.framework.host import is_interruption
 from interp.framework.options import Options, PolicyError, name_of_policy
 from interp.jit.inlining.aggressive import Aggressive
 from interp.jit.inlining.conservative import Conservative
-from interp.jit.inlining.effort import Effort
+from interp.jit.inlining.effort import Effort, is_better_called
 from interp.jit.inlining.policy import Off, Policy
 from interp.jit.inlining.tree import Call, CallPath, CallTree, Refusal, as_refusal, best_first
 
@@ -32,6 +32,7 @@ _WORTH_EXPLORING_AGAIN = 0.1
 _UNDECIDED = Refusal("policy", "the policy has left it")
 _UNMET = Refusal("callee", "it could not be reached until another call was refused")
 _APART = Refusal("callee", "it is compiled on its own")
+_COMPILED = Refusal("callee", "it has a large unit of its own already")
 
 
 class Inliner:
@@ -120,6 +121,8 @@ class Inliner:
             call.refusals = [] if call.is_builtin and not call.closures else [_UNMET]
         elif self.effort is not None and self.is_quick:
             call.refusals = self.effort.quick_refusals(call, size)
+        elif self.effort is not None and not is_peeling and is_better_called(call):
+            call.refusals = [_COMPILED]
         elif size > self.exploration_budget and call.path not in self.deserving:
             if not (call.is_builtin or (call.is_trivial and not call.root.callees)):
                 call.refusals, call.budget_left = [self.when_cut_off], 0

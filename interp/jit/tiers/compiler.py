@@ -24,6 +24,7 @@ from interp.jit.runtime.caches import Archive
 from interp.jit.runtime.convention import pack_kinds
 from interp.jit.runtime.shared import runtime
 from interp.jit.tiers import advice
+from interp.jit.tiers.evidence import LONGEST_REACH
 from interp.jit.tiers.unit import Unit
 
 _LARGEST_OPTIMISED = 2500
@@ -87,6 +88,7 @@ def compile_unit(unit: Unit, object_files: Archive | None, stress: int | None) -
         cleanup.verify(residual)
     unit.size = residual.counts().total()
     unit.is_cut_short = any(refusal.limit == "effort" for call in calls.walk() for refusal in call.refusals)
+    unit.is_cut_short &= not (target.engine.is_application() and unit.effort and unit.effort[1] >= LONGEST_REACH)
     backend = Backend(residual, Counts(residual), unit, runtime(), stress)
     job = codegen.Job(str(backend.module), codegen.PASSES, 2)
     if unit.is_quick:

@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     Effort = tuple[bool, int, bool]
     """The fields of `inlining.effort.Effort`, which a program need not import."""
 
+LONGEST_REACH = 2000
+"""Operations, for a unit of an application. A larger one gains little, and keeps the worker from others for seconds."""
+
 
 class Evidence:
     def __init__(self) -> None:

@@ -12,6 +12,7 @@ from collections.abc import Iterable
 
 from interp.framework.calls import NODES_PER_CALL, CallTarget, RootNode
 from interp.framework.loops import BURST, LoopRoot
+from interp.jit.tiers.evidence import LONGEST_REACH
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -66,6 +67,7 @@ class Plan:
             target, reach = slowest, int(_LEAST_REACH + _REACH_PER_SECOND * self.seconds[slowest])
             if target.unit is not None and target.unit.effort and not target.unit.is_provisional:
                 reach = max(reach, 2 * target.unit.effort[1] // _OPERATIONS_PER_NODE)
+            reach = min(reach, LONGEST_REACH // _OPERATIONS_PER_NODE) if target.engine.is_application() else reach
         elif hottest is not None:
             target, reach = hottest, _KERNEL_REACH * self.is_kernel
         else:
