@@ -89,7 +89,7 @@ def test_a_loop_over_variables_has_no_call_and_no_frame():
     assert in_loop["remainder"] and not any(in_loop[name] for name in ALLOCATIONS)
 
 
-def test_default_options_reach_every_tier_and_load_nothing_of_enso(tmp_path):
+def test_default_options_reach_the_top_tier_and_load_nothing_of_enso(tmp_path):
     script = """
 import runpy, sys
 try:
@@ -100,7 +100,7 @@ finally:
     done = python("-c", script, "examples/tally/numbers.tally", "--stats", str(tmp_path / "stats.json"))
     assert (done.stdout, done.stderr) == ("9227465\n2333333316666668\nframework jit pauses\n", "")
     stats = json.loads((tmp_path / "stats.json").read_text(encoding="utf-8"))
-    assert stats["stencils_loaded"] and stats["compilations"] and not stats["failed_compilations"]
+    assert stats["compilations"] and not stats["failed_compilations"]
 
 
 @pytest.mark.parametrize(

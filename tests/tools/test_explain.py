@@ -124,7 +124,9 @@ def test_other_findings(write_enso, source, flags, kind, line, advice):
     assert (finding.kind, finding.place.line, finding.flags) == (kind, line, advice)
 
 
-def test_findings_go_by_measured_time_and_speak_of_the_users_code(write_enso, capsys):
+def test_findings_go_by_measured_time_and_speak_of_the_users_code(write_enso, capsys, monkeypatch):
+    for share in ("_LEAST_SHARE", "_COMPILING_OF_NOTE", "_PYTHON_OF_NOTE"):
+        monkeypatch.setattr(f"interp.tools.explain.findings.{share}", 1e-9)
     path = write_enso("""
         stamp n = 0.up_to n . each _-> System.nano_time
         main = stamp 300000

@@ -145,6 +145,7 @@ class Timeout(Exception):
     pass
 
 def interrupt(number, frame):
+    raised.append(number)
     raise random.choice([KeyboardInterrupt, Timeout])
 
 context = interp.Context(jit_threshold=15)
@@ -154,11 +155,12 @@ work n =
     texts = 0.up_to n . map (i-> (i * 10^18).to_text) . sort
     [counts.values.fold 0 (+), texts.length, Panic.catch Any (Panic.throw n) .payload].to_text
 \'\'\')
-work, interrupts, result = context.eval("work"), 0, None
+work, interrupts, result, raised = context.eval("work"), 0, None, []
 random.seed(sys.argv[1])
 signal.signal(signal.SIGALRM, interrupt)
 sys.unraisablehook = lambda _: None  # Python drops what a destructor raises
-while result is None:
+while result is None or raised:  # and `compile` may drop it too, so go on until a call was left alone
+    raised.clear()
     try:
         try:
             signal.setitimer(signal.ITIMER_REAL, random.uniform(1e-5, 0.002 * 1.06**interrupts))
