@@ -1,5 +1,6 @@
 """Native arithmetic means what Python's means, at the edges too."""
 
+import functools
 import itertools
 import math
 import operator as op
@@ -131,3 +132,63 @@ def test_a_product_of_words_is_reduced_without_python(settled):
     source = "setup = 10^15 + 37\nrun modulus = 0.up_to 3000 . fold 2 power-> _-> power * 123456789012 % modulus"
     program = settled(source, 2 * pow(123456789012, 3000, 10**15 + 37) % (10**15 + 37))
     assert {"product_of_words", "remainder_by_word"} <= {op.info.name for op in program.in_loop("call_c")}
+
+
+MODULI = [2**64, 2**32, 2]
+WIDE = [0, 1, 5, 2**32 - 1, WORD - 1, WORD, WORD + 12345, 2**64 - 1, 2**64, 2**64 + 7, 3**70]
+
+
+def random_hash(generator, depth):
+    if not depth:
+        return generator.choice(["a", "b", "a", "b", generator.choice([*WIDE, -3, 0x9E3779B97F4A7C15])])
+    left, right = random_hash(generator, depth - 1), random_hash(generator, generator.randrange(depth))
+    grown = generator.choice(
+        [
+            (generator.choice([op.add, op.sub, op.mul, op.mul, op.and_, op.or_, op.xor]), left, right),
+            (generator.choice([op.lshift, op.rshift]), left, generator.choice([0, 1, 17, 33, 63, 64])),
+            (generator.choice(DIVISIONS), left, generator.choice([2, 1000, WORD - 1])),
+            ("if", (op.lt, left, right), (op.mul, left, 31), (op.xor, right, left)),
+        ]
+    )
+    modulus = generator.choice(MODULI)
+    return generator.choice([grown, (op.and_, grown, modulus - 1), (directives.truncated_remainder, grown, modulus)])
+
+
+@pytest.mark.parametrize("seed", [*range(12), *[pytest.param(n, marks=pytest.mark.slow) for n in range(12, 400)]])
+def test_random_arithmetic_on_low_words(seed):
+    """Unsigned operands come first, so that each speculation is in force before it fails."""
+    form = random_hash(random.Random(seed), 3)
+    function, reference = Formula(form, jit_threshold=3), Formula(form, jit=False)
+    for numbers in [WORD + 1], WIDE[:8], WIDE, [-1, -WORD, -(2**64) - 9, *WIDE[::3]]:
+        for row in [*itertools.product(numbers, numbers)] * (12 if len(numbers) == 1 else 2):
+            assert function(*row) == reference(*row), (form, row)
+
+
+def splitmix(state, _):
+    mixed = (state + 0x9E3779B97F4A7C15) % 2**64
+    mixed = (mixed ^ mixed >> 30) * 0xBF58476D1CE4E5B9 & 2**64 - 1
+    return mixed ^ mixed << 17 & 2**64 - 1
+
+
+def test_arithmetic_modulo_a_word_makes_only_its_result(settled):
+    source = """
+setup = 1
+run start = 0.up_to 3000 . fold start state-> _->
+    sum = (state + 0x9E3779B97F4A7C15) % 2^64
+    mixed = (sum.bit_xor (sum.bit_shift_r 30) * 0xBF58476D1CE4E5B9) . bit_and 2^64-1
+    mixed.bit_xor (mixed.bit_shift 17 . bit_and 2^64-1)"""
+    program = settled(source, functools.reduce(splitmix, range(3000), 1))
+    called = [op.info.name for op in program.in_loop("call_c")]
+    assert sorted(called) == ["breadth", "low_word", "unsigned_integer"] and not program.in_loop("call_pure")
+
+
+def test_a_product_that_is_masked_to_half_a_word_is_never_big(settled):
+    source = "setup = 1\nrun start = 0.up_to 3000 . fold start hash-> i-> (hash + i) * 0x85EBCA6B % 4294967296"
+    program = settled(source, functools.reduce(lambda hash, i: (hash + i) * 0x85EBCA6B % 2**32, range(3000), 1))
+    assert {op.info.name for op in program.in_loop("call_c")} <= {"breadth", "low_word"}
+
+
+def test_a_power_of_constants_is_a_constant(settled):
+    source = "setup = 1\nrun start = 0.up_to 3000 . fold start product-> _-> product * 3 % (10^9 + 7)"
+    program = settled(source, pow(3, 3000, 10**9 + 7))
+    assert [op.arguments[1] for op in program.in_loop("remainder")] == [10**9 + 7]

@@ -14,6 +14,7 @@ from interp.framework.directives import (
     fits_word,
     ieee_divide,
     inline,
+    known,
     pure,
     truncated_quotient,
     truncated_remainder,
@@ -186,6 +187,8 @@ class Power(Guarded):
         if exponent < 0 or exponent > _SQUARED_EXPONENTS:
             self.rare.enter()
             return self._of_any_integers(base, exponent)
+        if known(base) and known(exponent):
+            return base**exponent
         result = base if exponent & 1 != 0 else 1
         while exponent > 1:
             base *= base

@@ -67,6 +67,8 @@ class CFunction(NamedTuple):
     name: str
     result: type
     parameters: tuple[type, ...]
+    is_total: bool = False
+    """It fails only for want of memory, and so need not be called if its result is not used."""
 
 
 def intrinsic(*functions: object) -> Callable[[H], H]:
@@ -93,6 +95,8 @@ class Operations:
     evaluator: Reader
     inliner: Inliner
     """Only the top tier has one."""
+    finds_low_words = False
+    """Only a full unit sees enough of an expression."""
 
     def __init__(self, frames: Frames, ir: Emitter, speculations: Speculations, keeps_unreached: bool = False) -> None:
         self.frames = frames

@@ -50,7 +50,7 @@ def _evaluate(top: Call, inliner: Inliner, options: Options) -> tuple[Residual, 
     ir.hoists_guards = not inliner.is_quick
     keeps_unreached = inliner.effort is not None and inliner.effort.keeps_unreached
     ops = Operations(frames, ir, Speculations(target.speculation_log, frames.speculation_log), keeps_unreached)
-    ops.inliner = inliner
+    ops.inliner, ops.finds_low_words = inliner, not inliner.is_quick
     entry = ir.path.block
     kinds = [kind if index < MOST_UNBOXED else object for index, kind in enumerate(signature.arguments or ())]
     given = ir.lattice.anything if isinstance(target.root, LoopRoot) else ir.stored

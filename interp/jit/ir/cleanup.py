@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import pairwise
 
 from interp.jit.ir.kinds import EFFECTS, ENDS
 from interp.jit.ir.ssa import UNDEFINED, Block, Op, Residual, statement
@@ -18,12 +19,25 @@ def operands(op: Op) -> list[Op]:
     return found + state_of(op).ops if op.exit else found
 
 
+def _needless_if_unused(op: Op) -> Op | None:
+    """For the guard that a total function has had enough memory, its call."""
+    if op.name == "guard" and op.arguments[0].name == "failed":
+        call = op.arguments[0].arguments[0]
+        return call if call.name == "call_c" and call.info.is_total else None
+    return None
+
+
 def remove_dead_code(residual: Residual) -> None:
-    pending = [op for block in residual.blocks for op in block.ops if op.name in EFFECTS]
+    pending, checks = [], {}
+    for op in [op for block in residual.blocks for op in block.ops if op.name in EFFECTS]:
+        if (call := _needless_if_unused(op)) is None:
+            pending.append(op)
+        else:
+            checks[call] = op
     live, states = set(pending), set()
     while pending:
         op = pending.pop()
-        needed = op.arguments
+        needed = (*op.arguments, checks[op]) if op in checks else op.arguments
         if op.exit is not None and (state := state_of(op)) not in states:
             states.add(state)
             needed = (*needed, *state.ops)
@@ -40,31 +54,32 @@ def _only_jumps_to(block: Block) -> Block | None:
     return block.successors[0] if len(block.ops) == 1 and block.ops[0].name == "jump" and not block.phis else None
 
 
-def remove_idle_branches(residual: Residual) -> None:
-    """Drops each branch whose sides do nothing and bring the same values to one place."""
+def remove_idle_branches(residual: Residual) -> bool:
+    """Drops each branch whose sides do nothing and bring the same values to one place. Says whether there was any."""
+    count = len(residual.blocks)
     for block in reversed(residual.blocks):
         if block.ops[-1].name != "branch":
             continue
-        first, second = (_last_idle(side) for side in block.successors)
-        target = first and _only_jumps_to(first)
-        if first is None or target is None or second is None or _only_jumps_to(second) is not target:
-            continue
-        at, other = target.predecessors.index(first), target.predecessors.index(second)
-        if all(phi.arguments[at] is phi.arguments[other] for phi in target.phis):
-            del target.predecessors[other]
-            for phi in target.phis:
-                del phi.arguments[other]
-            block.ops[-1] = statement("jump", (), block)
-            block.successors = block.successors[:1]
+        first, second = map(_way_through_idle, block.successors)
+        if len(first) > 1 and len(second) > 1 and (target := first[-1]) is second[-1]:
+            at, other = target.predecessors.index(first[-2]), target.predecessors.index(second[-2])
+            if all(phi.arguments[at] is phi.arguments[other] for phi in target.phis):
+                last, join = next(pair for pair in pairwise(second) if len(pair[1].predecessors) > 1)
+                for phi in join.phis:
+                    del phi.arguments[other]
+                join.predecessors.remove(last)
+                block.ops[-1] = statement("jump", (), block)
+                block.successors = block.successors[:1]
     residual.reorder()
+    return len(residual.blocks) < count
 
 
-def _last_idle(block: Block) -> Block | None:
-    while (following := _only_jumps_to(block)) is not None:
-        if len(following.predecessors) > 1 or _only_jumps_to(following) is None:
-            return block
-        block = following
-    return None
+def _way_through_idle(block: Block) -> list[Block]:
+    """Those from this one on that only jump, and the first that does more."""
+    way = [block]
+    while (following := _only_jumps_to(way[-1])) is not None:
+        way.append(following)
+    return way
 
 
 def straighten(residual: Residual) -> None:
@@ -191,8 +206,9 @@ def simplify(residual: Residual) -> None:
     remove_dead_code(residual)
     straighten(residual)
     remove_implied_guards(residual)
-    remove_idle_branches(residual)
     remove_dead_code(residual)
+    while remove_idle_branches(residual):
+        remove_dead_code(residual)
     sink_class_guards(residual)
     remove_dead_code(residual)
     fuse_texts(residual)

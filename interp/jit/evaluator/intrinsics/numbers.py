@@ -9,11 +9,12 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from interp.framework import directives
 from interp.jit.escape.heap import LONGEST, scalar_kind
-from interp.jit.evaluator.intrinsics import sequences
+from interp.jit.evaluator.intrinsics import low_words, sequences
 from interp.jit.evaluator.intrinsics.routines import call_routine
 from interp.jit.evaluator.operations import INTRINSICS, CFunction, H, Handler, Operations, intrinsic
 from interp.jit.ir.emitter import Fork
@@ -92,7 +93,9 @@ class Arithmetic:
             return ops.word(ops.heap.unbox(value, bool))
         if self.speculation is not None and isinstance(value, Dynamic):
             return ops.heap.unbox(value, int, self.speculation)
-        fits, word = ops.heap.try_word(value)
+        # To look at a big integer would keep it from being dead code.
+        is_big = self.function in low_words.CONGRUENT and low_words.origin_of(ops, value) is not None
+        fits, word = (False, 0) if is_big else ops.heap.try_word(value)
         self.require(fits)
         return word
 
@@ -168,6 +171,28 @@ def _stays_below(ops: Operations, counter: Value, length: Op) -> bool:
 
 
 def _numeric(ops: Operations, function: Function, *arguments: Value) -> Value:
+    if ops.finds_low_words and len(arguments) == 2 and _may_be_big(ops, *arguments):
+        number, other = arguments
+        if function is operator.lshift and type(other) is int and 0 <= other <= 64:
+            return _numeric(ops, operator.mul, number, 1 << other)
+        if not scalar_kind(number) is scalar_kind(other) is int:
+            if (reduced := low_words.reduce_on_words(ops, function, number, other)) is not NotImplemented:
+                return reduced
+        if function in low_words.CONGRUENT:
+            result = ops.heap.join(ops.ir.attempt(ops.ir.path, _by_kind, ops, function, number, other))
+            return low_words.note_origin(ops, result, function, arguments)
+    return _by_kind(ops, function, *arguments)
+
+
+def _may_be_big(ops: Operations, *values: Value) -> bool:
+    """Whether they are integers, of which there is no hope that they and what comes of them all fit a word."""
+    if ops.speculations.on_words() is not None:
+        if not any([not MIN <= one <= MAX if type(one) is int else low_words.origin_of(ops, one) for one in values]):
+            return False
+    return all([ops.ir.class_of(value) is int for value in values])
+
+
+def _by_kind(ops: Operations, function: Function, *arguments: Value) -> Value:
     sets = [ops.ir.classes_of(argument) for argument in arguments]
     for index, classes in enumerate(sets):
         if classes != {int} and (classes is None or len(classes) > 1 or type(arguments[index]) is Choice):
@@ -206,7 +231,8 @@ def _beyond_words(ops: Operations, function: Function, arguments: tuple[Value, .
     if function is operator.mul and all([int in map(scalar_kind, ops.ir.leaves(value)) for value in arguments]):
         (left_fits, left), (right_fits, right) = map(ops.heap.try_word, arguments)
         both_fit = ops.holds(operator.and_, left_fits, right_fits)
-        return Fork(ops.ir.either(both_fit, lambda: call_routine(ops, product_of_words, left, right), in_python))
+        natively = partial(call_routine, ops, product_of_words, left, right, is_total=True)
+        return Fork(ops.ir.either(both_fit, natively, in_python))
     if function is directives.truncated_remainder and scalar_kind(arguments[1]) is int:
         divisor = ops.word(arguments[1])
         is_usual = ops.holds(operator.and_, compare(ops, "<", 0, divisor), compare(ops, "<", divisor, 1 << 62))
@@ -216,9 +242,9 @@ def _beyond_words(ops: Operations, function: Function, arguments: tuple[Value, .
 
 def _in_python(ops: Operations, function: Function, arguments: tuple[Value, ...], result: type) -> Value:
     if function in _C_OPERATIONS:
-        value = ops.call_c(
-            CFunction(_C_OPERATIONS[function], object, (object, object)), arguments, ops.ir.lattice.exactly(result)
-        )
+        is_total = function in low_words.CONGRUENT and result is int
+        called = CFunction(_C_OPERATIONS[function], object, (object, object), is_total)
+        value = ops.call_c(called, arguments, ops.ir.lattice.exactly(result))
     else:
         value = ops.call_pure(function, arguments, result)
     return value if result is int else ops.heap.unbox(value, result)

@@ -22,14 +22,15 @@ _RESULT_CLASSES: dict[str, set[type]] = {
 }
 
 
-def call_routine(ops: Operations, function: object, *arguments: Value) -> Value:
+def call_routine(ops: Operations, function: object, *arguments: Value, is_total: bool = False) -> Value:
     """For arguments that are of the classes that the routine takes, with any numbers unboxed."""
     _, parameters, result, _ = ROUTINES[function]
     kinds = [_SCALARS.get(name, object) for name in (result, *parameters)]
     stamp = ops.ir.lattice.make(frozenset(_RESULT_CLASSES[result])) if result in _RESULT_CLASSES else None
     if result == "Index":
         kinds[0], stamp = int, ops.ir.lattice.integer(-1, LONGEST)
-    return ops.call_c(CFunction(ROUTINES[function].function.__name__, kinds[0], tuple(kinds[1:])), arguments, stamp)
+    name = ROUTINES[function].function.__name__
+    return ops.call_c(CFunction(name, kinds[0], tuple(kinds[1:]), is_total), arguments, stamp)
 
 
 def _in_place_of(routine: Routine, ops: Operations, function: Value, *given: Value) -> Value:
