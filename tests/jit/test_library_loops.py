@@ -171,3 +171,28 @@ def test_a_look_up_of_a_text_does_not_look_for_the_warnings_of_comparators(settl
 def test_looking_for_a_text_in_a_vector_calls_nothing(settled):
     run = "input.fold 0 sum-> word-> sum + input.index_of word"
     assert settled(PROGRAM.format(setup=WORDS, run=run), sum(i % 70 for i in range(3000))).calls == 0
+
+
+def test_an_error_from_a_map_is_caught_without_python(settled):
+    source = """
+type Bad
+    Error number
+setup = [1, 2, 3]
+run all = 0.up_to 3000 . fold 0 sum-> i->
+    sum + (all.map (x-> if x == 2 then Error.throw (Bad.Error i) else x) . catch Bad .number)"""
+    assert not settled(source, sum(range(3000))).in_loop("call_python", "call_pure")
+
+
+def test_a_few_atoms_are_sorted_by_their_comparator_without_being_grouped(settled):
+    source = """
+type Cents
+    Value count
+type Cents_Comparator
+    compare a b = Ordering.compare a.count b.count
+    hash a = a.count
+Comparable.from (that : Cents) = Comparable.new that Cents_Comparator
+setup = 7
+run middle = 0.up_to 3000 . fold 0 sum-> i-> sum + ([i, middle, 9].map Cents.Value . sort . first . count)"""
+    program = settled(source, sum(min(i, 7) for i in range(3000)))
+    called = {op.arguments[0] for unit in program.compilations for op in unit.residual if op.name == "call_python"}
+    assert "group" not in {getattr(function, "__name__", "") for function in called}

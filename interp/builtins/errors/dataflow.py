@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from interp.builtins.errors.helpers import Origin, TypeTest, is_of_type
-from interp.framework.directives import assume_class, boundary, inline
+from interp.builtins.callbacks import LibraryCall
+from interp.builtins.errors.helpers import Origin, TypeTest
+from interp.framework.directives import assume_class, inline
 from interp.framework.nodes import InlineCache
 from interp.nodes.primitives import Caller, Helper, Raw, builtin
 from interp.nodes.sites import Place
@@ -47,34 +48,33 @@ def _wraps(world: World, cls: type) -> bool:
     return world.find_conversion(cls, world.type(_WRAPPED_ERROR), world.host.module) is not None
 
 
-def _inner(world: World, wrapper: Any) -> Any:
-    return world.invoke(world.invoke(world.type(_WRAPPED_ERROR), "from", wrapper), "inner_error")
-
-
-@builtin
-def unwrap(world: World, error_value: object) -> object:
-    while _wraps(world, type(error_value)):
-        error_value = _inner(world, error_value)
-    return error_value
-
-
 class Unwrapper(Helper):
     """Looks inside payloads that convert to `Wrapped_Error`."""
 
     def __init__(self, place: Place) -> None:
         super().__init__(place)
         self.wraps = InlineCache(lambda cls: _wraps(place.world, cls))
+        self.opener = LibraryCall(place)
+        self.test = TypeTest(place)
+
+    def inner(self, wrapper: Any) -> Any:
+        return self.opener.call("Internal.Error_Helpers.inner_error", (wrapper,))
 
     def find(self, payload: Any, expected: Any) -> Any:
-        return self._search(payload, expected) if self.wraps[type(payload)] else MISSING
-
-    @boundary
-    def _search(self, payload: Any, expected: Any) -> Any:
-        while self.wraps[type(payload)]:
-            payload = _inner(self.place.world, payload)
-            if is_of_type(self.place.world, type(payload), expected):
-                return payload
+        if self.wraps[type(payload)]:  # so that the usual site has no loop
+            while self.wraps[type(payload)]:
+                payload = self.inner(payload)
+                if self.test.holds(payload, expected):
+                    return payload
         return MISSING
+
+
+@builtin
+@inline
+def unwrap(unwrapper: Unwrapper, error_value: object) -> object:
+    while unwrapper.wraps[type(error_value)]:
+        error_value = unwrapper.inner(error_value)
+    return error_value
 
 
 @builtin

@@ -17,7 +17,8 @@ from interp.framework.nodes import BranchProfile, ConditionProfile
 from interp.nodes.primitives import Raw, builtin
 from interp.nodes.world import World
 from interp.values.text import order_key
-from interp.values.vectors import IntVector, Vector
+from interp.values.types import Atom
+from interp.values.vectors import IntVector, Vector, element
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 
 _LONGEST_INSERTED = 256
 """Up to this length, binary insertion in machine code is quicker than a call of Python."""
+
+_LONGEST_UNGROUPED = 64
 
 
 def python_keys(keys: Any, classes: set[type]) -> Any:
@@ -60,7 +63,21 @@ def sort_plain(world: World, short: ConditionProfile, boxed: BranchProfile, vect
         tight = tightened(boxed, keys)
         if are_simple_keys(tight):
             return pick(vector, IntVector(_insertion_order(tight), 0, keys.length))
+        if isinstance(element(keys, 0), Atom):
+            return None
     return _sort_long(world, vector, keys)
+
+
+@builtin
+@inline
+def are_few_of_one_class(keys: Vector) -> bool:
+    """Whether they are atoms, and so few that grouping them in Python would take longer than sorting them."""
+    if not 0 < keys.length <= _LONGEST_UNGROUPED or not isinstance(element(keys, 0), Atom):
+        return False
+    index = 1
+    while index < keys.length and type(element(keys, index)) is type(element(keys, 0)):
+        index += 1
+    return index == keys.length
 
 
 @inline
