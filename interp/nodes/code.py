@@ -174,12 +174,21 @@ def method_code(world: World, module: Module, owner: Type, definition: Any) -> C
         unread = [function]
 
         def build(root: RootNode) -> Any:
-            body = Builder(place.within(root)).function(unread.pop() if unread else definition.code.load())
-            return _with_mirroring(place.within(root), code, body)
+            inside, written = place.within(root), unread.pop() if unread else definition.code.load()
+            return _with_mirroring(inside, code, _folded(inside, written, Builder(inside).function(written)))
 
         code = GuestCode(place, name, function.parameters, 0, build, None)
     code.is_static, code.definition = is_static, definition
     return code
+
+
+def _folded(place: Place, function: tree.Lambda, body: Any) -> Any:
+    if type(function.body) is tree.Invoke and not place.module.is_library:
+        if all([parameter.name == "self" and not parameter.check for parameter in function.parameters]):
+            from interp.nodes.folding import Folded, can_fold
+
+            return Folded(body) if can_fold(place, function.body) else body
+    return body
 
 
 def _with_mirroring(place: Place, code: Code, body: Any) -> Any:

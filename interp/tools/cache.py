@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 
 from interp.modules import Loader, LoadError
@@ -58,7 +59,10 @@ def _build(options: argparse.Namespace) -> int:
     for module in modules:
         loader.prepare(module)
     broken = [module for module in modules if any(problem.is_error for problem in loader.problems_in(module))]
-    stencils = 0 if options.paths else _build_base_tier(loader)
+    stencils = 0
+    if not options.paths:
+        _compile_bytecode()
+        stencils = _build_base_tier(loader)
     failures = loader.close()
     print(f"{len(modules)} modules, of which {loader.stats['modules_compiled']} needed compiling.")
     if stencils:
@@ -68,6 +72,13 @@ def _build(options: argparse.Namespace) -> int:
     for failure in failures:
         print(f"interp cache: {failure}", file=sys.stderr)
     return 1 if failures else 0
+
+
+def _compile_bytecode() -> None:
+    """An editable install has none, and `PYTHONDONTWRITEBYTECODE` would keep it so."""
+    import compileall
+
+    compileall.compile_dir(os.path.dirname(os.path.dirname(__file__)), quiet=2)
 
 
 def _build_base_tier(loader: Loader) -> int:

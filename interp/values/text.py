@@ -9,7 +9,7 @@ from __future__ import annotations
 from codecs import utf_16_be_encode
 
 from interp.framework.arrays import ObjectArray, copy_items, joined, new_objects
-from interp.framework.directives import all_marked, apart, assume_class, inline, pure
+from interp.framework.directives import all_marked, apart, assume_class, code_point, inline, pure
 from interp.framework.nodes import BranchProfile, Node
 from interp.framework.records import Count, Record, record
 from interp.values.capacity import SURELY_FITS, fits_in_memory
@@ -257,11 +257,27 @@ def may_be_same(left: Any, right: Any) -> bool:
 
 
 @inline
+def _start_differently(left: str, right: str) -> bool:
+    """Whether the first code points to differ come early, and all up to there are ASCII, which nothing decomposes."""
+    index, end = 0, min(min(len(left), len(right)), _COMPARED_AT_ONCE)
+    while index < end:
+        first, second = code_point(left, index), code_point(right, index)
+        if first | second > 0x7F:
+            return False
+        if first != second:
+            return True
+        index += 1
+    return False
+
+
+@inline
 def same_text(left: str, right: str) -> bool:
     """Canonical equivalence."""
     if left.isascii() and right.isascii():
         return left == right
     _beyond_ascii.enter()
+    if _start_differently(left, right):
+        return False
     if is_ordinary(left) and is_ordinary(right):
         return left == right
     _not_ordinary.enter()

@@ -196,3 +196,12 @@ run middle = 0.up_to 3000 . fold 0 sum-> i-> sum + ([i, middle, 9].map Cents.Val
     program = settled(source, sum(min(i, 7) for i in range(3000)))
     called = {op.arguments[0] for unit in program.compilations for op in unit.residual if op.name == "call_python"}
     assert "group" not in {getattr(function, "__name__", "") for function in called}
+
+
+def test_a_definition_from_literals_is_computed_once(settled):
+    source = """
+names = "zero one two".split " "
+widths = Dictionary.from_vector [["zero", 4], ["one", 3], ["two", 3]]
+setup = 0
+run start = 0.up_to 3000 . fold start sum-> i-> sum + widths.at (names.at i%3)"""
+    settled(source, 10_000).assert_loop_is_bare()

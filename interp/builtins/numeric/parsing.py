@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from interp.builtins.printing.integers import read_integer
 from interp.framework.arrays import peek
 from interp.framework.directives import code_point, ieee_divide, inline, wrapping_add, wrapping_multiply
@@ -9,7 +11,9 @@ from interp.nodes.primitives import builtin
 from interp.nodes.world import World
 from interp.values.vectors import vector_of
 
-_DIGITS_IN_WORD, _DIGITS_IN_FLOAT = 18, 15
+_DIGITS_IN_FLOAT, _LARGEST_RADIX, _LOWER_CASE = 15, 36, 0x20
+_DIGITS_IN_WORD = vector_of([0, 0, *[int(62 / math.log2(radix)) for radix in range(2, _LARGEST_RADIX + 1)]])
+"""For each radix."""
 _POWERS_OF_TEN = vector_of([float(10**places) for places in range(_DIGITS_IN_FLOAT)])
 
 
@@ -23,13 +27,16 @@ def _sign_length(text: str) -> int:
 
 
 @inline
-def _digits_between(text: str, start: int, end: int, number: int) -> int:
-    """`number` followed by these decimal digits, which must fit 64 bits; or -1 if any is not one."""
+def _digits_between(text: str, start: int, end: int, number: int, radix: int = 10) -> int:
+    """`number` followed by these digits, which must fit 64 bits; or -1 if any is not one."""
     while start < end:
         digit = code_point(text, start) - ord("0")
-        if not 0 <= digit <= 9:
+        if radix > 10 and digit > 9:
+            digit = (digit + ord("0") | _LOWER_CASE) - ord("a")
+            digit = digit + 10 if digit >= 0 else -1
+        if not 0 <= digit < radix:
             return -1
-        number = wrapping_add(wrapping_multiply(number, 10), digit)
+        number = wrapping_add(wrapping_multiply(number, radix), digit)
         start += 1
     return number
 
@@ -37,10 +44,10 @@ def _digits_between(text: str, start: int, end: int, number: int) -> int:
 @builtin
 @inline
 def integer(world: World, text: str, radix: int) -> object:
-    if radix == 10 and text.isascii():
+    if text.isascii() and 2 <= radix <= _LARGEST_RADIX:
         start = _sign_length(text)
-        if start < len(text) <= _DIGITS_IN_WORD:
-            number = _digits_between(text, start, len(text), 0)
+        if start < len(text) <= peek(_DIGITS_IN_WORD.items, radix):
+            number = _digits_between(text, start, len(text), 0, radix)
             if number >= 0:
                 return -number if start > 0 else number
     return _integer(world, text, radix)

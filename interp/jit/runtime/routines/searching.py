@@ -40,6 +40,8 @@ def order_of_texts(left: Text, right: Text) -> int:
         difference = byte_at(bytes_of(left)) - byte_at(bytes_of(right))
         if difference != 0 or left == right:
             return difference
+        difference = memcmp(bytes_of(left), bytes_of(right), min(length(left), length(right)))
+        return difference if difference != 0 else length(left) - length(right)
     return _compare(left, right)
 
 
