@@ -13,12 +13,17 @@ if TYPE_CHECKING:
 
 DEEPEST_IN_C = 64
 
+_MANY_DOCUMENTS = 5000
+
 _codec: Any = None
+_documents = 0
 
 
 def fast_codec(is_large: bool) -> Any:
-    """`msgspec.json`, once some data has been large enough to pay for loading it. Until then None."""
-    global _codec
-    if _codec is None and is_large:
-        from msgspec import json as _codec
+    """`msgspec.json`, once there has been enough data to pay for loading it. Until then None."""
+    global _codec, _documents
+    if _codec is None:
+        _documents += 1
+        if is_large or _documents > _MANY_DOCUMENTS:
+            from msgspec import json as _codec
     return _codec
