@@ -111,6 +111,8 @@ class Engine(Stable):
         self.base_after = options.base_threshold or (DUE if self.is_eager else _BASE_AFTER)
         self.work = 0
         """About how many calls and turns the base tier has run."""
+        self.improvable_seconds = 0.0
+        """About how long it has run in units that are yet to earn better ones."""
         self.functions_written = 0
         """The most that one of the user's modules defines, whether they have run or not. The language counts them."""
         self.split_budget = _SPLIT_GROWTH

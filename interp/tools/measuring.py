@@ -26,6 +26,7 @@ CELLS: dict[str, dict[str, Any]] = {
 
 _QUIET_SECONDS = 0.2
 _QUIET_RUNS = 2
+_IMPROVABLE_SHARE = 0.4
 _LONGEST_WARM_UP = 30.0
 _WHAT_A_BENCHMARK_IS = "A benchmark defines `setup` and `run input`, or imports `Bench` from `Standard.Test`."
 _RETAKES = 3
@@ -90,15 +91,20 @@ class Subject:
         return stats["compilations"] + stats["failed_compilations"] + stats["deoptimizations"]
 
     def warm_up(self, at_least: float = 0.0) -> list[float]:
-        """Runs until the compiler has been idle for a while, and gives the time of each run."""
+        """Runs until the compiler has been idle for a while and has little to improve. Gives the time of each run."""
         times: list[float] = []
         spent, quiet_seconds, quiet_runs = 0.0, 0.0, 0
-        start = perf_counter()
+        start, engine = perf_counter(), self.session.engine
         while True:
             events = self.compiler_events
+            if not quiet_runs:
+                improvable = engine.improvable_seconds
             times.append(self.time())
             spent += times[-1]
             quiet = self.compiler_events == events
+            quiet &= engine.improvable_seconds - improvable <= _IMPROVABLE_SHARE * max(
+                quiet_seconds + times[-1], _QUIET_SECONDS
+            )
             quiet_seconds, quiet_runs = (quiet_seconds + times[-1], quiet_runs + 1) if quiet else (0.0, 0)
             settled = not self.session.options.jit or (quiet_seconds >= _QUIET_SECONDS and quiet_runs >= _QUIET_RUNS)
             if (settled and spent >= at_least) or perf_counter() - start > _LONGEST_WARM_UP:

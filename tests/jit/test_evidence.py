@@ -2,6 +2,9 @@
 
 from harness.samples import numbers, over_numbers
 
+from interp.jit.evaluator.residualize import residualize
+from interp.jit.inlining.effort import Effort
+
 SIZE = 1200
 
 
@@ -34,3 +37,10 @@ def test_with_a_spare_core_a_unit_that_seldom_fails_runs_on_until_the_next_is_ma
     deoptimizations = program.engine.stats["deoptimizations"]
     assert target.unit not in (None, first) and program.invoke(program.module, "step", 1, -5) == 6
     assert program.engine.stats["deoptimizations"] == deoptimizations
+
+
+def test_a_quick_leaf_is_sampled_as_it_returns(settled):
+    program = settled("setup = 3\ntwice x = x + x\nrun start = 0.up_to 3000 . fold start sum-> i-> sum + twice i")
+    (leaf,) = [call.root.target for call in program.unit.calls.walk() if call.root.name.endswith(".twice")]
+    quick, full = (residualize(leaf, Effort(is_quick, 250)).residual.counts() for is_quick in (True, False))
+    assert (quick["poll"], full["poll"], full["check_stack"]) == (1, 0, 0)

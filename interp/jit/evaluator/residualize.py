@@ -38,7 +38,7 @@ def residualize(target: CallTarget, effort: Effort | None = None, options: Optio
     options = options or target.engine.options
     inliner = Inliner(options, effort)
     (residual, heap), calls = inliner.run(target.root, lambda top: _evaluate(top, inliner, options))
-    cleanup.simplify(residual)
+    cleanup.simplify(residual, is_sampled=inliner.is_quick)
     return Evaluation(residual, calls, inliner.policy, heap.virtual_objects, heap.reads)
 
 

@@ -202,7 +202,7 @@ def fuse_texts(residual: Residual) -> None:
         block.ops = [op for op in block.ops if op not in fused]
 
 
-def simplify(residual: Residual) -> None:
+def simplify(residual: Residual, is_sampled: bool = False) -> None:
     remove_dead_code(residual)
     straighten(residual)
     remove_implied_guards(residual)
@@ -212,7 +212,12 @@ def simplify(residual: Residual) -> None:
     sink_class_guards(residual)
     remove_dead_code(residual)
     fuse_texts(residual)
-    if not any(op.name in ("call", "call_python") for op in residual):
+    if any(op.name in ("call", "call_python") for op in residual):
+        return
+    if is_sampled:  # or the time in a leaf would all go to its caller, and never earn it a better unit
+        for block in residual.blocks:
+            block.ops[-1:-1] = [statement("poll", (), block, ())] * (block.ops[-1].name == "return")
+    else:
         del residual.blocks[0].ops[0]  # a leaf needs no more stack than its caller's check has left
 
 

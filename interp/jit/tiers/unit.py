@@ -86,6 +86,7 @@ class Unit:
         if self.manager.evidence.failing:
             self.manager.start_batch_if_idle()
         if self.target.unit is self and (self.is_provisional or self.is_cut_short) and not self.is_last:
+            self.manager.engine.improvable_seconds += seconds
             least = _WITH_A_SPARE_CORE if self.manager.has_spare_core else _SECONDS_TO_OPTIMISE
             if self.seconds >= max(least, _REPAID * self.cost):
                 self.manager.note_time(self)
