@@ -1,7 +1,6 @@
 """What is compiled, and when, as evidence comes in."""
 
 from harness.samples import numbers, over_numbers
-
 from interp.jit.evaluator.residualize import residualize
 from interp.jit.inlining.effort import Effort
 
