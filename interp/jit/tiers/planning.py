@@ -26,7 +26,7 @@ _KERNEL_NODES, _KERNEL_REACH = 220, 400
 _LEAST_REACH, _REACH_PER_SECOND = 40, 400
 """For the full unit of an application's function, by the time spent in its quick one."""
 
-_NODES_PER_SECOND = 1_000_000
+_NODES_PER_SECOND = 200_000
 """A second in a quick unit is as good a reason to compile as so many nodes in the base tier, which take far less time:
 a full unit costs several times as much, and gains less."""
 
