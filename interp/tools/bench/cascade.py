@@ -63,12 +63,12 @@ def prepare_enso(case: Case, records: int, folder: Path, options: Options, cold:
     path.write_text(enso_source(case.style, case.depth), encoding="utf-8")
     program = Program(options.changed({"code_cache": False}) if cold else options, str(path), expected)
     engine = program.session.engine
-    held_back = engine.load_tiers if cold else None
-    if held_back:
+    held_back = engine.load_tiers, engine.base_after
+    if cold:
         engine.load_tiers = None
     program.set_up(IntVector(array("q", list(flags)), 0, len(flags)))
-    if held_back:
-        engine.load_tiers = held_back
+    if cold:
+        engine.load_tiers, engine.base_after = held_back
     return program
 
 
