@@ -27,6 +27,8 @@ def main(argv: list[str]) -> int:
     options = parser.parse_args(argv)
     try:
         return options.action(options)
+    except BrokenPipeError:
+        raise
     except (LoadError, OSError) as error:
         print(f"interp cache: {error}", file=sys.stderr)
         return 1
