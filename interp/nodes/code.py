@@ -28,6 +28,12 @@ if TYPE_CHECKING:
 
 _OPERATOR_CHARACTERS = ".!$%&*+-/<>?^~\\="
 
+PURE_METHODS = {
+    *"split lines words characters codepoints utf_8 trim parse_json".split(),
+    *"from_vector sort reverse distinct flatten".split(),
+}
+"""Given only numbers, texts and collections of those, Base's methods of these names run no code of the user's."""
+
 
 class Code(Stable):
     """It is called with a tuple: the `captured` values, then one argument for each parameter."""
@@ -183,7 +189,7 @@ def method_code(world: World, module: Module, owner: Type, definition: Any) -> C
 
 
 def _folded(place: Place, function: tree.Lambda, body: Any) -> Any:
-    if type(function.body) is tree.Invoke and not place.module.is_library:
+    if type(function.body) is tree.Invoke and function.body.name in PURE_METHODS and not place.module.is_library:
         if all([parameter.name == "self" and not parameter.check for parameter in function.parameters]):
             from interp.nodes.folding import Folded, can_fold
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from interp.framework.directives import boundary, deoptimize
 from interp.framework.nodes import Node
 from interp.ir import tree
+from interp.nodes.code import PURE_METHODS
 from interp.nodes.world import BASE
 from interp.values.errors import DataflowError, Warned
 from interp.values.functions import TailCall
@@ -15,12 +16,6 @@ if TYPE_CHECKING:
 
     from interp.nodes.basics import Env
     from interp.nodes.sites import Place
-
-_PURE_METHODS = {
-    *"split lines words characters codepoints utf_8 trim parse_json".split(),
-    *"from_vector sort reverse distinct flatten".split(),
-}
-"""Given only numbers, texts and collections of those, Base's methods of these names run no code of the user's."""
 
 _COLLECTIONS = BASE + "Data.Dictionary", BASE + "Data.Hashset"
 
@@ -56,7 +51,7 @@ def can_fold(place: Place, expression: tree.Expr) -> bool:
         return all([can_fold(place, item) for item in expression.items])
     if type(expression) is not tree.Invoke:
         return type(expression) is tree.Literal
-    if expression.name not in _PURE_METHODS:
+    if expression.name not in PURE_METHODS:
         return False
     receiver, arguments = expression.receiver, [argument.value for argument in expression.arguments]
     if type(receiver) is tree.TypeRef:
