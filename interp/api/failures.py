@@ -33,7 +33,7 @@ def explain(world: World, failure: BaseException) -> errors.EnsoError:
     if isinstance(failure, LoadError):
         return errors.CompileError(str(failure), failure.problems if isinstance(failure, InvalidModule) else ())
     if isinstance(failure, MemoryError):
-        failure.__traceback__ = None  # its frames hold what filled the memory
+        failure.__traceback__ = failure.__context__ = None  # their frames hold what filled the memory
         return errors.Panic("Out of memory.")
     frames = _frames(panic_frames(failure))
     failure.__traceback__ = None
