@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 _HEAD = 8
 """The bytes before a message, which give its length."""
 
+_SET_PIPE_SIZE, _PIPE_SIZE = 1031, 1 << 20
+"""A unit seldom fits the usual 64 KB, and the copy would stand still until its parent next looks."""
+
 _SET_DEATH_SIGNAL = _READABLE = 1
 _library = ctypes.PyDLL(None)
 _poll = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_ulong, ctypes.c_int)(("poll", _library))
@@ -85,6 +88,7 @@ class Fork(Channel):
             self._descriptors += os.pipe()
             self._descriptors += os.pipe()
             requests, outgoing, incoming, answers = self._descriptors
+            _library.fcntl(answers, _SET_PIPE_SIZE, _PIPE_SIZE)
             self.pid = _library.fork()  # `os.fork` would run the host's handlers
             if self.pid == 0:
                 self._work(work, requests, answers)

@@ -6,7 +6,6 @@ import ast
 import marshal
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from hashlib import blake2b
 from types import FunctionType, ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -101,7 +100,7 @@ class _Builder:
         return stored, self.digest, _keys_of(ev.ops.outlined), list(map(tuple, ev.ops.selectors)), None
 
     def _assemble(self, job: codegen.Job, verify: bool) -> bytes:
-        self.digest = blake2b(job.recipe().encode(), digest_size=16).digest()
+        self.digest = job.digest()
         stored = self.earlier and self.digest in self.keys and self.earlier.get(self.keys[self.digest])
         return marshal.loads(stored)[0] if stored else codegen.assemble(job, verify)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import marshal
 import re
+from _blake2 import blake2b
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
@@ -26,9 +27,10 @@ class Job(NamedTuple):
     is_portable: bool = False
     """The code is for any processor of this one's architecture, so that its key need not ask LLVM which this is."""
 
-    def recipe(self) -> str:
-        """All that the object file depends on."""
-        return f"{FORMAT} {binding.llvm_version_info} {_host()} {self.passes} {self.level}\n{self.text}"
+    def digest(self) -> bytes:
+        """Of all that the object file depends on."""
+        recipe = f"{FORMAT} {binding.llvm_version_info} {_host()} {self.passes} {self.level}\n{self.text}"
+        return blake2b(recipe.encode(), digest_size=16).digest()
 
 
 @cache

@@ -97,7 +97,7 @@ def compile_unit(unit: Unit, object_files: Archive | None, stress: int | None) -
     elif unit.size >= _LARGEST_OPTIMISED and target.unit is None:
         job = job._replace(passes=codegen.PASSES[:1], level=0)
         notes.append("too large to optimise")
-    evaluated, key = perf_counter(), job.recipe()
+    evaluated, key = perf_counter(), job.digest().hex()
     cached = object_files.get(key) if object_files else None
     assembled = cached or _assemble(job, unit, residual)
     times = (evaluated - started, perf_counter() - evaluated)
