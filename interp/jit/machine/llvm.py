@@ -123,8 +123,10 @@ class Function:
         return self._value(I1 if index and pair.type == CHECKED else I64, f"extractvalue {pair}, {index}")
 
     def pair(self, type: str, first: Value, second: Value) -> Value:
-        """`second` is a constant."""
-        return self._value(type, f"insertvalue {type} {{ i64 0, {second} }}, {first}, 0")
+        half = Value(type, f"{{ i64 0, {second} }}")
+        if second.name.startswith("%"):
+            half = self._value(type, f"insertvalue {type} undef, {second}, 1")
+        return self._value(type, f"insertvalue {half}, {first}, 0")
 
     def offset(self, base: Value, amount: int | Value, unit: str = I8) -> Value:
         if amount == 0:
