@@ -1,207 +1,258 @@
-"""Decimal arithmetic on the host's `decimal.Decimal`, which an Enso `Decimal` holds in a private field.
+"""The builtins on what an Enso `Decimal` holds in its private field.
 
-Values are always finite, and zero has no sign. Nothing is rounded unless a precision is given.
+Each computes the usual case on short decimals, and leaves the rest to `long_decimals`, which defines the result.
 """
 
 from __future__ import annotations
 
-import decimal
-import math
-from decimal import Context, Decimal
-from functools import lru_cache
+from decimal import Decimal
 
-from interp.builtins.numeric.arithmetic import MAX_BITS, arithmetic_error
-from interp.builtins.numeric.parsing import parse_error
-from interp.builtins.printing.floats import float_text
-from interp.builtins.printing.integers import decimal_of, exact_context, read_integer
-from interp.framework.directives import fits_word, inline
+from interp.builtins.numeric import long_decimals as long
+from interp.builtins.numeric.parsing import short_digits, sign_length
+from interp.builtins.numeric.short_decimals import (
+    LIMIT,
+    MOST_DIGITS,
+    Short,
+    can_pad,
+    lengthened,
+    padded,
+    rounded_magnitude,
+    shortened,
+    ten_to,
+)
+from interp.framework.directives import fits_word, ieee_divide, inline, truncated_quotient, truncated_remainder
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
 
-_EXACT = exact_context()
-_MAX_SCALE = 2**31 - 1
-_MAX_EXPONENT = 999_999_999
-_MAX_DIGITS = int(MAX_BITS * math.log10(2))
-_SHORT = 1000
-_ENDLESS = (
-    "Non-terminating decimal expansion; no exact representable decimal result. "
-    "Please use `.divide` with an explicit `Math_Context` to limit the numeric precision."
-)
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_SURELY_SHORT = 0.99 * LIMIT
+_EXACT_AS_FLOAT = 2**53
+_MOST_PLAIN_PLACES = 6
+"""With more, a small number is written with an exponent."""
 
 
-def _unsigned_zero(number: Decimal) -> Decimal:
-    return number or number.copy_abs()
+def _at_length(operation: Any, *arguments: Any) -> Any:
+    result = operation(*map(lengthened, arguments))
+    return shortened(result) if type(result) is Decimal else result
 
 
-def _unit(scale: int) -> Decimal:
-    return Decimal((0, (1,), -scale))
+@inline
+def _common_scale(left: Any, right: Any) -> int:
+    """One at which both are short, or else -1."""
+    if type(left) is Short and type(right) is Short:
+        scale = max(left.scale, right.scale)
+        if can_pad(left, scale) and can_pad(right, scale):
+            return scale
+    return -1
 
 
-def _rounding(to_even: bool) -> str:
-    return decimal.ROUND_HALF_EVEN if to_even else decimal.ROUND_HALF_UP
-
-
-@lru_cache(maxsize=64)
-def _context(digits: int, to_even: bool) -> Context:
-    """Arithmetic to so many significant digits, where 0 means all."""
-    return Context(min(digits, _MAX_DIGITS), _rounding(to_even), _EXACT.Emin, _EXACT.Emax) if digits else _EXACT
+@inline
+def _is_short(integer: int) -> bool:
+    return fits_word(integer) and -LIMIT < integer < LIMIT
 
 
 @builtin
+@inline
 def from_text(world: World, text: str) -> object:
-    spelling = text.strip()
-    try:
-        if not spelling.strip("+-.0123456789Ee"):
-            number = Decimal(spelling)
-            if ("e" not in spelling and "E" not in spelling) or abs(scale(number)) <= _MAX_SCALE:
-                return _unsigned_zero(number)
-    except decimal.InvalidOperation:
-        pass
-    return parse_error(world, text)
+    digits, places = short_digits(text)
+    if digits < 0:
+        return _at_length(long.from_text, world, text)
+    return Short(-digits if sign_length(text) > 0 else digits, places)
 
 
 @builtin
 @inline
 def from_integer(number: int) -> object:
-    return Decimal(number) if fits_word(number) else decimal_of(number)
+    return Short(number, 0) if _is_short(number) else long.from_integer(number)
 
 
 @builtin
 def from_float(world: World, number: float) -> object:
-    if math.isfinite(number):
-        return _unsigned_zero(Decimal(float_text(number)))
-    message = f"Cannot convert {float_text(number)} to a Decimal."
-    return world.illegal_argument(message)
+    return _at_length(long.from_float, world, number)
 
 
 @builtin
-def to_precision(number: Decimal, digits: int, to_even: bool) -> object:
-    return _context(digits, to_even).plus(number)
+def to_precision(number: Short | Decimal, digits: int, to_even: bool) -> object:
+    return _at_length(long.to_precision, number, digits, to_even)
 
 
 @builtin
-def add(left: Decimal, right: Decimal) -> object:
-    return _EXACT.add(left, right)
+@inline
+def add(left: Short | Decimal, right: Short | Decimal) -> object:
+    scale = _common_scale(left, right)
+    if scale >= 0:
+        total = padded(left, scale) + padded(right, scale)
+        if abs(total) < LIMIT:
+            return Short(total, scale)
+    return _at_length(long.add, left, right)
 
 
 @builtin
-def subtract(left: Decimal, right: Decimal) -> object:
-    return _EXACT.subtract(left, right)
+@inline
+def subtract(left: Short | Decimal, right: Short | Decimal) -> object:
+    return add(left, Short(-right.unscaled, right.scale) if isinstance(right, Short) else long.negate(right))
 
 
 @builtin
-def multiply(left: Decimal, right: Decimal) -> object:
-    return _unsigned_zero(_EXACT.multiply(left, right))
+@inline
+def multiply(left: Short | Decimal, right: Short | Decimal) -> object:
+    if type(left) is Short and type(right) is Short and left.scale + right.scale <= MOST_DIGITS:
+        if abs(float(left.unscaled) * float(right.unscaled)) < _SURELY_SHORT:
+            return Short(left.unscaled * right.unscaled, left.scale + right.scale)
+    return _at_length(long.multiply, left, right)
 
 
 @builtin
-def divide(world: World, left: Decimal, right: Decimal, digits: int, to_even: bool) -> object:
-    if not right:
-        return arithmetic_error(world, "Division by zero")
-    if digits:
-        return _unsigned_zero(_context(digits, to_even).divide(left, right))
-    # A divisor has fewer than four factors of two or five per digit, and each adds at most a digit to a quotient.
-    quotient = _context(precision(left) + 4 * precision(right), False).divide(left, right)
-    return _unsigned_zero(quotient) if _EXACT.multiply(quotient, right) == left else arithmetic_error(world, _ENDLESS)
+@inline
+def divide(world: World, left: Short | Decimal, right: Short | Decimal, digits: int, to_even: bool) -> object:
+    if type(left) is Short and type(right) is Short and digits == 0 and right.unscaled != 0:
+        dividend, scale = left.unscaled, left.scale - right.scale
+        while truncated_remainder(dividend, right.unscaled) != 0 and abs(dividend) < LIMIT // 10:
+            dividend, scale = dividend * 10, scale + 1
+        if 0 <= scale <= MOST_DIGITS and truncated_remainder(dividend, right.unscaled) == 0:
+            return Short(truncated_quotient(dividend, right.unscaled), scale)
+    return _at_length(long.divide, world, left, right, digits, to_even)
 
 
 @builtin
-def quotient(world: World, left: Decimal, right: Decimal) -> object:
-    if not right:
-        return arithmetic_error(world, "Division by zero")
-    return _unsigned_zero(_EXACT.divide_int(left, right))
+@inline
+def quotient(world: World, left: Short | Decimal, right: Short | Decimal) -> object:
+    scale = _common_scale(left, right)
+    if scale >= 0 and padded(right, scale) != 0:
+        return Short(truncated_quotient(padded(left, scale), padded(right, scale)), 0)
+    return _at_length(long.quotient, world, left, right)
 
 
 @builtin
-def remainder(world: World, left: Decimal, right: Decimal) -> object:
-    if not right:
-        return arithmetic_error(world, "Division by zero")
-    return _unsigned_zero(_EXACT.remainder(left, right))
+@inline
+def remainder(world: World, left: Short | Decimal, right: Short | Decimal) -> object:
+    scale = _common_scale(left, right)
+    if scale >= 0 and padded(right, scale) != 0:
+        return Short(truncated_remainder(padded(left, scale), padded(right, scale)), scale)
+    return _at_length(long.remainder, world, left, right)
 
 
 @builtin
-def power(world: World, base: Decimal, exponent: int) -> object:
-    if not 0 <= exponent <= _MAX_EXPONENT:
-        return arithmetic_error(world, f"The exponent must be between 0 and {_MAX_EXPONENT}")
-    coefficient = abs(unscaled(base))
-    if abs(scale(base)) * exponent > _MAX_SCALE or math.log10(coefficient or 1) * exponent > _MAX_DIGITS:
-        return arithmetic_error(world, "The power is too large")
-    return _EXACT.power(base, exponent) if exponent else Decimal(1)
+@inline
+def power(world: World, base: Short | Decimal, exponent: int) -> object:
+    if type(base) is Short and 0 <= exponent <= MOST_DIGITS and base.scale * exponent <= MOST_DIGITS:
+        product, done = 1, 0
+        while done < exponent and 0.0 < abs(float(product) * float(base.unscaled)) < _SURELY_SHORT:
+            product, done = product * base.unscaled, done + 1
+        if done == exponent:
+            return Short(product, base.scale * exponent)
+    return _at_length(long.power, world, base, exponent)
 
 
 @builtin
-def negate(number: Decimal) -> object:
-    return _EXACT.minus(number)
+@inline
+def negate(number: Short | Decimal) -> object:
+    return Short(-number.unscaled, number.scale) if isinstance(number, Short) else long.negate(number)
+
+
+@inline
+def _order(left: int, right: int) -> int:
+    return 1 if left > right else -1 if left < right else 0
 
 
 @builtin
-def sign(number: Decimal) -> int:
-    return (number > 0) - (number < 0)
+@inline
+def sign(number: Short | Decimal) -> int:
+    return _order(number.unscaled, 0) if isinstance(number, Short) else long.sign(number)
 
 
 @builtin
-def compare(left: Decimal, right: Decimal) -> int:
-    return (left > right) - (left < right)
+@inline
+def compare(left: Short | Decimal, right: Short | Decimal) -> int:
+    scale = _common_scale(left, right)
+    return _order(padded(left, scale), padded(right, scale)) if scale >= 0 else _compare_long(left, right)
+
+
+def _compare_long(left: Any, right: Any) -> int:
+    return _at_length(long.compare, left, right)
 
 
 @builtin
-def round_to(number: Decimal, places: int, to_even: bool) -> object:
-    """The result has no zeros at the end of its fraction."""
-    if places < scale(number):
-        number = number.quantize(_unit(places), _rounding(to_even), _EXACT)
-    shortest = _EXACT.normalize(number)
-    if scale(shortest) < 0 and shortest.adjusted() < _SHORT:
-        shortest = _EXACT.quantize(shortest, _unit(0))
-    return _unsigned_zero(shortest)
+@inline
+def round_to(number: Short | Decimal, places: int, to_even: bool) -> object:
+    if type(number) is not Short or places < 0:
+        return _at_length(long.round_to, number, places, to_even)
+    scale = min(places, number.scale)
+    magnitude = rounded_magnitude(number, scale, to_even)
+    while scale > 0 and magnitude % 10 == 0:
+        magnitude, scale = magnitude // 10, scale - 1
+    return Short(-magnitude if number.unscaled < 0 else magnitude, scale)
 
 
 @builtin
-def with_scale(world: World, number: Decimal, new_scale: int) -> object:
-    if abs(new_scale) > _MAX_DIGITS:
-        return arithmetic_error(world, "The scale is out of range")
-    rescaled = _EXACT.quantize(number, _unit(new_scale))
-    return rescaled if rescaled == number else arithmetic_error(world, "Rounding necessary")
-
-
-def _integer(whole: Decimal) -> int:
-    return int(whole) if whole.adjusted() < _SHORT else read_integer(f"{whole:f}")
+@inline
+def with_scale(world: World, number: Short | Decimal, new_scale: int) -> object:
+    if type(number) is Short and new_scale >= number.scale and can_pad(number, new_scale):
+        return Short(padded(number, new_scale), new_scale)
+    return _at_length(long.with_scale, world, number, new_scale)
 
 
 @builtin
-def floor(number: Decimal) -> int:
-    return _integer(number.to_integral_value(decimal.ROUND_FLOOR, _EXACT))
+@inline
+def floor(number: Short | Decimal) -> int:
+    return number.unscaled // ten_to(number.scale) if isinstance(number, Short) else long.floor(number)
 
 
 @builtin
-def ceil(number: Decimal) -> int:
-    return _integer(number.to_integral_value(decimal.ROUND_CEILING, _EXACT))
+@inline
+def ceil(number: Short | Decimal) -> int:
+    return -(-number.unscaled // ten_to(number.scale)) if isinstance(number, Short) else long.ceil(number)
 
 
 @builtin
-def to_float(number: Decimal) -> float:
-    return float(number)
+@inline
+def to_float(number: Short | Decimal) -> float:
+    """If both are exact as floats, their quotient is rounded correctly."""
+    if type(number) is Short and abs(number.unscaled) < _EXACT_AS_FLOAT:
+        return ieee_divide(float(number.unscaled), float(ten_to(number.scale)))
+    return _long_to_float(number)
+
+
+def _long_to_float(number: Any) -> float:
+    return float(lengthened(number))
 
 
 @builtin
-def precision(number: Decimal) -> int:
-    return len(number.as_tuple().digits)
+def precision(number: Short | Decimal) -> int:
+    return long.precision(lengthened(number))
 
 
 @builtin
-def scale(number: Decimal) -> int:
-    return -int(number.as_tuple().exponent)
+@inline
+def scale(number: Short | Decimal) -> int:
+    return number.scale if isinstance(number, Short) else long.scale(number)
 
 
 @builtin
-def unscaled(number: Decimal) -> int:
-    return _integer(_EXACT.scaleb(number, scale(number)))
+@inline
+def unscaled(number: Short | Decimal) -> int:
+    return number.unscaled if isinstance(number, Short) else long.unscaled(number)
 
 
 @builtin
-def to_text(number: Decimal) -> str:
-    return str(number)
+@inline
+def to_text(number: Short | Decimal) -> str:
+    if type(number) is not Short or number.scale > _MOST_PLAIN_PLACES:
+        return _long_to_text(number)
+    if number.scale == 0:
+        return str(number.unscaled)
+    magnitude, unit = abs(number.unscaled), ten_to(number.scale)
+    text = str(magnitude // unit) + "." + str(magnitude % unit + unit)[1:]  # a leading 1 keeps the zeros after it
+    return "-" + text if number.unscaled < 0 else text
+
+
+def _long_to_text(number: Any) -> str:
+    return str(lengthened(number))
 
 
 @builtin
-def to_plain_text(number: Decimal) -> str:
-    return f"{number:f}"
+def to_plain_text(number: Short | Decimal) -> str:
+    return f"{lengthened(number):f}"

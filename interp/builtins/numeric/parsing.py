@@ -22,7 +22,7 @@ def parse_error(world: World, text: str) -> object:
 
 
 @inline
-def _sign_length(text: str) -> int:
+def sign_length(text: str) -> int:
     return 1 if len(text) > 0 and code_point(text, 0) == ord("-") else 0
 
 
@@ -45,7 +45,7 @@ def _digits_between(text: str, start: int, end: int, number: int, radix: int = 1
 @inline
 def integer(world: World, text: str, radix: int) -> object:
     if text.isascii() and 2 <= radix <= _LARGEST_RADIX:
-        start = _sign_length(text)
+        start = sign_length(text)
         if start < len(text) <= peek(_DIGITS_IN_WORD.items, radix):
             number = _digits_between(text, start, len(text), 0, radix)
             if number >= 0:
@@ -64,19 +64,19 @@ def _integer(world: World, text: str, radix: int) -> object:
 @inline
 def plain_float(text: str) -> object:
     """The value of digits with at most a minus and a point. Any other text gives Nothing: it needs a pattern."""
-    digits, places = _short_digits(text)
+    digits, places = short_digits(text)
     if digits < 0:
         return _plain_float(text)
     # The digits and the power of ten are both exact as floats, so their quotient is rounded correctly.
     number = ieee_divide(float(digits), peek(_POWERS_OF_TEN.items, places))
-    return -number if _sign_length(text) > 0 else number
+    return -number if sign_length(text) > 0 else number
 
 
 @inline
-def _short_digits(text: str) -> tuple[int, int]:
+def short_digits(text: str) -> tuple[int, int]:
     """A few digits with at most a minus and a point, as one number, and how many follow the point. Otherwise -1."""
     if text.isascii() and len(text) <= _DIGITS_IN_FLOAT:
-        start, point = _sign_length(text), text.find(".")
+        start, point = sign_length(text), text.find(".")
         whole = _digits_between(text, start, len(text) if point < 0 else point, 0)
         if whole >= 0 and start < len(text) and start != point:
             places = 0 if point < 0 else len(text) - point - 1

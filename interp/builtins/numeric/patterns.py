@@ -11,6 +11,7 @@ from decimal import ROUND_HALF_EVEN, Context, Decimal
 from functools import lru_cache
 
 from interp.builtins.numeric.parsing import parse_error
+from interp.builtins.numeric.short_decimals import MOST_DIGITS, Short, lengthened, rounded_magnitude, shortened, ten_to
 from interp.builtins.printing.integers import decimal_of, exact_context
 from interp.framework.directives import apart, boundary, inline, known, pure
 from interp.framework.nodes import Memo, Node
@@ -101,7 +102,7 @@ class Pattern(Node, final=True):
         is_fixed = not (self.shift or self.exponent_width) and self.most_fraction <= _SIGNIFICANT
         self.short_limit = 10 ** (_SIGNIFICANT - self.most_fraction) if is_fixed else 0
         self.scale = 10 ** min(self.most_fraction, _SIGNIFICANT)
-        self.group_limit = 10 ** min(self.group_size, _SIGNIFICANT + 1)
+        self.group_limit = 10 ** min(self.group_size, MOST_DIGITS)
         self.is_usual = self.least_whole == 1 and not (self.always_point or symbols.digits)
         group = re.escape(symbols.group) + (" " if symbols.group.isspace() else "")
         self.number = re.compile(
@@ -127,7 +128,17 @@ class Pattern(Node, final=True):
             digits = self._usual_digits(rounded // self.scale, rounded % self.scale)
         else:
             digits = self._short_digits(abs(number))
-        prefix, suffix = self.negative if number < 0 else self.positive
+        return self._between_affixes(digits, number < 0)
+
+    def write_decimal(self, number: Short) -> str:
+        """For a pattern that `is_usual` and has a `short_limit`."""
+        scale = min(number.scale, self.most_fraction)
+        magnitude, unit = rounded_magnitude(number, scale, True), ten_to(scale)
+        digits = self._usual_digits(magnitude // unit, magnitude % unit * ten_to(self.most_fraction - scale))
+        return self._between_affixes(digits, number.unscaled < 0)
+
+    def _between_affixes(self, digits: str, is_negative: bool) -> str:
+        prefix, suffix = self.negative if is_negative else self.positive
         return digits if len(prefix) + len(suffix) == 0 else prefix + digits + suffix
 
     def _usual_digits(self, whole: int, fraction: int) -> str:
@@ -250,14 +261,16 @@ class Patterns(Helper):
 
 @builtin
 @inline
-def write(patterns: Patterns, number: int | float | Decimal, pattern: str, language: str, country: str) -> object:
+def write(
+    patterns: Patterns, number: int | float | Short | Decimal, pattern: str, language: str, country: str
+) -> object:
     compiled = patterns.memo.get((pattern, language, country))
     if compiled is None:
         return _malformed(patterns.world, pattern)
     return _write(compiled, number) if known(compiled) else _write_by_any(compiled, number)
 
 
-def write_once(world: World, number: int | float | Decimal, pattern: str, language: str, country: str) -> object:
+def write_once(world: World, number: Any, pattern: str, language: str, country: str) -> object:
     """`write`, from Python."""
     compiled = _pattern_to_write(pattern, language, country)
     return _malformed(world, pattern) if compiled is None else _write(compiled, number)
@@ -275,13 +288,15 @@ def _write(compiled: Pattern, number: Any) -> str:
         return compiled.write_short(number)
     if type(number) is int and 0 < abs(number) < compiled.short_limit:
         return compiled.write_short(float(number))
+    if type(number) is Short and compiled.is_usual and compiled.short_limit > 0:
+        return compiled.write_decimal(number)
     return _write_exactly(compiled, number)
 
 
-def _write_exactly(compiled: Pattern, number: int | float | Decimal) -> str:
+def _write_exactly(compiled: Pattern, number: Any) -> str:
     if isinstance(number, float):
         return compiled.write(Decimal(repr(number)), Decimal(number))
-    exact = decimal_of(number) if isinstance(number, int) else number
+    exact = decimal_of(number) if isinstance(number, int) else lengthened(number)
     return compiled.write(exact, exact)
 
 
@@ -293,4 +308,4 @@ def read(world: World, text: str, pattern: str, language: str, country: str, as_
     number = compiled.read(text)
     if number is None or not (as_float or number.is_finite()):
         return parse_error(world, text)
-    return float(number) if as_float else number or number.copy_abs()
+    return float(number) if as_float else shortened(number or number.copy_abs())

@@ -66,9 +66,8 @@ def _unpooled(column: Column) -> pl.Series:
         if column.type == BIG_INTEGER:
             return pl.Series(column.name, values, dtype=pl.Int128).cast(pl.Decimal(38, 0))
         if len(types) <= 1 and MIXED not in types:
-            plain = (
-                [value and value.f0 for value in values] if types == {DECIMAL} else list(map(python.to_python, values))
-            )
+            convert = building.python_decimal if types == {DECIMAL} else python.to_python
+            plain = [value if value is None else convert(value) for value in values]
             return pl.Series(column.name, plain)
     except (pl.exceptions.PolarsError, OverflowError, RuntimeError, TypeError, ValueError):
         pass

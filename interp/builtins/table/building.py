@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from interp.builtins.numeric.short_decimals import lengthened, shortened
 from interp.builtins.table import guest, names, value_types
 from interp.builtins.table.columns import DTYPES, INSTANT, NANOS, Column, nothings, pooled
 from interp.builtins.table.compiled.buffers import series_of
@@ -76,8 +77,12 @@ def text_length(world: World, text: str) -> int:
 
 
 def decimal_of(world: World, host: Any) -> Any:
-    """The Enso `Decimal` that holds a Python one."""
-    return world.atom("Data.Decimal.Decimal.Value", host, False)
+    """The Enso `Decimal` for a Python one."""
+    return world.atom("Data.Decimal.Decimal.Value", shortened(host), False)
+
+
+def python_decimal(value: Any) -> Decimal:
+    return lengthened(value.f0)
 
 
 def column_of(problems: Problems, name: str, values: list[Any], wanted: ValueType | None = None) -> Column:
@@ -160,7 +165,7 @@ def _temporal(name: str, type: ValueType, values: list[Any]) -> Column | None:
 def nearest_float(number: Any) -> float:
     """Of an integer of any size or a `Decimal`."""
     try:
-        return float(getattr(number, "f0", number))
+        return float(lengthened(getattr(number, "f0", number)))
     except OverflowError:
         return float("inf") if number > 0 else float("-inf")
 
@@ -176,7 +181,7 @@ def _floats(problems: Problems, values: list[Any]) -> list[Any]:
     if integers := [(old, new) for old, new in pairs if type(old) is int and _changes(old, new)]:
         problems.report(Problem("Loss_Of_Integer_Precision.Warning", len(integers), *integers[0]))
     if decimals := [
-        (old, new) for old, new in pairs if isinstance(old, Atom) and Decimal(repr(new)) != guest.fields(old)[0]
+        (old, new) for old, new in pairs if isinstance(old, Atom) and Decimal(repr(new)) != python_decimal(old)
     ]:
         problems.report(Problem("Loss_Of_Decimal_Precision.Warning", len(decimals), *decimals[0]))
     return converted

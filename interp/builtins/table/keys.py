@@ -102,8 +102,8 @@ def _number(value: Any) -> Any:
         return value
     if building.type_of_class(type(value)) != DECIMAL:
         return None
-    nearest = float(value.f0)
-    return nearest if abs(nearest) < _EXACT_AS_FLOAT and Decimal(repr(nearest)) == value.f0 else value.f0
+    nearest = float(exact := building.python_decimal(value))
+    return nearest if abs(nearest) < _EXACT_AS_FLOAT and Decimal(repr(nearest)) == exact else exact
 
 
 def hashable(world: World, value: Any, language: str | None = None) -> Any:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 from typing import Any
 
 import polars as pl
 
 from interp.builtins.printing.printer import show
-from interp.builtins.table.building import column_of, nearest_float, type_of_value
+from interp.builtins.table.building import column_of, nearest_float, python_decimal, type_of_value
 from interp.builtins.table.columns import Column
 from interp.builtins.table.formats.sources import irregularity
 from interp.builtins.table.problems import Problems, illegal_argument
@@ -56,7 +57,7 @@ def _cell(problems: Problems, value: Any) -> Any:
     if kind in ("Date", "Time", "Date_Time") and type(moment := to_python(value)) in NUMBER_FORMATS:
         if kind == "Time" or _FIRST_DAY.toordinal() <= moment.toordinal():
             return moment.replace(tzinfo=None) if kind == "Date_Time" else moment
-    elif kind == "Decimal" and type(value) is not int and type(value.f0)(repr(nearest_float(value))) == value.f0:
+    elif kind == "Decimal" and type(value) is not int and Decimal(repr(nearest_float(value))) == python_decimal(value):
         return nearest_float(value)
     return show(problems.world, value)
 

@@ -71,7 +71,10 @@ def _generic(problems: Problems, name: str, symbol: str, type: ValueType, left: 
             raise operands.BadCell(f"A Decimal cannot be {number}")
         if type != DECIMAL:
             return number
-        host = Decimal(repr(number)) if isinstance(number, float) else Decimal(getattr(number, "f0", number))
+        if isinstance(number, int | float):
+            host = Decimal(repr(number) if isinstance(number, float) else number)
+        else:
+            host = building.python_decimal(number)
         return building.decimal_of(world, host)  # a new one, as one made from a float refuses arithmetic
 
     return computed(problems, name, type, lambda a, b: world.invoke(exact(a), symbol, exact(b)), left, right)

@@ -103,7 +103,7 @@ def _value_as(world: World, value: Any, target: ValueType, failures: dict[str, l
     if source != MIXED and can_convert(source, target):
         if not target.is_numeric:
             return value if source == target else guest.helper(world, f"as_{target.kind.lower()}", value)
-        number = value.f0 if source == DECIMAL else int(value) if source == BOOLEAN else value
+        number = building.python_decimal(value) if source == DECIMAL else int(value) if source == BOOLEAN else value
         if target == FLOAT:
             return value if source == DECIMAL else number
         if source != FLOAT or math.isfinite(number):

@@ -140,7 +140,7 @@ def _exact_sums(inputs: Inputs, column: Column, groups: pl.Series) -> Column:
         if column.type.is_whole:
             return sum(numbers)
         with localcontext(prec=MAX_PREC):
-            return building.decimal_of(inputs.world, sum((number.f0 for number in numbers), Decimal(0)))
+            return building.decimal_of(inputs.world, sum(map(building.python_decimal, numbers), Decimal(0)))
 
     pool = column.pool or []
     totals = [total([pool[row] for row in rows]) if rows else None for rows in groups.to_list()]

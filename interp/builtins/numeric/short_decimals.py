@@ -1,0 +1,71 @@
+"""A decimal of up to 18 digits as two words, which machine code computes with. Any other is a `decimal.Decimal`."""
+
+from __future__ import annotations
+
+from decimal import Decimal
+
+from interp.builtins.printing.integers import exact_context
+from interp.framework.arrays import peek
+from interp.framework.directives import inline
+from interp.framework.records import Record, record
+from interp.values.vectors import vector_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+MOST_DIGITS = 18
+LIMIT = 10**MOST_DIGITS
+
+_EXACT = exact_context()
+_POWERS_OF_TEN = vector_of([10**places for places in range(MOST_DIGITS + 1)])
+
+
+@record
+class Short(Record):
+    """Its unscaled value is below `LIMIT` in magnitude, and its scale is from 0 to `MOST_DIGITS`."""
+
+    unscaled: int
+    scale: int
+
+    has_identity = False
+
+
+def shortened(number: Decimal) -> object:
+    """What an Enso `Decimal` holds for a number."""
+    text = str(number)
+    if len(text) <= MOST_DIGITS + 2 and "E" not in text and number.is_finite():
+        whole, _, fraction = text.partition(".")
+        if abs(unscaled := int(whole + fraction)) < LIMIT:
+            return Short(unscaled, len(fraction))
+    return number
+
+
+def lengthened(value: Any) -> Any:
+    """The `decimal.Decimal` for a short one. Anything else is unchanged."""
+    return _EXACT.scaleb(value.unscaled, -value.scale) if type(value) is Short else value
+
+
+@inline
+def ten_to(places: int) -> int:
+    return peek(_POWERS_OF_TEN.items, places)
+
+
+@inline
+def can_pad(number: Any, scale: int) -> bool:
+    """Whether it stays short at a scale that is no less than its own."""
+    return scale <= MOST_DIGITS and abs(number.unscaled) < ten_to(MOST_DIGITS - scale + number.scale)
+
+
+@inline
+def padded(number: Any, scale: int) -> int:
+    return number.unscaled * ten_to(scale - number.scale)
+
+
+@inline
+def rounded_magnitude(number: Short, scale: int, to_even: bool) -> int:
+    """Unscaled, at a scale from 0 to its own."""
+    unit = ten_to(number.scale - scale)
+    whole = abs(number.unscaled) // unit
+    excess = 2 * (abs(number.unscaled) - whole * unit) - unit
+    return whole + 1 if excess > 0 or (excess == 0 and (whole & 1 == 1 or not to_even)) else whole
