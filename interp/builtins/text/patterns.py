@@ -8,7 +8,6 @@ from functools import lru_cache
 from interp.builtins.text import ecmascript
 from interp.builtins.text.graphemes import characters_of, count_characters, is_plain, is_short
 from interp.builtins.text.indexing import texts
-from interp.builtins.text.searching import span_of
 from interp.builtins.text.units import units_before
 from interp.framework.directives import Stable, assume_class, inline, pure
 from interp.framework.nodes import ConditionProfile, Memo
@@ -242,11 +241,20 @@ def _widened(match: Any, number: int) -> str:
 
 
 @builtin
-def group_span(world: World, found: object, number: int, in_units: bool) -> object:
+@inline
+def group_edge(found: object, number: int, is_end: bool, in_units: bool) -> object:
     match: Any = found
-    text, (start, end) = match.string, match.span(number)
-    if start < 0:
+    text, span = match.string, match.span(number)
+    assume_class(text, str)
+    assume_class(span, tuple)
+    offset = span[1] if is_end else span[0]
+    assume_class(offset, int)
+    if offset < 0:
         return None
     if in_units:
-        return span_of(world, text, (units_before(text, start), units_before(text, end)), "Utf_16_Span")
-    return span_of(world, text, characters_of(text).covering(start, end))
+        return offset if text.isascii() else units_before(text, offset)
+    return offset if is_plain(text) else _covering_edge(text, span, is_end)
+
+
+def _covering_edge(text: str, span: tuple[int, int], is_end: bool) -> int:
+    return characters_of(text).covering(*span)[is_end]

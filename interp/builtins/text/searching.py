@@ -289,10 +289,6 @@ def _last_index_of(world: World, text: str, term: str, start: int, sensitivity: 
     return span and span[0]
 
 
-def span_of(world: World, text: str, span: Span, kind: str = "Span") -> object:
-    return world.atom(f"Data.Text.Span.{kind}.Value", world.atom("Data.Range.Range.Between", *span, 1), text)
-
-
 @builtin
 @inline
 def locate(search: Search, text: str, term: str, last: bool, sensitivity: Atom) -> object:
