@@ -192,8 +192,11 @@ def has_field(fields: Fields, key: str) -> bool:
 
 
 @builtin
+@inline
 def names(fields: Fields) -> object:
-    return vector_with(list(fields.data), {str})
+    keys = list(fields.data)
+    assume_class(keys, list)
+    return ObjectVector(keys, 0, len(keys))
 
 
 @builtin
