@@ -13,7 +13,7 @@ from interp.modules import InvalidModule, Loader, LoadError, Problem
 from interp.nodes.world import BASE, World
 from interp.values.errors import DataflowError, Panic
 from interp.values.functions import Function
-from interp.values.types import Atom
+from interp.values.types import Atom, Type
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 FAILURES = (LoadError, Panic, RecursionError, MemoryError)
 """What a mistake in an Enso program can raise."""
 
+_MOST_LISTED = 12
 _CONTROL_HINTS = {
     **dict.fromkeys(["if_then_else", "if_then"], "A condition must be a Boolean."),
     "<|": "The call on its left was already complete: add `...` to hold back its defaults.",
@@ -102,6 +103,10 @@ def _suggestion(world: World, payload: Any) -> str:
     for name in difflib.get_close_matches(symbol.name, candidates, n=8, cutoff=0.7):
         if reflection.has_member(world, target, name, symbol.module):
             return f"Did you mean `{name}`?"
+    if isinstance(target, Type) and symbol.name[:1].isupper():
+        names = sorted(name for name in candidates if name in target.constructors)
+        if 1 < len(names) <= _MOST_LISTED:
+            return "Its constructors are " + ", ".join(f"`{name}`" for name in names) + "."
     return _unapplied(target) if isinstance(target, Function) else ""
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections import Counter
 from typing import Any
 
 from interp.api.failures import describe, explain_result, problem_at
@@ -22,10 +23,11 @@ def report_error(error: DataflowError, place: Place, variable: str | None) -> No
 
 
 def report_warnings(world: World, value: Warned, place: Place | None, reported: set[Any]) -> None:
-    """Oldest first. One that has been `reported` from another value is left out."""
+    """Oldest first, and those that read alike once. One that has been `reported` from another value is left out."""
     new = [warning for warning in value.warnings[::-1] if warning.serial not in reported]
     reported.update(warning.serial for warning in new)
-    lines = [f"  ! {describe(world, warning.value)}" for warning in new]
+    counts = Counter([describe(world, warning.value) for warning in new])
+    lines = [f"  ! {text}" + f" ({count} times)" * (count > 1) for text, count in counts.items()]
     if lines and place is not None:
         lines.insert(
             0, problem_at(world, place, WARNING, "`main` drops a value with warnings.").format(wants_colour(sys.stderr))

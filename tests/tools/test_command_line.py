@@ -139,6 +139,7 @@ def test_misspelt_method(run_enso, expression, meant):
         ("[1].filter (x-> x)", "could not be found. A condition must be a Boolean.\n"),
         ("[2, 1].sort ordr=..Descending", "got [1, 2]. No parameter was left for the argument named `ordr`.\n"),
         ("[].get 0 <| 1", "could not be found. The call on its left was already complete"),
+        ("Location.Start", "could not be found. Its constructors are `Both`, `Left`, `Right`.\n"),
         ("1.abs 2", "expected a function, but got 1.\n"),
     ],
 )

@@ -101,6 +101,11 @@ def test_dropped_warnings_are_printed_once_each(run_enso, tier):
     assert re.findall(r"^  ! (.*)", err, re.MULTILINE) == ["careful", "inner", "last"]
 
 
+def test_warnings_that_read_alike_are_counted(run_enso):
+    err = run_enso('main = ["a", "b", "a", "a"].map (text-> Warning.attach text 1) . fold 0 (+)').err
+    assert sorted(re.findall(r"^  ! (.*)", err, re.MULTILINE)) == ["a (3 times)", "b"]
+
+
 @pytest.mark.parametrize(("ending", "status"), [("System.exit 0", 173), ("System.exit 3", 3), ("Panic.throw 1", 1)])
 def test_another_failure_decides_the_exit_code(run_enso, ending, status):
     outcome = run_enso(f"main =\n    [].first\n    {ending}")
