@@ -17,8 +17,9 @@ _DIGITS_IN_WORD = vector_of([0, 0, *[int(62 / math.log2(radix)) for radix in ran
 _POWERS_OF_TEN = vector_of([float(10**places) for places in range(_DIGITS_IN_FLOAT)])
 
 
+@inline
 def parse_error(world: World, text: str) -> object:
-    return world.error("Data.Numbers.Number_Parse_Error.Error", text)
+    return world.error_of("Data.Numbers.Number_Parse_Error.Error", (text,))
 
 
 @inline
@@ -50,6 +51,8 @@ def integer(world: World, text: str, radix: int) -> object:
             number = _digits_between(text, start, len(text), 0, radix)
             if number >= 0:
                 return -number if start > 0 else number
+            if code_point(text, 0) != ord("+"):
+                return parse_error(world, text)
     return _integer(world, text, radix)
 
 

@@ -24,7 +24,7 @@ from interp.builtins.text.graphemes import (
 )
 from interp.builtins.text.indexing import out_of_bounds, texts
 from interp.builtins.vectors.bulk import plain_values
-from interp.framework.directives import assume_class, code_point, inline
+from interp.framework.directives import apart, assume_class, code_point, inline
 from interp.framework.nodes import BranchProfile
 from interp.nodes.primitives import Helper, Raw, builtin
 from interp.nodes.sites import Place
@@ -39,6 +39,9 @@ if TYPE_CHECKING:
     from typing import Any
 
     Span = tuple[int, int]
+
+_LONGEST_LOWERED = 512
+"""A longer text is folded once, and remembered."""
 
 _LONGEST_RESCANNED = 1 << 15
 """Looking through a shorter text for a carriage return is quicker than remembering that it has none."""
@@ -162,6 +165,15 @@ class Search(Helper):
         return self.is_literal(text, term, sensitivity) and is_plain(text)
 
 
+@inline
+def _lowering_will_do(text: str, term: str, sensitivity: Atom) -> bool:
+    """Whether a search that ignores case may be that of `str` on both in lower case, with offsets for indexes."""
+    if len(text) > _LONGEST_LOWERED or len(term) == 0 or not (text.isascii() and term.isascii()):
+        return False
+    language = _language(sensitivity)
+    return language is not None and language == "" and "\r" not in text
+
+
 def _are_composed_and_plain(text: str, term: str) -> bool:
     if is_short(text):
         both = text + term
@@ -220,6 +232,8 @@ def starts_with(unusual: BranchProfile, whole: str | Rope, prefix: str, sensitiv
     unusual.enter()
     if _minds_case(sensitivity) and is_ordinary(text[: len(prefix) + 1]) and is_ordinary(prefix):
         return text.startswith(prefix)
+    if _lowering_will_do(text, prefix, sensitivity):
+        return text.lower().startswith(prefix.lower())
     return _starts_with(text, prefix, sensitivity)
 
 
@@ -239,6 +253,8 @@ def ends_with(unusual: BranchProfile, whole: str | Rope, suffix: str, sensitivit
     unusual.enter()
     if _minds_case(sensitivity) and is_ordinary(text[max(len(text) - len(suffix) - 1, 0) :]) and is_ordinary(suffix):
         return len(suffix) <= len(text) and text.startswith(suffix, len(text) - len(suffix))
+    if _lowering_will_do(text, suffix, sensitivity):
+        return len(suffix) <= len(text) and text.lower().startswith(suffix.lower(), len(text) - len(suffix))
     return _ends_with(text, suffix, sensitivity)
 
 
@@ -255,6 +271,8 @@ def index_of(search: Search, text: str, term: str, start: int, sensitivity: Atom
     if 0 <= start <= len(text) and search.is_by_offset(text, term, sensitivity):
         return _found(text.find(term, start))
     search.unusual.enter()
+    if 0 <= start <= len(text) and _lowering_will_do(text, term, sensitivity):
+        return _found(text.lower().find(term.lower(), start))
     return _index_of(search.world, text, term, start, sensitivity)
 
 
@@ -335,7 +353,23 @@ def replace(
     if search.is_literal(text, term, sensitivity):
         return text.replace(term, by, 1 if only_first else -1)
     search.unusual.enter()
+    if len(by) <= _LONGEST_LOWERED and _lowering_will_do(text, term, sensitivity):
+        return _replace_lowered(text, term.lower(), by, only_first)
     return _replace(text, term, by, sensitivity, only_first)
+
+
+@apart
+@inline
+def _replace_lowered(text: str, term: str, by: str, only_first: bool) -> str:
+    assume_class(text, str)
+    assume_class(term, str)
+    assume_class(by, str)
+    lowered, done, end = text.lower(), "", 0
+    start = lowered.find(term)
+    while start >= 0:
+        done, end = done + text[end:start] + by, start + len(term)
+        start = -1 if only_first else lowered.find(term, end)
+    return done + text[end:]
 
 
 def _replace(text: str, term: str, by: str, sensitivity: Atom, only_first: bool) -> str:
