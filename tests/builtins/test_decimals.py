@@ -40,13 +40,15 @@ def check(function, *arguments):
 
 
 @settings(max_examples=500)
-@given(SHORTS, SHORTS)
-def test_two_operands(left, right):
+@given(SHORTS, SHORTS, st.integers(0, 20), st.booleans())
+def test_two_operands(left, right, digits, to_even):
     for function in decimals.add, decimals.subtract, decimals.multiply, decimals.compare:
         check(function, left, right)
     check(decimals.quotient, WORLD, left, right)
     check(decimals.remainder, WORLD, left, right)
     check(decimals.divide, WORLD, left, right, 0, False)
+    check(decimals.divide, WORLD, left, right, digits, to_even)
+    check(decimals.to_precision, left, digits, to_even)
 
 
 @settings(max_examples=500)
@@ -59,6 +61,11 @@ def test_one_operand(number, places, to_even):
     check(decimals.power, WORLD, number, places)
     assert spelling(shortened(lengthened(number))) == spelling(number)
     assert spelling(decimals.from_text(WORLD, decimals.to_plain_text(number))) == spelling(number)
+
+
+@given(st.floats(allow_nan=False, allow_infinity=False))
+def test_floats(number):
+    assert lengthened(decimals.from_float(WORLD, number)) == Decimal(repr(number))
 
 
 @pytest.mark.parametrize("pattern", ["#,##0.00", "0", "0.0##", "#,##0.000000000000000;(#)", "$#,#0.#", "0.0%", ""])

@@ -5,6 +5,7 @@ Each computes the usual case on short decimals, and leaves the rest to `long_dec
 
 from __future__ import annotations
 
+import math
 from decimal import Decimal
 
 from interp.builtins.numeric import long_decimals as long
@@ -14,12 +15,15 @@ from interp.builtins.numeric.short_decimals import (
     MOST_DIGITS,
     Short,
     can_pad,
+    count_digits,
     lengthened,
+    nearest,
     padded,
     rounded_magnitude,
     shortened,
     ten_to,
 )
+from interp.builtins.printing.floats import float_text
 from interp.framework.directives import fits_word, ieee_divide, inline, truncated_quotient, truncated_remainder
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
@@ -70,12 +74,26 @@ def from_integer(number: int) -> object:
 
 
 @builtin
+@inline
 def from_float(world: World, number: float) -> object:
-    return _at_length(long.from_float, world, number)
+    return from_text(world, float_text(number)) if math.isfinite(number) else _no_decimal(world, number)
+
+
+def _no_decimal(world: World, number: float) -> object:
+    return world.illegal_argument(f"Cannot convert {float_text(number)} to a Decimal.")
 
 
 @builtin
+@inline
 def to_precision(number: Short | Decimal, digits: int, to_even: bool) -> object:
+    if type(number) is Short:
+        scale = number.scale - (count_digits(number) - digits)
+        if digits == 0 or scale >= number.scale:
+            return number
+        if scale >= 0:
+            magnitude = rounded_magnitude(number, scale, to_even)
+            if magnitude < ten_to(digits):
+                return Short(-magnitude if number.unscaled < 0 else magnitude, scale)
     return _at_length(long.to_precision, number, digits, to_even)
 
 
@@ -108,12 +126,14 @@ def multiply(left: Short | Decimal, right: Short | Decimal) -> object:
 @builtin
 @inline
 def divide(world: World, left: Short | Decimal, right: Short | Decimal, digits: int, to_even: bool) -> object:
-    if type(left) is Short and type(right) is Short and digits == 0 and right.unscaled != 0:
-        dividend, scale = left.unscaled, left.scale - right.scale
-        while truncated_remainder(dividend, right.unscaled) != 0 and abs(dividend) < LIMIT // 10:
-            dividend, scale = dividend * 10, scale + 1
-        if 0 <= scale <= MOST_DIGITS and truncated_remainder(dividend, right.unscaled) == 0:
-            return Short(truncated_quotient(dividend, right.unscaled), scale)
+    if type(left) is Short and type(right) is Short and digits <= MOST_DIGITS and 0 < abs(right.unscaled) < LIMIT // 10:
+        divisor, limit = abs(right.unscaled), ten_to(digits if digits > 0 else MOST_DIGITS)
+        whole, rest, scale = abs(left.unscaled) // divisor, abs(left.unscaled) % divisor, left.scale - right.scale
+        while rest != 0 and whole < limit // 10:
+            whole, rest, scale = whole * 10 + rest * 10 // divisor, rest * 10 % divisor, scale + 1
+        whole = nearest(whole, rest, divisor, to_even)
+        if 0 <= scale <= MOST_DIGITS and whole < limit and (rest == 0 or digits > 0):
+            return Short(whole if (left.unscaled < 0) == (right.unscaled < 0) else -whole, scale)
     return _at_length(long.divide, world, left, right, digits, to_even)
 
 
@@ -221,8 +241,9 @@ def _long_to_float(number: Any) -> float:
 
 
 @builtin
+@inline
 def precision(number: Short | Decimal) -> int:
-    return long.precision(lengthened(number))
+    return count_digits(number) if isinstance(number, Short) else long.precision(number)
 
 
 @builtin

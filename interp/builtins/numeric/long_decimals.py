@@ -12,7 +12,6 @@ from functools import lru_cache
 
 from interp.builtins.numeric.arithmetic import MAX_BITS, arithmetic_error
 from interp.builtins.numeric.parsing import parse_error
-from interp.builtins.printing.floats import float_text
 from interp.builtins.printing.integers import decimal_of, exact_context, read_integer
 from interp.framework.directives import fits_word
 from interp.nodes.world import World
@@ -60,13 +59,6 @@ def from_text(world: World, text: str) -> object:
 
 def from_integer(number: int) -> object:
     return Decimal(number) if fits_word(number) else decimal_of(number)
-
-
-def from_float(world: World, number: float) -> object:
-    if math.isfinite(number):
-        return _unsigned_zero(Decimal(float_text(number)))
-    message = f"Cannot convert {float_text(number)} to a Decimal."
-    return world.illegal_argument(message)
 
 
 def to_precision(number: Decimal, digits: int, to_even: bool) -> object:

@@ -66,6 +66,18 @@ def padded(number: Any, scale: int) -> int:
 def rounded_magnitude(number: Short, scale: int, to_even: bool) -> int:
     """Unscaled, at a scale from 0 to its own."""
     unit = ten_to(number.scale - scale)
-    whole = abs(number.unscaled) // unit
-    excess = 2 * (abs(number.unscaled) - whole * unit) - unit
-    return whole + 1 if excess > 0 or (excess == 0 and (whole & 1 == 1 or not to_even)) else whole
+    return nearest(abs(number.unscaled) // unit, abs(number.unscaled) % unit, unit, to_even)
+
+
+@inline
+def nearest(whole: int, rest: int, unit: int, to_even: bool) -> int:
+    """The integer nearest to `whole + rest / unit`."""
+    return whole + 1 if 2 * rest > unit or (2 * rest == unit and (whole & 1 == 1 or not to_even)) else whole
+
+
+@inline
+def count_digits(number: Short) -> int:
+    count = 1
+    while abs(number.unscaled) >= ten_to(count):
+        count += 1
+    return count
