@@ -101,7 +101,9 @@ def power(world: World, base: Decimal, exponent: int) -> object:
     coefficient = abs(unscaled(base))
     if abs(scale(base)) * exponent > _MAX_SCALE or math.log10(coefficient or 1) * exponent > _MAX_DIGITS:
         return arithmetic_error(world, "The power is too large")
-    return _EXACT.power(base, exponent) if exponent else Decimal(1)
+    if not exponent:
+        return Decimal(1)
+    return _EXACT.power(base, exponent) if base else _EXACT.scaleb(0, -scale(base) * exponent)
 
 
 def negate(number: Decimal) -> Decimal:

@@ -106,6 +106,14 @@ def _number(value: Any) -> Any:
     return nearest if abs(nearest) < _EXACT_AS_FLOAT and Decimal(repr(nearest)) == exact else exact
 
 
+def _ordered_numbers(values: Sequence[Any]) -> list[Any]:
+    """Python would set a float's binary value against a decimal. Enso takes the digits that it prints."""
+    numbers = list(map(_number, values))
+    if Decimal not in map(type, numbers):
+        return numbers
+    return [Decimal(repr(one)) if type(one) is float and abs(one) < _EXACT_AS_FLOAT else one for one in numbers]
+
+
 def hashable(world: World, value: Any, language: str | None = None) -> Any:
     """What stands for a value in a Python dictionary."""
     if type(value) is str:
@@ -134,7 +142,7 @@ class _ByEnso:
 
 def compare(world: World, left: Any, right: Any) -> int | None:
     """The sign of the difference of two values, or None if either is NaN. Raises if they have no order."""
-    first, second = _number(left), _number(right)
+    first, second = _ordered_numbers((left, right))
     if first is not None and second is not None:
         return (first > second) - (first < second) if first == first and second == second else None
     sign = guest.call_helper(world, "compare", left, right)
@@ -172,7 +180,7 @@ def order_keys(world: World, columns: Sequence[Column], ordering: Any = None) ->
     if all(type(value) is str for value in present):
         by_text = dict(zip(distinct := set(present), map(text_order(world, ordering), distinct), strict=True))
         keys = [by_text[value] for value in present]
-    elif None not in (numbers := list(map(_number, present))):
+    elif None not in (numbers := _ordered_numbers(present)):
         keys = [(False, number) if number == number else (True, 0) for number in numbers]
     else:
         keys = list(map(cmp_to_key(lambda left, right: compare(world, left, right) or 0), present))
