@@ -36,12 +36,12 @@ _PARTS_OF_A_TARGET = ("root", "entry", "signature", "speculation_log")
 _is_reassigned = cache(is_reassigned)
 
 
-def _is_plain(value: object) -> bool:
-    return type(value) in _PLAIN or (type(value) is tuple and all(map(_is_plain, value)))
+def is_plain(value: object) -> bool:
+    return type(value) in _PLAIN or (type(value) is tuple and all(map(is_plain, value)))
 
 
 def _is_hint(value: object) -> bool:
-    return value in TAGS if isinstance(value, type) else _is_plain(value)
+    return value in TAGS if isinstance(value, type) else is_plain(value)
 
 
 def _tags(signature: Signature) -> tuple[bytes | None, int | None]:
@@ -281,7 +281,7 @@ class Blazer:
             return self.indices[id(value)]
         if (name := None if type(value) in _PLAIN else self._name(value)) is not None:
             return self._add(value, trails.GLOBAL, *name)
-        if _is_plain(value):
+        if is_plain(value):
             return self._add(value, trails.VALUE, value)
         if value is self.given[0]:
             return self._add(value, trails.GIVEN, 0)
@@ -306,7 +306,7 @@ class Blazer:
             head = trails.ITEM, self._index(arguments[0]), arguments[1]
         else:
             count = len(arguments)
-            while count and _is_plain(arguments[count - 1]):
+            while count and is_plain(arguments[count - 1]):
                 count -= 1
             objects = tuple(map(self._index, arguments[:count]))
             head = trails.CALL, self._index(function), (objects, tuple(arguments[count:]))
