@@ -94,5 +94,6 @@ def test_floats_are_written_as_by_repr(number):
 @given(WORDS, WORDS, st.integers(-(2**200), 2**200), st.integers(1, 2**62 - 1) | st.integers(1, 9))
 def test_wide_products_and_remainders(left, right, number, divisor):
     assert native("product_of_words", left, right) == left * right
+    assert native("signs_agree", number, left) == ((number < 0) == (left < 0))
     for dividend in number, number * divisor, number * divisor - 1:
         assert native("remainder_by_word", dividend, divisor) == truncated_remainder(dividend, divisor)

@@ -9,6 +9,7 @@ import math
 from decimal import Decimal
 
 from interp.builtins.numeric import long_decimals as long
+from interp.builtins.numeric.arithmetic import order_of
 from interp.builtins.numeric.parsing import short_digits, sign_length
 from interp.builtins.numeric.short_decimals import (
     LIMIT,
@@ -173,22 +174,17 @@ def negate(number: Short | Decimal) -> object:
     return Short(-number.unscaled, number.scale) if isinstance(number, Short) else long.negate(number)
 
 
-@inline
-def _order(left: int, right: int) -> int:
-    return 1 if left > right else -1 if left < right else 0
-
-
 @builtin
 @inline
 def sign(number: Short | Decimal) -> int:
-    return _order(number.unscaled, 0) if isinstance(number, Short) else long.sign(number)
+    return order_of(number.unscaled, 0) if isinstance(number, Short) else long.sign(number)
 
 
 @builtin
 @inline
 def compare(left: Short | Decimal, right: Short | Decimal) -> int:
     scale = _common_scale(left, right)
-    return _order(padded(left, scale), padded(right, scale)) if scale >= 0 else _compare_long(left, right)
+    return order_of(padded(left, scale), padded(right, scale)) if scale >= 0 else _compare_long(left, right)
 
 
 def _compare_long(left: Any, right: Any) -> int:

@@ -23,7 +23,7 @@ from interp.jit.ir.paths import Outcomes, Unreachable
 from interp.jit.ir.ssa import Condition, Double, Dynamic, Integer, Op
 from interp.jit.ir.stamps import MAX, MIN, Bounds, Stamp
 from interp.jit.ir.values import Choice, Value
-from interp.jit.runtime.routines.integers import product_of_words, remainder_by_word
+from interp.jit.runtime.routines.integers import product_of_words, remainder_by_word, signs_agree
 
 _EXACT = 1 << 53
 _NUMBERS = frozenset((int, float, bool))
@@ -46,6 +46,12 @@ _C_OPERATIONS: dict[object, str] = {
     operator.xor: "PyNumber_Xor",
     operator.lshift: "PyNumber_Lshift",
     operator.rshift: "PyNumber_Rshift",
+    operator.neg: "PyNumber_Negative",
+    abs: "PyNumber_Absolute",
+}
+_FLOORED: dict[object, Callable[..., Any]] = {
+    directives.truncated_quotient: operator.floordiv,
+    directives.truncated_remainder: operator.mod,
 }
 _OPCODES: dict[object, Opcode] = {
     operator.add: "add",
@@ -237,13 +243,17 @@ def _beyond_words(ops: Operations, function: Function, arguments: tuple[Value, .
         divisor = ops.word(arguments[1])
         is_usual = ops.holds(operator.and_, compare(ops, "<", 0, divisor), compare(ops, "<", divisor, 1 << 62))
         return Fork(ops.ir.either(is_usual, lambda: call_routine(ops, remainder_by_word, *arguments), in_python))
+    if function in _FLOORED and all([ops.ir.class_of(value) is int for value in arguments]):
+        boxed = tuple([ops.heap.reference(value) for value in arguments])
+        floored = partial(_in_python, ops, _FLOORED[function], boxed, result)
+        return Fork(ops.ir.either(ops.truth(call_routine(ops, signs_agree, *boxed)), floored, in_python))
     return in_python()
 
 
 def _in_python(ops: Operations, function: Function, arguments: tuple[Value, ...], result: type) -> Value:
     if function in _C_OPERATIONS:
         is_total = function in low_words.CONGRUENT and result is int
-        called = CFunction(_C_OPERATIONS[function], object, (object, object), is_total)
+        called = CFunction(_C_OPERATIONS[function], object, (object,) * len(arguments), is_total)
         value = ops.call_c(called, arguments, ops.ir.lattice.exactly(result))
     else:
         value = ops.call_pure(function, arguments, result)

@@ -39,6 +39,11 @@ def breadth(number: Integer) -> int:
 
 
 @routine()
+def signs_agree(left: Integer, right: Integer) -> bool:
+    return _size(left)[1] == _size(right)[1]
+
+
+@routine()
 def low_word(number: Integer) -> int:
     """The last 64 bits of its two's complement."""
     count, is_negative = _size(number)
