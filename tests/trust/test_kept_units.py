@@ -95,3 +95,16 @@ def test_what_a_unit_took_from_its_process_is_checked(write_enso, command, tmp_p
         assert outcome == (0, f"[[{len(zone)}111]]\n", "")
         kept.append(json.loads((tmp_path / "stats.json").read_text())["kept_compilations"])
     assert kept[0] == 0 < kept[1]
+
+
+def test_a_unit_that_replaces_a_kept_one_does_not_overflow_again(write_enso, command, cache):
+    path = write_enso("""
+        square x = x * x
+        main half_at =
+            term i = if i == half_at then 0.5.floor else square (if i < 500000 then i else i*100000)
+            IO.println (0.up_to 1000000 . fold 0 total-> i-> (total + term i % 1000) % 1000003)
+    """)
+    flags = "--base-threshold", "1", "--no-background", "--trace", "deopt,compilation"
+    first, second = (command("run", *flags, path, at, env={"INTERP_CACHE_DIR": str(cache)}).err for at in (2**40, 9000))
+    assert "an integer overflow" in first
+    assert "from an earlier run" in second and "an integer overflow" not in second
