@@ -108,7 +108,6 @@ class Dictionary(Record):
     edits: Count
     size: Count
 
-    has_identity = False
     type_name = "Standard.Base.Data.Dictionary.Dictionary"
 
     def keys(self) -> Any:
