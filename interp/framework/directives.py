@@ -166,6 +166,11 @@ def truncated_quotient(left: int, right: int) -> int:
     return quotient if (left < 0) == (right < 0) else -quotient
 
 
+@inline
+def order_of(left: int, right: int) -> int:
+    return 1 if left > right else -1 if left < right else 0
+
+
 def ieee_divide(left: float, right: float) -> float:
     """Division that gives an infinity or NaN where Python's raises."""
     if right:

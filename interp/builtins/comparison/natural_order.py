@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from unicodedata import normalize
 
-from interp.builtins.numeric.arithmetic import order_of
-from interp.framework.directives import apart, assume_class, code_point, inline
+from interp.framework.directives import apart, assume_class, code_point, inline, order_of
 from interp.nodes.primitives import builtin
 
 _TOKENS = re.compile("([0-9]+)|(.)", re.DOTALL)

@@ -233,11 +233,6 @@ def power(site: Power, base: int | float, exponent: int | float) -> object:
 
 
 @inline
-def order_of(left: int, right: int) -> int:
-    return 1 if left > right else -1 if left < right else 0
-
-
-@inline
 def _less(left: float, right: float) -> bool:
     return left < right
 

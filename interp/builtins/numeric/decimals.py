@@ -9,7 +9,6 @@ import math
 from decimal import Decimal
 
 from interp.builtins.numeric import long_decimals as long
-from interp.builtins.numeric.arithmetic import order_of
 from interp.builtins.numeric.parsing import short_digits, sign_length
 from interp.builtins.numeric.short_decimals import (
     LIMIT,
@@ -25,7 +24,14 @@ from interp.builtins.numeric.short_decimals import (
     ten_to,
 )
 from interp.builtins.printing.floats import float_text
-from interp.framework.directives import fits_word, ieee_divide, inline, truncated_quotient, truncated_remainder
+from interp.framework.directives import (
+    fits_word,
+    ieee_divide,
+    inline,
+    order_of,
+    truncated_quotient,
+    truncated_remainder,
+)
 from interp.nodes.primitives import builtin
 from interp.nodes.world import World
 
