@@ -18,6 +18,7 @@ _LEAST_STEP = 48 << 20
 """Bytes of growth between full collections."""
 
 _THOROUGH_STEP = 16 * _LEAST_STEP
+_ARENA = 1 << 20
 _LOOK_EVERY = 0.002
 _YOUNG = 1
 _REST = 3
@@ -36,6 +37,17 @@ def private_bytes() -> int:
         return (int(resident) - int(shared)) * mmap.PAGESIZE
     except (OSError, ImportError):
         return 0
+
+
+def has_filled_address_space() -> bool:
+    """Whether the process has ever come so near its cap that Python could map no more room for small objects."""
+    if sys.platform != "linux":
+        return False
+    import resource
+
+    with open("/proc/self/status", "rb") as file:
+        peak = int(file.read().partition(b"VmPeak:")[2].split()[0]) << 10
+    return 0 <= resource.getrlimit(resource.RLIMIT_AS)[0] - peak <= _ARENA
 
 
 def recycle_large_blocks() -> None:

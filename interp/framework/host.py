@@ -13,6 +13,7 @@ import sys
 from _thread import _local
 
 from interp.framework import memory
+from interp.framework.garbage import has_filled_address_space
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -114,6 +115,10 @@ class Host:
             return action(*arguments)
         except RecursionError as error:
             error.is_guest = True  # type: ignore[attr-defined]
+            raise
+        except SystemError:
+            if has_filled_address_space():  # CPython drops an exception if it has no memory to unwind with
+                raise MemoryError from None
             raise
         except BaseException as error:
             recover_from(error)

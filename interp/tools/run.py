@@ -97,7 +97,7 @@ def execute(options: Options, program: Callable[[Session], int], debug: bool = F
     session = new_session(options)
     session.loader.workspace.debug = debug
     try:
-        status = _attempt(session, lambda: program(session))
+        status = _attempt(session, lambda: with_room(program, session))
     finally:
         closing = close(session)
     dropped = session.world.watch.finish() if session.world.watch else 0
@@ -123,7 +123,7 @@ def close(session: Session) -> int:
 
 def _attempt(session: Session, action: Callable[[], int | None]) -> int:
     try:
-        return session.engine.host.enter(with_room, action) or 0
+        return session.engine.host.enter(action) or 0
     except SystemExit as request:
         return request.code if isinstance(request.code, int) else int(request.code is not None)
     except KeyboardInterrupt:

@@ -206,6 +206,13 @@ def test_running_out_of_memory_is_a_message(watch, growth, megabytes):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs RLIMIT_AS")
+def test_running_out_of_memory_to_unwind_with_is_a_message(watch):
+    source = "grow n kept = @Tail_Call grow n+1 (List.Cons (2 ^ 4000 + n) kept)\nmain = grow 0 List.Nil"
+    run = watch(source, "interpreted", address_space=200 << 20)
+    assert (run.status, run.err) == (1, "Execution finished with an error: Out of memory.\n")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs RLIMIT_AS")
 @pytest.mark.parametrize("megabytes", [200, 700])
 def test_a_small_program_runs_under_a_small_cap(watch, megabytes):
     run = watch("main = 0.up_to 200000 . fold 0 (+)", address_space=megabytes << 20)
