@@ -14,6 +14,7 @@ from interp.jit.base.tier import BaseTier
 from interp.jit.runtime.shared import Runtime
 from interp.jit.tiers.manager import Manager
 from interp.jit.tiers.worker import Worker
+from interp.pauses import without_collector
 from interp.tools.cli import main
 from interp.tools.profile import measure, sampler, stacks
 from interp.tools.profile.stacks import Activity
@@ -39,7 +40,8 @@ def _sample_often(monkeypatch):
 
 
 def profile_of(path, *words, **options):
-    status, profile = measure(Options(**options), str(path), list(map(str, words)))
+    """A collection of all that earlier tests have left could take longer than the program."""
+    status, profile = without_collector(measure, Options(**options), str(path), list(map(str, words)))
     assert status == 0
     return profile
 
@@ -79,6 +81,7 @@ def test_library_time_goes_to_the_line_that_calls_it_and_a_lambda_to_its_functio
                 if seen.contains word then seen else seen + [word]
         main = (distinct (Vector.new 500 .to_text)).length
     """)
+    profile_of(path, jit=False)  # or the imports on the way to `main` may last until the first sample
     profile = profile_of(path, jit=False)
     assert names(row.frame for row in profile.functions()) == ["distinct", "main"]
     assert profile.lines()[0].frame.source.startswith("if seen.contains word")

@@ -45,6 +45,7 @@ import os, sys, interp
 from interp.jit.base import demand
 
 demand.cores = lambda: 2
+demand._WORTH_A_WAIT = demand._WORTH_THE_COMPILER = 0  # or how many are made depends on the speed of the machine
 if sys.argv[1] == "die":
     demand._make_in_copy = lambda key: os._exit(1)
 made, make = [], demand.Demand._make
