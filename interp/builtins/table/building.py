@@ -78,7 +78,11 @@ def text_length(world: World, text: str) -> int:
 
 def decimal_of(world: World, host: Any) -> Any:
     """The Enso `Decimal` for a Python one."""
-    return world.atom("Data.Decimal.Decimal.Value", shortened(host), False)
+    return decimal_holding(world, shortened(host))
+
+
+def decimal_holding(world: World, held: object) -> Any:
+    return world.atom("Data.Decimal.Decimal.Value", held, False)
 
 
 def python_decimal(value: Any) -> Decimal:

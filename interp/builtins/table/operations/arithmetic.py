@@ -72,10 +72,8 @@ def _generic(problems: Problems, name: str, symbol: str, type: ValueType, left: 
         if type != DECIMAL:
             return number
         if isinstance(number, int | float):
-            host = Decimal(repr(number) if isinstance(number, float) else number)
-        else:
-            host = building.python_decimal(number)
-        return building.decimal_of(world, host)  # a new one, as one made from a float refuses arithmetic
+            return building.decimal_of(world, Decimal(repr(number) if isinstance(number, float) else number))
+        return building.decimal_holding(world, number.f0)  # a new one, as one made from a float refuses arithmetic
 
     return computed(problems, name, type, lambda a, b: world.invoke(exact(a), symbol, exact(b)), left, right)
 
