@@ -24,7 +24,7 @@ _HEAD = 8
 """The bytes before a message, which give its length."""
 
 _SET_PIPE_SIZE, _PIPE_SIZE = 1031, 1 << 20
-"""A unit seldom fits the usual 64 KB, and the copy would stand still until its parent next looks."""
+"""A large unit does not fit the usual 64 KB, and the copy would stand still until its parent next looks."""
 
 _SET_DEATH_SIGNAL = _READABLE = 1
 _library = ctypes.PyDLL(None)

@@ -1,13 +1,15 @@
 """Short decimals give what `decimal.Decimal` gives, digit for digit."""
 
-from decimal import Decimal
+from decimal import Context, Decimal
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from interp.builtins.numeric import decimals, patterns
-from interp.builtins.numeric.short_decimals import LIMIT, MOST_DIGITS, Short, lengthened, shortened
+from interp.builtins.numeric.short_decimals import LIMIT, Short, lengthened, shortened
+from interp.builtins.printing.floats import float_text
+from interp.builtins.printing.powers import MOST_DIGITS
 
 
 class World:
@@ -44,6 +46,8 @@ def check(function, *arguments):
 def test_two_operands(left, right, digits, to_even):
     for function in decimals.add, decimals.subtract, decimals.multiply, decimals.compare:
         check(function, left, right)
+    difference = Context(60).subtract(lengthened(left), lengthened(right))
+    assert spelling(decimals.subtract(left, right)) == repr(difference)
     check(decimals.quotient, WORLD, left, right)
     check(decimals.remainder, WORLD, left, right)
     check(decimals.divide, WORLD, left, right, 0, False)
@@ -64,8 +68,10 @@ def test_one_operand(number, places, to_even):
 
 
 @given(st.floats(allow_nan=False, allow_infinity=False))
-def test_floats(number):
-    assert lengthened(decimals.from_float(WORLD, number)) == Decimal(repr(number))
+@example(5e-324)
+def test_a_float_gives_the_digits_that_enso_prints(number):
+    made = lengthened(decimals.from_float(WORLD, number))
+    assert made == Decimal(float_text(number)) and float(made) == number
 
 
 @pytest.mark.parametrize("pattern", ["#,##0.00", "0", "0.0##", "#,##0.000000000000000;(#)", "$#,#0.#", "0.0%", ""])

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from unicodedata import normalize
 
 from interp.framework.directives import apart, assume_class, code_point, inline, order_of
 from interp.nodes.primitives import builtin
+from interp.values.text import normalized
 
 _TOKENS = re.compile("([0-9]+)|(.)", re.DOTALL)
 
@@ -19,7 +19,7 @@ def sign(left: str, right: str) -> int:
 
 
 def _decomposed(text: str) -> str:
-    return normalize("NFD", text)
+    return normalized("NFD", text)
 
 
 @apart
@@ -73,7 +73,7 @@ def _rank(point: int) -> int:
 def natural_key(text: str) -> list[tuple[object, ...]]:
     """Numbers are compared by their digits, so that one of any length takes linear time."""
     key: list[tuple[object, ...]] = []
-    for digits, character in _TOKENS.findall(normalize("NFD", text)):
+    for digits, character in _TOKENS.findall(_decomposed(text)):
         if digits:
             significant = digits.lstrip("0")
             key.append((0, len(significant), significant, digits))

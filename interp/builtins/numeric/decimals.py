@@ -12,7 +12,6 @@ from interp.builtins.numeric import long_decimals as long
 from interp.builtins.numeric.parsing import short_digits, sign_length
 from interp.builtins.numeric.short_decimals import (
     LIMIT,
-    MOST_DIGITS,
     Short,
     can_pad,
     count_digits,
@@ -21,9 +20,10 @@ from interp.builtins.numeric.short_decimals import (
     padded,
     rounded_magnitude,
     shortened,
-    ten_to,
 )
 from interp.builtins.printing.floats import float_text
+from interp.builtins.printing.integers import decimal_of
+from interp.builtins.printing.powers import MOST_DIGITS, ten_to
 from interp.framework.directives import (
     fits_word,
     ieee_divide,
@@ -60,11 +60,6 @@ def _common_scale(left: Any, right: Any) -> int:
     return -1
 
 
-@inline
-def _is_short(integer: int) -> bool:
-    return fits_word(integer) and -LIMIT < integer < LIMIT
-
-
 @builtin
 @inline
 def from_text(world: World, text: str) -> object:
@@ -77,7 +72,7 @@ def from_text(world: World, text: str) -> object:
 @builtin
 @inline
 def from_integer(number: int) -> object:
-    return Short(number, 0) if _is_short(number) else long.from_integer(number)
+    return Short(number, 0) if fits_word(number) and -LIMIT < number < LIMIT else decimal_of(number)
 
 
 @builtin
@@ -183,7 +178,7 @@ def negate(number: Short | Decimal) -> object:
 @builtin
 @inline
 def sign(number: Short | Decimal) -> int:
-    return order_of(number.unscaled, 0) if isinstance(number, Short) else long.sign(number)
+    return order_of(number.unscaled, 0) if isinstance(number, Short) else _compare_long(number, 0)
 
 
 @builtin
@@ -194,7 +189,7 @@ def compare(left: Short | Decimal, right: Short | Decimal) -> int:
 
 
 def _compare_long(left: Any, right: Any) -> int:
-    return _at_length(long.compare, left, right)
+    return order_of(lengthened(left), lengthened(right))
 
 
 @builtin

@@ -12,8 +12,7 @@ from functools import lru_cache
 
 from interp.builtins.numeric.arithmetic import MAX_BITS, arithmetic_error
 from interp.builtins.numeric.parsing import parse_error
-from interp.builtins.printing.integers import decimal_of, exact_context, read_integer
-from interp.framework.directives import fits_word
+from interp.builtins.printing.integers import exact_context, read_integer
 from interp.nodes.world import World
 
 _EXACT = exact_context()
@@ -55,10 +54,6 @@ def from_text(world: World, text: str) -> object:
     except decimal.InvalidOperation:
         pass
     return parse_error(world, text)
-
-
-def from_integer(number: int) -> object:
-    return Decimal(number) if fits_word(number) else decimal_of(number)
 
 
 def to_precision(number: Decimal, digits: int, to_even: bool) -> object:
@@ -108,14 +103,6 @@ def power(world: World, base: Decimal, exponent: int) -> object:
 
 def negate(number: Decimal) -> Decimal:
     return _EXACT.minus(number)
-
-
-def sign(number: Decimal) -> int:
-    return (number > 0) - (number < 0)
-
-
-def compare(left: Decimal, right: Decimal) -> int:
-    return (left > right) - (left < right)
 
 
 def round_to(number: Decimal, places: int, to_even: bool) -> object:

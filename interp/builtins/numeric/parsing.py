@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 from interp.builtins.printing.integers import read_integer
+from interp.builtins.printing.powers import ten_to
 from interp.framework.arrays import peek
 from interp.framework.directives import code_point, ieee_divide, inline, wrapping_add, wrapping_multiply
 from interp.nodes.primitives import builtin
@@ -14,7 +15,6 @@ from interp.values.vectors import vector_of
 _DIGITS_IN_FLOAT, _LARGEST_RADIX, _LOWER_CASE = 15, 36, 0x20
 _DIGITS_IN_WORD = vector_of([0, 0, *[int(62 / math.log2(radix)) for radix in range(2, _LARGEST_RADIX + 1)]])
 """For each radix."""
-_POWERS_OF_TEN = vector_of([float(10**places) for places in range(_DIGITS_IN_FLOAT)])
 
 
 @inline
@@ -71,7 +71,7 @@ def plain_float(text: str) -> object:
     if digits < 0:
         return _plain_float(text)
     # The digits and the power of ten are both exact as floats, so their quotient is rounded correctly.
-    number = ieee_divide(float(digits), peek(_POWERS_OF_TEN.items, places))
+    number = ieee_divide(float(digits), float(ten_to(places)))
     return -number if sign_length(text) > 0 else number
 
 

@@ -11,8 +11,9 @@ from decimal import ROUND_HALF_EVEN, Context, Decimal
 from functools import lru_cache
 
 from interp.builtins.numeric.parsing import parse_error
-from interp.builtins.numeric.short_decimals import MOST_DIGITS, Short, lengthened, rounded_magnitude, shortened, ten_to
+from interp.builtins.numeric.short_decimals import Short, lengthened, rounded_magnitude, shortened
 from interp.builtins.printing.integers import decimal_of, exact_context
+from interp.builtins.printing.powers import MOST_DIGITS, ten_to
 from interp.framework.directives import apart, boundary, inline, known, pure
 from interp.framework.nodes import Memo, Node
 from interp.nodes.primitives import Helper, builtin

@@ -5,20 +5,17 @@ from __future__ import annotations
 from decimal import Decimal
 
 from interp.builtins.printing.integers import exact_context
-from interp.framework.arrays import peek
+from interp.builtins.printing.powers import MOST_DIGITS, ten_to
 from interp.framework.directives import inline
 from interp.framework.records import Record, record
-from interp.values.vectors import vector_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-MOST_DIGITS = 18
 LIMIT = 10**MOST_DIGITS
 
 _EXACT = exact_context()
-_POWERS_OF_TEN = vector_of([10**places for places in range(MOST_DIGITS + 1)])
 
 
 @record
@@ -44,11 +41,6 @@ def shortened(number: Decimal) -> object:
 def lengthened(value: Any) -> Any:
     """The `decimal.Decimal` for a short one. Anything else is unchanged."""
     return _EXACT.scaleb(value.unscaled, -value.scale) if type(value) is Short else value
-
-
-@inline
-def ten_to(places: int) -> int:
-    return peek(_POWERS_OF_TEN.items, places)
 
 
 @inline

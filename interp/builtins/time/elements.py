@@ -6,6 +6,7 @@ position after what was read, or `~position` of a mismatch.
 
 from __future__ import annotations
 
+from interp.builtins.printing.powers import ten_to
 from interp.builtins.time.fields import FIELDS, NANO, NANOS, Field
 from interp.framework.arrays import peek
 from interp.framework.directives import assume_class, boundary, code_point, inline
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from interp.builtins.time.fields import Found, Moment
 
 _TWO_DIGITS = tuple([f"{number:02}" for number in range(100)])
-_POWERS_OF_TEN = tuple([10**power for power in range(10)])
 _ZERO, _NINE, _PLUS, _MINUS = b"09+-"
 
 
@@ -172,11 +172,11 @@ class Fraction(Number):
         number, width = self.value_in(moment) // 10 ** (9 - self.most), self.most
         while width > self.least and number % 10 == 0:
             number, width = number // 10, width - 1
-        return str(item_of(_POWERS_OF_TEN, width, int) + number)[1:]
+        return str(ten_to(width) + number)[1:]
 
     def read(self, text: str, position: int) -> tuple[Any, int]:
         number, end = Number.read(self, text, position)
-        return (number * item_of(_POWERS_OF_TEN, 9 - (end - position), int) if end >= 0 else 0), end
+        return (number * ten_to(9 - (end - position)) if end >= 0 else 0), end
 
 
 class Sequence(Element):

@@ -90,11 +90,13 @@ def compile_unit(unit: Unit, object_files: Archive | None, stress: int | None) -
     unit.size = residual.counts().total()
     unit.is_cut_short = any(refusal.limit == "effort" for call in calls.walk() for refusal in call.refusals)
     unit.is_cut_short &= not (target.engine.is_application() and unit.effort and unit.effort[1] >= LONGEST_REACH)
-    is_too_large = not unit.is_quick and unit.size >= _LARGEST_OPTIMISED and target.unit is None
-    is_rough = unit.is_quick or is_too_large
-    notes += ["quick"] * unit.is_quick + ["too large to optimise"] * is_too_large
-    backend = (QuickBackend if is_rough else Backend)(residual, Counts(residual), unit, runtime(), stress)
-    job = codegen.Job(str(backend.module), *(((), 0) if is_rough else (codegen.PASSES, 2)))
+    if unit.is_quick or (unit.size >= _LARGEST_OPTIMISED and target.unit is None):
+        notes.append("quick" if unit.is_quick else "too large to optimise")
+        backend: Backend = QuickBackend(residual, Counts(residual), unit, runtime(), stress)
+        job = codegen.Job(str(backend.module), (), 0)
+    else:
+        backend = Backend(residual, Counts(residual), unit, runtime(), stress)
+        job = codegen.Job(str(backend.module), codegen.PASSES, 2)
     evaluated, key = perf_counter(), job.digest().hex()
     cached = object_files.get(key) if object_files else None
     assembled = cached or _assemble(job, unit, residual)

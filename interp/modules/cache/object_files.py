@@ -2,7 +2,7 @@
 
     file   digest of the name and the code | code
 
-A recipe is all that LLVM was given, so a file is never stale, and programs that compile the same thing share it.
+A recipe stands for all that LLVM was given, so a file is never stale, and programs that compile alike share it.
 """
 
 from __future__ import annotations
