@@ -43,7 +43,7 @@ TYPES: dict[Kind | None, str] = {
 }
 UNLIKELY, LIKELY = (1, 1000), (1000, 1)
 
-_BINARY = {
+BINARY = {
     "add": "add nsw",
     "sub": "sub nsw",
     "mul": "mul nsw",
@@ -131,8 +131,8 @@ class Lowering:
 
     def lower(self, op: Op) -> Value | None:
         name = op.name
-        if name in _BINARY:
-            return self.f.binary(_BINARY[name], *[self.value(operand, op.kind) for operand in op.arguments])
+        if name in BINARY:
+            return self.f.binary(BINARY[name], *[self.value(operand, op.kind) for operand in op.arguments])
         if name in _CASTS:
             return self.f.cast(_CASTS[name][0], self.value(op.arguments[0], _CASTS[name][1]), TYPES[op.kind])
         return getattr(self, "op_" + name)(op, *op.arguments)

@@ -11,6 +11,7 @@ from interp.jit.machine.llvm import I64, RESULT, Value
 
 
 class QuickBackend(Backend):
+    vectorizes = False
     _way_out: tuple[llvm.Block, Incoming, Incoming] | None = None
 
     def call(self, name: str, result: str, *arguments: Value, attributes: str = "", convention: str = "") -> Value:

@@ -10,8 +10,10 @@ from interp.framework.calls import DirectCall
 from interp.framework.nodes import InlineCache
 from interp.jit.backend.lowering import LIKELY, TYPES, UNLIKELY, Lowering
 from interp.jit.backend.refcounts import Counts
+from interp.jit.backend.vectorization import VectorLoop
 from interp.jit.escape.heap import scalar_kind
 from interp.jit.frontend.instructions import is_inline
+from interp.jit.ir.counted_loops import counted_loop
 from interp.jit.ir.kinds import PAIR
 from interp.jit.ir.ssa import Block, Op, Operand, Residual
 from interp.jit.ir.states import state_of
@@ -46,7 +48,7 @@ Incoming = list[tuple[Value, llvm.Block]]
 
 class Backend(Lowering):
     result, word = RESULT, I64
-    calls_stencils = True
+    calls_stencils = vectorizes = True
 
     def __init__(self, residual: Residual, counts: Counts, unit: Owner, runtime: Runtime, stress: int | None) -> None:
         self.module = llvm.Module()
@@ -90,11 +92,15 @@ class Backend(Lowering):
         f.jump(self.starts[residual.blocks[0]])
         ends: dict[Block, llvm.Block] = {}
         phis: list[tuple[Op, Incoming]] = []
+        short_cuts: list[tuple[Block, Incoming, Value]] = []
         for block in residual.blocks:
             f.block, self.is_cold = self.starts[block], block.cold or block.ops[-1].name == "throw"
             for phi in block.phis:
                 phis.append((phi, []))
                 self.values[phi] = f.phi(f.block, TYPES[phi.kind], phis[-1][1])
+            if block.runs_long and self.vectorizes and (loop := counted_loop(block)) is not None:
+                is_wanted: Incoming = []
+                short_cuts.append((block, is_wanted, VectorLoop(self, loop).write(f.phi(f.block, I1, is_wanted))))
             for op in block.ops:
                 if op.origin is not None:
                     f.start_line(self.origins.setdefault(op.origin, len(self.origins) + 1))
@@ -104,6 +110,10 @@ class Backend(Lowering):
         for phi, incoming in phis:
             ways = zip(phi.arguments, phi.block.predecessors, strict=True)
             incoming += [(self.value(operand, phi.kind), ends[way]) for operand, way in ways]
+        for header, incoming, again in short_cuts:
+            incoming += [
+                (integer(1, I1) if way.number < header.number else again, ends[way]) for way in header.predecessors
+            ]
 
     def _write_adapter(self) -> None:
         """The same function with its arguments in memory, for the runtime to call."""

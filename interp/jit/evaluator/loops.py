@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 
 from interp.framework.directives import Stable
+from interp.framework.loops import Loop, LoopRoot
 from interp.jit.escape import mutables
 from interp.jit.escape.heap import EscapesInLoop, Heap
 from interp.jit.escape.merge_plans import Merge, Plan, integers_in
@@ -98,6 +99,8 @@ class Loops:
         """Starts the path and the registers of one pass. Gives the header's phis, and its block."""
         ir, entry, graph = self.ir, scope.entry, activation.graph
         block = Block(entry.block, scope.depth)
+        node = activation.registers[0]
+        block.runs_long = type(node) is LoopRoot or (isinstance(node, Loop) and bool(node.variants))
         phis = [make_phi(block, [], shape) for shape in merge.layout(plan)]
         activation.registers = registers = graph.template[:]
         variables = merge.build(plan, iter(phis), block)

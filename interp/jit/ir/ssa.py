@@ -87,7 +87,9 @@ def statement(name: Opcode, arguments: tuple[Operand, ...], block: Block, info: 
 
 
 class Block:
-    __slots__ = ("cold", "depth", "dominator", "loop_depth", "number", "ops", "phis", "predecessors", "successors")
+    __slots__ = (
+        "cold", "depth", "dominator", "loop_depth", "number", "ops", "phis", "predecessors", "runs_long", "successors",
+    )  # fmt: skip
 
     def __init__(self, dominator: Block | None, loop_depth: int = 0) -> None:
         self.dominator = dominator
@@ -99,6 +101,8 @@ class Block:
         self.predecessors: list[Block] = []
         self.successors: tuple[Block, ...] = ()
         self.cold: bool = dominator.cold if dominator else False
+        self.runs_long = False
+        """It is the header of a loop that has been seen to take many turns."""
         self.number = -1
 
     def jump_to(self, target: Block) -> None:

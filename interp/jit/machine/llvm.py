@@ -43,6 +43,20 @@ def double(number: float) -> Value:
     return Value(DOUBLE, "0x" + struct.pack(">d", number).hex())
 
 
+def vector_type(lanes: int, type: str) -> str:
+    return f"<{lanes} x {type}>"
+
+
+def uniform(type: str, constant: Value) -> Value:
+    """The constant itself, or a vector of it."""
+    return constant if type == constant.type else Value(type, f"splat ({constant})")
+
+
+def _aligned(type: str) -> str:
+    """A vector may start at any element of an array."""
+    return ", align 8" if type[0] == "<" else ""
+
+
 def external(name: str) -> str:
     """Declares a symbol that is given its address when the code is loaded. No two may have the same one."""
     return f"@{name} = external dso_local global i8"
@@ -119,6 +133,11 @@ class Function:
     def select(self, condition: Value, a: Value, b: Value) -> Value:
         return self._value(a.type, f"select {condition}, {a}, {b}")
 
+    def splat(self, lanes: int, value: Value) -> Value:
+        type = vector_type(lanes, value.type)
+        first = self._value(type, f"insertelement {type} poison, {value}, i64 0")
+        return self._value(type, f"shufflevector {first}, {type} poison, {vector_type(lanes, I32)} zeroinitializer")
+
     def part(self, pair: Value, index: int) -> Value:
         return self._value(I1 if index and pair.type == CHECKED else I64, f"extractvalue {pair}, {index}")
 
@@ -136,7 +155,7 @@ class Function:
         )
 
     def load(self, type: str, base: Value, offset: int = 0, volatile: bool = False) -> Value:
-        return self._value(type, f"load {'volatile ' * volatile}{type}, {self.offset(base, offset)}")
+        return self._value(type, f"load {'volatile ' * volatile}{type}, {self.offset(base, offset)}{_aligned(type)}")
 
     def load_reference(self, base: Value, offset: int) -> Value:
         """Promises that it is not null, if it is used."""
@@ -144,7 +163,7 @@ class Function:
 
     def store(self, value: Value, base: Value, offset: int = 0, volatile: bool = False) -> None:
         address = self.offset(base, offset)
-        self._add(f"store {'volatile ' * volatile}{value}, {address}")
+        self._add(f"store {'volatile ' * volatile}{value}, {address}{_aligned(value.type)}")
 
     def call(self, callee: Callee, *arguments: Value) -> Any:
         self.module.declare(callee, arguments)
