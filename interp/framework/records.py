@@ -66,6 +66,8 @@ class Record:
     """False promises that nobody compares instances with `is`, so the compiler may copy them."""
     may_stay_virtual: ClassVar[bool] = False
     """For a record with mutable fields, says that it is often assigned to and dropped without having been shared."""
+    is_variable: ClassVar[bool] = False
+    """For one of those, says that loops assign to it, and had better keep its fields in registers."""
     code: ClassVar[Any] = None
     """For closures, what calling one runs. The inliner tells functions apart by it."""
     sole: ClassVar[Any] = None

@@ -400,6 +400,16 @@ STATEMENTS = [
 LOOP_STATEMENTS = [
     ("$v = Ref.new {T}\n0.up_to {Count} . each $a->\n    $b = $v.get\n    $v.put {T a:Int b:T}", "$v.get"),
     (
+        "$w = Ref.new {T}\n$v = Ref.new (Ref.new {T})\n0.up_to {Count} . each $a->\n    $b = $v.get.get\n"
+        "    if {Bool a:Int} then $w.put {T a:Int b:T} else $v.put (if {Bool a:Int} then $w else Ref.new $w.get)",
+        "$v.get.get",
+    ),
+    (
+        "$v = Ref.new {Int}\n$w = 0.up_to {Count} . fold {T} $a-> $b->\n"
+        "    0.up_to {Count} . each $n-> $v.modify (+ {Int b:Int n:Int})\n    if {Bool} then $a else {T a:T}\n$v.put (if $v.get % 2 == 0 then $w else {T})",
+        "$v.get",
+    ),
+    (
         "$v $n $a $b = if $n <= 0 then $a else\n    @Tail_Call $v $n-1 {T a:T b:U n:Int} {U b:U n:Int}\n"
         "$w = $v {Count} {T} {U}",
         "$w",

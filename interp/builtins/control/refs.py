@@ -26,6 +26,7 @@ class Ref(Record):
     real: float
 
     mutable = ("value", "integer", "real")
+    may_stay_virtual = is_variable = True
     type_name = "Standard.Base.Runtime.Ref.Ref"
 
 

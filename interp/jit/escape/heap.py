@@ -13,7 +13,7 @@ from interp.jit.ir.paths import Outcomes, Path, outermost_path
 from interp.jit.ir.speculations import Speculation, Speculations
 from interp.jit.ir.ssa import UNDEFINED, Condition, Double, Dynamic, Existence, Integer, Op, Operand
 from interp.jit.ir.stamps import Stamp
-from interp.jit.ir.values import Choice, Derived, Value, Virtual, is_constant
+from interp.jit.ir.values import Choice, Derived, Value, Virtual, is_constant, is_mutable
 from interp.jit.runtime.callouts import guest_error
 
 T = TypeVar("T")
@@ -253,11 +253,13 @@ class Heap:
         return real
 
     def _is_plain(self, value: Value) -> bool:
-        """Whether materialising the value takes no branch."""
+        """Whether materialising the value takes no branch, and the loop cannot have assigned to it."""
         value = self.ir.simplify(value)
         if type(value) is Virtual:
             identity = self.ir.simplify(self.identity_of(value))
-            return self._is_plain(self.fields_of(value) if identity is None else identity)
+            if identity is None:
+                return not is_mutable(value) and self._is_plain(self.fields_of(value))
+            return self._is_plain(identity)
         if type(value) is tuple:
             return all([self._is_plain(item) for item in value])
         return type(value) is not Choice and type(value) is not Derived

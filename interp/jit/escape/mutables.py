@@ -1,8 +1,9 @@
 """Virtual objects that can be assigned to, at merges and at the entries of loops.
 
 Each path keeps its own view of such an object's fields, and the views cross a merge like any other values. A loop
-carries a copy of the object, which is right only if nothing else can reach it; otherwise it is allocated. That leaves
-virtual what has one owner at a time, such as the cells of a lazy stream whose head has been dropped.
+carries a copy of the object, which is right only if nothing else can reach it. That leaves virtual what has one owner
+at a time, such as the cells of a lazy stream whose head has been dropped. Of a *variable* that a caller holds too, the
+loop carries the view. Any other object is allocated before the loop.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ from collections.abc import Callable
 from typing import Any
 
 from interp.framework.sharing import MOST_PRIVATE
-from interp.jit.escape.heap import Heap
+from interp.jit.escape.heap import EscapesInLoop, Heap
 from interp.jit.escape.reach import reachable, shared_within
 from interp.jit.ir.paths import Path
 from interp.jit.ir.ssa import UNDEFINED, Op
@@ -73,18 +74,35 @@ def settle(
     return real, live
 
 
-def into_loop(heap: Heap, start: tuple[Value, ...]) -> tuple[Value, ...]:
-    """A loop's variables, with copies of the mutable objects that they alone reach. The others are allocated."""
+def into_loop(heap: Heap, start: tuple[Value, ...]) -> tuple[tuple[Value, ...], list[Virtual]]:
+    """A loop's variables, with copies of the mutable objects that they alone reach; and those whose views it carries."""
     if not heap.has_mutables or not _unsettled(heap, start):
-        return start
-    inside = reachable(heap, start)
-    kept = {*reachable(heap, tuple(heap.callers.values_of_callers())), *shared_within(heap, start)}
+        return start, []
+    inside, held = reachable(heap, start), reachable(heap, tuple(heap.callers.values_of_callers()))
+    kept = {*held, *shared_within(heap, start)}
     pinned = [one for one in inside if any(type(name) is Op or name in kept for name in _names_of(heap, one))]
-    for one in _unsettled(heap, tuple(pinned) if len(inside) <= 4 * MOST_PRIVATE else start):
-        heap.materialize_if_it_exists(one, one.exists_if)
-    moved = _copy(heap, start)
-    heap.ir.path.stored = {**heap.ir.path.stored, **dict.fromkeys(_unsettled(heap, start))}
-    return moved
+    shared = _unsettled(heap, tuple(pinned) if len(inside) <= 4 * MOST_PRIVATE else start)
+    viewed = [one for one in shared if one in held and _can_be_viewed(heap, one)]
+    for one in shared:
+        if one not in viewed:
+            heap.materialize_if_it_exists(one, one.exists_if)
+    moved = _copy(heap, start, viewed)
+    dropped = [one for one in _unsettled(heap, start) if one not in viewed]
+    heap.ir.path.stored = {**heap.ir.path.stored, **dict.fromkeys(dropped)}
+    return moved, viewed
+
+
+def _can_be_viewed(heap: Heap, virtual: Virtual) -> bool:
+    """Should it escape after all, the loop is evaluated again, which only a full unit can afford."""
+    is_certain = heap.identity_of(virtual) is None and not virtual.exists_if and heap.view_of(virtual) is not None
+    return virtual.cls.is_variable and is_certain and heap.ir.hoists_guards
+
+
+def views_on(heap: Heap, path: Path, viewed: list[Virtual]) -> tuple[Value, ...]:
+    for one in viewed:
+        if heap.view_of(one, path) is None:
+            raise EscapesInLoop(one)
+    return tuple([heap.view_of(one, path) for one in viewed])
 
 
 def _names_of(heap: Heap, virtual: Virtual) -> list[Value]:
@@ -93,14 +111,15 @@ def _names_of(heap: Heap, virtual: Virtual) -> list[Value]:
     return [virtual, *[name for one in aliases for name in (_names_of(heap, one) if type(one) is Virtual else (one,))]]
 
 
-def _copy(heap: Heap, value: Value) -> Any:
-    if not _unsettled(heap, value):
+def _copy(heap: Heap, value: Value, viewed: list[Virtual]) -> Any:
+    if all(one in viewed for one in _unsettled(heap, value)):
         return value
     if type(value) is tuple:
-        return tuple([_copy(heap, item) for item in value])
+        return tuple([_copy(heap, item, viewed) for item in value])
     if type(value) is Derived:
-        return Derived(value.function, _copy(heap, value.subject))
+        return Derived(value.function, _copy(heap, value.subject, viewed))
     if type(value) is Choice:
-        return Choice(value.subject, [(keys, _copy(heap, one)) for keys, one in heap.ir.options_of(value)], NOT_OLD)
+        options = [(keys, _copy(heap, one, viewed)) for keys, one in heap.ir.options_of(value)]
+        return Choice(value.subject, options, NOT_OLD)
     assert type(value) is Virtual
-    return Virtual(value.cls, _copy(heap, heap.fields_of(value)), NOT_OLD)
+    return Virtual(value.cls, _copy(heap, heap.fields_of(value), viewed), NOT_OLD)

@@ -13,7 +13,7 @@ from interp.jit.escape.merges import make_phi
 from interp.jit.evaluator.frames import Activation, Bailout, Frames, Registers
 from interp.jit.ir.paths import LoopScope, Outcomes, Path, Snapshot
 from interp.jit.ir.ssa import Block, Op
-from interp.jit.ir.values import Value
+from interp.jit.ir.values import Value, Virtual
 
 _MOST_PASSES = 24
 _PASSES_OF_GROWTH = 3
@@ -43,8 +43,8 @@ class Loops:
         live, given = graph.live[header], activation.registers
         name = (graph, header, given[0] if isinstance(given[0], Stable) else None, frames.call_nodes())
         start = tuple([given[at] for at in live])
-        plan = self._first_plan(name, start)
-        call, start = frames.call, mutables.into_loop(heap, start)
+        call, (variables, viewed) = frames.call, mutables.into_loop(heap, start)
+        plan = self._first_plan(name, start + (None,) * len(viewed))
         before = (ir.size, heap.virtual_objects, len(call.children), len(call.boundaries))
         back_edges: Outcomes = []
         entry = ir.path
@@ -52,6 +52,8 @@ class Loops:
             merge = Merge(heap, entry.block.depth, entry, name[:3])
             merge.may_grow = passes < _PASSES_OF_GROWTH
             if not back_edges:
+                viewed = [one for one in viewed if heap.identity_of(one, entry) is None]
+                start = variables + mutables.views_on(heap, entry, viewed)
                 merge.bounds = integers_in(start)
                 merge.plan(plan, [(entry, start)])
                 plan.is_planned()
@@ -59,11 +61,14 @@ class Loops:
             ir.size, heap.virtual_objects = before[:2]
             del call.children[before[2] :], call.boundaries[before[3] :]
             try:
-                phis, block = self._open(activation, merge, plan, scope, header)
+                phis, block = self._open(activation, merge, plan, scope, header, viewed)
                 activation.end = end
                 body(activation, ir.path, activation.registers, header + 1)
                 activation.position = header
-                carried = [(path, tuple([registers[at] for at in live])) for path, registers in scope.back_edges]
+                carried = [
+                    (path, (*[registers[at] for at in live], *mutables.views_on(heap, path, viewed)))
+                    for path, registers in scope.back_edges
+                ]
                 back_edges = [(merge.separate_shared(path, value), value) for path, value in carried]
                 merge.changed, merge.fresh_bounds, merge.bounds = False, False, integers_in(start)
                 merge.plan(plan, [(entry, start), *back_edges])
@@ -94,7 +99,7 @@ class Loops:
         return plan
 
     def _open(
-        self, activation: Activation, merge: Merge, plan: Plan, scope: LoopScope, header: int
+        self, activation: Activation, merge: Merge, plan: Plan, scope: LoopScope, header: int, viewed: list[Virtual]
     ) -> tuple[list[Op], Block]:
         """Starts the path and the registers of one pass. Gives the header's phis, and its block."""
         ir, entry, graph = self.ir, scope.entry, activation.graph
@@ -105,9 +110,11 @@ class Loops:
         activation.registers = registers = graph.template[:]
         variables = merge.build(plan, iter(phis), block)
         assert type(variables) is tuple
-        for at, value in zip(graph.live[header], variables, strict=True):
+        for at, value in zip(graph.live[header], variables, strict=False):
             registers[at] = value
-        ir.path = path = Path(block, entry.facts.copy(), entry.made, entry.stored, None, scope)
+        views = dict(zip(viewed, variables[len(graph.live[header]) :], strict=True))
+        stored = {**entry.stored, **views} if views else entry.stored
+        ir.path = path = Path(block, entry.facts.copy(), entry.made, stored, None, scope)
         path.resume = Snapshot(activation.save(header + 1, graph.live[header]), path)
         self.heap.forget_contents()
         if header not in graph.bounded:
