@@ -85,6 +85,7 @@ class Record:
         def fields(self) -> tuple[Any, ...]: ...
 
 
+RARE_CLASSES: list[type] = []
 _serials = iter(range(1, 1 << 62))
 _accessors: dict[int, tuple[CodeType, CodeType]] = {}
 
@@ -162,6 +163,8 @@ def record(cls: C) -> C:
     defaults = tuple([namespace.pop(field.name) for field in layout if field.name in namespace])
     made = _define(cls.__name__, cls.__bases__, namespace, layout)
     made.__init__.__defaults__ = defaults or None
+    if made.is_rare:
+        RARE_CLASSES.append(made)
     return made
 
 

@@ -62,6 +62,8 @@ class World(Stable):
         self.paths: dict[Module, tuple[str]] = {}
         """How each location in a module starts."""
         self._shared: dict[object, Any] = {}
+        self._keys: tuple[object, dict[int, object]] = None, {}
+        """The inverse of `_shared`, and when it was made."""
         self.host = Place(self, self.module(BASE + "Any"), RootNode(engine, "<host>", None))
         """Where calls made from Python take place."""
         self.host_touches = 0
@@ -112,7 +114,9 @@ class World(Stable):
 
     def key_of(self, value: object) -> Any:
         """Under which `shared` keeps a value, or None."""
-        return next((key for key, kept in self._shared.items() if kept is value), None)
+        if self._keys[0] != (state := (self.generation, len(self._shared))):
+            self._keys = state, {id(kept): key for key, kept in reversed([*self._shared.items()])}
+        return self._keys[1].get(id(value))
 
     def module(self, name: str) -> Module:
         return self._modules.get(name) or self._modules.setdefault(name, Module(name))

@@ -6,7 +6,7 @@ joins, lowest position first. What an instruction does to values is for `operati
 
 from __future__ import annotations
 
-from operator import getitem
+from operator import getitem, is_, not_
 from types import FunctionType, MethodType
 from typing import Any
 
@@ -19,10 +19,11 @@ from interp.jit.frontend import flow
 from interp.jit.frontend.instructions import APPLY, BACK, BRANCH, CALL, CALL_SPREAD, JUMP, MOVE, NEXT, RAISE, RETURN
 from interp.jit.ir.emitter import UNKNOWN, Fork
 from interp.jit.ir.paths import Outcomes, Path, Unreachable
-from interp.jit.ir.ssa import Dynamic
-from interp.jit.ir.values import Binder, Choice, Derived, Value, key_of
+from interp.jit.ir.ssa import Dynamic, Op
+from interp.jit.ir.values import Binder, Choice, Derived, Value, Virtual, key_of
 from interp.jit.runtime.callouts import call_with
 
+_DYNAMIC = frozenset((Op, Virtual, Choice, Derived))
 _MOST_APART = 6
 """More paths than this are merged wherever they meet."""
 
@@ -63,7 +64,7 @@ class Evaluator:
 
     def _is_held(self, function: FunctionType) -> bool:
         """Whether a node has it in a field, as one does a builtin, and the source does not name it."""
-        return function not in self.frames.activation.graph.functions
+        return "." not in function.__qualname__ and function not in self.frames.activation.graph.functions
 
     def _invoke_once(self, method: FunctionType, arguments: list[Value]) -> Value:
         key = ("result", method, *[key_of(self.ir.simplify(argument)) for argument in arguments[1:]])
@@ -138,7 +139,7 @@ class Evaluator:
     def _follow(self, activation: Activation, path: Path, registers: Registers, position: int) -> None:
         """Runs one path until it returns, ends, or has to wait for others."""
         ir, graph, waiting, first = self.ir, activation.graph, activation.waiting, position
-        code, joins, reads = graph.code, graph.joins, self.heap.reads
+        code, joins, reads, fixed = graph.code, graph.joins, self.heap.reads, self.fixed
         ir.path, activation.registers = path, registers
         try:
             while True:
@@ -146,23 +147,41 @@ class Evaluator:
                     return activation.wait(position, ir.path, registers)
                 first = -1
                 kind, destination, a, b = code[position]
-                if kind == RETURN:
+                if kind == APPLY:
+                    # Most instructions read a node's child or a slot of a frame, or test what they have read.
+                    if a is getattr or a is getitem:
+                        owner, key = registers[b[0]], registers[b[1]]
+                        if isinstance(owner, fixed) if a is getattr else type(owner) is tuple and type(key) is int:
+                            try:
+                                registers[destination] = result = a(owner, key)
+                                if a is getattr:
+                                    reads.append((result, a, owner, key))
+                                position += 1
+                                continue
+                            except (AttributeError, IndexError, TypeError):
+                                pass
+                    elif a is is_:
+                        left, right = registers[b[0]], registers[b[1]]
+                        if type(left) not in _DYNAMIC and type(right) not in _DYNAMIC:
+                            registers[destination] = left is right
+                            position += 1
+                            continue
+                    elif a is not_ and type(registers[b[0]]) is bool:
+                        registers[destination] = not registers[b[0]]
+                        position += 1
+                        continue
+                elif kind == BRANCH and type(registers[a]) is bool:
+                    position = position + 1 if registers[a] else b
+                    continue
+                elif kind == RETURN:
                     return activation.returns.append((ir.path, registers[a]))
-                if kind == MOVE:
+                elif kind == MOVE:
                     registers[destination] = registers[a]
                     position += 1
                     continue
-                if kind == APPLY and (a is getattr or a is getitem):
-                    owner, key = registers[b[0]], registers[b[1]]
-                    if isinstance(owner, self.fixed) if a is getattr else type(owner) is tuple and type(key) is int:
-                        try:  # most of all instructions: reading a node's child, or a slot of a frame
-                            registers[destination] = result = a(owner, key)
-                            if a is getattr:
-                                reads.append((result, a, owner, key))
-                            position += 1
-                            continue
-                        except (AttributeError, IndexError, TypeError):
-                            pass
+                elif kind == JUMP:
+                    position = b
+                    continue
                 activation.position = position
                 if ir.path.resume is None:
                     ir.path.resume = activation.snapshot(position, ir.path)
@@ -200,16 +219,13 @@ class Evaluator:
         """Runs an instruction that decides where to go on. Gives the position, or -1 if the path is done with."""
         registers, position = activation.registers, activation.position
         if kind == BRANCH:
-            given = registers[a]
-            condition = given if type(given) is bool else self.ops.truth(given)
+            condition = self.ops.truth(registers[a])
             if isinstance(condition, bool):
                 return position + 1 if condition else b
             yes, no = self.ir.branch(condition)
             activation.wait(b, no, registers[:])
             self.ir.path = yes
             return position + 1
-        if kind == JUMP:
-            return b
         if kind == NEXT:
             items: Any = self.ir.simplify(registers[a[0]])
             index = registers[a[1]]

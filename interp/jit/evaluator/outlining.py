@@ -21,7 +21,7 @@ _UNKNOWN_CALL = 10
 
 def is_worth_outlining(function: FunctionType, arguments: list[Any]) -> bool:
     """A loop stays, since its unit may know the closure that it calls."""
-    if "." in function.__qualname__ or len(arguments) >= MOST_WORDS:
+    if len(arguments) >= MOST_WORDS:
         return False
     helpers = [argument for argument in arguments if isinstance(argument, Slotted)]
     if any(isinstance(helper, Loop) for helper in helpers):

@@ -8,7 +8,7 @@ from functools import reduce
 from typing import TYPE_CHECKING, Any, Final, Literal, NoReturn, Protocol, final, overload
 
 from interp.framework.options import Options
-from interp.framework.records import Record
+from interp.framework.records import RARE_CLASSES, Record
 from interp.jit.ir.kinds import SELECTOR, Kind, Opcode
 from interp.jit.ir.paths import Facts, Guard, Outcomes, Path, Unreachable, outermost_path
 from interp.jit.ir.speculations import Speculation
@@ -47,7 +47,7 @@ class Emitter:
         results = frozenset([cls for cls in Record.__subclasses__() if cls.is_only_returned])
         self.stored = self.lattice.make(None, excluded=results)
         """The stamp of an argument, a field or an element."""
-        self.ordinary = self.lattice.make(None, excluded=results | frozenset(_rare_classes(Record)))
+        self.ordinary = self.lattice.make(None, excluded=results | frozenset(RARE_CLASSES))
         self._default_stamps: dict[Kind | None, Stamp] = {cls: self.lattice.exactly(cls) for cls in (int, float, bool)}
 
     # Operations
@@ -448,11 +448,6 @@ class Fork(Dynamic):
 
 def _may_exist(op: Op, facts: Facts) -> bool:
     return not any(keys.isdisjoint(facts.get(subject, subject.stamp).classes) for subject, keys in op.exists_if)
-
-
-def _rare_classes(base: type[Record]) -> list[type]:
-    below = [cls for cls in base.__subclasses__() if "layout" not in vars(cls) or cls.is_rare]
-    return [base] if base.is_rare else [found for cls in below for found in _rare_classes(cls)]
 
 
 def has_one_instance(cls: type) -> bool:

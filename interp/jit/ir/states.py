@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
 
 from interp.jit.ir.kinds import SELECTOR
 from interp.jit.ir.paths import Path, SavedFrame, Snapshot, outermost_path
 from interp.jit.ir.ssa import Dynamic, Op
 from interp.jit.ir.stamps import Keys
 from interp.jit.ir.values import Choice, Derived, Value, Virtual
+
+if TYPE_CHECKING:
+    from interp.framework.calls import DirectCall
+    from interp.jit.frontend.flow import Graph
 
 
 class Described:
@@ -48,16 +53,15 @@ class Make(Described):
         self.identity = identity
 
 
-class Frame:
-    __slots__ = ("awaits", "calls", "graph", "position", "registers", "values")
+class Frame(NamedTuple):
+    """A `SavedFrame`, with its values described."""
 
-    def __init__(self, saved: SavedFrame, values: list[Value]) -> None:
-        self.graph = saved.graph
-        self.position = saved.position
-        self.registers = saved.registers
-        self.awaits = saved.awaits
-        self.calls = saved.calls
-        self.values = values
+    graph: Graph
+    position: int
+    registers: tuple[int, ...]
+    awaits: int | None
+    calls: tuple[DirectCall, ...]
+    values: list[Value]
 
 
 class State:
@@ -70,7 +74,8 @@ class State:
         self.frames: list[Frame] = []
         saved: SavedFrame | None = snapshot.frame
         while saved is not None:
-            self.frames.append(Frame(saved, [self._describe(value) for value in saved.values]))
+            values = [*map(self._describe, saved.values)]
+            self.frames.append(Frame(saved.graph, saved.position, saved.registers, saved.awaits, saved.calls, values))
             saved = saved.caller
         self.ops: list[Op] = []
         for op in list(self._words):

@@ -116,22 +116,29 @@ class Linked:
             return position
         return (ctypes.c_int64 * part)(*recipe[2])
 
-    def deferred(self, index: int) -> Any:
+    def take(self, exit: int, guard: int, *saved: Any) -> Any:
+        """Leaves the code by one of its exits, for one of its guards."""
+        from interp.jit.storage.exits import Restorer
+
         if type(self._deferred) is bytes:
             import io
             import pickle
 
+            entries, objects = marshal.loads(self._deferred)
             unpickler = type("Reader", (pickle.Unpickler,), {"persistent_load": self._outside})
-            self._deferred = unpickler(io.BytesIO(self._deferred)).load()
-        return self._deferred[index]
+            self._deferred = entries, unpickler(io.BytesIO(objects)).load()
+        entries, objects = self._deferred
+        if type(stored := entries[exit]) is bytes:
+            entries[exit] = Restorer(objects).exit(stored, self.owner)
+        if type(stored := entries[guard]) is bytes:
+            entries[guard] = Restorer(objects).guard(stored)
+        return entries[exit].take(entries[guard], *saved)
 
     def _outside(self, stored: bytes) -> Any:
-        """What a deoptimisation's state refers to: the owner, an object, or a function's flow graph."""
+        """What a deoptimisation's state refers to: an object, or a function's flow graph."""
         from interp.jit.frontend.flow import graph_of
 
         reference = marshal.loads(stored)
-        if not reference:
-            return self.owner
         found = self._follow(reference[0])
         return found if len(reference) == 1 else graph_of(found, reference[1])
 
@@ -143,4 +150,4 @@ class _Deferred(tuple):
 
     def take(self, guard: _Deferred, *saved: Any) -> Any:
         linked, index = self
-        return linked.deferred(index).take(linked.deferred(guard[1]), *saved)
+        return linked.take(index, guard[1], *saved)

@@ -18,18 +18,16 @@ from interp.framework.records import Record
 from interp.jit.backend.units import Backend
 from interp.jit.frontend.flow import Graph
 from interp.jit.ir.paths import Guard
-from interp.jit.ir.speculations import Speculation
-from interp.jit.ir.states import Frame, Make, Pick, Word
 from interp.jit.runtime.deopt import Exit
 from interp.jit.runtime.stacks import Position
 from interp.jit.storage import names
+from interp.jit.storage.exits import Flattener
 from interp.jit.storage.linking import stored_form
 
 Recipe = tuple[Any, ...]
 
 _NUMBERS = (types.NoneType, bool, int, float)
 _COPIED = frozenset((*_NUMBERS, str, bytes, tuple, frozenset))
-_ALWAYS_COPIED = frozenset((*_NUMBERS, Exit, Guard, Frame, Word, Make, Pick, Speculation))
 _EMPTY: tuple[()] = ()
 _COMPILER = "interp.jit"
 """A name in it would make the reader import it."""
@@ -93,7 +91,9 @@ class Packer:
             else:
                 recipes[symbol] = self._recipe(value)
         allocated = [self._recipe(cls) for cls in backend.allocated]
-        return stored_form(assembled, recipes, allocated, self._pickled(deferred, backend.unit))
+        flattener = Flattener()
+        exits = [*map(flattener.flatten, deferred)]
+        return stored_form(assembled, recipes, allocated, marshal.dumps((exits, self._pickled(flattener.objects))))
 
     def _found(self, value: Any) -> Recipe | None:
         if (name := names.name_of(value) or self.known.get(id(value))) is not None:
@@ -116,14 +116,13 @@ class Packer:
             return names.METHOD, self._recipe(value.__func__), self._recipe(value.__self__)
         raise Nameless(f"a {cls.__name__}: {value!r:.80}")
 
-    def _pickled(self, deferred: list[Exit | Guard], owner: object) -> bytes:
-        references: dict[int, bytes] = {id(owner): marshal.dumps(())}
-
+    def _pickled(self, objects: list[Any]) -> bytes:
+        references: dict[int, bytes] = {}
         known = self.known
 
         def outside(value: Any) -> bytes | None:
             """What is not to be copied. `Linked` reads these."""
-            if (cls := type(value)) in _ALWAYS_COPIED or (cls in _COPIED and id(value) not in known):
+            if (cls := type(value)) in _COPIED and id(value) not in known:
                 return None
             if id(value) not in references:
                 if cls is Graph:
@@ -133,5 +132,5 @@ class Packer:
             return references.get(id(value))
 
         file = io.BytesIO()
-        type("Writer", (pickle.Pickler,), {"persistent_id": staticmethod(outside)})(file).dump(deferred)
+        type("Writer", (pickle.Pickler,), {"persistent_id": staticmethod(outside)})(file).dump(objects)
         return file.getvalue()
