@@ -406,7 +406,8 @@ LOOP_STATEMENTS = [
     ),
     (
         "$v = Ref.new {Int}\n$w = 0.up_to {Count} . fold {T} $a-> $b->\n"
-        "    0.up_to {Count} . each $n-> $v.modify (+ {Int b:Int n:Int})\n    if {Bool} then $a else {T a:T}\n$v.put (if $v.get % 2 == 0 then $w else {T})",
+        "    0.up_to {Count} . each $n-> $v.modify (+ {Int b:Int n:Int})\n    if {Bool} then $a else {T a:T}\n"
+        "$v.put (if $v.get % 2 == 0 then $w else {T})",
         "$v.get",
     ),
     (

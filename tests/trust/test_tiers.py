@@ -129,6 +129,29 @@ def test_a_program_outlives_its_worker(fib, start, stats):
     assert process.communicate() == ("[17711]\n", "") and stats()["compilations"] > 0
 
 
+ON_FOUR_CORES = """
+import os, sys, interp
+from interp.jit.tiers import worker
+os.sched_getaffinity, worker._TARGETS_PER_COPY = lambda _: range(4), 1
+results, most = set(), 0
+with interp.Context(base_threshold=1, code_cache=False) as context:
+    module, engine = context.load(sys.argv[1]), context._session.engine
+    while context.stats["compilations"] < 30:
+        results.add(module.run(300))
+        most = max(most, len(engine.tiers.forks))
+    results.add(module.run(300))
+print(most, len(engine.tiers.forks), context.stats["failed_compilations"], *results)
+"""
+
+
+@on_linux
+def test_with_more_cores_several_copies_share_a_batch(python, write_enso):
+    functions = "".join(f"f{at} n = n * {at} + n % 3 + n % 5\n" for at in range(40))
+    run = "run count = 0.up_to count . fold 0 sum-> i-> sum" + "".join(f" + f{at} i" for at in range(40))
+    expected = sum(n * at + n % 3 + n % 5 for n in range(300) for at in range(40))
+    assert python(ON_FOUR_CORES, str(write_enso(functions + run))).split() == ["3", "0", "0", str(expected)]
+
+
 def test_writers_of_an_archive_keep_each_others_entries(tmp_path):
     path = str(tmp_path / "ir" / "base.o")
     first, second = Archive(path, lambda _: None), Archive(path, lambda _: None)

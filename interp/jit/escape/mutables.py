@@ -75,7 +75,7 @@ def settle(
 
 
 def into_loop(heap: Heap, start: tuple[Value, ...]) -> tuple[tuple[Value, ...], list[Virtual]]:
-    """A loop's variables, with copies of the mutable objects that they alone reach; and those whose views it carries."""
+    """A loop's variables, with copies of the mutable objects that they alone reach; and those that it views."""
     if not heap.has_mutables or not _unsettled(heap, start):
         return start, []
     inside, held = reachable(heap, start), reachable(heap, tuple(heap.callers.values_of_callers()))

@@ -15,12 +15,18 @@ def is_better_called(call: Call) -> bool:
     return is_large and call.root.engine.is_application() and not any(map(call.repeats, call.ancestors()))
 
 
+class TooLarge(Exception):
+    """A unit has outgrown what it was to be tried at."""
+
+
 class Effort(NamedTuple):
     is_quick: bool
     """It is hardly optimised, and evaluated just once."""
     most_operations: int
     keeps_unreached: bool = False
     """What has never run is left to calls of Python, and is no reason to deoptimise."""
+    gives_up_at: int | None = None
+    """So many operations raise `TooLarge`."""
 
     def when_spent(self) -> Refusal:
         return Refusal("effort", f"the time measured here repays only {self.most_operations} operations so far")

@@ -17,7 +17,7 @@ from interp.framework.host import is_interruption
 from interp.framework.options import Options, PolicyError, name_of_policy
 from interp.jit.inlining.aggressive import Aggressive
 from interp.jit.inlining.conservative import Conservative
-from interp.jit.inlining.effort import Effort, is_better_called
+from interp.jit.inlining.effort import Effort, TooLarge, is_better_called
 from interp.jit.inlining.policy import Off, Policy
 from interp.jit.inlining.tree import Call, CallPath, CallTree, Refusal, as_refusal, best_first
 
@@ -110,6 +110,8 @@ class Inliner:
 
     def meet(self, call: Call, size: int, is_peeling: bool) -> None:
         """Fills in why a call is not to be evaluated in place, with `size` operations before it."""
+        if self.effort is not None and size > (self.effort.gives_up_at or size):
+            raise TooLarge
         with self._blaming_policy():
             call.refusals = list(map(as_refusal, self.policy.limits(call))) if call.root.may_inline else [_APART]
         if call.refusals:

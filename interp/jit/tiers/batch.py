@@ -10,38 +10,55 @@ from interp.jit import import_compiler
 from interp.jit.tiers.parcels import wrap
 from interp.jit.tiers.planning import Plan
 from interp.jit.tiers.unit import Unit
-from interp.jit.tiers.worker import COMPILED, FAILED, NAMELESS
+from interp.jit.tiers.worker import COMPILED, FAILED, LARGE, NAMELESS
 
 if TYPE_CHECKING:
-    from interp.jit.tiers.evidence import Evidence
+    from interp.jit.tiers.board import Board
     from interp.jit.tiers.manager import Manager
 
 
-def compile_batch(manager: Manager, given: tuple[Any, ...], evidence: Evidence, seconds: float) -> Iterator[Any]:
-    """Gives the messages. `given` has every target that the plan may choose."""
-    plan = Plan(evidence, manager.has_spare_core)
+_SHORTEST = 0.2
+"""Seconds of compiling that repay the start of a worker."""
+
+
+def compile_batch(manager: Manager, board: Board, elapsed: float, seconds: float) -> Iterator[Any]:
+    """Gives the messages. The board has every target that the plan may choose."""
+    plan, given = Plan(manager.evidence, manager.has_spare_core, elapsed), board.given
     if plan.is_empty():
         return
     import_compiler()
     from interp.jit.frontend.demotion import culprit_of
+    from interp.jit.inlining.effort import TooLarge
     from interp.jit.storage.packing import Nameless, loaded_globals
     from interp.jit.tiers.compiler import compile_unit
 
-    deadline, traced, known = perf_counter() + seconds, manager.engine.options.trace, loaded_globals()
-    while perf_counter() < deadline and (chosen := plan.choose()) is not None:
-        unit = Unit(manager, *chosen)
+    started, traced, known = perf_counter(), manager.engine.options.trace, loaded_globals()
+    while (spent := perf_counter() - started) < seconds:
+        plan.update(board.news())
+        if (spent > _SHORTEST and plan.is_outdated()) or (chosen := plan.choose()) is None:
+            return
+        if not board.claim(chosen[0]):
+            plan.leave(chosen[0])
+            continue
+        unit, inlined = Unit(manager, *chosen), []
         unit.number = 0
         try:
             product = compile_unit(unit, manager.object_files, None)
             event = product.event
-            plan.strike(event.calls.inlined_targets())
+            inlined = event.calls.inlined_targets()
             events = ("inlining", event.calls), ("compilation", event)
             reports = [(kind, str(one)) for kind, one in events if kind in traced]
             times = event.evaluation_seconds, event.backend_seconds
             assembled = (product.new_key, product.assembled) if product.new_key else None
             kind, *rest = COMPILED, *wrap(unit, product, known, given), times, assembled, reports
+        except TooLarge:
+            plan.note_large()
+            board.release(unit.target)
+            yield LARGE, 0, None
+            continue
         except Nameless as error:
             kind, *rest = NAMELESS, str(error)
         except Exception as error:
             kind, *rest = NAMELESS if culprit_of(error) else FAILED, f"{type(error).__name__}: {error}"
-        yield kind, given.index(unit.target), unit.effort, *rest
+        plan.settle(unit.target, inlined)
+        yield kind, board.rows[unit.target], unit.effort, *rest

@@ -8,11 +8,25 @@ if TYPE_CHECKING:
 
     from interp.framework.calls import CallTarget
 
-    Effort = tuple[bool, int, bool]
+    Effort = tuple[bool, int, bool, int | None]
     """The fields of `inlining.effort.Effort`, which a program need not import."""
 
 LONGEST_REACH = 2000
 """Operations, for a unit of an application. A larger one gains little, and keeps the worker from others for seconds."""
+
+SAVED_BY_OPTIMISING = 0.4
+"""The share of the time credited to a unit that a better one is expected to save."""
+
+_SECONDS_PER_NODE, _CALL_OVERHEAD, _USUAL_PATH = 20e-9, 5, 24
+
+
+def seconds_per_count(target: CallTarget) -> float:
+    """A guess, for the base tier. A call runs only one path through a large function."""
+    return _SECONDS_PER_NODE * (min(target.root.profiled.size, _USUAL_PATH) + _CALL_OVERHEAD)
+
+
+def covered_by(targets: Iterable[CallTarget]) -> list[CallTarget]:
+    return [one for target in targets for one in (target, *target.root.loop_targets())]
 
 
 class Evidence:
@@ -25,6 +39,8 @@ class Evidence:
         """The units that are to be made again, since their guards fail."""
         self.inlined: set[CallTarget] = set()
         """In a full unit."""
+        self.is_large = False
+        """A unit has proved too large for a kernel's."""
 
     def within_reach(self) -> list[CallTarget]:
         """These targets, and all that a plan could climb to from them."""
@@ -41,10 +57,9 @@ class Evidence:
 
     def strike(self, covered: Iterable[CallTarget]) -> None:
         """A new unit holds these targets. Whatever part of their work is left will show again."""
-        for target in covered:
-            for one in target, *target.root.loop_targets():
-                self.calls.pop(one, None)
-                self.seconds.pop(one, None)
+        for target in covered_by(covered):
+            self.calls.pop(target, None)
+            self.seconds.pop(target, None)
 
     def settle(self, target: CallTarget) -> None:
         """It has been compiled, or never will be."""

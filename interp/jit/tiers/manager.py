@@ -42,7 +42,7 @@ _WAITING_SHARE = 0.4
 """Where the compiler has no core of its own, the program waits for one short batch, and then for this share."""
 
 _DEEP, _HALF_FULL = 0.1, 0.5
-_KEEPING_UNREACHED = False, 250, True
+_KEEPING_UNREACHED = False, 250, True, None
 _FRAMES_SWEPT = 5_000
 _LONGEST_CATCH_UP = 2.0
 _MOST_OUTGROWN = 2
@@ -95,6 +95,7 @@ class Manager:
 
     def _try_to_compile(self, target: CallTarget, effort: Effort | None) -> list[CallTarget]:
         from interp.jit.frontend.demotion import demoting
+        from interp.jit.inlining.effort import TooLarge
         from interp.jit.tiers.compiler import compile_unit, load
 
         try:
@@ -109,6 +110,9 @@ class Manager:
             self._keep(unit, product)
             assembled = (product.new_key, product.assembled) if product.new_key else None
             self.note_compiled((event.evaluation_seconds, event.backend_seconds), assembled)
+        except TooLarge:
+            self.evidence.is_large = True
+            return []
         except PolicyError:
             self.give_up(target, "the inlining policy has failed")
             raise
@@ -180,12 +184,12 @@ class Manager:
                 return None
         if not target.is_profiled():
             return self._note_descent(target)
-        calls = self.evidence.calls
-        calls[target] = calls.get(target, 0) + target.hot_after
+        calls, count = self.evidence.calls, target.hot_after
+        calls[target] = calls.get(target, 0) + count
         if self.batches and target.root.profiled is target.root:  # by now, a rougher count will do
             target.hot_after = min(2 * target.hot_after, _ROUGHEST * self.engine.hot_after)
         if self.worker is not None:
-            self.worker.collect_if_due()
+            self.worker.note_calls(target, count)
         elif (now := perf_counter()) >= self.rests_until and (self.engine.work >= self.due or now >= self.overdue):
             self._start_batch()
         return None
@@ -222,8 +226,10 @@ class Manager:
             if depth > self.descents[target]:
                 self.compile(target, _KEEPING_UNREACHED if self.descents[target] else None)
 
-    def note_time(self, unit: Unit) -> None:
-        """A unit has run for long enough to repay a better one."""
+    def note_time(self, unit: Unit, seconds: float) -> None:
+        """A unit has run for long enough to repay a better one, and these seconds are the latest."""
+        if self.worker is not None:
+            self.worker.note_time(unit.target, seconds)
         self.evidence.seconds[unit.target] = unit.seconds
         self.start_batch_if_idle()
 
@@ -240,15 +246,14 @@ class Manager:
         self._free_retired()
         if self.has_workers and not self.engine.listeners and cores():
             self.has_spare_core = cores() > 1
-            worker.start(
-                self, self.evidence, elapsed, max(_SHORTEST_BATCH * (1 + 2 * self.has_spare_core), elapsed / 2)
-            )
+            worker.start(self, elapsed, max(_SHORTEST_BATCH * (1 + 2 * self.has_spare_core), elapsed / 2))
         if self.worker is None:
             from interp.jit.tiers.planning import Plan
 
-            plan, self.has_spare_core = Plan(self.evidence, False), False
+            plan, self.has_spare_core = Plan(self.evidence, False, elapsed), False
             while (started := perf_counter()) >= self.rests_until and (chosen := plan.choose()) is not None:
-                plan.strike(self.compile(*chosen))
+                inlined = self.compile(*chosen)
+                plan.note_large() if plan.is_kernel and self.evidence.is_large else plan.settle(chosen[0], inlined)
                 self.note_wait(perf_counter() - started)
             self.end_batch()
 

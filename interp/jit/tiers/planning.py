@@ -1,95 +1,172 @@
-"""Chooses the units of one batch, and the effort to spend on each, from where the time has gone since the last.
+"""Chooses the units of one batch, and the effort to spend on each, from where the time has gone of late.
 
 A hot target is better compiled as part of a caller that is itself called often, or of a loop. Inlining all that such a
 unit reaches pays at once if the program is a kernel: its warm code is small. An application's is not, so each of its
 hot functions first gets a quick unit. It gets a full one when the time measured in that would repay it, and does not
-wait for its callers: they have to earn their own.
+wait for its callers: they have to earn their own. The unit that saves the most for its cost comes first.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable
+from time import perf_counter
 
-from interp.framework.calls import NODES_PER_CALL, CallTarget, RootNode
+from interp.framework.calls import CallTarget, RootNode
 from interp.framework.loops import BURST, LoopRoot
-from interp.jit.tiers.evidence import LONGEST_REACH
+from interp.jit.tiers.evidence import LONGEST_REACH, SAVED_BY_OPTIMISING, covered_by, seconds_per_count
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from interp.jit.tiers.evidence import Effort, Evidence
 
-_QUICK: Effort = True, 250, False
+_QUICK: Effort = True, 250, False, None
 
 _KERNEL_NODES, _KERNEL_REACH = 220, 400
 """The warm nodes of a kernel; and those that one of its units may reach, counted once for each way to them."""
 
+_KERNEL_OPERATIONS = 600
+"""A few nodes may call much of the library. If a unit grows past this, the program is no kernel after all."""
+
 _LEAST_REACH, _REACH_PER_SECOND = 40, 400
 """For the full unit of an application's function, by the time spent in its quick one."""
 
-_NODES_PER_SECOND = 200_000
-"""A second in a quick unit is as good a reason to compile as so many nodes in the base tier, which take far less time:
-a full unit costs several times as much, and gains less."""
+_COST_OF_UNIT, _COST_OF_NODE, _COST_OF_LOOP, _COST_OF_FULL_NODE = 0.005, 0.0006, 0.008, 0.003
+"""About how many seconds compiling takes."""
+
+_SHORTEST_MEMORY, _MEMORY_SHARE = 0.15, 0.25
+"""Work is forgotten by half in so many seconds, or in this share of the run so far."""
+
+_ON_THE_WAY = 0.03
+"""Seconds from the end of a compilation until the program is running the unit."""
 
 _OPERATIONS_PER_NODE = 10
 _LEAST_SHARE = 0.002
-_CALL_OVERHEAD = 3
+_LEAST_PROFILED = 256
 _MOST_CLIMBED = 64
 _GIVEN_UP = -(1 << 50)
 
 
 class Plan:
-    def __init__(self, evidence: Evidence, has_spare_core: bool) -> None:
-        calls, seconds = evidence.calls, {target: spent for target, spent in evidence.seconds.items() if target.unit}
+    """Its weights are the seconds that a unit would have saved within memory."""
+
+    def __init__(self, evidence: Evidence, has_spare_core: bool, elapsed: float) -> None:
+        self.evidence, self.has_spare_core = evidence, has_spare_core
         self.failing = dict(evidence.failing)
-        hot = {target: count for target, count in calls.items() if count >= target.engine.hot_after}
-        self.is_kernel = _is_kernel([*(hot or calls), *seconds])
-        is_lavish = has_spare_core and not self.is_kernel
-        weights = {target: count * _nodes_per_count(target) for target, count in (calls if is_lavish else hot).items()}
-        least = 0 if is_lavish else _LEAST_SHARE * sum(weights.values())
-        self.pending = {target: weight for target, weight in weights.items() if weight >= least and not target.compiled}
-        self.seconds = seconds
+        self.memory, self.updated = max(_SHORTEST_MEMORY, _MEMORY_SHARE * elapsed), perf_counter()
+        remembered = min(self.memory / elapsed, 1)
+        calls = evidence.calls
+        self.weights = {target: count * seconds_per_count(target) * remembered for target, count in calls.items()}
+        self.least = _LEAST_SHARE * sum(self.weights.values())
+        self.hot = {target for target, count in calls.items() if count >= target.engine.hot_after}
+        self.slow = {
+            target: SAVED_BY_OPTIMISING * spent * min(self.memory / (self.updated - target.unit.installed), 1)
+            for target, spent in evidence.seconds.items()
+            if target.unit
+        }
+        """The units that have earned better ones."""
+        self.elsewhere = 0.0
+        """The weight of what only a later batch can compile."""
+        self.is_kernel = not evidence.is_large and _is_kernel([*(self.hot or calls), *self.slow])
         self.chosen = set(evidence.inlined) if self.is_kernel else set()
         """Not to be climbed to."""
+        self.done: set[CallTarget] = set()
+        self.deaf_until: dict[CallTarget, float] = {}
+        self.heads: dict[CallTarget, CallTarget] = {}
+        """Which target's unit is to hold each."""
 
     def is_empty(self) -> bool:
-        return not (self.failing or self.pending or self.seconds)
+        return not (self.failing or self.slow or any(map(self._is_due, self.weights)))
+
+    def _is_due(self, target: CallTarget) -> bool:
+        if target.compiled or target in self.done:
+            return False
+        if self.has_spare_core and not self.is_kernel:
+            return target in self.evidence.calls or (target.calls >= _LEAST_PROFILED and target.is_profiled())
+        return target in self.hot and self.weights.get(target, 0) >= self.least
+
+    def update(self, news: dict[CallTarget | None, float]) -> None:
+        """Takes in what the base tier has run since the last time."""
+        before, self.updated = self.updated, perf_counter()
+        kept = 0.5 ** ((self.updated - before) / self.memory)
+        self.weights = {target: weight * kept for target, weight in self.weights.items()}
+        self.slow = {target: weight * kept**_MEMORY_SHARE for target, weight in self.slow.items()}
+        self.elsewhere, self.least = self.elsewhere * kept, self.least * kept
+        for target, work in news.items():
+            if target is None or self.deaf_until.get(target, 0) < before:
+                if target is not None and self._is_due(target):
+                    self.weights[target] = self.weights.get(target, 0) + work
+                else:
+                    self.elsewhere += work
+
+    def is_outdated(self) -> bool:
+        """Whether a new batch would save more than the rest of this one."""
+        left = sum([weight for target, weight in self.weights.items() if self._is_due(target)])
+        return not self.failing and self.elsewhere > 2 * (left + sum(self.slow.values()))
 
     def choose(self) -> tuple[CallTarget, Effort] | None:
         if self.failing:
             target, effort = self.failing.popitem()
             self.chosen.add(target)
             return target, effort
-        hottest = max(self.pending, key=self.pending.__getitem__, default=None)
-        slowest = max(self.seconds, key=self.seconds.__getitem__, default=None)
-        if slowest is not None and (
-            hottest is None or self.seconds[slowest] * _NODES_PER_SECOND > self.pending[hottest]
-        ):
-            target, reach = slowest, int(_LEAST_REACH + _REACH_PER_SECOND * self.seconds[slowest])
-            if target.unit is not None and target.unit.effort and not target.unit.is_provisional:
-                reach = max(reach, 2 * target.unit.effort[1] // _OPERATIONS_PER_NODE)
-            reach = min(reach, LONGEST_REACH // _OPERATIONS_PER_NODE) if target.engine.is_application() else reach
-        elif hottest is not None:
-            target, reach = hottest, _KERNEL_REACH * self.is_kernel
-        else:
+        groups: dict[CallTarget, list[CallTarget]] = {}
+        for target in filter(self._is_due, self.weights):
+            if target not in self.heads or self.heads[target] in self.chosen:
+                self.heads[target] = self._climb(target, _KERNEL_REACH * self.is_kernel)
+            groups.setdefault(self.heads[target], []).append(target)
+        firsts = {
+            head: sum(map(self.weights.__getitem__, group)) / self._cost(head, group) for head, group in groups.items()
+        }
+        betters = {target: weight / self._cost_of_better(target) for target, weight in self.slow.items()}
+        if betters and max(betters.values()) > max(firsts.values(), default=0):
+            reach = self._reach_earned(slowest := max(betters, key=betters.__getitem__))
+            del self.slow[slowest]
+            return self._climb(slowest, reach), (False, reach * _OPERATIONS_PER_NODE, False, None)
+        if not firsts:
             return None
+        trial = False, _KERNEL_REACH * _OPERATIONS_PER_NODE, False, _KERNEL_OPERATIONS
+        return max(firsts, key=firsts.__getitem__), trial if self.is_kernel else _QUICK
+
+    def _cost(self, head: CallTarget, group: list[CallTarget]) -> float:
+        if self.is_kernel:
+            return _COST_OF_UNIT
+        roots = {target.root.profiled for target in (head, *group)}
+        roots |= {callee for root in roots for callee in root.callees if _is_part_of(callee, root)}
+        return _COST_OF_UNIT + sum([_COST_OF_NODE * root.size + _COST_OF_LOOP * len(root.loops) for root in roots])
+
+    def _cost_of_better(self, target: CallTarget) -> float:
+        return 2 * target.unit.cost + _COST_OF_FULL_NODE * self._reach_earned(target)
+
+    def _reach_earned(self, target: CallTarget) -> int:
+        reach, unit = int(_LEAST_REACH + _REACH_PER_SECOND * self.evidence.seconds[target]), target.unit
+        if unit.effort and not unit.is_provisional:
+            reach = max(reach, 2 * unit.effort[1] // _OPERATIONS_PER_NODE)
+        return min(reach, LONGEST_REACH // _OPERATIONS_PER_NODE) if target.engine.is_application() else reach
+
+    def _climb(self, target: CallTarget, reach: int) -> CallTarget:
         seen = {target}
         while len(seen) < _MOST_CLIMBED and (outer := self._outer(target, reach > 0)) is not None and outer not in seen:
             is_small = self.is_kernel and _reach(outer.root, reach) <= reach
             if not (is_small or _is_part_of(target.root, outer.root)):
                 break
             seen.add(target := outer)
-        self.chosen.add(target)
-        self.pending.pop(target, None)
-        self.seconds.pop(target, None)
-        return target, (False, reach * _OPERATIONS_PER_NODE, False) if reach else _QUICK
+        return target
 
-    def strike(self, inlined: Iterable[CallTarget]) -> None:
-        """Whatever part of their work is left will show before the next batch."""
-        for target in inlined:
-            self.chosen.add(target)  # or a callee that was refused would climb to it, and have it compiled again
-            for covered in target, *target.root.loop_targets():
-                self.pending.pop(covered, None)
-                self.seconds.pop(covered, None)
+    def settle(self, head: CallTarget, inlined: Iterable[CallTarget]) -> None:
+        """After an attempt at a unit. Whatever part of the work of its targets is left will show again."""
+        self.done.add(head)
+        self.chosen.add(head)
+        self.chosen.update(inlined := [*inlined])  # or a callee that was refused would climb to one of them
+        for target in covered_by([head, *inlined]):
+            self.weights.pop(target, None)
+            self.slow.pop(target, None)
+            self.deaf_until[target] = perf_counter() + _ON_THE_WAY
+
+    def leave(self, head: CallTarget) -> None:
+        """To another worker."""
+        self.settle(head, [target for target in self.heads if self.heads[target] is head])
+
+    def note_large(self) -> None:
+        self.is_kernel, self.heads = False, {}
 
     def _outer(self, target: CallTarget, is_full: bool) -> CallTarget | None:
         """What most of a target's calls come from, if that will be entered again and has no code as good."""
@@ -106,10 +183,6 @@ class Plan:
                     has_code = outer.unit is not None and not (is_full and outer.unit.is_provisional)
                     return None if has_code or outer in self.chosen or outer.heat < _GIVEN_UP else outer
         return None
-
-
-def _nodes_per_count(target: CallTarget) -> int:
-    return min(target.root.profiled.size, NODES_PER_CALL) + _CALL_OVERHEAD
 
 
 def _is_kernel(hot: Iterable[CallTarget]) -> bool:

@@ -89,7 +89,7 @@ class Unit:
             self.manager.engine.improvable_seconds += seconds
             least = _WITH_A_SPARE_CORE if self.manager.has_spare_core else _SECONDS_TO_OPTIMISE
             if self.seconds >= max(least, _REPAID * self.cost):
-                self.manager.note_time(self)
+                self.manager.note_time(self, seconds)
 
     def note_failure(self, guard: Guard) -> None:
         manager = self.manager
@@ -114,7 +114,7 @@ class Unit:
         if not manager.has_spare_core or self.effort is None or target.invalidations >= _MOST_BACK_OFF:
             return False
         if failures == 2:
-            manager.evidence.failing[target] = self.effort
+            manager.evidence.failing[target] = *self.effort[:3], None
             target.invalidations += 1
         if failures <= _FAILURES_TO_LEARN or failures * _SECONDS_PER_FAILURE < (perf_counter() - self.first_failed) / 8:
             return True

@@ -10,62 +10,88 @@ import os
 from time import perf_counter
 
 from interp.jit import can_compile, unless_busy
-from interp.jit.forks import Fork
+from interp.jit.forks import Fork, cores
+from interp.jit.tiers.board import Board
+from interp.jit.tiers.evidence import SAVED_BY_OPTIMISING, seconds_per_count
 from interp.jit.tiers.parcels import unwrap
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from interp.framework.calls import CallTarget
     from interp.jit.forks import Channel
-    from interp.jit.tiers.evidence import Evidence
     from interp.jit.tiers.manager import Manager
 
-COMPILED, FAILED, NAMELESS, DONE = range(4)
-"""What a message says: here is a target's code; it cannot be compiled; only the parent can compile it; that is all."""
+COMPILED, FAILED, NAMELESS, LARGE, DONE = range(5)
+"""What a message says: here is a target's code; it cannot be compiled; only the parent can compile it; the program is
+no kernel; that is all."""
 
 _PRELOAD_AFTER = 4.0
 """Seconds after which it pays to import the compiler here, once, rather than in each copy."""
 
-_LEAST_CALLS = 100_000
-_BETWEEN_LOOKS, _BETWEEN_REVIEWS = 0.003, 0.05
+_MOST_COPIES, _TARGETS_PER_COPY = 4, 16
+_BETWEEN_LOOKS = 0.003
 _OVERDUE = 30.0
 _FORKS_SHARE = 0.02
-_LEAST_SHARE = 0.25
-"""Of its time, after which a copy on another core is stopped if the program has moved on from what it knows."""
+_LONG_START, _LONG_UNIT, _MISSED_SHARE = 0.35, 0.1, 0.15
+"""After so many seconds of silence, a worker is stopped if it is missing this share of the program's time."""
 
 
-def start(manager: Manager, evidence: Evidence, elapsed: float, seconds: float) -> None:
+def start(manager: Manager, elapsed: float, seconds: float) -> None:
     """Gives the manager a worker, if there can be another process."""
     if elapsed <= _PRELOAD_AFTER or can_compile():
         try:
-            Worker(manager, evidence, seconds)
+            Worker(manager, elapsed, seconds)
         except OSError:
             manager.has_workers = False
+            if manager.worker is not None:
+                manager.worker.stop()
 
 
 class Worker:
-    def __init__(self, manager: Manager, evidence: Evidence, seconds: float) -> None:
-        self.manager = manager
-        self.given: tuple[Any, ...] = manager.origins.start, *evidence.within_reach()
-        self.started = self.collected = perf_counter()
-        self.deadline = self.started + seconds + _OVERDUE
-        self.review_at = self.started + seconds * _LEAST_SHARE
-        self.calls_before = dict(evidence.calls)
-        self.is_collecting = False
-        self.fork = Fork(lambda channel: self._work(channel, evidence, seconds), manager.forks)
-        self.fork_seconds = perf_counter() - self.started
-        manager.worker = self
-        manager.runtime.pollers.append(self.collect)
+    """With cores to spare and much to compile, it is several copies. They follow one plan, and claim its units."""
 
-    def _work(self, channel: Channel, evidence: Evidence, seconds: float) -> None:
+    def __init__(self, manager: Manager, elapsed: float, seconds: float) -> None:
+        self.manager, evidence = manager, manager.evidence
+        self.given: tuple[Any, ...] = manager.origins.start, *evidence.within_reach()
+        self.board = Board(self.given)
+        self.started = self.collected = self.heard = perf_counter()
+        self.deadline = self.started + seconds + _OVERDUE
+        self.review_at = self.started + _LONG_START
+        self.awaited, self.slow = set(evidence.calls), set(evidence.seconds)
+        self.foreseen = self.missed = 0.0
+        """Seconds in the base tier since the last message: in the targets that are awaited, and in others."""
+        self.is_collecting, self.parent = False, os.getpid()
+        self.forks: list[Fork] = []
+        self.fork_seconds = 0.0
+        wanted = (len(evidence.calls) + len(evidence.seconds)) // _TARGETS_PER_COPY
+        for _ in range(max(min(cores() - 1, wanted, _MOST_COPIES), 1)):
+            self.forks.append(Fork(lambda channel: self._work(channel, elapsed, seconds), manager.forks))
+            if manager.worker is not self:
+                manager.worker = self
+                manager.runtime.pollers.append(self.collect)
+        self.fork_seconds = perf_counter() - self.started
+
+    def _work(self, channel: Channel, elapsed: float, seconds: float) -> None:
         from interp.jit.tiers.batch import compile_batch
 
-        for message in compile_batch(self.manager, self.given, evidence, seconds):
+        for message in compile_batch(self.manager, self.board, elapsed, seconds):
             channel.send(message)
         channel.send((DONE, 0, None))
 
-    def collect_if_due(self) -> None:
+    def note_time(self, target: CallTarget, seconds: float) -> None:
+        """In a unit that has earned a better one."""
+        if target not in self.slow:
+            self.board.post(None, SAVED_BY_OPTIMISING * seconds)
+
+    def note_calls(self, target: CallTarget, calls: int) -> None:
+        """In the base tier."""
+        self.board.post(target, seconds := calls * seconds_per_count(target))
+        if target in self.awaited:
+            self.foreseen += seconds
+        else:
+            self.missed += seconds
         if perf_counter() > self.collected + _BETWEEN_LOOKS:
             self.collect()
 
@@ -77,32 +103,38 @@ class Worker:
     def _collect(self) -> None:
         try:
             self.is_collecting, self.collected = True, perf_counter()
-            if os.getpid() != self.fork.parent:  # the host has forked
+            if os.getpid() != self.parent:  # the host has forked
                 return self.stop()
-            for message in self.fork.received():
-                if message[0] == DONE:
-                    return self.stop()
-                self._take(*message)
-            if self.fork.has_ended or perf_counter() > self.deadline:
+            for fork in self.forks[:]:
+                self._receive(fork)
+            now = perf_counter()
+            if now > self.deadline:
                 self.manager.has_workers = False
-                self.stop()
-            elif self.manager.has_spare_core and perf_counter() > self.review_at and self._is_behind():
-                self.stop()
-            return None
+            is_behind = self.manager.has_spare_core and self._is_behind(now)
+            return self.stop() if is_behind or not (self.forks and self.manager.has_workers) else None
         finally:
             self.is_collecting = False
 
-    def _is_behind(self) -> bool:
-        """Whether most of the base tier's work since the fork is in what the copy will not compile."""
-        evidence, before = self.manager.evidence, self.calls_before
-        self.review_at = perf_counter() + _BETWEEN_REVIEWS
-        waiting = [(target, calls) for target, calls in evidence.calls.items() if not target.compiled]
-        known = sum([max(calls - before[target], 0) for target, calls in waiting if target in before])
-        return sum([calls for target, calls in waiting if target not in before]) > max(known, _LEAST_CALLS)
+    def _receive(self, fork: Fork) -> None:
+        for message in fork.received():
+            if message[0] == DONE:
+                self.forks.remove(fork)
+                return fork.stop()
+            self._take(*message)
+            self.heard, self.foreseen, self.missed = perf_counter(), 0.0, 0.0
+            self.review_at = self.heard + _LONG_UNIT
+        self.manager.has_workers &= not fork.has_ended
+        return None
+
+    def _is_behind(self, now: float) -> bool:
+        """Whether, during one long compilation, the base tier is busy with what the copies will not compile."""
+        return now > self.review_at and self.missed > max(self.foreseen, _MISSED_SHARE * (now - self.heard))
 
     def _take(self, kind: int, index: int, effort: Any, *rest: Any) -> None:
         manager, target = self.manager, self.given[index]
-        if kind == FAILED:
+        if kind == LARGE:
+            manager.evidence.is_large = True
+        elif kind == FAILED:
             manager.give_up(target, rest[0])
         elif kind == NAMELESS:
             manager.compile(target, effort)
@@ -111,6 +143,7 @@ class Worker:
         else:
             (parcel, is_lasting, times, assembled, reports), unit = rest, opened[0]
             manager.install(*opened)
+            self.awaited.difference_update(opened[1])
             manager.note_compiled(times, assembled)
             if is_lasting and manager.kept is not None:
                 manager.kept.add(*opened, parcel)
@@ -122,7 +155,8 @@ class Worker:
         if manager.worker is self:
             manager.end_batch()
             manager.runtime.pollers.remove(self.collect)
-            self.fork.stop()
+            while self.forks:
+                self.forks.pop().stop()
             if not manager.has_spare_core:
                 manager.note_wait(perf_counter() - self.started)
             manager.rests_until = max(manager.rests_until, self.started + self.fork_seconds / _FORKS_SHARE)

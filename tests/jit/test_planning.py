@@ -1,0 +1,72 @@
+"""The order of a batch's units, and how the program's progress changes it."""
+
+import pytest
+
+from interp.jit.tiers import planning
+from interp.jit.tiers.board import Board
+from interp.jit.tiers.evidence import Evidence
+
+LONG = "".join(f"    x{at + 1} = x{at} * 3 % 1009\n" for at in range(60))
+SOURCE = f"""
+short n = n * 2 + n % 3 + n % 5
+other n = n * 3 + n % 7 + n % 11
+long x0 =
+{LONG}    x60
+setup = 400
+run count = 0.up_to count . fold 0 sum-> i-> sum + short i + other i + long i
+"""
+
+
+@pytest.fixture
+def targets(watch):
+    program = watch(SOURCE, top_tier=False)
+    program.set_up()
+    program.time(1)
+    return [program.method(name).root.target for name in ("short", "other", "long")]
+
+
+def plan_for(calls):
+    evidence = Evidence()
+    evidence.calls, evidence.is_large = calls, True
+    return planning.Plan(evidence, True, 0.1)
+
+
+def order_of(plan):
+    order = []
+    while (chosen := plan.choose()) is not None:
+        plan.settle(chosen[0], [])
+        order.append(chosen[0])
+    return order
+
+
+def test_a_cheap_unit_comes_before_a_costly_one_that_saves_a_little_more(targets):
+    short, _, long = targets
+    assert order_of(plan_for({long: 5000, short: 5000})) == [short, long]
+    assert order_of(plan_for({long: 500_000, short: 5000})) == [long, short]
+
+
+def test_what_the_program_has_run_since_the_fork_changes_the_order(targets):
+    short, other, long = targets
+    plan, board = plan_for({short: 6000, other: 5000}), Board([None, *targets])
+    board.post(other, 0.01)
+    board.post(long, 10.0)
+    plan.update(board.news())
+    assert not plan.is_outdated() and board.news() == {}
+    assert order_of(plan) == [long, other, short]
+
+
+def test_a_batch_is_outdated_once_the_time_goes_to_what_it_does_not_know(targets):
+    short, other, _ = targets
+    plan, board = plan_for({short: 5000}), Board([None, short])
+    board.post(other, 0.05)
+    plan.update(board.news())
+    assert plan.is_outdated()
+
+
+def test_a_few_nodes_that_make_a_large_unit_get_quick_ones_first(watch, monkeypatch):
+    monkeypatch.setattr(planning, "_KERNEL_OPERATIONS", 100)
+    program = watch(SOURCE.replace("short i + other i + long i", "long i + short i"))
+    program.set_up()
+    program.time(3)
+    assert program.compilations and all("quick" in unit.notes for unit in program.compilations)
+    assert program.engine.stats["failed_compilations"] == 0
