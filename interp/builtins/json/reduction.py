@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from interp.builtins.callbacks import method_caller
 from interp.builtins.json.objects import Fields, Remembered, object_allocator
-from interp.builtins.printing.printer import fields_of
+from interp.builtins.printing import printer
 from interp.builtins.vectors.bulk import plain
-from interp.framework.arrays import new_objects
+from interp.framework.arrays import new_objects, peek
 from interp.framework.directives import apart, assume_class, boundary, inline
-from interp.framework.nodes import ClassProfile, ConditionProfile
-from interp.framework.records import Allocator, Record, record
-from interp.nodes.primitives import Helper, builtin
+from interp.framework.layout import Slotted
+from interp.framework.nodes import ClassProfile, ConditionProfile, InlineCache
+from interp.framework.records import Allocator, Record, fields_of, record
+from interp.nodes.primitives import Caller, Helper, builtin
 from interp.nodes.sites import Place
 from interp.values.errors import DataflowError, Warned
 from interp.values.text import Rope
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 MAX_DEPTH = 10_000
 TOO_DEEP = f"JSON cannot be nested more than {MAX_DEPTH} levels deep."
 
+_CONVERT = "to_js_object"
 _LARGEST_EXACT = 2**53 - 1  # JavaScript rounds integers beyond this
 _LONGEST_WALKED, _DEEPEST_WALKED = 64, 16
 _UNCHANGED = frozenset({str, float, bool, type(None)})
@@ -30,18 +33,28 @@ _UNCHANGED = frozenset({str, float, bool, type(None)})
 
 @record
 class Reduction(Record):
-    """One conversion. `convert` is `to_js_object`, for the values that JSON has no notation for.
+    """One conversion. `depth` is the deepest nesting so far. After a dataflow `error` the data is of no use."""
 
-    `forms` says which classes of atoms have no `to_js_object` of their own. `depth` is the deepest nesting so far.
-    `error` is the first dataflow error, after which the data is of no use.
-    """
-
-    convert: Any
-    forms: Any
     error: object
     depth: int
 
-    mutable = ("forms", "error", "depth")
+    mutable = ("error", "depth")
+
+
+class _Form(Slotted, final=True):
+    """Of a class of atoms. If it `is_default`, their type leaves `to_js_object` to `Any`, which need not be called."""
+
+    is_default: bool
+    is_lazy: bool
+    names: tuple[str, ...]
+
+    def __init__(self, place: Place, cls: Any) -> None:
+        world, constructor = place.world, cls.constructor
+        self.cls = cls
+        self.is_default = world.find_method(constructor.type, _CONVERT, place.module) is None
+        self.is_lazy = cls.hole >= 0 or any([one.suspended for one in world.constructor_code(constructor).parameters])
+        self.names = tuple(constructor.field_names)
+        self.heading = {"type": constructor.type.name, "constructor": constructor.name}
 
 
 def _depth_of(data: Any) -> int:
@@ -54,14 +67,19 @@ def _depth_of(data: Any) -> int:
 
 class Reducer(Helper):
     objects: Allocator
+    converter: Caller
+    forms: InlineCache[_Form]  # type: ignore[type-arg]
 
     def __init__(self, place: Place) -> None:
         super().__init__(place)
         self.world = place.world
+        self.converter = method_caller(place, _CONVERT)
+        self.forms = InlineCache(lambda cls: _Form(place, cls))
         self.objects = object_allocator(place.world)
         self.object_class = self.objects.cls
         self.is_object = ConditionProfile()
         self.is_vector = ConditionProfile()
+        self.is_atom = ConditionProfile()
         self.is_pair = ConditionProfile()
         self.is_text_key = ConditionProfile()
         self.pairs = ClassProfile()
@@ -78,7 +96,9 @@ class Reducer(Helper):
             if level + fields.depth <= MAX_DEPTH:
                 reduction.depth = max(reduction.depth, level + fields.depth)
                 return fields.data
-        if self.is_vector.test(isinstance(value, Vector) and level < _DEEPEST_WALKED):
+        elif self.is_atom.test(isinstance(value, Atom) and level < _DEEPEST_WALKED):
+            return _reduce_atom(self, value, level, reduction)
+        elif self.is_vector.test(isinstance(value, Vector) and level < _DEEPEST_WALKED):
             return _reduce_vector(self, value, level, reduction)
         return self.reduce_other(value, level, reduction)
 
@@ -96,9 +116,9 @@ class Reducer(Helper):
     def add(self, data: Any, key: Any, value: Any, reduction: Reduction) -> None:
         if not self.is_text_key.test(type(key) is str):
             key = self._as_key(key, reduction)
-        data[key] = self._field(value, 1, reduction)
+        data[key] = self.field(value, 1, reduction)
 
-    def _field(self, value: Any, level: int, reduction: Reduction) -> Any:
+    def field(self, value: Any, level: int, reduction: Reduction) -> Any:
         if type(value) is not DataflowError:
             return self.reduce(value, level, reduction)
         if reduction.error is None:
@@ -115,48 +135,27 @@ class Reducer(Helper):
             return None
         cls = type(value)
         if isinstance(value, Vector):
-            if not self._reach(level + 1, reduction):
+            if not self.reach(level + 1, reduction):
                 return None
             items = value.values()
             if cls is FloatVector or (cls is IntVector and items and max(max(items), -min(items)) <= _LARGEST_EXACT):
                 return items.tolist()
             return [item if type(item) in _UNCHANGED else self.reduce(item, level + 1, reduction) for item in items]
         if cls is self.object_class:  # its `depth` is only a bound
-            return value.f0.data if self._reach(level + _depth_of(value.f0.data), reduction) else None
+            return value.f0.data if self.reach(level + _depth_of(value.f0.data), reduction) else None
         if cls is Rope or cls is Warned:
             return self.reduce(plain(value), level, reduction)
-        if isinstance(value, Atom) and self._has_default_form(cls, reduction):
-            return self.atom(value, level, reduction)
-        converted = self.world.call(reduction.convert, value)
-        if type(converted) is DataflowError:
-            reduction.error = converted
-            return None
-        return self.reduce(
-            self.world.invoke(converted, "to_text") if type(converted) is cls else converted, level, reduction
-        )
+        return (_reduce_atom if isinstance(value, Atom) else _reduce_converted)(self, value, level, reduction)
 
     @boundary
-    def atom(self, value: Any, level: int, reduction: Reduction) -> Any:
-        """The plain data for an atom's type, constructor and fields."""
-        constructor = value.constructor
-        data = {"type": constructor.type.name, "constructor": constructor.name}
-        if self._reach(level + 1, reduction):
-            for name, field in zip(constructor.field_names, fields_of(self.world, value), strict=True):
-                data[name] = field if type(field) in _UNCHANGED else self._field(field, level + 1, reduction)
-        return data
+    def text_of(self, value: Any) -> Any:
+        return self.world.invoke(value, "to_text")
 
     @boundary
-    def _has_default_form(self, cls: Any, reduction: Reduction) -> bool:
-        """Whether the type leaves `to_js_object` to `Any`, so that there is no need to call it."""
-        if reduction.forms is None:
-            reduction.forms = {}
-        if cls not in reduction.forms:
-            symbol = reduction.convert
-            reduction.forms[cls] = self.world.find_method(cls.constructor.type, symbol.name, symbol.module) is None
-        return reduction.forms[cls]
+    def forced_fields(self, atom: Any) -> tuple[Any, ...]:
+        return tuple(printer.fields_of(self.world, atom))
 
-    @boundary
-    def _reach(self, depth: int, reduction: Reduction) -> bool:
+    def reach(self, depth: int, reduction: Reduction) -> bool:
         reduction.depth = max(reduction.depth, depth)
         if depth > MAX_DEPTH:
             self._refuse(None, TOO_DEEP, reduction)
@@ -203,11 +202,47 @@ def _reduce_vector(reducer: Reducer, vector: Vector, level: int, reduction: Redu
     return items
 
 
+@apart
+@inline
+def _reduce_atom(reducer: Reducer, atom: Any, level: int, reduction: Reduction) -> Any:
+    if reduction.error is not None:
+        return None
+    if reducer.forms[type(atom)].is_default:
+        return _default_data(reducer, atom, level, reduction)
+    return _reduce_converted(reducer, atom, level, reduction)
+
+
+@apart
+@inline
+def _default_data(reducer: Reducer, atom: Any, level: int, reduction: Reduction) -> Any:
+    """An atom's type, constructor and fields."""
+    form = reducer.forms[type(atom)]
+    data = dict.copy(form.heading)
+    if reducer.reach(level + 1, reduction):
+        fields = reducer.forced_fields(atom) if form.is_lazy else fields_of(form.cls, atom)
+        assume_class(fields, tuple)
+        at = 0
+        while at < len(fields):
+            data[peek(form.names, at)] = reducer.field(peek(fields, at), level + 1, reduction)
+            at += 1
+    return data
+
+
+@apart
+@inline
+def _reduce_converted(reducer: Reducer, value: Any, level: int, reduction: Reduction) -> Any:
+    converted = reducer.converter.call(value, ())
+    if type(converted) is DataflowError:
+        reduction.error = converted
+        return None
+    return reducer.reduce(reducer.text_of(converted) if type(converted) is type(value) else converted, level, reduction)
+
+
 @builtin
 @inline
-def from_pairs(reducer: Reducer, pairs: Vector, convert: object) -> object:
+def from_pairs(reducer: Reducer, pairs: Vector) -> object:
     data: Any = dict()
-    reduction = Reduction(convert, None, None, 1)
+    reduction = Reduction(None, 1)
     at = 0
     while at < pairs.length and reduction.error is None:
         reducer.add_pair(data, element(pairs, at), reduction)
@@ -217,17 +252,17 @@ def from_pairs(reducer: Reducer, pairs: Vector, convert: object) -> object:
 
 @builtin
 @inline
-def with_field(reducer: Reducer, fields: Fields, key: str, value: object, convert: object) -> object:
+def with_field(reducer: Reducer, fields: Fields, key: str, value: object) -> object:
     data = dict.copy(fields.data)
-    reduction = Reduction(convert, None, None, fields.depth)
+    reduction = Reduction(None, fields.depth)
     reducer.add(data, key, value, reduction)
     return reducer.object(data, reduction)
 
 
 @builtin
-def describe(reducer: Reducer, value: object, convert: object) -> object:
+def describe(reducer: Reducer, value: object) -> object:
     """The object that stands for an atom or a type. Nothing for any other value."""
-    reduction = Reduction(convert, None, None, 1)
+    reduction = Reduction(None, 1)
     if isinstance(value, Type):
         return reducer.object({"type": value.name}, reduction)
-    return reducer.object(reducer.atom(value, 0, reduction), reduction) if isinstance(value, Atom) else None
+    return reducer.object(_default_data(reducer, value, 0, reduction), reduction) if isinstance(value, Atom) else None

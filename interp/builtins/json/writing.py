@@ -10,6 +10,7 @@ from interp.builtins.json.engines import DEEPEST_IN_C, fast_codec
 from interp.builtins.json.reduction import Reducer, Reduction
 from interp.framework.directives import all_marked, inline
 from interp.nodes.primitives import builtin
+from interp.nodes.world import World
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,18 +26,18 @@ _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, allow_nan=F
 
 @builtin
 @inline
-def stringify(reducer: Reducer, value: object, indent: int, convert: object) -> object:
+def stringify(reducer: Reducer, value: object, indent: int) -> object:
     if type(value) is str and indent == 0 and all_marked(value, _UNESCAPED):
         return '"' + value + '"'
-    return _stringify(reducer, value, indent, convert)
-
-
-def _stringify(reducer: Reducer, value: object, indent: int, convert: object) -> object:
     if not 0 <= indent <= _WIDEST_INDENT:
-        return reducer.world.illegal_argument(f"The indent must be from 0 to {_WIDEST_INDENT}, but is {indent}.")
-    reduction = Reduction(convert, None, None, 1)
+        return _refuse_indent(reducer.world, indent)
+    reduction = Reduction(None, 1)
     data = reducer.reduce(value, 0, reduction)
     return text_of(data, reduction.depth, indent) if reduction.error is None else reduction.error
+
+
+def _refuse_indent(world: World, indent: int) -> object:
+    return world.illegal_argument(f"The indent must be from 0 to {_WIDEST_INDENT}, but is {indent}.")
 
 
 def text_of(data: Any, depth: int, indent: int) -> str:

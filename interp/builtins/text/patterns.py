@@ -130,8 +130,9 @@ def escape(text: str) -> str:
 
 
 @builtin
-def group_count(regex: Atom) -> int:
-    return _of(regex).groups + 1
+@inline
+def group_count(programs: Programs, regex: Atom) -> int:
+    return programs.of(regex, "").groups + 1
 
 
 @builtin
