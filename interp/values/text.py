@@ -7,6 +7,7 @@ characters are first needed. Successive appends share a `Run`, so that one costs
 from __future__ import annotations
 
 from codecs import utf_16_be_encode
+from itertools import repeat
 
 from interp.framework.arrays import ObjectArray, copy_items, joined, new_objects
 from interp.framework.directives import all_marked, apart, assume_class, code_point, inline, pure
@@ -350,6 +351,18 @@ def order_keys(left: str, right: str) -> tuple[bytes, bytes]:
 def order_key(text: str) -> bytes:
     """Texts are ordered by the UTF-16 units of their decomposed forms."""
     return utf_16_be_encode(normalized("NFD", text), "surrogatepass")[0]
+
+
+def sortable(texts: list[str]) -> list[Any]:
+    """Keys that order these texts as their `order_key`s do. Code points will do, unless one takes two units."""
+    if all(map(str.isascii, texts)):
+        return texts
+    import unicodedata
+
+    decomposed = list(map(unicodedata.normalize, repeat("NFD"), texts))  # type: ignore[arg-type]
+    whole = "".join(decomposed)
+    is_narrow = len(utf_16_be_encode(whole, "surrogatepass")[0]) == 2 * len(whole)
+    return decomposed if is_narrow else list(map(order_key, texts))
 
 
 _normalize: Any = None

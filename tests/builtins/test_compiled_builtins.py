@@ -100,6 +100,10 @@ CASES = [
     ),
     (f'{WORDS} + ["ç"]', '[x == "", x == "a", x == "abcdefgh"].index_of True', "0; 1; Nothing; 2" + "; Nothing" * 4),
     (f"{WORDS}.map (w-> [{WORDS}, w.reverse.reverse])", "x.first.index_of x.last", "0; 1; 2; 3; 4; 5; 6"),
+    ("""["élan ßa", "łódź-ÿ×a"]""", "x.to_case ..Title", "Élan Ssa; Łódź-Ÿ×A"),
+    ("""["é€", "aП"]""", "x.utf_8", "[-61, -87, -30, -126, -84]; [97, -48, -97]"),
+    ("""["zéfe", "йия"]""", "x.characters.sort.join", "eéfz; ийя"),
+    ("""["éeé", 'ée\\u0301e']""", "x.characters.distinct.length", "2; 2"),
     ("""["ab cd", "it's 1st a_b"]""", "x.to_case ..Title", "Ab Cd; It's 1st A_b"),
     (
         "[packed [104, 105], packed [104, 361], packed [-61, -89]]",

@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from icu4py.breakers import WordBreaker
 
-from interp.builtins.text import boundaries, ends, indexing, units, words
+from interp.builtins.text import boundaries, cases, ends, indexing, units, words
 from interp.builtins.text.graphemes import characters_of, slice_clusters
 from interp.framework.nodes import BranchProfile
-from interp.values.text import Rope, concatenate, flatten, is_ordinary, order_key, order_keys, same_text
+from interp.values.text import Rope, concatenate, flatten, is_ordinary, order_key, order_keys, same_text, sortable
 
 AWKWARD = "ab \r\né\u0301\u200d👩🇵🇱\u1100\u1161\u0915\u094d\u0600"
 PIECES = st.text(AWKWARD, max_size=3)
@@ -93,6 +93,7 @@ def test_reading_the_ends_of_a_text_does_not_cut_all_of_it(piece, run_enso, tier
 def test_looking_at_a_growing_text_does_not_join_it(run_enso, tier, monkeypatch):
     joined = []
     monkeypatch.setattr("interp.values.text._join", joined.append)
+    monkeypatch.setattr(flatten, "__dict__", {"directive": "inline"})  # its flow graphs have `_join` as a constant
     outcome = run_enso(
         """
         is_odd text = case text of
@@ -150,3 +151,18 @@ def test_ordinary_code_points_neither_join_nor_compose():
     decompositions = [unicodedata.decomposition(chr(code)).split() for code in range(0x10000)]
     seconds = {chr(int(parts[1], 16)) for parts in decompositions if len(parts) == 2 and "<" not in parts[0]}
     assert seconds.isdisjoint(points)
+
+
+@settings(deadline=None, max_examples=300)
+@given(st.lists(st.text("ae\u00e9\u0301\u0323\uac01\uffff\ud800😀", max_size=4), max_size=8))
+def test_many_texts_sort_as_their_keys(texts):
+    keys = sortable(texts)
+    assert sorted(range(len(texts)), key=keys.__getitem__) == sorted(
+        range(len(texts)), key=lambda at: order_key(texts[at])
+    )
+
+
+@settings(deadline=None, max_examples=1000)
+@given(st.text([chr(code) for code, mark in enumerate(cases._IN_SIMPLE_WORDS) if mark] + [" "] * 40, max_size=8))
+def test_pythons_title_case_does_for_simple_words(text):
+    assert cases.title(text, "") == cases._title(text, "")

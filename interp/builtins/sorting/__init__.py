@@ -11,14 +11,14 @@ from operator import ne
 
 from interp.builtins.sorting import radix
 from interp.builtins.vectors.bulk import are_simple_keys, pick, plain_values, simple_key, stored_like, tightened
-from interp.framework.arrays import IntArray, copy_items, new_ints
-from interp.framework.directives import assume_class, inline
+from interp.framework.arrays import IntArray, copy_items, new_ints, new_objects
+from interp.framework.directives import apart, assume_class, inline
 from interp.framework.nodes import BranchProfile, ConditionProfile
 from interp.nodes.primitives import Raw, builtin
 from interp.nodes.world import World
-from interp.values.text import order_key
+from interp.values.text import normalized, sortable
 from interp.values.types import Atom
-from interp.values.vectors import IntVector, Vector, element
+from interp.values.vectors import FloatVector, IntVector, ObjectVector, Vector, element
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def python_keys(keys: Any, classes: set[type]) -> Any:
     if classes <= {int, float}:
         return None if float in classes and any(map(ne, keys, keys)) else keys
     if classes == {str}:
-        return keys if all(map(str.isascii, keys)) else list(map(order_key, keys))
+        return sortable(keys)
     return keys if classes == {bool} else None
 
 
@@ -62,10 +62,33 @@ def sort_plain(world: World, short: ConditionProfile, boxed: BranchProfile, vect
     if short.test(keys.length <= _LONGEST_INSERTED):
         tight = tightened(boxed, keys)
         if are_simple_keys(tight):
-            return pick(vector, IntVector(_insertion_order(tight), 0, keys.length))
+            return pick(vector, IntVector(_simple_order(tight), 0, keys.length))
         if isinstance(element(keys, 0), Atom):
             return None
     return _sort_long(world, vector, keys)
+
+
+@inline
+def _simple_order(keys: Vector) -> IntArray:
+    index = 0
+    while type(keys) is not IntVector and type(keys) is not FloatVector and index < keys.length:
+        if not simple_key(keys, index).isascii():
+            order = _order_when_decomposed(keys)
+            assume_class(order, IntVector)
+            return order.items
+        index += 1
+    return _insertion_order(keys)
+
+
+@apart
+@inline
+def _order_when_decomposed(keys: Vector) -> Any:
+    texts, index = new_objects(keys.length), 0
+    while index < keys.length:
+        text = simple_key(keys, index)
+        texts[index] = text if text.isascii() else normalized("NFD", text)
+        index += 1
+    return IntVector(_insertion_order(ObjectVector(texts, 0, index)), 0, index)
 
 
 @builtin

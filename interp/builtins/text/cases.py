@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from typing import Any
 
 _DOTTED_I_LANGUAGES = ("tr", "az")
-_IN_SIMPLE_WORDS = bytes([code < 128 and chr(code) not in "0123456789'._" for code in range(256)])
+_IN_SIMPLE_WORDS = bytes(
+    [chr(code) not in "0123456789'._" if code < 128 else code >= 0xC0 and chr(code).isalpha() for code in range(0x180)]
+)
 """In a text of these, every word is a run of letters, as Python takes it to be."""
 
 

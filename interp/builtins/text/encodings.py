@@ -11,12 +11,14 @@ from array import array
 from interp.builtins.text.indexing import texts
 from interp.builtins.text.units import ascii_text, code_points, integers, units_before
 from interp.builtins.vectors.bulk import plain_values
-from interp.framework.directives import inline
+from interp.framework.arrays import new_ints
+from interp.framework.directives import code_point, inline
 from interp.nodes.primitives import builtin, bulk
 from interp.nodes.world import World
 from interp.values.errors import new_warning, with_warnings
+from interp.values.text import is_ordinary
 from interp.values.types import Atom
-from interp.values.vectors import Vector
+from interp.values.vectors import IntVector, Vector
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -240,7 +242,23 @@ def _extends_ascii(encoding: Any) -> bool:
 def to_bytes(world: World, text: str, encoding: Atom, on_problems: Atom) -> object:
     if text.isascii() and _extends_ascii(encoding):
         return code_points(text)
+    if _is_named(encoding, "UTF-8") and is_ordinary(text):
+        return _signed(str(text.encode(), "latin-1"))
     return _to_bytes(world, text, encoding, on_problems)
+
+
+@inline
+def _is_named(encoding: Any, name: str) -> bool:
+    return len(encoding.layout) > 0 and type(encoding.f0) is str and encoding.f0 == name
+
+
+@inline
+def _signed(octets: str) -> object:
+    items, index = new_ints(len(octets)), 0
+    while index < len(items):
+        items[index] = (code_point(octets, index) ^ 128) - 128
+        index += 1
+    return IntVector(items, 0, index)
 
 
 def _to_bytes(world: World, text: str, encoding: Atom, on_problems: Atom) -> object:

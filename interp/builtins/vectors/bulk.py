@@ -11,7 +11,7 @@ from interp.nodes.primitives import builtin, bulk
 from interp.nodes.world import World
 from interp.values.capacity import SURELY_FITS, fits_in_memory
 from interp.values.errors import Warned
-from interp.values.text import Rope, flatten
+from interp.values.text import Rope, flatten, is_ordinary, normalized
 from interp.values.types import Atom
 from interp.values.vectors import FloatVector, IntVector, ObjectVector, Vector, element, vector_of
 
@@ -98,11 +98,14 @@ def tightened(boxed: BranchProfile, keys: Vector) -> Vector:
 
 @inline
 def are_simple_keys(keys: Vector) -> bool:
-    """Whether all are unboxed numbers other than NaN, or all are ASCII texts. `simple_key` reads them."""
+    """Whether all are unboxed numbers other than NaN, or all are texts that are equal only if identical.
+
+    `simple_key` reads them.
+    """
     index = 0
     while type(keys) is not IntVector and index < keys.length:
         key = element(keys, index)
-        if not (key == key if type(keys) is FloatVector else type(key) is str and key.isascii()):
+        if not (key == key if type(keys) is FloatVector else type(key) is str and (key.isascii() or is_ordinary(key))):
             return False
         index += 1
     return True
@@ -299,9 +302,13 @@ def distinct(short: ConditionProfile, boxed: BranchProfile, vector: Vector, keys
     return pick(vector, IntVector(firsts, 0, count))
 
 
+def _are_canonical(texts: Any) -> bool:
+    return all(map(str.isascii, texts)) or all([normalized("NFC", text) == text for text in set(texts)])
+
+
 def _distinct_by_hash(vector: Vector, keys: Vector) -> object:
     values, classes = plain_values(keys)
-    if not (classes <= {int} or (classes == {str} and all(map(str.isascii, values)))):
+    if not (classes <= {int} or (classes == {str} and _are_canonical(values))):
         return None
     if keys is vector:
         return stored_like(vector, dict.fromkeys(values))
