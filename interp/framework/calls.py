@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from interp.framework.arrays import peek
-from interp.framework.directives import INTERPRETING, allocated, apart, boundary, profiler
+from interp.framework.directives import INTERPRETING, allocated, apart, boundary, inline, is_big, profiler
 from interp.framework.garbage import POLL_MASK, collector
 from interp.framework.layout import Slotted
 from interp.framework.nodes import Node
@@ -21,6 +21,10 @@ if TYPE_CHECKING:
 
 NODES_PER_CALL = 64
 """A call of a long function counts once more for each so many nodes."""
+
+WORDS, UNSIGNED_WORDS = "words", "unsigned words"
+"""The speculations that a root's integers fit a word and its indices are in range; and that the operands of its
+bitwise operations lie from 0 to below 2^64."""
 
 _SIZE_SHIFT = NODES_PER_CALL.bit_length() - 1
 _POLLUTION_REACH = 5
@@ -91,6 +95,11 @@ class RootNode(Node):
             target.polluted = True
 
     @boundary
+    def report_big_integer(self, is_wide: bool = False) -> None:
+        """Spares the compiler speculations that would fail. One that `is_wide` is given, and is no unsigned word."""
+        self.profiled.target.speculation_log.update((WORDS, UNSIGNED_WORDS) if is_wide else (WORDS,))
+
+    @boundary
     def report_loop(self) -> None:
         self.has_loop = True
         for target in self._sole_callers():
@@ -120,12 +129,18 @@ class Unboxed(Record):
     kind: object
 
 
+@inline
+def _is_of_kind(value: Any, kind: object) -> bool:
+    return type(value) is kind and not is_big(value)
+
+
 class Signature(Slotted, final=True):
     """The kinds of the arguments and results seen, which machine code passes unboxed."""
 
     unboxed: tuple[Unboxed, ...]
 
-    def __init__(self) -> None:
+    def __init__(self, root: RootNode) -> None:
+        self.root = root
         self.arguments: tuple[type, ...] | None = None
         self.result: type | None = None
         self.unboxed = ()
@@ -135,15 +150,14 @@ class Signature(Slotted, final=True):
         if self.arguments is None:
             return self._widen(arguments)
         for one in self.unboxed:
-            if type(peek(arguments, one.index)) is not one.kind:
+            if not _is_of_kind(peek(arguments, one.index), one.kind):
                 return self._widen(arguments)
-            if INTERPRETING:
-                if kind_of(arguments[one.index]) is object:
-                    return self._widen(arguments)
         return None
 
     def _widen(self, arguments: tuple[Any, ...]) -> None:
         self.expect(widen_kinds(self.arguments, arguments))
+        for number in filter(is_big, arguments):
+            self.root.report_big_integer(is_wide=number >> 64 != 0)
 
     def expect(self, kinds: tuple[type, ...]) -> None:
         self.arguments = kinds
@@ -151,12 +165,14 @@ class Signature(Slotted, final=True):
 
     @profiler
     def note_result(self, result: object) -> None:
-        if self.result is not object and (INTERPRETING or type(result) is not self.result):
+        if self.result is not object and not _is_of_kind(result, self.result):
             self._widen_result(result)
 
     def _widen_result(self, result: object) -> None:
         kind = kind_of(result)
         self.result = kind if self.result in (None, kind) else object
+        if is_big(result):
+            self.root.report_big_integer()
 
 
 @record
@@ -200,7 +216,7 @@ class CallTarget(Slotted, final=True):
     def __init__(self, root: RootNode) -> None:
         self.root = root
         self.engine = root.engine
-        self.signature = Signature()
+        self.signature = Signature(root)
         self.entry = Entry(self, -1, 0, 0, 0)
         self.heat, self.hot_after = -root.engine.warm_after, root.engine.reports_after
         self.length_mask = 0 if root.engine.is_eager else 0xFFFF
@@ -237,7 +253,7 @@ class CallTarget(Slotted, final=True):
         if self.calls == calls:
             self.base_cases += 1
         kind = self.signature.result
-        if kind is not object and (INTERPRETING or type(result) is not kind) and self.root.is_unit_result(result):
+        if kind is not object and not _is_of_kind(result, kind) and self.root.is_unit_result(result):
             self.signature.note_result(result)
         return result
 
@@ -330,7 +346,7 @@ class IndirectCall(CallNode):
 
     def __init__(self, root: RootNode, location: Location | None) -> None:
         super().__init__(root, location)
-        self.signature = Signature()
+        self.signature = Signature(root)
 
     @boundary
     def call(self, entry: Entry, arguments: tuple[Any, ...]) -> Any:

@@ -139,6 +139,11 @@ def fits_word(number: int) -> bool:
     return -0x8000000000000000 <= number <= 0x7FFFFFFFFFFFFFFF
 
 
+def is_big(value: Any) -> bool:
+    """For profiling, so the base tier does not speculate that it is false."""
+    return type(value) is int and not fits_word(value)
+
+
 def wrapping_add(left: int, right: int) -> int:
     """The low 64 bits of a sum, signed."""
     return (left + right + 0x8000000000000000 & 0xFFFFFFFFFFFFFFFF) - 0x8000000000000000

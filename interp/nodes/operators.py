@@ -5,7 +5,7 @@ Each keeps a general site for receivers that need one. That site finds the recei
 
 from __future__ import annotations
 
-from interp.framework.directives import PROFILING, boundary
+from interp.framework.directives import PROFILING, boundary, is_big
 from interp.framework.nodes import ConditionProfile, InlineCache, Node, Uninitialized
 from interp.nodes.basics import Env, Leaf
 from interp.nodes.primitives import BuiltinCode, Run, RunBulk, Use
@@ -49,6 +49,7 @@ class Operator(Node):
     right: Leaf | Any
     by_left: InlineCache[ByRight | None]  # type: ignore[type-arg]
     locator: Locator | None
+    saw_big_integer: bool
     first_left: Any
     first_right: Any
     first: Any
@@ -76,6 +77,8 @@ class Operator(Node):
                     result = self.by_left[type(left)].apply(left, right)
                 if type(result) is DataflowError and self.locator is not None:
                     return self.locator.locate(result)
+                if (is_big(result) or is_big(left)) and not self.saw_big_integer:
+                    self._report_big_integer()
                 return result
         by_right = self.by_left[type(left)]
         if by_right is None:
@@ -85,6 +88,11 @@ class Operator(Node):
         if self.locator is not None and type(result) is DataflowError:
             return self.locator.locate(result)
         return result
+
+    @boundary
+    def _report_big_integer(self) -> None:
+        self.saw_big_integer = True
+        self.place.root.report_big_integer()
 
     @boundary
     def source_location(self) -> Any:

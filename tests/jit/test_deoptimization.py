@@ -65,6 +65,20 @@ def test_long_loop_in_main_is_compiled_and_a_late_change_costs_one_recompilation
     assert compilations(1000000) == 2
 
 
+@pytest.mark.parametrize(
+    "run",
+    [
+        "0.up_to 600 . fold 1 (h-> i-> h * 1099511628211 % input + i) % 1000",
+        "0.up_to 600 . fold 0 sum-> i-> sum + ones input+i 0",
+        "0.up_to 600 . fold 0 sum-> i-> sum + (half input*i) % 7",
+    ],
+)
+def test_big_integers_that_the_base_tier_has_seen_fail_no_guard(settled, run):
+    ones = "ones n count = if n == 0 then count else @Tail_Call ones (n.bit_shift_r 9) count+(n.bit_and 1)"
+    program = settled(f"{ones}\nhalf n = n.div 2\nsetup = 2^100 + 277\nrun input = {run}")
+    assert program.compilations and program.engine.stats["deoptimizations"] == 0
+
+
 def test_site_that_keeps_changing_goes_generic(settled):
     types = "".join(f"type T{n}\n    Value\n    size self = {n}\n" for n in range(30))
     values = ", ".join(f"T{n}.Value" for n in range(30))

@@ -82,6 +82,16 @@ def expected(ops: Generic, _: Value, value: Value, cls: type) -> Value:
     return value
 
 
+@override(directives.is_big)
+def is_big(ops: Generic, function: Value, value: Value) -> Value:
+    if type(value) is Choice:
+        return ops.fork_on(function, (value,), 0)
+    if type(value) is not Op or value.kind is not object:
+        return is_constant(value) and directives.is_big(value)
+    is_int = ops.ir.has_key(value, frozenset((int,)))
+    return Fork(ops.ir.either(is_int, lambda: ops.ir.negate(ops.heap.try_word(value)[0]), lambda: False))
+
+
 @override(sharing.take_apart)
 def take_apart(ops: Generic, _: Value, value: Value, shape: Value) -> Value:
     return value

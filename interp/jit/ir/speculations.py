@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from typing import NamedTuple, Protocol
 
-from interp.framework.calls import Signature
+from interp.framework.calls import WORDS, Signature
 from interp.framework.nodes import InlineCache
 
 
@@ -52,4 +52,4 @@ class Speculations:
     def on_words(self) -> Speculation | None:
         """That the function's integers fit a word, and its indices are in range."""
         log = self.of_function()
-        return None if "words" in log else Speculation(log, "words")
+        return None if WORDS in log else Speculation(log, WORDS)

@@ -244,6 +244,7 @@ class Manager:
         elapsed = perf_counter() - self.started
         self.batches += 1
         self._free_retired()
+        self._stop_forks()
         if self.has_workers and not self.engine.listeners and cores():
             self.has_spare_core = cores() > 1
             worker.start(self, elapsed, max(_SHORTEST_BATCH * (1 + 2 * self.has_spare_core), elapsed / 2))
@@ -278,11 +279,15 @@ class Manager:
             sleep(0.002)
             worker.collect()
 
+    def _stop_forks(self) -> None:
+        """Those that have finished, and any of which an interrupt has kept its worker from knowing."""
+        while self.forks:
+            self.forks[0].stop()
+
     def close(self) -> None:
         if self.worker is not None:
             self.worker.stop()
-        while self.forks:  # an interrupt came before its worker knew of it
-            self.forks[0].stop()
+        self._stop_forks()
         if self.kept is not None:
             self.kept.save()
         base, stats = self.runtime.base, self.engine.stats

@@ -118,8 +118,7 @@ class Worker:
     def _receive(self, fork: Fork) -> None:
         for message in fork.received():
             if message[0] == DONE:
-                self.forks.remove(fork)
-                return fork.stop()
+                return self.forks.remove(fork)  # it takes some milliseconds to end, and the manager sees to that later
             self._take(*message)
             self.heard, self.foreseen, self.missed = perf_counter(), 0.0, 0.0
             self.review_at = self.heard + _LONG_UNIT

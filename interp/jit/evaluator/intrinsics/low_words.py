@@ -11,6 +11,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+from interp.framework.calls import UNSIGNED_WORDS
 from interp.framework.directives import truncated_quotient, truncated_remainder, wrapping_add, wrapping_multiply
 from interp.jit.escape.heap import scalar_kind
 from interp.jit.evaluator.intrinsics.routines import call_routine
@@ -127,11 +128,12 @@ def _assume(ops: Operations, widest: int, *values: Value) -> bool:
                 pending += origin.operands
     given = [one for one, origin in sources.values() if origin is None]
     limit = _MODULUS if widest == UNSIGNED else float("inf")
-    if ("breadth", widest) in log or any([type(one) is int and not 0 <= one < limit for one in given]):
+    key = UNSIGNED_WORDS if widest == UNSIGNED else "not negative"
+    if key in log or any([type(one) is int and not 0 <= one < limit for one in given]):
         return False
     for one in given:
         is_so = ops.heap.each(one, lambda leaf: _is_within(ops, leaf, widest))
-        ops.ir.guard(ops.truth(is_so), "a number is negative or too wide", Speculation(log, ("breadth", widest)))
+        ops.ir.guard(ops.truth(is_so), "a number is negative or too wide", Speculation(log, key))
     return True
 
 
