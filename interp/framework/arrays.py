@@ -36,11 +36,6 @@ def new_objects(length: int) -> ObjectArray:
     return [None] * length
 
 
-def recycled_objects(length: int) -> ObjectArray:
-    """Promises that each element is assigned before it is read. A compiled loop may give an array that it dropped."""
-    return [None] * length
-
-
 NO_INTS, NO_FLOATS, NO_OBJECTS = new_ints(0), new_floats(0), new_objects(0)
 
 

@@ -110,7 +110,7 @@ def parse_to_columns(
 ) -> object:
     problems = Problems(world, on_problems)
     columns, counts = _matches(problems, regex, texts_of(world, column).to_list(), True, parses)
-    has_groups, numbers = patterns.group_count(regex) > 1, iter(range(1, len(columns) + 1))
+    has_groups, numbers = patterns.program_of(regex).groups > 0, iter(range(1, len(columns) + 1))
     named = [
         each.renamed(each.name or (f"{column.name} {next(numbers)}" if has_groups else column.name)) for each in columns
     ]
@@ -119,7 +119,7 @@ def parse_to_columns(
 
 @operation
 def parse_to_table(world: World, text: str, regex: Atom, parses: bool, on_problems: object) -> object:
-    problems, has_groups = Problems(world, on_problems), patterns.group_count(regex) > 1
+    problems, has_groups = Problems(world, on_problems), patterns.program_of(regex).groups > 0
     columns = enumerate(_matches(problems, regex, [text], False, parses)[0], 1)
     return problems.attach(
         Table([each.renamed(each.name or (f"Column {at}" if has_groups else "Column")) for at, each in columns])

@@ -75,7 +75,7 @@ def _in_python(pattern: str, ignore_case: bool) -> Any:
 _program = lru_cache(maxsize=512)(_Program)
 
 
-def _of(regex: Any, text: str = "") -> _Program:
+def program_of(regex: Any, text: str = "") -> _Program:
     source = regex.f0
     program = _program(source if type(source) is str else flatten(source), regex.f1)
     if program.depends_on_text and not text.isascii() and any(map(text.__contains__, ecmascript.ODD_LETTERS)):
@@ -95,9 +95,9 @@ class Programs(Helper):
     def of(self, regex: Any, text: str) -> _Program:
         source = regex.f0
         if self.may_have_odd_letter.test(regex.f1 is True and not text.isascii()):
-            return _of(regex, text)
+            return program_of(regex, text)
         if self.is_rope.test(type(source) is not str):
-            return _of(regex, text)
+            return program_of(regex, text)
         return self.memo.get((source, regex.f1 is True))
 
 
@@ -137,7 +137,7 @@ def group_count(programs: Programs, regex: Atom) -> int:
 
 @builtin
 def group_names(regex: Atom) -> object:
-    return texts(list(_of(regex).names))
+    return texts(list(program_of(regex).names))
 
 
 @builtin
@@ -172,7 +172,7 @@ def _list_of_many(matches: Any) -> list[Any]:
 
 @builtin
 def find_all(regex: Atom, text: str) -> object:
-    program = _of(regex, text)
+    program = program_of(regex, text)
     if not program.groups and count_characters(text) == len(text):
         return texts(program.findall(text))
     return texts([group_text(found, 0) for found in program.finditer(text)])
@@ -180,7 +180,7 @@ def find_all(regex: Atom, text: str) -> object:
 
 @builtin
 def split(regex: Atom, text: str, only_first: bool) -> object:
-    program = _of(regex, text)
+    program = program_of(regex, text)
     if program.is_exact:
         return texts(program.engine.gaps(text, int(only_first)))
     pieces = program.engine.split(text, maxsplit=int(only_first))
@@ -201,7 +201,7 @@ def _join_outermost(program: _Program, found: list[Any]) -> list[Any]:
 
 @builtin
 def replace(world: World, regex: Atom, text: str, replacement: str, only_first: bool) -> object:
-    program = _of(regex, text)
+    program = program_of(regex, text)
     try:
         template = _template(program, replacement)
     except KeyError as error:

@@ -18,7 +18,6 @@ from interp.framework.arrays import (
     new_ints,
     new_objects,
     peek,
-    recycled_objects,
 )
 from interp.framework.directives import apart, assume_class, fits_word, inline
 from interp.framework.nodes import BranchProfile, ConditionProfile
@@ -274,7 +273,7 @@ def _extend_boxed(storage: Storage, vector: Vector, capacity: int) -> None:
 def reserve(storage: Storage, kind: type | None) -> None:
     storage.ints = new_ints(storage.expected) if kind is int else NO_INTS
     storage.floats = new_floats(storage.expected) if kind is float else NO_FLOATS
-    storage.objects = recycled_objects(storage.expected) if kind is object else NO_OBJECTS
+    storage.objects = new_objects(storage.expected) if kind is object else NO_OBJECTS
 
 
 class Finisher(Helper, final=True):

@@ -88,8 +88,6 @@ class Lowering:
         self.halves: dict[Op, tuple[Value, Value]] = {}
         """Of the pairs that come from a merge. LLVM's quick instruction selector cannot merge them whole."""
         self.is_cold = False
-        self.husk: Value | None = None
-        """In a unit that recycles arrays, the place of the last one that it dropped. See native/arrays.ll."""
 
     def value(self, operand: Any, kind: Kind | None = object) -> Value:
         if type(operand) is Op:
@@ -301,17 +299,12 @@ class Lowering:
         with self._unless_immortal(reference, is_mortal):
             self.f.store(self.f.binary("add", self.f.load(I64, reference), integer(1)), reference)
 
-    def release(
-        self, reference: Value, husk: Value | None = None, is_mortal: bool = False, deallocator: str = "deallocate"
-    ) -> None:
+    def release(self, reference: Value, is_mortal: bool = False, deallocator: str = "deallocate") -> None:
         with self._unless_immortal(reference, is_mortal):
             count = self.f.binary("add", self.f.load(I64, reference), integer(-1))
             self.f.store(count, reference)
             after = self.when(self.f.compare("eq", count, integer(0)), (1, 3))
-            if husk is None:
-                self.call(deallocator, VOID, reference)
-            else:
-                self.call("replace_husk", VOID, husk, reference)
+            self.call(deallocator, VOID, reference)
             self.go_on_in(after)
 
     def _count(self, operand: Operand, change: Callable[[Value], None]) -> None:
@@ -331,9 +324,8 @@ class Lowering:
         if self.is_cold:
             self.call("release", VOID, self.values[operand])
         else:
-            husk = self.husk if operand.stamp.classes == {list} else None
             known = _is_mortal(operand), _DEALLOCATORS.get(operand.stamp.classes, "deallocate")
-            self._count(operand, lambda reference: self.release(reference, husk, *known))
+            self._count(operand, lambda reference: self.release(reference, *known))
 
     # Tuples, arrays and text
 
@@ -342,16 +334,6 @@ class Lowering:
         for index, item in enumerate(items):
             self.f.store(self.value(item), made, cpython.TUPLE_ITEMS + 8 * index)
         return made
-
-    def op_recycle(self, op: Op, seed: Operand, length: Operand) -> Value:
-        operands = (self.value(seed), self.value(length, int))
-        if self.husk is None:
-            return self.call("new_objects", POINTER, *operands)
-        return self.call("recycle", POINTER, *operands, self.husk)
-
-    def drop_husk(self) -> None:
-        if self.husk is not None:
-            self.call("replace_husk", VOID, self.husk, NULL)
 
     def op_length(self, op: Op, items: Operand) -> Value:
         return self.f.load(I64, self.value(items), cpython.SIZE)

@@ -18,7 +18,7 @@ from interp.jit.ir.kinds import ALLOCATIONS, Opcode
 from interp.jit.ir.ssa import UNDEFINED, Block, Op, Operand, Residual, statement
 from interp.jit.ir.states import state_of
 
-_NEW_REFERENCES = ALLOCATIONS | {"join_texts", "recycle", "call_c", "call_python", "call_pure", "result", "catch"}
+_NEW_REFERENCES = ALLOCATIONS | {"join_texts", "call_c", "call_python", "call_pure", "result", "catch"}
 _BORROWING = frozenset(("load", "peek", "element", "items_of", "class_of"))
 _RUNS_ANYTHING = frozenset(("call", "call_python", "call_pure", "poll", "lookup"))
 _MAY_RAISE = frozenset(("call_python", "result", "check_stack", "poll", "raise_if_failed"))

@@ -31,12 +31,6 @@ _BALLAST_WORDS = 384
 """Pads a frame with a handler. An overflow may deoptimise each, so the stack should hold a few seconds' worth."""
 
 
-def _recycles(residual: Residual) -> bool:
-    """A call might notice, or take long, while a dropped array keeps its elements alive."""
-    counts = residual.counts()
-    return not (counts["call"] or counts["call_python"]) and residual.counts(in_loops=True)["recycle"] > 0
-
-
 class Owner(Protocol):
     """A unit or a stencil."""
 
@@ -71,9 +65,6 @@ class Backend(Lowering):
         self.link = function.stack_words(2)
         ballast = _BALLAST_WORDS * any(op.name == "call" and op.is_caught for op in residual)
         self.buffer = function.stack_words(max(ballast, *map(self._words_needed, residual)) + 1)
-        if _recycles(residual):
-            self.husk = function.stack_words(1)
-            function.store(NULL, self.husk)
         self._write_body(function.parameters[1:])
         self._write_adapter()
         if self.origins:
@@ -165,7 +156,6 @@ class Backend(Lowering):
         self.f.trap()
 
     def op_return(self, op: Op, operand: Operand) -> None:
-        self.drop_husk()
         self.f.leave(self.f.pair(RESULT, self.as_word(self.value(operand, op.info)), integer(tag_of(op.info))))
 
     # Deoptimisation
@@ -182,7 +172,6 @@ class Backend(Lowering):
             incoming: Incoming = []
             self.exits[key] = (f.block, incoming)
             guard = f.phi(f.block, POINTER, incoming)
-            self.drop_husk()
             self._spill([result if one.kind is PAIR else self.values[one] for one in saved], 1)  # type: ignore[misc]
             exit = self.value(Exit(self.unit, state.frames, owned))
             self._leave(
@@ -225,7 +214,6 @@ class Backend(Lowering):
         if held not in self.exits:
             origin, f.block = f.block, f.new_block()
             self.exits[held] = (f.block, [])
-            self.drop_husk()
             for reference in held:
                 self.call("release", VOID, self.values[reference])
             self._unwind(self.link, NULL)
@@ -238,7 +226,6 @@ class Backend(Lowering):
         return self.f.compare("eq", self.values[call], NULL)
 
     def op_throw(self, op: Op, error: Operand) -> None:
-        self.drop_husk()
         self._unwind(self._stand_at(op.info), self.value(error))
 
     def op_catch(self, op: Op, *error: Operand) -> Value:
@@ -247,7 +234,6 @@ class Backend(Lowering):
 
     def _poll(self, is_due: Value, calls: tuple[DirectCall, ...], on_error: Callable[[], llvm.Block]) -> None:
         after = self.when(is_due, UNLIKELY)
-        self.drop_husk()
         raised = self.call("poll", I1, self._stand_at(calls), attributes="cold", convention="preserve_allcc")
         self.f.branch(raised, on_error(), after, UNLIKELY)
         self.f.block = after

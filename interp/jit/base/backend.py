@@ -63,7 +63,6 @@ class StencilBackend(Backend):
         return self.f.leave(NULL)
 
     def op_return(self, op: Op, operand: Operand) -> None:
-        self.drop_husk()
         if self.is_guest_call:  # a profiler takes any position that it finds on the stack for a call under way
             self.f.store(NULL, self.link, 8, volatile=True)
         self.f.leave(self.value(operand))
@@ -161,6 +160,6 @@ class StencilBackend(Backend):
 
     def _is_last(self, op: Op) -> bool:
         last = op.block.ops[-2:]
-        if self.is_guest_call or self.husk is not None or op.is_caught:
+        if self.is_guest_call or op.is_caught:
             return False
         return last[0] is op and last[1].name == "return" and last[1].arguments[0] is op

@@ -139,16 +139,11 @@ def set_item(ops: Operations, function: Value, items: Value, index: Value, value
     return None
 
 
-@intrinsic(arrays.new_ints, arrays.new_floats, arrays.new_objects, arrays.recycled_objects)
+@intrinsic(arrays.new_ints, arrays.new_floats, arrays.new_objects)
 def new_array(ops: Operations, function: Callable[..., Value], count: Value) -> Value:
     seed = {arrays.new_ints: arrays.ZERO_INT, arrays.new_floats: arrays.ZERO_FLOAT}.get(function, arrays.ONE_NONE)
     count = ops.word(count)
-    if function is arrays.recycled_objects:
-        ops.guard_success(made := ops.ir.emit("recycle", (seed, count), object, ops.ir.stamp_of(seed)))
-    else:
-        made = ops.call_c(
-            _NEW_OBJECTS if seed is arrays.ONE_NONE else _NEW_NUMBERS, (seed, count), ops.ir.stamp_of(seed)
-        )
+    made = ops.call_c(_NEW_OBJECTS if seed is arrays.ONE_NONE else _NEW_NUMBERS, (seed, count), ops.ir.stamp_of(seed))
     if ops.ir.range_of(count)[0] >= 0:
         ops.ir.path.facts["length", None, made] = count
     return made

@@ -72,41 +72,6 @@ make:
   ret ptr %made
 }
 
-; A loop that drops one array of objects and fills another keeps the first as a *husk*, elements and all. Filling it
-; again frees them one at a time, among other work. A husk goes at the next poll, and when the unit is left.
-define void @replace_husk(ptr %place, ptr %dead) nounwind {
-entry:
-  %old = load ptr, ptr %place
-  store ptr %dead, ptr %place
-  %none = icmp eq ptr %dead, null
-  br i1 %none, label %done, label %revive
-revive:
-  store i64 1, ptr %dead
-  br label %done
-done:
-  call void @release(ptr %old)
-  ret void
-}
-
-define ptr @recycle(ptr %seed, i64 %length, ptr %place) nounwind {
-entry:
-  %husk = load ptr, ptr %place
-  store ptr null, ptr %place
-  %none = icmp eq ptr %husk, null
-  br i1 %none, label %make, label %measure
-measure:
-  %length.at = getelementptr i8, ptr %husk, i64 16
-  %its = load i64, ptr %length.at
-  %fits = icmp eq i64 %its, %length
-  br i1 %fits, label %reuse, label %make
-reuse:
-  ret ptr %husk
-make:
-  call void @release(ptr %husk)
-  %made = tail call ptr @new_objects(ptr %seed, i64 %length)
-  ret ptr %made
-}
-
 ; Frees what is not a record, or makes it a spare. Items that die with it join those that wait: see `deallocate`.
 define internal ptr @free_foreign(ptr %object, ptr %class, ptr %waiting) nounwind alwaysinline {
 entry:
