@@ -101,7 +101,7 @@ def test_a_unit_that_replaces_a_kept_one_does_not_overflow_again(write_enso, com
     path = write_enso("""
         square x = x * x
         main half_at =
-            term i = if i == half_at then 0.5.floor else square (if i < 500000 then i else i*100000)
+            term i = if i == half_at then 0.5.floor else square i*6000
             IO.println (0.up_to 1000000 . fold 0 total-> i-> (total + term i % 1000) % 1000003)
     """)
     flags = "--base-threshold", "1", "--no-background", "--trace", "deopt,compilation"
