@@ -5,6 +5,7 @@ import pytest
 from interp.jit.tiers import planning
 from interp.jit.tiers.board import Board
 from interp.jit.tiers.evidence import Evidence
+from interp.jit.tiers.unit import Unit
 
 LONG = "".join(f"    x{at + 1} = x{at} * 3 % 1009\n" for at in range(60))
 SOURCE = f"""
@@ -48,19 +49,34 @@ def test_a_cheap_unit_comes_before_a_costly_one_that_saves_a_little_more(targets
 def test_what_the_program_has_run_since_the_fork_changes_the_order(targets):
     short, other, long = targets
     plan, board = plan_for({short: 6000, other: 5000}), Board([None, *targets])
-    board.post(other, 0.01)
-    board.post(long, 10.0)
-    plan.update(board.news())
-    assert not plan.is_outdated() and board.news() == {}
+    board.in_base_tier.post(other, 0.01)
+    board.in_base_tier.post(long, 10.0)
+    plan.update(board)
+    assert not plan.is_outdated() and board.in_base_tier.news() == {}
     assert order_of(plan) == [long, other, short]
 
 
 def test_a_batch_is_outdated_once_the_time_goes_to_what_it_does_not_know(targets):
     short, other, _ = targets
     plan, board = plan_for({short: 5000}), Board([None, short])
-    board.post(other, 0.05)
-    plan.update(board.news())
+    board.in_base_tier.post(other, 0.05)
+    plan.update(board)
     assert plan.is_outdated()
+
+
+def test_a_unit_may_earn_a_better_one_within_its_own_batch(targets):
+    short, _, _ = targets
+    plan, board = plan_for({short: 5000}), Board([None, short])
+    quick = plan.choose()
+    assert board.claim(short, quick[1][1]) and not board.claim(short, quick[1][1])
+    short.unit = Unit(short.engine.tiers, *quick)
+    plan.settle(short, [])
+    plan.deaf_until.clear()
+    assert plan.choose() is None
+    board.in_units.post(short, 0.5)
+    plan.update(board)
+    target, (is_quick, reach, *_) = plan.choose()
+    assert target is short and not is_quick and board.claim(short, reach) and not plan.is_outdated()
 
 
 def test_a_few_nodes_that_make_a_large_unit_get_quick_ones_first(watch, monkeypatch):

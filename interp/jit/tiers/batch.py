@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from time import perf_counter
+from time import perf_counter, sleep
 from typing import TYPE_CHECKING, Any
 
 from interp.jit import import_compiler
@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 _SHORTEST = 0.2
 """Seconds of compiling that repay the start of a worker."""
 
+_LONGEST_IDLE, _BETWEEN_LOOKS = 0.3, 0.004
+"""A worker on a core of its own waits to see whether its units earn better ones, as another would start cold."""
+
 
 def compile_batch(manager: Manager, board: Board, elapsed: float, seconds: float) -> Iterator[Any]:
     """Gives the messages. The board has every target that the plan may choose."""
@@ -33,11 +36,17 @@ def compile_batch(manager: Manager, board: Board, elapsed: float, seconds: float
     from interp.jit.tiers.compiler import compile_unit
 
     started, traced, known = perf_counter(), manager.engine.options.trace, loaded_globals()
+    waits_until = started
     while (spent := perf_counter() - started) < seconds:
-        plan.update(board.news())
-        if (spent > _SHORTEST and plan.is_outdated()) or (chosen := plan.choose()) is None:
+        plan.update(board)
+        if spent > _SHORTEST and plan.is_outdated():
             return
-        if not board.claim(chosen[0]):
+        if (chosen := plan.choose()) is None:
+            if perf_counter() > waits_until or plan.is_outdated():
+                return
+            sleep(_BETWEEN_LOOKS)
+            continue
+        if not board.claim(chosen[0], chosen[1][1]):
             plan.leave(chosen[0])
             continue
         unit, inlined = Unit(manager, *chosen), []
@@ -60,5 +69,8 @@ def compile_batch(manager: Manager, board: Board, elapsed: float, seconds: float
             kind, *rest = NAMELESS, str(error)
         except Exception as error:
             kind, *rest = NAMELESS if culprit_of(error) else FAILED, f"{type(error).__name__}: {error}"
+        unit.target.unit = unit if kind == COMPILED else None  # as it soon will be in the parent
+        if unit.is_improvable and manager.has_spare_core:
+            waits_until = perf_counter() + _LONGEST_IDLE
         plan.settle(unit.target, inlined)
         yield kind, board.rows[unit.target], unit.effort, *rest

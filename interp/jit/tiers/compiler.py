@@ -101,6 +101,7 @@ def compile_unit(unit: Unit, object_files: Archive | None, stress: int | None) -
     cached = object_files.get(key) if object_files else None
     assembled = cached or _assemble(job, unit, residual)
     times = (evaluated - started, perf_counter() - evaluated)
+    unit.cost = sum(times)
     if "inlining" in options.trace and (refused := advice.liftable_refusals(residual, calls)):
         needed = advice.Adviser(target).limits_needed({call.path for call in refused})
         calls.advice = advice.as_flags(needed or {})

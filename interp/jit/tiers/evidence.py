@@ -35,6 +35,10 @@ class Evidence:
         """In the base tier."""
         self.seconds: dict[CallTarget, float] = {}
         """In each unit that has earned a better one."""
+        self.earning: dict[CallTarget, None] = {}
+        """Those, and the others that could be better and have been seen to run."""
+        self.lessons = 0
+        """How often a unit's failure has taught the trees something. A worker from before would repeat the mistake."""
         self.failing: dict[CallTarget, Effort] = {}
         """The units that are to be made again, since their guards fail."""
         self.inlined: set[CallTarget] = set()
@@ -44,7 +48,7 @@ class Evidence:
 
     def within_reach(self) -> list[CallTarget]:
         """These targets, and all that a plan could climb to from them."""
-        found = dict.fromkeys((*self.calls, *self.seconds, *self.failing))
+        found = dict.fromkeys((*self.calls, *self.earning, *self.failing))
         pending = list(found)
         for target in pending:
             root = target.root
@@ -65,3 +69,4 @@ class Evidence:
         """It has been compiled, or never will be."""
         self.strike([target])
         self.failing.pop(target, None)
+        self.earning.pop(target, None)

@@ -105,7 +105,6 @@ class Manager:
             product = demoting(compile_unit, unit, self.object_files, stress)
             event, inlined = product.event, product.event.calls.inlined_targets()
             unit.code, unit.kinds = load(product), product.kinds
-            unit.cost = event.evaluation_seconds + event.backend_seconds
             self.install(unit, [])
             self._keep(unit, product)
             assembled = (product.new_key, product.assembled) if product.new_key else None
@@ -227,7 +226,7 @@ class Manager:
                 self.compile(target, _KEEPING_UNREACHED if self.descents[target] else None)
 
     def note_time(self, unit: Unit, seconds: float) -> None:
-        """A unit has run for long enough to repay a better one, and these seconds are the latest."""
+        """A unit has run for long enough to repay a better one, and these seconds are news."""
         if self.worker is not None:
             self.worker.note_time(unit.target, seconds)
         self.evidence.seconds[unit.target] = unit.seconds

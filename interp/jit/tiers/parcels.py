@@ -32,8 +32,7 @@ def wrap(unit: Unit, product: Product, known: dict[int, Any], given: Sequence[An
     code = Packer(known, blazer.share).pack(product.backend, product.assembled)
     shared = {blazer.share(target): target for target in event.calls.inlined_targets()}
     targets = {index: [*filter(is_plain, _log_of(target))] for index, target in shared.items() if index is not None}
-    cost = event.evaluation_seconds + event.backend_seconds
-    facts = unit.effort, unit.size, unit.is_cut_short, cost, product.kinds
+    facts = unit.effort, unit.size, unit.is_cut_short, unit.cost, product.kinds
     return marshal.dumps((blazer.steps, blazer.share(unit.target), targets, facts, code)), blazer.is_lasting
 
 

@@ -17,6 +17,7 @@ from interp.jit.tiers.evidence import LONGEST_REACH, SAVED_BY_OPTIMISING, covere
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from interp.jit.tiers.board import Board
     from interp.jit.tiers.evidence import Effort, Evidence
 
 _QUICK: Effort = True, 250, False, None
@@ -84,24 +85,30 @@ class Plan:
             return target in self.evidence.calls or (target.calls >= _LEAST_PROFILED and target.is_profiled())
         return target in self.hot and self.weights.get(target, 0) >= self.least
 
-    def update(self, news: dict[CallTarget | None, float]) -> None:
-        """Takes in what the base tier has run since the last time."""
+    def update(self, board: Board) -> None:
+        """Takes in what the program has run since the last time."""
         before, self.updated = self.updated, perf_counter()
         kept = 0.5 ** ((self.updated - before) / self.memory)
         self.weights = {target: weight * kept for target, weight in self.weights.items()}
-        self.slow = {target: weight * kept**_MEMORY_SHARE for target, weight in self.slow.items()}
+        self.slow = {target: weight * kept for target, weight in self.slow.items()}
         self.elsewhere, self.least = self.elsewhere * kept, self.least * kept
-        for target, work in news.items():
+        for target, work in board.in_base_tier.news().items():
             if target is None or self.deaf_until.get(target, 0) < before:
                 if target is not None and self._is_due(target):
                     self.weights[target] = self.weights.get(target, 0) + work
                 else:
                     self.elsewhere += work
+        for target, spent in board.in_units.news().items():
+            if target is None:
+                self.elsewhere += SAVED_BY_OPTIMISING * spent
+            elif target.unit and target.unit.is_improvable and self.deaf_until.get(target, 0) < before:
+                self.slow[target] = self.slow.get(target, 0) + SAVED_BY_OPTIMISING * spent
+                self.evidence.seconds[target] = self.evidence.seconds.get(target, 0) + spent
 
     def is_outdated(self) -> bool:
         """Whether a new batch would save more than the rest of this one."""
         left = sum([weight for target, weight in self.weights.items() if self._is_due(target)])
-        return not self.failing and self.elsewhere > 2 * (left + sum(self.slow.values()))
+        return not self.failing and self.elsewhere > _COST_OF_UNIT + 2 * (left + sum(self.slow.values()))
 
     def choose(self) -> tuple[CallTarget, Effort] | None:
         if self.failing:
@@ -154,6 +161,7 @@ class Plan:
     def settle(self, head: CallTarget, inlined: Iterable[CallTarget]) -> None:
         """After an attempt at a unit. Whatever part of the work of its targets is left will show again."""
         self.done.add(head)
+        self.evidence.seconds.pop(head, None)
         self.chosen.add(head)
         self.chosen.update(inlined := [*inlined])  # or a callee that was refused would climb to one of them
         for target in covered_by([head, *inlined]):
@@ -180,8 +188,8 @@ class Plan:
             loops = [loop.latest for loop in caller.loops if loop.latest and not isinstance(root, LoopRoot)]
             for outer in (caller.target, *sorted(loops, key=lambda variant: -variant.calls)):
                 if (outer.calls >= BURST or outer is not caller.target) and outer.is_profiled():
-                    has_code = outer.unit is not None and not (is_full and outer.unit.is_provisional)
-                    return None if has_code or outer in self.chosen or outer.heat < _GIVEN_UP else outer
+                    is_open = is_full and outer.unit.is_provisional if outer.unit else outer not in self.chosen
+                    return outer if is_open and outer.heat >= _GIVEN_UP else None
         return None
 
 

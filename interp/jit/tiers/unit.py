@@ -63,7 +63,12 @@ class Unit:
         self.cost = 0.0
         self.seconds = 0.0
         """About how long it has run, by the polls that found it innermost."""
+        self.has_earned = False
         self.installed = self.first_failed = 0.0
+
+    @property
+    def is_improvable(self) -> bool:
+        return (self.is_provisional or self.is_cut_short) and not self.is_last
 
     def as_kept(self) -> str:
         root = self.target.root
@@ -85,11 +90,13 @@ class Unit:
         self.seconds += seconds
         if self.manager.evidence.failing:
             self.manager.start_batch_if_idle()
-        if self.target.unit is self and (self.is_provisional or self.is_cut_short) and not self.is_last:
+        if self.target.unit is self and self.is_improvable:
             self.manager.engine.improvable_seconds += seconds
+            self.manager.evidence.earning[self.target] = None
             least = _WITH_A_SPARE_CORE if self.manager.has_spare_core else _SECONDS_TO_OPTIMISE
             if self.seconds >= max(least, _REPAID * self.cost):
-                self.manager.note_time(self, seconds)
+                self.manager.note_time(self, seconds if self.has_earned else self.seconds)
+                self.has_earned = True
 
     def note_failure(self, guard: Guard) -> None:
         manager = self.manager
@@ -101,6 +108,7 @@ class Unit:
             return
         for log, key in guard.speculations:
             log.add(key)
+        manager.evidence.lessons += guard not in self.failures
         self.failures[guard] = self.failures.get(guard, 0) + 1
         if self.target.unit is self and not self._is_being_replaced() and self._is_worth_replacing():
             self.invalidate(guard.reason, guard.location)
@@ -136,6 +144,7 @@ class Unit:
         self.manager.evidence.calls[target] = engine.hot_after - target.hot_after
         target.heat = target.hot_after - (max(engine.hot_after // 4, 1) << min(target.invalidations, _MOST_BACK_OFF))
         target.invalidations += 1
+        self.manager.evidence.lessons += 1
         if self.manager.kept is not None:
             self.manager.kept.discard(self)
         engine.stats["invalidations"] += 1

@@ -12,7 +12,7 @@ from time import perf_counter
 from interp.jit import can_compile, unless_busy
 from interp.jit.forks import Fork, cores
 from interp.jit.tiers.board import Board
-from interp.jit.tiers.evidence import SAVED_BY_OPTIMISING, seconds_per_count
+from interp.jit.tiers.evidence import seconds_per_count
 from interp.jit.tiers.parcels import unwrap
 
 TYPE_CHECKING = False
@@ -59,7 +59,7 @@ class Worker:
         self.started = self.collected = self.heard = perf_counter()
         self.deadline = self.started + seconds + _OVERDUE
         self.review_at = self.started + _LONG_START
-        self.awaited, self.slow = set(evidence.calls), set(evidence.seconds)
+        self.awaited, self.slow, self.lessons = set(evidence.calls), set(evidence.seconds), evidence.lessons
         self.foreseen = self.missed = 0.0
         """Seconds in the base tier since the last message: in the targets that are awaited, and in others."""
         self.is_collecting, self.parent = False, os.getpid()
@@ -82,12 +82,12 @@ class Worker:
 
     def note_time(self, target: CallTarget, seconds: float) -> None:
         """In a unit that has earned a better one."""
-        if target not in self.slow:
-            self.board.post(None, SAVED_BY_OPTIMISING * seconds)
+        is_known = target in self.slow or self.lessons == self.manager.evidence.lessons
+        self.board.in_units.post(target if is_known else None, seconds)
 
     def note_calls(self, target: CallTarget, calls: int) -> None:
         """In the base tier."""
-        self.board.post(target, seconds := calls * seconds_per_count(target))
+        self.board.in_base_tier.post(target, seconds := calls * seconds_per_count(target))
         if target in self.awaited:
             self.foreseen += seconds
         else:
@@ -143,6 +143,7 @@ class Worker:
             (parcel, is_lasting, times, assembled, reports), unit = rest, opened[0]
             manager.install(*opened)
             self.awaited.difference_update(opened[1])
+            self.slow.discard(target)
             manager.note_compiled(times, assembled)
             if is_lasting and manager.kept is not None:
                 manager.kept.add(*opened, parcel)
