@@ -125,14 +125,18 @@ class Fork(Channel):
         while self._descriptors:
             os.close(self._descriptors.pop())
 
-    def stop(self) -> None:
-        """Kills the copy, unless this process is a fork of its parent that the host has made."""
-        self.running.remove(self)
+    def stop(self, waits: bool = True) -> None:
+        """Kills the copy, unless this process is a fork of its parent that the host has made.
+
+        It takes some milliseconds to die. Unless this `waits`, it stays in `running` to be stopped again.
+        """
         self._close()
-        if os.getpid() == self.parent:
-            try:
-                if os.waitpid(self.pid, os.WNOHANG)[0] == 0:
-                    os.kill(self.pid, _signal.SIGKILL)
-                    os.waitpid(self.pid, 0)
-            except (ChildProcessError, ProcessLookupError):  # the host has waited for it
-                pass
+        try:
+            if os.getpid() == self.parent and os.waitpid(self.pid, os.WNOHANG)[0] == 0:
+                os.kill(self.pid, _signal.SIGKILL)
+                if not waits:
+                    return
+                os.waitpid(self.pid, 0)
+        except (ChildProcessError, ProcessLookupError):  # the host has waited for it
+            pass
+        self.running.remove(self)

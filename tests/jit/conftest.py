@@ -22,7 +22,7 @@ def impatient(monkeypatch):
     monkeypatch.setattr("interp.jit.tiers.manager._SHORTEST_BATCH", 1e9)
     monkeypatch.setattr("interp.jit.tiers.planning._KERNEL_NODES", 10_000)
     monkeypatch.setattr("interp.jit.tiers.planning._KERNEL_REACH", 10_000)
-    monkeypatch.setattr("interp.jit.tiers.planning._KERNEL_OPERATIONS", None)
+    monkeypatch.setattr("interp.jit.tiers.planning._KERNEL_OPERATIONS", 1 << 30)
 
 
 class Watched(Program):

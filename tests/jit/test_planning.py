@@ -86,3 +86,14 @@ def test_a_few_nodes_that_make_a_large_unit_get_quick_ones_first(watch, monkeypa
     program.time(3)
     assert program.compilations and all("quick" in unit.notes for unit in program.compilations)
     assert program.engine.stats["failed_compilations"] == 0
+
+
+def test_a_kernel_whose_units_keep_failing_gets_quick_ones(watch, monkeypatch):
+    monkeypatch.setattr(planning, "_KERNEL_OPERATIONS", 600)
+    arms = "".join(f"    {phase} -> long n+{phase}\n" for phase in range(4))
+    source = SOURCE.replace("setup = 400", f"step n = case n.div 400000 of\n{arms}setup = 1600000")
+    program = watch(source.replace("short i + other i + long i", "step i"))
+    program.set_up()
+    program.time(1)
+    assert "quick" not in program.compilations[0].notes
+    assert any("quick" in unit.notes for unit in program.compilations)

@@ -27,7 +27,7 @@ def is_simple(text: str) -> bool:
 
 
 def _is_aloof(text: str) -> bool:
-    if text.isascii() or _ALOOF.issuperset(text):
+    if text.isascii() or len(text.encode("latin-1", "ignore")) == len(text):
         return True
     for point in set(text) - _ALOOF:
         if point in _JOINING or (point >= FIRST_COMBINING and len(clusters(f"a{point}{point}a")) < 4):

@@ -43,6 +43,8 @@ class Evidence:
         """The units that are to be made again, since their guards fail."""
         self.inlined: set[CallTarget] = set()
         """In a full unit."""
+        self.wasted = 0
+        """The operations of the full units that have been discarded."""
         self.is_large = False
         """A unit has proved too large for a kernel's."""
 

@@ -243,7 +243,7 @@ class Manager:
         elapsed = perf_counter() - self.started
         self.batches += 1
         self._free_retired()
-        self._stop_forks()
+        self._stop_forks(waits=False)
         if self.has_workers and not self.engine.listeners and cores():
             self.has_spare_core = cores() > 1
             worker.start(self, elapsed, max(_SHORTEST_BATCH * (1 + 2 * self.has_spare_core), elapsed / 2))
@@ -278,17 +278,19 @@ class Manager:
             sleep(0.002)
             worker.collect()
 
-    def _stop_forks(self) -> None:
+    def _stop_forks(self, waits: bool) -> None:
         """Those that have finished, and any of which an interrupt has kept its worker from knowing."""
-        while self.forks:
-            self.forks[0].stop()
+        for fork in self.forks[:]:
+            fork.stop(waits)
 
     def close(self) -> None:
         if self.worker is not None:
             self.worker.stop()
-        self._stop_forks()
-        if self.kept is not None:
-            self.kept.save()
+        try:
+            if self.kept is not None:
+                self.kept.save()
+        finally:
+            self._stop_forks(waits=True)
         base, stats = self.runtime.base, self.engine.stats
         base.rest()
         stats["stencils_loaded"] = len(base.stencils) - self._stencils_before[0]

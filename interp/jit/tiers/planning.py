@@ -26,7 +26,8 @@ _KERNEL_NODES, _KERNEL_REACH = 220, 400
 """The warm nodes of a kernel; and those that one of its units may reach, counted once for each way to them."""
 
 _KERNEL_OPERATIONS = 600
-"""A few nodes may call much of the library. If a unit grows past this, the program is no kernel after all."""
+"""A few nodes may call much of the library. If a unit grows past this, together with those that have been discarded,
+the program is no kernel after all: it is better off with small units that are soon made, and soon made again."""
 
 _LEAST_REACH, _REACH_PER_SECOND = 40, 400
 """For the full unit of an application's function, by the time spent in its quick one."""
@@ -130,7 +131,7 @@ class Plan:
             return self._climb(slowest, reach), (False, reach * _OPERATIONS_PER_NODE, False, None)
         if not firsts:
             return None
-        trial = False, _KERNEL_REACH * _OPERATIONS_PER_NODE, False, _KERNEL_OPERATIONS
+        trial = False, _KERNEL_REACH * _OPERATIONS_PER_NODE, False, max(_KERNEL_OPERATIONS - self.evidence.wasted, 1)
         return max(firsts, key=firsts.__getitem__), trial if self.is_kernel else _QUICK
 
     def _cost(self, head: CallTarget, group: list[CallTarget]) -> float:

@@ -145,6 +145,7 @@ class Unit:
         target.heat = target.hot_after - (max(engine.hot_after // 4, 1) << min(target.invalidations, _MOST_BACK_OFF))
         target.invalidations += 1
         self.manager.evidence.lessons += 1
+        self.manager.evidence.wasted += 0 if self.is_provisional else self.size
         if self.manager.kept is not None:
             self.manager.kept.discard(self)
         engine.stats["invalidations"] += 1

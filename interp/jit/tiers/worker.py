@@ -156,7 +156,7 @@ class Worker:
             manager.end_batch()
             manager.runtime.pollers.remove(self.collect)
             while self.forks:
-                self.forks.pop().stop()
+                self.forks.pop().stop(waits=False)
             if not manager.has_spare_core:
                 manager.note_wait(perf_counter() - self.started)
             manager.rests_until = max(manager.rests_until, self.started + self.fork_seconds / _FORKS_SHARE)
