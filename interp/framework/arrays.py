@@ -24,11 +24,12 @@ ZERO_FLOAT = array("d", (0.0,))
 ONE_NONE = [None]
 
 
-def new_ints(length: int) -> IntArray:
+def new_ints(length: int, clears: bool = True) -> IntArray:
+    """Zeros. Compiled code may leave the elements unset if `clears` is false: write each before reading it."""
     return ZERO_INT * length
 
 
-def new_floats(length: int) -> FloatArray:
+def new_floats(length: int, clears: bool = True) -> FloatArray:
     return ZERO_FLOAT * length
 
 

@@ -271,8 +271,8 @@ def _extend_boxed(storage: Storage, vector: Vector, capacity: int) -> None:
 
 @inline
 def reserve(storage: Storage, kind: type | None) -> None:
-    storage.ints = new_ints(storage.expected) if kind is int else NO_INTS
-    storage.floats = new_floats(storage.expected) if kind is float else NO_FLOATS
+    storage.ints = new_ints(storage.expected, False) if kind is int else NO_INTS
+    storage.floats = new_floats(storage.expected, False) if kind is float else NO_FLOATS
     storage.objects = new_objects(storage.expected) if kind is object else NO_OBJECTS
 
 

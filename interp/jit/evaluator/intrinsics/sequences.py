@@ -19,7 +19,7 @@ from interp.jit.ir.kinds import ADDRESS, Opcode
 from interp.jit.ir.ssa import Dynamic
 from interp.jit.ir.values import Derived, Value, is_constant
 
-_NEW_NUMBERS = CFunction("new_numbers", object, (object, int))
+_NEW_NUMBERS = CFunction("new_numbers", object, (object, int, int))
 _NEW_OBJECTS = CFunction("new_objects", object, (object, int))
 _REPEAT = CFunction("PySequence_Repeat", object, (object, int))
 _MOST_SELECTED, _MOST_BRANCHED = 8, 4
@@ -140,10 +140,13 @@ def set_item(ops: Operations, function: Value, items: Value, index: Value, value
 
 
 @intrinsic(arrays.new_ints, arrays.new_floats, arrays.new_objects)
-def new_array(ops: Operations, function: Callable[..., Value], count: Value) -> Value:
+def new_array(ops: Operations, function: Callable[..., Value], count: Value, clears: Value = True) -> Value:
     seed = {arrays.new_ints: arrays.ZERO_INT, arrays.new_floats: arrays.ZERO_FLOAT}.get(function, arrays.ONE_NONE)
     count = ops.word(count)
-    made = ops.call_c(_NEW_OBJECTS if seed is arrays.ONE_NONE else _NEW_NUMBERS, (seed, count), ops.ir.stamp_of(seed))
+    if seed is arrays.ONE_NONE:
+        made = ops.call_c(_NEW_OBJECTS, (seed, count), ops.ir.stamp_of(seed))
+    else:
+        made = ops.call_c(_NEW_NUMBERS, (seed, count, int(clears is not False)), ops.ir.stamp_of(seed))
     if ops.ir.range_of(count)[0] >= 0:
         ops.ir.path.facts["length", None, made] = count
     return made

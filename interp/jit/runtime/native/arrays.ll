@@ -29,25 +29,62 @@ none:
   ret ptr null
 }
 
-; Both are `seed * length`, for a seed of one zero or one None.
-define ptr @new_numbers(ptr %seed, i64 %length) nounwind {
+; `seed * length`, for a seed of one zero. Unless it `clears` them, the elements are whatever was in memory.
+define ptr @new_numbers(ptr %seed, i64 %length, i64 %clears) nounwind {
 entry:
+  %bytes = shl i64 %length, 3
+  %is.cleared = icmp ne i64 %clears, 0
   %spare = call ptr @take_spare(i64 %length, i64 0)
   %none = icmp eq ptr %spare, null
-  br i1 %none, label %make, label %clear
-clear:
+  br i1 %none, label %measure, label %reuse
+reuse:
   %kind = call ptr @at(ptr %seed, i64 40)
   %kind.at = getelementptr i8, ptr %spare, i64 40
   store ptr %kind, ptr %kind.at
-  %items = call ptr @at(ptr %spare, i64 24)
-  %bytes = shl i64 %length, 3
-  call ptr @memset(ptr %items, i32 0, i64 %bytes)
+  br i1 %is.cleared, label %clear, label %reused
+clear:
+  %old.items = call ptr @at(ptr %spare, i64 24)
+  call ptr @memset(ptr %old.items, i32 0, i64 %bytes)
+  br label %reused
+reused:
   ret ptr %spare
+measure:
+  %beyond.one = add i64 %length, -1
+  %is.usual = icmp ult i64 %beyond.one, u0x100000000
+  br i1 %is.usual, label %choose, label %repeat
+choose:
+  br i1 %is.cleared, label %cleared, label %raw
+cleared:
+  %zeros = call ptr @PyMem_Calloc(i64 %length, i64 8)
+  br label %allocated
+raw:
+  %anything = call ptr @PyMem_Malloc(i64 %bytes)
+  br label %allocated
+allocated:
+  %items = phi ptr [%zeros, %cleared], [%anything, %raw]
+  %no.room = icmp eq ptr %items, null
+  br i1 %no.room, label %repeat, label %make
 make:
+  %array = call ptr @PySequence_Repeat(ptr %seed, i64 0)
+  %failed = icmp eq ptr %array, null
+  br i1 %failed, label %fail, label %fill.in
+fill.in:
+  %length.at = getelementptr i8, ptr %array, i64 16
+  store i64 %length, ptr %length.at
+  %items.at = getelementptr i8, ptr %array, i64 24
+  store ptr %items, ptr %items.at
+  %capacity.at = getelementptr i8, ptr %array, i64 32
+  store i64 %length, ptr %capacity.at
+  ret ptr %array
+fail:
+  call void @PyMem_Free(ptr %items)
+  ret ptr null
+repeat:
   %made = tail call ptr @PySequence_Repeat(ptr %seed, i64 %length)
   ret ptr %made
 }
 
+; The same for a seed of one None.
 define ptr @new_objects(ptr %seed, i64 %length) nounwind {
 entry:
   %spare = call ptr @take_spare(i64 %length, i64 1)

@@ -9,6 +9,9 @@
 
 declare void @PyObject_GC_Del(ptr)
 declare void @PyObject_Free(ptr)
+declare ptr @PyMem_Malloc(i64)
+declare ptr @PyMem_Calloc(i64, i64)
+declare void @PyMem_Free(ptr)
 declare void @PyObject_GC_Track(ptr)
 declare void @PyObject_GC_UnTrack(ptr)
 declare ptr @PyObject_Vectorcall(ptr, ptr, i64, ptr)
