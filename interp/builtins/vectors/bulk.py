@@ -303,16 +303,17 @@ def distinct(short: ConditionProfile, boxed: BranchProfile, vector: Vector, keys
 
 
 def _are_canonical(texts: Any) -> bool:
-    return all(map(str.isascii, texts)) or all([normalized("NFC", text) == text for text in set(texts)])
+    return all(map(str.isascii, texts)) or all([normalized("NFC", text) == text for text in texts])
 
 
 def _distinct_by_hash(vector: Vector, keys: Vector) -> object:
     values, classes = plain_values(keys)
-    if not (classes <= {int} or (classes == {str} and _are_canonical(values))):
+    if not (classes <= {int} or classes == {str}):
+        return None
+    firsts: dict[object, object] = dict.fromkeys(values)
+    if str in classes and not _are_canonical(firsts):
         return None
     if keys is vector:
-        return stored_like(vector, dict.fromkeys(values))
-    firsts: dict[object, object] = {}
-    for key, item in zip(values, vector.values(), strict=True):
-        firsts.setdefault(key, item)
+        return stored_like(vector, firsts)
+    firsts.update(zip(reversed(values), reversed(vector.values()), strict=True))
     return stored_like(vector, firsts.values())
