@@ -405,6 +405,11 @@ LOOP_STATEMENTS = [
         "$v.get.get",
     ),
     (
+        "$w = Ref.new {T}\n$v = Ref.new (if {Bool} then $w else Ref.new {T})\n0.up_to {Count} . each $a->\n"
+        "    $v.put (Ref.new {T a:Int})\n    $b = $w.get\n    $w.put {T a:Int b:T}",
+        "$w.get",
+    ),
+    (
         "$v = Ref.new {Int}\n$w = 0.up_to {Count} . fold {T} $a-> $b->\n"
         "    0.up_to {Count} . each $n-> $v.modify (+ {Int b:Int n:Int})\n    if {Bool} then $a else {T a:T}\n"
         "$v.put (if $v.get % 2 == 0 then $w else {T})",

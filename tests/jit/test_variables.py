@@ -44,6 +44,17 @@ ESCAPING = {
         "        r.modify (+ 1)\n        if k == i%7 then Panic.throw r\nfound.modify (+ 10)\nsum + r.get",
         sum(size + 11 for size in SIZES),
     ),
+    "as the first value of another, which the loop replaces": (
+        "r = Ref.new 0\nheld = Ref.new (if i%2 == 0 then r else Ref.new 2)\n0.up_to i%7 . each _->\n"
+        "    held.put (Ref.new 1)\n    r.put r.get+1\nsum + r.get",
+        sum(SIZES),
+    ),
+    "as the first value of a loop's variable": (
+        "r = Ref.new 0\nlast = 0.up_to i%7 . fold (if i%2 == 0 then r else kept) held-> _->\n"
+        "    r.put r.get+1\n    if Meta.is_same_object held r then held.modify (+ 10)\n    Ref.new 1\n"
+        "sum + r.get + (if last.get == 1 then 0 else i%7)",
+        sum(size + 10 * (size > 0 and i % 2 == 0) for i, size in enumerate(SIZES)),
+    ),
     "as a number outgrows a word": (
         "r = Ref.new 1\n0.up_to (if i == 1400 then 70 else 3) . each _-> r.modify (* 2)\nsum + r.get",
         1499 * 8 + 2**70,

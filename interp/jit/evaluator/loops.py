@@ -73,6 +73,7 @@ class Loops:
                 merge.changed, merge.fresh_bounds, merge.bounds = False, False, integers_in(start)
                 merge.plan(plan, [(entry, start), *back_edges])
                 if not merge.changed:
+                    self._rehearse_entry(merge, plan, entry, start, viewed)
                     return self._close(merge, plan, phis, block, [(entry, start), *back_edges])
             except EscapesInLoop as escape:
                 if escape.virtual.block.depth <= (entry.scope.entry.block.depth if entry.scope else -1):
@@ -123,6 +124,16 @@ class Loops:
                 poll.exit = ir.new_guard("interrupted")
                 poll.exit.throws = True
         return phis, block
+
+    def _rehearse_entry(self, merge: Merge, plan: Plan, entry: Path, start: Value, viewed: list[Virtual]) -> None:
+        """Entering the loop may allocate a variable for a phi, and then the loop could reach it by two ways."""
+        if viewed:
+            size, unlinked = self.ir.size, entry.fork(Block(entry.block, entry.block.loop_depth))
+            for end, _ in self.ir.attempt(unlinked, merge.operands, plan, start):
+                for one in viewed:
+                    if self.heap.identity_of(one, end) is not None:
+                        raise EscapesInLoop(one)
+            self.ir.size = size
 
     def _close(self, merge: Merge, plan: Plan, phis: list[Op], header: Block, edges: Outcomes) -> None:
         # The back edges go first: feeding them may still hoist something into the entry's block.
