@@ -129,6 +129,24 @@ def test_a_program_outlives_its_worker(fib, start, stats):
     assert process.communicate() == ("[17711]\n", "") and stats()["compilations"] > 0
 
 
+UNTIL_REAPED = """
+import sys, time, interp
+with interp.Context(base_threshold=1, code_cache=False) as context:
+    module, engine = context.load(sys.argv[1]), context._session.engine
+    while not context.stats["compilations"]:
+        module.fib(18)
+    deadline = time.monotonic() + 20
+    while engine.tiers.forks and time.monotonic() < deadline:
+        module.fib(25)
+    print(len(engine.tiers.forks))
+"""
+
+
+@on_linux
+def test_a_worker_that_has_finished_is_reaped_while_the_program_runs(python, write_enso):
+    assert python(UNTIL_REAPED, str(write_enso(FIB))).split() == ["0"]
+
+
 ON_FOUR_CORES = """
 import os, sys, interp
 from interp.jit.tiers import worker
@@ -138,7 +156,7 @@ with interp.Context(base_threshold=1, code_cache=False) as context:
     module, engine = context.load(sys.argv[1]), context._session.engine
     while context.stats["compilations"] < 30:
         results.add(module.run(300))
-        most = max(most, len(engine.tiers.forks))
+        most = max(most, len(engine.tiers.worker.forks) if engine.tiers.worker else 0)
     results.add(module.run(300))
 print(most, len(engine.tiers.forks), context.stats["failed_compilations"], *results)
 """

@@ -243,7 +243,6 @@ class Manager:
         elapsed = perf_counter() - self.started
         self.batches += 1
         self._free_retired()
-        self._stop_forks(waits=False)
         if self.has_workers and not self.engine.listeners and cores():
             self.has_spare_core = cores() > 1
             worker.start(self, elapsed, max(_SHORTEST_BATCH * (1 + 2 * self.has_spare_core), elapsed / 2))
@@ -278,10 +277,18 @@ class Manager:
             sleep(0.002)
             worker.collect()
 
-    def _stop_forks(self, waits: bool) -> None:
-        """Those that have finished, and any of which an interrupt has kept its worker from knowing."""
-        for fork in self.forks[:]:
+    def reap(self, waits: bool = False) -> None:
+        """A fork takes some milliseconds to end, so later polls look again."""
+        pollers, working = self.runtime.pollers, self.worker.forks if self.worker else []
+        for fork in [fork for fork in self.forks if fork not in working]:
             fork.stop(waits)
+        if self._reap_at_poll in pollers:
+            pollers.remove(self._reap_at_poll)
+        if len(self.forks) > len(working):
+            pollers.append(self._reap_at_poll)
+
+    def _reap_at_poll(self) -> None:
+        unless_busy(self.reap)
 
     def close(self) -> None:
         if self.worker is not None:
@@ -290,7 +297,7 @@ class Manager:
             if self.kept is not None:
                 self.kept.save()
         finally:
-            self._stop_forks(waits=True)
+            self.reap(waits=True)
         base, stats = self.runtime.base, self.engine.stats
         base.rest()
         stats["stencils_loaded"] = len(base.stencils) - self._stencils_before[0]

@@ -155,8 +155,8 @@ class Worker:
         if manager.worker is self:
             manager.end_batch()
             manager.runtime.pollers.remove(self.collect)
-            while self.forks:
-                self.forks.pop().stop(waits=False)
+            self.forks.clear()
+            manager.reap()
             if not manager.has_spare_core:
                 manager.note_wait(perf_counter() - self.started)
             manager.rests_until = max(manager.rests_until, self.started + self.fork_seconds / _FORKS_SHARE)
