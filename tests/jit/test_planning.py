@@ -88,12 +88,13 @@ def test_a_few_nodes_that_make_a_large_unit_get_quick_ones_first(watch, monkeypa
     assert program.engine.stats["failed_compilations"] == 0
 
 
-def test_a_kernel_whose_units_keep_failing_gets_quick_ones(watch, monkeypatch):
+def test_a_discarded_unit_counts_against_the_size_of_a_kernel(watch, monkeypatch):
     monkeypatch.setattr(planning, "_KERNEL_OPERATIONS", 600)
-    arms = "".join(f"    {phase} -> long n+{phase}\n" for phase in range(4))
-    source = SOURCE.replace("setup = 400", f"step n = case n.div 400000 of\n{arms}setup = 1600000")
-    program = watch(source.replace("short i + other i + long i", "step i"))
+    program = watch(SOURCE.replace(" + long i", "").replace("400", "300000"))
     program.set_up()
     program.time(1)
-    assert "quick" not in program.compilations[0].notes
-    assert any("quick" in unit.notes for unit in program.compilations)
+    evidence, root = program.engine.tiers.evidence, program.method("short").root
+    evidence.calls = {root.target: 5000}
+    (unit,) = [target.unit for target in evidence.within_reach() if target.unit]
+    unit.invalidate("it is told to")
+    assert planning.Plan(evidence, True, 0.1).choose()[1][3] == 600 - unit.size < 600

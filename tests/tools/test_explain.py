@@ -129,7 +129,7 @@ def test_findings_go_by_measured_time_and_speak_of_the_users_code(write_enso, ca
         monkeypatch.setattr(f"interp.tools.explain.findings.{share}", 1e-9)
     path = write_enso("""
         stamp n = 0.up_to n . each _-> System.nano_time
-        main = stamp 300000
+        main = stamp 3000000
     """)
     run = run_with("--jit-threshold 100 --no-code-cache --trace compilation", path)
     seconds = [finding.seconds for finding in run.findings]
