@@ -124,6 +124,20 @@ def test_other_findings(write_enso, source, flags, kind, line, advice):
     assert (finding.kind, finding.place.line, finding.flags) == (kind, line, advice)
 
 
+def test_each_call_into_python_of_a_function_is_listed(write_enso):
+    path = write_enso("""
+        step pattern text =
+            replaced = pattern.replace text "-"
+            replaced.length + (text.words).length
+        main =
+            pattern = Regex.compile "[aeiou]+"
+            0.up_to 300000 . fold 0 sum-> _-> sum + step pattern "a few words, and then some more."
+    """)
+    finding = first_of_the_code(run_with("--jit-threshold 100", path))
+    places = {re.search(r"called (.+), does", detail)[1] for detail in finding.details}
+    assert finding.kind == "python" and places == {"here", f"on line {3 + 4 - finding.place.line}"}
+
+
 def test_findings_go_by_measured_time_and_speak_of_the_users_code(write_enso, capsys, monkeypatch):
     for share in ("_LEAST_SHARE", "_COMPILING_OF_NOTE", "_PYTHON_OF_NOTE"):
         monkeypatch.setattr(f"interp.tools.explain.findings.{share}", 1e-9)

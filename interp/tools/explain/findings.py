@@ -12,6 +12,7 @@ from interp.jit.tiers.advice import LIMITS, OFTEN, Adviser, CallPath, Changes, a
 from interp.tools.explain.measures import Measures, grouped, library_method
 from interp.tools.explain.recording import Cutoff, Recorder, Unit
 from interp.tools.explain.residue import Residue
+from interp.tools.profile.attribution import Frame
 from interp.tools.profile.spots import Spot
 from interp.tools.profile.stacks import Activity, Sample
 from interp.tools.profile.table import duration
@@ -26,6 +27,7 @@ _COMPILING_OF_NOTE = 0.1
 _PYTHON_OF_NOTE = 0.04
 """Seconds. The base tier calls Python for about this long just to build its nodes."""
 
+_SHARE_OF_A_CALL = 0.1
 _SECONDS_OF_NOTE = 0.5
 _WARM_UP_PER_COMPILING = 4
 _TOP_TIER = Activity.QUICK, Activity.FULL
@@ -153,7 +155,7 @@ class Analysis:
             yield Finding("allocation", f"`{name}` allocates in a hot loop", place, details, seconds, unit)
 
     def _python(self) -> Iterator[Finding]:
-        """One for each function, at the line where it does so most."""
+        """One for each function, at the line where it does so most. It lists each call that takes a share of note."""
         measures = self.measures
         calling = [sample for sample in measures.all if sample.is_calling_python and measures.line(sample).place]
         for function, samples in grouped(calling, lambda sample: measures.line(sample).function).items():
@@ -162,8 +164,10 @@ class Analysis:
             line = measures.busiest([sample for sample in samples if sample.location] or samples, measures.line)
             assert line is not None
             there = [sample for sample in samples if measures.line(sample) == line]
-            method = measures.busiest(there, library_method)
-            details = [f"{f'`{method}`' if method else 'A builtin called here'} does part of its work in Python."]
+            calls = grouped(samples, lambda sample: (measures.line(sample), library_method(sample)))
+            ranked = sorted(calls.items(), key=lambda call: -measures.seconds(call[1]))
+            least = min(_SHARE_OF_A_CALL * measures.seconds(samples), measures.seconds(ranked[0][1]))
+            details = [_in_python(*call, line) for call, taken in ranked if measures.seconds(taken) >= least]
             number = measures.busiest(there, lambda sample: sample.unit.number if sample.unit else 0)
             title, unit = f"`{function.name}` calls into Python from hot code", self.recorder.units.get(number or 0)
             yield Finding("python", title, line.place, details, measures.seconds(samples), unit)
@@ -278,3 +282,8 @@ def _times(number: int) -> str:
 
 def _sentence(text: str) -> str:
     return text[:1].upper() + text[1:] + "."
+
+
+def _in_python(line: Frame, method: str | None, shown: Frame) -> str:
+    where = "here" if line == shown or line.place is None else f"on line {line.place.line}"
+    return f"{f'`{method}`' if method else 'A builtin'}, called {where}, does part of its work in Python."
