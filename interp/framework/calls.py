@@ -95,9 +95,14 @@ class RootNode(Node):
             target.polluted = True
 
     @boundary
+    def failed_speculations(self) -> set[Any]:
+        """Those of its function, which a loop's root shares."""
+        return self.profiled.target.speculation_log
+
+    @boundary
     def report_big_integer(self, is_wide: bool = False) -> None:
         """Spares the compiler speculations that would fail. One that `is_wide` is given, and is no unsigned word."""
-        self.profiled.target.speculation_log.update((WORDS, UNSIGNED_WORDS) if is_wide else (WORDS,))
+        self.failed_speculations().update((WORDS, UNSIGNED_WORDS) if is_wide else (WORDS,))
 
     @boundary
     def report_loop(self) -> None:

@@ -19,11 +19,10 @@ from interp.jit.frontend import flow
 from interp.jit.frontend.instructions import APPLY, BACK, BRANCH, CALL, CALL_SPREAD, JUMP, MOVE, NEXT, RAISE, RETURN
 from interp.jit.ir.emitter import UNKNOWN, Fork
 from interp.jit.ir.paths import Outcomes, Path, Unreachable
-from interp.jit.ir.ssa import Dynamic, Op
-from interp.jit.ir.values import Binder, Choice, Derived, Value, Virtual, key_of
+from interp.jit.ir.ssa import Dynamic
+from interp.jit.ir.values import Binder, Choice, Derived, Value, key_of
 from interp.jit.runtime.callouts import call_with
 
-_DYNAMIC = frozenset((Op, Virtual, Choice, Derived))
 _MOST_APART = 6
 """More paths than this are merged wherever they meet."""
 
@@ -162,7 +161,7 @@ class Evaluator:
                                 pass
                     elif a is is_:
                         left, right = registers[b[0]], registers[b[1]]
-                        if type(left) not in _DYNAMIC and type(right) not in _DYNAMIC:
+                        if not (isinstance(left, Dynamic) or isinstance(right, Dynamic)):
                             registers[destination] = left is right
                             position += 1
                             continue

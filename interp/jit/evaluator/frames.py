@@ -130,7 +130,7 @@ class Frames:
         return self.call.location()
 
     def speculation_log(self) -> set[Hashable]:
-        return self.call.root.profiled.target.speculation_log
+        return self.call.root.failed_speculations()
 
     def is_in_recursion(self) -> bool:
         return self.call.root.owner.is_recursive and not self.call.root.owner.has_loop

@@ -152,9 +152,7 @@ class Blazer:
             for name in _PARTS_OF_A_TARGET:
                 self._offer(getattr(value, name), (getattr, value, name))
             self._offer_body(value.root)
-            self._offer(
-                value.root.profiled.target.speculation_log, (getattr, value.root.profiled.target, "speculation_log")
-            )
+            self._offer(value.root.failed_speculations(), (getattr, value.root.profiled.target, "speculation_log"))
 
     def _offer_body(self, root: RootNode) -> None:
         is_built = type(root.body) is not Uninitialized

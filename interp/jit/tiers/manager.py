@@ -252,7 +252,10 @@ class Manager:
             plan, self.has_spare_core = Plan(self.evidence, False, elapsed), False
             while (started := perf_counter()) >= self.rests_until and (chosen := plan.choose()) is not None:
                 inlined = self.compile(*chosen)
-                plan.note_large() if plan.is_kernel and self.evidence.is_large else plan.settle(chosen[0], inlined)
+                if plan.is_kernel and self.evidence.is_large:
+                    plan.note_large()
+                else:
+                    plan.settle(chosen[0], inlined)
                 self.note_wait(perf_counter() - started)
             self.end_batch()
 

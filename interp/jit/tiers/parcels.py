@@ -18,10 +18,6 @@ if TYPE_CHECKING:
     from interp.jit.tiers.manager import Manager
 
 
-def _log_of(target: CallTarget) -> set[Any]:
-    return target.root.profiled.target.speculation_log
-
-
 def wrap(unit: Unit, product: Product, known: dict[int, Any], given: Sequence[Any]) -> tuple[bytes, bool]:
     """Gives the parcel, and whether a later run could open it. Raises `Nameless` if no other process could."""
     from interp.jit.storage.blazing import Blazer, is_plain
@@ -30,8 +26,8 @@ def wrap(unit: Unit, product: Product, known: dict[int, Any], given: Sequence[An
     event, blazer = product.event, Blazer(known, given, unit.manager.origins)
     blazer.retrace(unit.target, product.reads)
     code = Packer(known, blazer.share).pack(product.backend, product.assembled)
-    shared = {blazer.share(target): target for target in event.calls.inlined_targets()}
-    targets = {index: [*filter(is_plain, _log_of(target))] for index, target in shared.items() if index is not None}
+    logs = {blazer.share(target): target.root.failed_speculations() for target in event.calls.inlined_targets()}
+    targets = {index: [*filter(is_plain, log)] for index, log in logs.items() if index is not None}
     facts = unit.effort, unit.size, unit.is_cut_short, unit.cost, product.kinds
     return marshal.dumps((blazer.steps, blazer.share(unit.target), targets, facts, code)), blazer.is_lasting
 
@@ -45,5 +41,5 @@ def unwrap(manager: Manager, parcel: bytes, given: Sequence[Any]) -> tuple[Unit,
     unit.size, unit.is_cut_short, unit.cost, unit.kinds = facts[1:]
     unit.code = Linked(code, unit, manager.runtime, found)
     for index, failed in inlined.items():  # or a unit that replaces this one would make each speculation again
-        _log_of(found[index]).update(failed)
+        found[index].root.failed_speculations().update(failed)
     return unit, [found[index] for index in inlined]

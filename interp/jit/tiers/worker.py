@@ -58,7 +58,6 @@ class Worker:
         self.board = Board(self.given)
         self.started = self.collected = self.heard = perf_counter()
         self.deadline = self.started + seconds + _OVERDUE
-        self.review_at = self.started + _LONG_START
         self.awaited, self.slow, self.lessons = set(evidence.calls), set(evidence.seconds), evidence.lessons
         self.foreseen = self.missed = 0.0
         """Seconds in the base tier since the last message: in the targets that are awaited, and in others."""
@@ -121,13 +120,13 @@ class Worker:
                 return self.forks.remove(fork)  # it takes some milliseconds to end, and the manager sees to that later
             self._take(*message)
             self.heard, self.foreseen, self.missed = perf_counter(), 0.0, 0.0
-            self.review_at = self.heard + _LONG_UNIT
         self.manager.has_workers &= not fork.has_ended
         return None
 
     def _is_behind(self, now: float) -> bool:
         """Whether, during one long compilation, the base tier is busy with what the copies will not compile."""
-        return now > self.review_at and self.missed > max(self.foreseen, _MISSED_SHARE * (now - self.heard))
+        silence, allowed = now - self.heard, _LONG_UNIT if self.heard > self.started else _LONG_START
+        return silence > allowed and self.missed > max(self.foreseen, _MISSED_SHARE * silence)
 
     def _take(self, kind: int, index: int, effort: Any, *rest: Any) -> None:
         manager, target = self.manager, self.given[index]
