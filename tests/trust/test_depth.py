@@ -29,6 +29,26 @@ def test_recursion_100000_deep(watch, shape, mode):
     assert (run.stats["compilations"] + run.stats["stencils_loaded"] > 0) == (mode != "interpreted")
 
 
+HASTY = """
+import sys, interp
+from interp.jit.tiers import unit
+unit._REPAID = unit._SECONDS_TO_OPTIMISE = 0
+with interp.Context(background=False, code_cache=False) as context:
+    print(context.load(sys.argv[1]).run(1000000), context.stats["deoptimizations"] < 100)
+"""
+
+
+def test_a_first_descent_earns_no_better_unit_before_it_has_returned(python, write_enso):
+    path = write_enso("""
+        build n = if n == 0 then List.Nil else List.Cons n (build n-1)
+        count list = case list of
+            List.Nil -> 0
+            List.Cons _ rest -> (count rest) + 1
+        run n = count (build n)
+    """)
+    assert python(HASTY, str(path)).split() == ["1000000", "True"]
+
+
 def test_first_descents_do_not_deoptimise_on_the_way_back(watch):
     run = watch("""
         build n = if n == 0 then List.Nil else List.Cons n (build n-1)

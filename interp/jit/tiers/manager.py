@@ -227,6 +227,8 @@ class Manager:
 
     def note_time(self, unit: Unit, seconds: float) -> None:
         """A unit has run for long enough to repay a better one, and these seconds are news."""
+        if not unit.target.is_profiled() and self.runtime.stacks.share_used() > _DEEP:
+            return  # still on its first way down, so each frame of a better unit would deoptimise on the way back
         if self.worker is not None:
             self.worker.note_time(unit.target, seconds)
         self.evidence.seconds[unit.target] = unit.seconds
