@@ -17,6 +17,7 @@ from interp.api.lock import ReentrantLock
 from interp.framework import host
 from interp.jit import busy
 from interp.jit.machine import codegen
+from interp.jit.machine.jobs import Job
 from interp.jit.machine.loader import Code
 from interp.jit.runtime import cpython
 
@@ -35,7 +36,7 @@ def _gate_maker() -> Callable[[Any], Entrance]:
     text = Template(Path(__file__).with_suffix(".ll").read_text(encoding="utf-8")).substitute(
         frames_left=host.FRAMES_LEFT or 0, counts_frames=int(host.FRAMES_LEFT is not None), frames=host.PYTHON_FRAMES
     )
-    assembled = codegen.assemble(codegen.Job(text, ("simplify_cfg",), 1), verify=True)
+    assembled = codegen.assemble(Job(text, ("simplify_cfg",), 1), verify=True)
     code = Code(assembled, lambda names: [*map(cpython.address_of, names)])
     cpython.keep_for_good(code)
     return cpython.builtin_maker(b"gate", code.exports["gate"])

@@ -77,12 +77,28 @@ def _check_build() -> str | None:
     return reason
 
 
-def import_compiler() -> None:
+def has_llvm() -> bool:
+    return "interp.jit.machine.codegen" in sys.modules
+
+
+def import_llvm() -> None:
     import mmap
 
-    mmap.mmap(-1, _LLVM_ROOM).close()  # LLVM aborts the process if it runs out of memory
-    import interp.jit.base.stencils
+    if not has_llvm():
+        mmap.mmap(-1, _LLVM_ROOM).close()  # LLVM aborts the process if it runs out of memory
+    import interp.jit.machine.codegen  # noqa: F401
+
+
+def import_evaluator() -> None:
+    import interp.jit.storage.blazing
+    import interp.jit.tiers.batch
     import interp.jit.tiers.compiler  # noqa: F401
+
+
+def _import_compiler() -> None:
+    import_llvm()
+    import_evaluator()
+    import interp.jit.base.stencils  # noqa: F401
 
 
 def _with_routines(runtime_text: str) -> str:
@@ -92,16 +108,23 @@ def _with_routines(runtime_text: str) -> str:
 
 
 def can_compile() -> bool:
-    return _once(import_compiler)
+    return _once(_import_compiler)
+
+
+def can_evaluate() -> bool:
+    return _once(import_evaluator)
 
 
 def load_tiers(engine: Engine, only_if_cached: bool = False, caches: Caches | None = None) -> Manager | None:
     if not _once(_check_build):
         return None
+    from interp.jit.frontend import stored
     from interp.jit.runtime.shared import VARIANT, install
     from interp.jit.tiers.manager import Manager
 
     archive = caches.shared(VARIANT) if caches else None
+    if archive is not None:
+        stored.use(archive)
     if install not in _outcomes:
         assembled = archive and archive.get("runtime")
         if assembled is None and (only_if_cached or not can_compile()):

@@ -46,6 +46,7 @@ class Channel:
         self.incoming, self.outgoing = incoming, outgoing
         self.has_ended = False
         self._pieces: list[bytes] = []
+        self._asked = 0
         os.set_blocking(incoming, False)
 
     def send(self, message: Any) -> None:
@@ -67,6 +68,28 @@ class Channel:
             self._pieces = [data]
             yield message
 
+    def ask(self, message: Any) -> Any:
+        """Waits for what `answer` sends back, or gives None if the other end has gone.
+
+        An earlier question may have been given up, in this process or another, so each is told apart by a tag.
+        """
+        self._asked += 1
+        try:
+            self.send((own := (os.getpid(), self._asked), message))
+        except BrokenPipeError:
+            return None
+        while not self.has_ended and wait_for([self], -1):
+            for tag, answer in self.received():
+                if tag == own:
+                    return answer
+        return None
+
+    def answer(self, function: Callable[[Any], Any], idle_seconds: int) -> None:
+        """Serves tagged questions, until none has come for so long."""
+        while not self.has_ended and wait_for([self], idle_seconds):
+            for tag, message in self.received():
+                self.send((tag, function(message)))
+
 
 def wait_for(channels: list[Channel], seconds: int) -> bool:
     """Until one has something to read or has ended, or a signal comes. False if the time ran out.
@@ -78,9 +101,12 @@ def wait_for(channels: list[Channel], seconds: int) -> bool:
 
 
 class Fork(Channel):
-    """Runs `work` in a copy, and joins `running` before an interrupt can come. Raises `OSError` if it cannot."""
+    """Runs `work` in a copy, and joins `running` before an interrupt can come. Raises `OSError` if it cannot.
 
-    def __init__(self, work: Callable[[Channel], None], running: list[Any]) -> None:
+    The copy can also use a channel that is `lent` to it.
+    """
+
+    def __init__(self, work: Callable[[Channel], None], running: list[Any], lent: Channel | None = None) -> None:
         self.parent, self.running = os.getpid(), running
         before = _signal.pthread_sigmask(_signal.SIG_BLOCK, _signal.valid_signals())
         self._descriptors: list[int] = []
@@ -91,7 +117,7 @@ class Fork(Channel):
             _library.fcntl(answers, _SET_PIPE_SIZE, _PIPE_SIZE)
             self.pid = _library.fork()  # `os.fork` would run the host's handlers
             if self.pid == 0:
-                self._work(work, requests, answers)
+                self._work(work, requests, answers, *((lent.incoming, lent.outgoing) if lent else ()))
             if self.pid < 0:
                 raise OSError("cannot fork")
             os.close(self._descriptors.pop())  # `requests` stays open, so that writing to a dead copy raises no signal
@@ -103,7 +129,7 @@ class Fork(Channel):
         finally:
             _signal.pthread_sigmask(_signal.SIG_SETMASK, before)
 
-    def _work(self, work: Callable[[Channel], None], incoming: int, outgoing: int) -> NoReturn:
+    def _work(self, work: Callable[[Channel], None], incoming: int, outgoing: int, *others: int) -> NoReturn:
         status = 1
         try:
             gc.disable()
@@ -112,14 +138,22 @@ class Fork(Channel):
             self._stderr, sys.stderr = sys.stderr, StringIO()  # for traces, as its file is about to be closed
             _library.prctl(_SET_DEATH_SIGNAL, ctypes.c_ulong(_signal.SIGKILL))
             if os.getppid() == self.parent:
-                low, high = sorted((incoming, outgoing))
-                for start, end in (0, low), (low + 1, high), (high + 1, os.sysconf("SC_OPEN_MAX")):
-                    if start < end:
-                        os.closerange(start, end)
+                kept = sorted((incoming, outgoing, *others))
+                for low, high in zip((-1, *kept), (*kept, os.sysconf("SC_OPEN_MAX")), strict=True):
+                    if low + 1 < high:
+                        os.closerange(low + 1, high)
                 work(Channel(incoming, outgoing))
                 status = 0
         finally:
             os._exit(status)
+
+    def hand_over(self) -> None:
+        """This process will not write to the copy. Another copy that does is to fail, not wait, if it has died."""
+        os.close(self._descriptors.pop(0))
+
+    def has_gone(self) -> bool:
+        """For a copy that has nothing to say. One that this process has merely inherited counts as gone."""
+        return os.getpid() != self.parent or wait_for([self], 0)
 
     def _close(self) -> None:
         while self._descriptors:

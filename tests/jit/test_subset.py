@@ -8,9 +8,10 @@ import pytest
 
 import interp
 from interp.framework.directives import inline
-from interp.jit.frontend.flow import graph_of
-from interp.jit.frontend.instructions import is_inline
-from interp.jit.frontend.source import SubsetError
+from interp.jit.frontend import stored
+from interp.jit.frontend.flow import Graph, graph_of
+from interp.jit.frontend.instructions import SubsetError, is_inline
+from interp.modules.cache.archives import Archive
 
 
 def compiled_functions():
@@ -30,6 +31,17 @@ def test_every_compiled_function_lowers():
             slips.append(str(error))
     assert not slips, "\n".join(sorted(slips))
     assert len(functions) > 300
+
+
+def test_a_stored_graph_is_the_one_that_the_source_gives(tmp_path, monkeypatch):
+    functions = [one for one in compiled_functions() if one.__code__.co_name != "<lambda>"][::7]
+    monkeypatch.setattr(stored, "_modules", {})
+    monkeypatch.setattr(stored, "_archives", [])
+    fresh = [vars(Graph(function, is_profiling)) for function in functions for is_profiling in (False, True)]
+    stored.store(functions, archive := Archive(str(tmp_path / "graphs"), lambda _: None))
+    stored.use(archive)
+    monkeypatch.setattr(stored, "_lower", None)
+    assert [vars(Graph(function, is_profiling)) for function in functions for is_profiling in (False, True)] == fresh
 
 
 def test_a_slip_is_reported_with_its_file_and_line():

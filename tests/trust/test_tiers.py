@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 import interp
+from interp.jit.forks import Fork
 from interp.jit.tiers import compiler, planning
 from interp.modules.cache.archives import Archive
 
@@ -91,13 +92,18 @@ def test_without_a_worker_the_program_compiles_for_itself(fib):
     assert has_llvm and stats["compilations"] > 0
 
 
-def worker_of(process):
+ASSEMBLER, WORKER = 2, 4
+"""How many files each has open: a worker has the assembler's pipes as well as its own."""
+either_child = pytest.mark.parametrize("files", [ASSEMBLER, WORKER], ids=["assembler", "worker"])
+
+
+def child_of(process, files):
     """Once it has let go of the program's files."""
     while True:
         assert process.poll() is None
         for child in process.children():
             with contextlib.suppress(psutil.NoSuchProcess):
-                if child.num_fds() == 2:
+                if child.num_fds() == files:
                     return child
         time.sleep(0.002)
 
@@ -111,9 +117,10 @@ def is_gone(process):
 
 @on_linux
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
-def test_a_worker_never_outlives_its_parent(fib, start, ending):
+@either_child
+def test_a_worker_never_outlives_its_parent(fib, start, ending, files):
     process = start(FOREVER)
-    (worker := worker_of(process)).suspend()
+    (worker := child_of(process, files)).suspend()
     process.send_signal(ending)
     process.communicate(timeout=30)
     deadline = time.monotonic() + 10
@@ -123,10 +130,44 @@ def test_a_worker_never_outlives_its_parent(fib, start, ending):
 
 
 @on_linux
-def test_a_program_outlives_its_worker(fib, start, stats):
+@either_child
+def test_a_program_outlives_its_worker(fib, start, stats, files):
     process = start(FIB + "main = 0.up_to 300 . map (_-> fib 22) . distinct")
-    worker_of(process).kill()
+    child_of(process, files).kill()
     assert process.communicate() == ("[17711]\n", "") and stats()["compilations"] > 0
+
+
+IN_PHASES = """
+import sys, interp
+from interp.jit.tiers import assembler
+assembler._IDLE_SECONDS, assemblers, workers = 600, set(), set()
+with interp.Context(code_cache=False) as context:
+    module, engine = context.load(sys.argv[1]), context._session.engine
+    for phase, function in enumerate((module.fib, module.fob, module.fub), 1):
+        while context.stats["compilations"] < phase or engine.tiers.worker:
+            assert function(18) == 2584
+            if engine.tiers and engine.tiers.worker:
+                assemblers.add(engine.tiers.assembler), workers.add(engine.tiers.worker)
+print(len(workers) >= 3, len(assemblers - {None}), "llvmlite" in sys.modules)
+"""
+
+
+@on_linux
+@pytest.mark.skipif(os.uname().machine != "x86_64", reason="elsewhere the program loads LLVM, and workers inherit it")
+def test_one_assembler_serves_the_workers_of_each_phase(fib, python, write_enso):
+    program = str(write_enso(FIB + FIB.replace("fib", "fob") + FIB.replace("fib", "fub")))
+    assert python(IN_PHASES, program).split() == ["True", "1", "False"]
+
+
+@on_linux
+def test_the_answer_to_a_question_that_was_given_up_is_passed_over():
+    fork = Fork(lambda channel: channel.answer(str.upper, 60), [])
+    fork.hand_over()
+    fork.send(("given up", "first"))
+    assert fork.ask("second") == "SECOND"
+    os.kill(fork.pid, signal.SIGKILL)
+    assert fork.ask("x" * 1_000_000) is None
+    fork.stop()
 
 
 UNTIL_REAPED = """

@@ -16,7 +16,10 @@ from interp.jit.base.keys import key_of, wanted_by
 from interp.jit.base.makers import Makers
 from interp.jit.base.stencils import make_stencil
 from interp.jit.forks import cores
+from interp.jit.frontend.stored import store
 from interp.jit.machine import codegen
+from interp.jit.machine.jobs import Job
+from interp.jit.runtime import entries
 from interp.jit.runtime.caches import Archive
 from interp.jit.runtime.selectors import MOST_WORDS, Selector, has_stencil
 
@@ -63,6 +66,11 @@ class Catalogue:
     def answering(self, selector: Selector) -> Iterator[Wanted]:
         return ((method, cls, selector) for method, cls in self.methods.get(selector.name, ()))
 
+    def readable(self) -> set[FunctionType]:
+        """What a compilation may need the flow graph of."""
+        methods = [method for named in self.methods.values() for method, _ in named]
+        return {*self.functions, *methods, *filter(has_stencil, vars(entries).values())}
+
     def first(self) -> Iterator[Wanted]:
         """What Python enters the base tier by, and the functions and bound methods that nodes hold."""
         yield CallTarget.interpret, CallTarget, Selector("interpret", 2, -1)
@@ -99,8 +107,8 @@ class _Builder:
             return b"", b"", [], [], repr(error)
         return stored, self.digest, _keys_of(ev.ops.outlined), list(map(tuple, ev.ops.selectors)), None
 
-    def _assemble(self, job: codegen.Job, verify: bool) -> bytes:
-        self.digest = job.digest()
+    def _assemble(self, job: Job, verify: bool) -> bytes:
+        self.digest = codegen.digest(job)
         stored = self.earlier and self.digest in self.keys and self.earlier.get(self.keys[self.digest])
         return marshal.loads(stored)[0] if stored else codegen.assemble(job, verify)
 
@@ -144,5 +152,6 @@ def build_all(
                 digests |= new
     finally:
         makers.stop()
+    store(catalogue.readable(), archive)
     archive.put(_LISTING, marshal.dumps(digests))
     return len(digests)

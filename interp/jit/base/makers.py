@@ -28,10 +28,11 @@ class Makers:
         self.asked: dict[Fork, str] = {}
 
     def _serve(self, channel: Channel) -> None:
-        while not channel.has_ended and wait_for([channel], _IDLE_SECONDS):
-            for key in channel.received():
-                channel.send((key, self.make(key)))
-                gc.collect(0)
+        channel.answer(self._make, _IDLE_SECONDS)
+
+    def _make(self, key: str) -> Any:
+        gc.collect(0)
+        return self.make(key)
 
     def ask(self, key: str) -> bool:
         """Says whether a copy was free for it."""
@@ -43,7 +44,7 @@ class Makers:
         fork = next((fork for fork in self.forks if fork not in self.asked), None)
         if fork is not None:
             self.asked[fork] = key
-            fork.send(key)
+            fork.send((key, key))
         return fork is not None
 
     def answers(self, wait: bool = False) -> Iterator[tuple[str, Any]]:

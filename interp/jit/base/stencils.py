@@ -12,6 +12,7 @@ from interp.jit.base.evaluator import GenericEvaluator, residualize
 from interp.jit.ir import cleanup
 from interp.jit.ir.paths import Guard
 from interp.jit.machine import codegen
+from interp.jit.machine.jobs import PASSES, Job
 from interp.jit.runtime.selectors import Selector
 from interp.jit.runtime.shared import runtime
 from interp.jit.storage.packing import Packer, globals_of, loaded_globals
@@ -22,7 +23,7 @@ def make_stencil(
     cls: type | None,
     selector: Selector,
     verify: bool = False,
-    assemble: Callable[[codegen.Job, bool], bytes] = codegen.assemble,
+    assemble: Callable[[Job, bool], bytes] = codegen.assemble,
 ) -> tuple[bytes, GenericEvaluator]:
     residual, ev = residualize(function, cls, selector)
     if verify:
@@ -32,5 +33,5 @@ def make_stencil(
     for guard in owner.constants.values():
         if type(guard) is Guard:
             guard.speculations = ()  # it will never be compiled again
-    assembled = assemble(codegen.Job(str(backend.module), codegen.PASSES, 2, is_portable=True), verify)
+    assembled = assemble(Job(str(backend.module), PASSES, 2, is_portable=True), verify)
     return Packer(loaded_globals() | globals_of(ev.scopes)).pack(backend, assembled), ev

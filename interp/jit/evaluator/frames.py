@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING
 from interp.framework.calls import DirectCall
 from interp.framework.nodes import Node
 from interp.jit.frontend.flow import Graph
-from interp.jit.frontend.instructions import RETURN
-from interp.jit.frontend.source import SubsetError
+from interp.jit.frontend.instructions import RETURN, SubsetError
 from interp.jit.inlining.tree import Call
 from interp.jit.ir.paths import Outcomes, Path, SavedFrame, Snapshot, Unreachable, values_in
 from interp.jit.ir.values import Value

@@ -6,41 +6,52 @@ from functools import cached_property
 from types import FunctionType
 from typing import Any
 
+from interp.jit.frontend import stored
 from interp.jit.frontend.instructions import (
+    APPLIED,
+    APPLY,
     BACK,
     CALL,
     CALL_SPREAD,
     LOOP,
     NEXT,
     RETURN,
+    SubsetError,
     following,
+    is_inline,
+    look_up,
 )
 from interp.jit.frontend.liveness import liveness
-from interp.jit.frontend.lowering import Lowering
-from interp.jit.frontend.source import SubsetError
 
 
 class Graph:
     """The base tier's graph `is_profiling`: it has the blocks under `PROFILING`, and a `for` may be a real loop."""
 
     def __init__(self, function: FunctionType, is_profiling: bool) -> None:
-        lowering = Lowering(function, is_profiling)
+        code, handlers, registers, constants, paths, targets, bounded = stored.lowered(function, is_profiling)
         self.function = function
         self.is_profiling = is_profiling
-        self.bounded = lowering.bounded
+        self.bounded = bounded
         """The headers of the loops that are soon over, and so need no poll."""
         self.name = function.__qualname__
         self.arity = function.__code__.co_argcount
         self.defaults = function.__defaults__ or ()
-        self.code = [tuple(instruction) for instruction in lowering.code]
-        self.handlers = [handler and (handler[0], handler[1]) for handler in lowering.handlers]
+        self.handlers = handlers
         """For each instruction, None or where its exception goes: a position and a register."""
-        self.template = [*lowering.registers, None]
+        self.template = template = [*registers, None]
+        for register, path in paths.items():
+            template[register] = look_up(function, path)
+        self.code = code
+        for at, (kind, destination, a, b) in enumerate(code):
+            if kind == APPLY:
+                code[at] = APPLY, destination, APPLIED[a], b
+            elif kind == CALL and a in constants and not is_inline(template[a]):
+                code[at] = APPLY, destination, template[a], b
         self.functions = {constant for constant in self.template if type(constant) is FunctionType}
         self.rest = self.template[self.arity :]
-        self.constants = lowering.constants
+        self.constants = constants
         self.joins = [
-            at in lowering.targets and kind != RETURN or kind in (CALL, CALL_SPREAD, LOOP)
+            at in targets and kind != RETURN or kind in (CALL, CALL_SPREAD, LOOP)
             for at, (kind, *_) in enumerate(self.code)
         ]
         """Where paths that meet are merged. Elsewhere they go on apart, which threads a test of a call's result."""

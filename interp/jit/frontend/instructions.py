@@ -8,8 +8,12 @@ application of a function from `operator`.
 
 from __future__ import annotations
 
-from types import FunctionType
+import builtins
+import operator
+from types import CodeType, FunctionType
 from typing import Any
+
+from interp.framework.arrays import peek
 
 # An instruction is (kind, destination, a, b).
 APPLY = 0  # a is a constant function that is not read, b the registers of its arguments
@@ -26,6 +30,19 @@ BACK = 10  # to the header at b
 
 NOWHERE = -1
 """The destination of an instruction that has none: a spare last register."""
+
+Lowered = tuple[list[Any], list[Any], list[Any], set[int], dict[int, tuple[str, ...]], set[int], set[int]]
+"""What `Lowering.result` gives. An `APPLY` has its function's name in `APPLIED`, and any other call is a `CALL`."""
+
+
+class SubsetError(Exception):
+    """A function cannot be compiled. The message starts with its file and line."""
+
+    culprit: object = None
+    """The function, once it is known."""
+
+    def __init__(self, code: CodeType, line: int, message: str) -> None:
+        super().__init__(f"{code.co_filename}:{line}: in {code.co_qualname}: {message}")
 
 
 def make_tuple(*items: Any) -> tuple[Any, ...]:
@@ -59,6 +76,25 @@ def opaque(value: Any) -> Any:
 
 def expected(value: Any, cls: type) -> Any:
     """A value that is unpacked, or that a function passes on as the class that its annotation names."""
+    return value
+
+
+APPLIED: dict[str, Any] = vars(operator) | {
+    function.__name__: function
+    for function in (getattr, setattr, isinstance, len, range, slice, peek)
+    + (make_tuple, interpreting, profiling, method_of, unrolls, opaque, expected)
+}
+
+
+def look_up(function: FunctionType, path: tuple[str, ...]) -> Any:
+    """The value of a variable that is not the function's own, or of an attribute of it."""
+    name, free, scope = path[0], function.__code__.co_freevars, function.__globals__
+    if name in free and function.__closure__:
+        value = function.__closure__[free.index(name)].cell_contents
+    else:
+        value = scope[name] if name in scope else vars(builtins)[name]
+    for name in path[1:]:
+        value = getattr(value, name)
     return value
 
 

@@ -1,12 +1,14 @@
-"""From the syntax tree of a function of the compiled subset to instructions."""
+"""From the syntax tree of a function of the compiled subset to instructions.
+
+The result names functions and globals rather than hold them, so that it can be stored. `flow` looks them up.
+"""
 
 from __future__ import annotations
 
 import ast
-import builtins
 import operator
 from collections.abc import Callable
-from types import FunctionType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from interp.framework.annotations import function_annotations
@@ -24,16 +26,18 @@ from interp.jit.frontend.instructions import (
     NOWHERE,
     RAISE,
     RETURN,
+    Lowered,
+    SubsetError,
     expected,
     interpreting,
-    is_inline,
+    look_up,
     make_tuple,
     method_of,
     opaque,
     profiling,
     unrolls,
 )
-from interp.jit.frontend.source import SubsetError, definition_of
+from interp.jit.frontend.source import definition_of
 
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,
@@ -77,6 +81,8 @@ class Lowering:
         self.names = {name: index for index, name in enumerate(code.co_varnames)}
         self.registers: list[Any] = [None] * len(self.names)
         self.constants: set[int] = set()
+        self.paths: dict[int, tuple[str, ...]] = {}
+        """For the constants that have names: a variable, and the attributes that are read of a module."""
         self.code: list[list[Any]] = []
         self.handlers: list[Any] = []
         self.handler: list[int] | None = None
@@ -87,6 +93,11 @@ class Lowering:
             raise self.refuse(definition, "only plain parameters are allowed")
         self.block(definition.body)
         self.emit(RETURN, NOWHERE, self.constant(None))
+
+    def result(self) -> Lowered:
+        code = [tuple(instruction) for instruction in self.code]
+        handlers = [handler and (handler[0], handler[1]) for handler in self.handlers]
+        return code, handlers, self.registers, self.constants, self.paths, self.targets, self.bounded
 
     def refuse(self, node: Any, message: str = "") -> SubsetError:
         code = self.function.__code__
@@ -115,8 +126,12 @@ class Lowering:
         self.constants.add(len(self.registers) - 1)
         return len(self.registers) - 1
 
+    def named(self, *path: str) -> int:
+        self.paths[register := self.constant(None)] = path
+        return register
+
     def apply(self, function: Callable[..., Any], *arguments: int) -> int:
-        return self.emit(APPLY, self.temporary(), function, arguments)[1]
+        return self.emit(APPLY, self.temporary(), function.__name__, arguments)[1]
 
     def block(self, statements: list[ast.stmt]) -> None:
         for statement in statements:
@@ -138,7 +153,7 @@ class Lowering:
             self.land(otherwise)
             self.do_Return(ast.Return(choice.orelse))
         elif self.is_profiling and isinstance(node.value, ast.Call) and (cls := result_class(self.function)):
-            self.emit(RETURN, NOWHERE, self.apply(expected, self.value(node.value), self.constant(cls)))
+            self.emit(RETURN, NOWHERE, self.apply(expected, self.value(node.value), self.named(cls.__name__)))
         else:
             self.emit(RETURN, NOWHERE, self.constant(None) if node.value is None else self.value(node.value))
 
@@ -175,7 +190,7 @@ class Lowering:
         if isinstance(target, ast.Name):
             self.emit(MOVE, self.names[target.id], value)
         elif isinstance(target, ast.Tuple):
-            value = self.apply(expected, value, self.constant(tuple)) if self.is_profiling else value
+            value = self.apply(expected, value, self.named("tuple")) if self.is_profiling else value
             items = [self.apply(operator.getitem, value, self.constant(at)) for at in range(len(target.elts))]
             for part, item in zip(target.elts, items, strict=True):
                 self.assign(part, item)
@@ -269,7 +284,7 @@ class Lowering:
         done = [self.emit(JUMP)]
         handler[0] = len(self.code)
         for clause in node.handlers:
-            classes = self.constant(BaseException) if clause.type is None else self.value(clause.type)
+            classes = self.named("BaseException") if clause.type is None else self.value(clause.type)
             other = self.emit(BRANCH, NOWHERE, self.apply(isinstance, error, classes))
             if clause.name:
                 self.emit(MOVE, self.names[clause.name], error)
@@ -305,22 +320,22 @@ class Lowering:
         return self.constant(node.value)
 
     def of_Name(self, node: ast.Name) -> int:
-        function, name = self.function, node.id
+        name = node.id
         if name in self.names:
             return self.names[name]
         if name in ("INTERPRETING", "PROFILING"):
             return self.apply(interpreting if name == "INTERPRETING" else profiling)
-        if name in function.__code__.co_freevars and function.__closure__:
-            return self.constant(function.__closure__[function.__code__.co_freevars.index(name)].cell_contents)
-        for scope in (function.__globals__, vars(builtins)):
-            if name in scope:
-                return self.constant(scope[name])
-        raise self.refuse(node, f"`{name}` is not defined")
+        try:
+            look_up(self.function, (name,))
+        except KeyError:
+            raise self.refuse(node, f"`{name}` is not defined") from None
+        return self.named(name)
 
     def of_Attribute(self, node: ast.expr) -> int:
         read, _, owner, key = self.place(node)
-        if read is getattr and owner in self.constants and isinstance(self.registers[owner], type(ast)):
-            return self.constant(getattr(self.registers[owner], self.registers[key]))
+        path = self.paths.get(owner)
+        if read is getattr and path and isinstance(look_up(self.function, path), ModuleType):
+            return self.named(*path, self.registers[key])
         return self.apply(read, owner, key)
 
     of_Subscript = of_Attribute
@@ -378,10 +393,8 @@ class Lowering:
             raise self.refuse(node, "keyword arguments are not allowed")
         function = self.value(node.func)
         if self.is_profiling and isinstance(node.func, ast.Attribute) and function not in self.constants:
-            self.code[-1][2] = method_of
+            self.code[-1][2] = method_of.__name__
         if len(node.args) == 1 and isinstance(spread := node.args[0], ast.Starred):
             return self.emit(CALL_SPREAD, self.temporary(), function, self.value(spread.value))[1]
         arguments = tuple(map(self.value, node.args))
-        if function in self.constants and not is_inline(self.registers[function]):
-            return self.apply(self.registers[function], *arguments)
         return self.emit(CALL, self.temporary(), function, arguments)[1]

@@ -9,16 +9,7 @@ from functools import cache
 from types import CodeType
 
 from interp.framework.directives import LOADED_AT
-
-
-class SubsetError(Exception):
-    """A function cannot be compiled. The message starts with its file and line."""
-
-    culprit: object = None
-    """The function, once it is known."""
-
-    def __init__(self, code: CodeType, line: int, message: str) -> None:
-        super().__init__(f"{code.co_filename}:{line}: in {code.co_qualname}: {message}")
+from interp.jit.frontend.instructions import SubsetError
 
 
 def _code_objects(code: CodeType) -> Iterator[CodeType]:

@@ -8,29 +8,22 @@ from _blake2 import blake2b
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from llvmlite import binding
 
 from interp.jit.machine.elf import FORMAT, prelink
 from interp.jit.machine.shield import shielded
 
-PASSES = ("simplify_cfg", "jump_threading", "instruction_combine", "simplify_cfg")
+if TYPE_CHECKING:
+    from interp.jit.machine.jobs import Job
+    from interp.jit.runtime.caches import Archive
 
 
-class Job(NamedTuple):
-    """A module, the passes to run on it, and the optimisation level of LLVM's back end."""
-
-    text: str
-    passes: tuple[str, ...]
-    level: int
-    is_portable: bool = False
-    """The code is for any processor of this one's architecture, so that its key need not ask LLVM which this is."""
-
-    def digest(self) -> bytes:
-        """Of all that the object file depends on."""
-        recipe = f"{FORMAT} {binding.llvm_version_info} {_host()} {self.passes} {self.level}\n{self.text}"
-        return blake2b(recipe.encode(), digest_size=16).digest()
+def digest(job: Job) -> bytes:
+    """Of all that the object file depends on."""
+    recipe = f"{FORMAT} {binding.llvm_version_info} {_host()} {job.passes} {job.level}\n{job.text}"
+    return blake2b(recipe.encode(), digest_size=16).digest()
 
 
 @cache
@@ -74,15 +67,29 @@ def _optimised(job: Job, verify: bool) -> Iterator[Any]:
         module.triple, module.data_layout = machine.triple, str(machine.target_data)
         if verify:
             module.verify()
-        with (
-            binding.create_pipeline_tuning_options() as tuning,
-            binding.create_pass_builder(machine, tuning) as builder,
-            binding.create_new_module_pass_manager() as manager,
-        ):
-            for name in job.passes:
-                getattr(manager, f"add_{name}_pass")()
-            manager.run(module, builder)
+        if job.passes:
+            _run_passes(module, machine, job.passes)
         yield module
+
+
+def _run_passes(module: Any, machine: Any, passes: tuple[str, ...]) -> None:
+    with (
+        binding.create_pipeline_tuning_options() as tuning,
+        binding.create_pass_builder(machine, tuning) as builder,
+        binding.create_new_module_pass_manager() as manager,
+    ):
+        for name in passes:
+            getattr(manager, f"add_{name}_pass")()
+        manager.run(module, builder)
+
+
+def assemble_unless_cached(
+    job: Job, object_files: Archive | None, verify: bool = False, listings: dict[str, str] | None = None
+) -> tuple[bytes, str | None]:
+    """The code, and the key under which to cache it unless it came from there."""
+    key = digest(job).hex()
+    cached = object_files.get(key) if object_files else None
+    return (cached, None) if cached else (assemble(job, verify, listings), key)
 
 
 @shielded

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 _STACK = 8 << 20
 """LLVM needs more than a host may have chosen for its own threads."""
 
+_apart: set[int] = set()
+"""The threads that are shielded already."""
+
 
 def shielded(function: Callable[..., T]) -> Callable[..., T]:
     return lambda *arguments, **named: _run_apart(lambda: function(*arguments, **named))
@@ -26,14 +29,18 @@ def shielded(function: Callable[..., T]) -> Callable[..., T]:
 
 def _run_apart(action: Callable[[], T]) -> T:
     """Runs `action` on a new thread, as signal handlers run on the main one alone. An interrupt waits for its end."""
+    if _thread.get_ident() in _apart:
+        return action()
     outcome: list[tuple[Any, BaseException | None]] = []
     (running := _thread.allocate_lock()).acquire()
 
     def run() -> None:
+        _apart.add(_thread.get_ident())
         try:
             outcome.append((action(), None))
         except BaseException as error:
             outcome.append((None, error))
+        _apart.discard(_thread.get_ident())
         running.release()
 
     def start_and_wait() -> None:

@@ -229,9 +229,10 @@ def install(assembled: bytes | None, archive: Archive | None, with_routines: Cal
     made = Runtime()
     if assembled is None:
         from interp.jit.machine import codegen
+        from interp.jit.machine.jobs import Job
         from interp.jit.runtime.template import runtime_text
 
-        job = codegen.Job(
+        job = Job(
             with_routines(runtime_text(made.addresses)), ("always_inliner", "sroa", "simplify_cfg"), 2, is_portable=True
         )
         assembled = codegen.assemble(job, verify=False)

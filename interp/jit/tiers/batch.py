@@ -6,30 +6,32 @@ from collections.abc import Iterator
 from time import perf_counter, sleep
 from typing import TYPE_CHECKING, Any
 
-from interp.jit import import_compiler
+from interp.jit.tiers.assembler import assemble
 from interp.jit.tiers.parcels import wrap
 from interp.jit.tiers.planning import Plan
 from interp.jit.tiers.unit import Unit
 from interp.jit.tiers.worker import COMPILED, FAILED, LARGE, NAMELESS
 
 if TYPE_CHECKING:
+    from interp.jit.forks import Channel
     from interp.jit.tiers.board import Board
     from interp.jit.tiers.manager import Manager
 
 
-_SHORTEST = 0.2
+_SHORTEST = 0.06
 """Seconds of compiling that repay the start of a worker."""
 
 _LONGEST_IDLE, _BETWEEN_LOOKS = 0.3, 0.004
 """A worker on a core of its own waits to see whether its units earn better ones, as another would start cold."""
 
 
-def compile_batch(manager: Manager, board: Board, elapsed: float, seconds: float) -> Iterator[Any]:
+def compile_batch(
+    manager: Manager, board: Board, assembler: Channel | None, elapsed: float, seconds: float
+) -> Iterator[Any]:
     """Gives the messages. The board has every target that the plan may choose."""
     plan, given = Plan(manager.evidence, manager.has_spare_core, elapsed), board.given
     if plan.is_empty():
         return
-    import_compiler()
     from interp.jit.frontend.demotion import culprit_of
     from interp.jit.inlining.effort import TooLarge
     from interp.jit.storage.packing import Nameless, loaded_globals
@@ -52,7 +54,7 @@ def compile_batch(manager: Manager, board: Board, elapsed: float, seconds: float
         unit, inlined = Unit(manager, *chosen), []
         unit.number = 0
         try:
-            product = compile_unit(unit, manager.object_files, None)
+            product = compile_unit(unit, None, lambda job: assemble(job, assembler, manager.object_files))
             event = product.event
             inlined = event.calls.inlined_targets()
             events = ("inlining", event.calls), ("compilation", event)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Callable
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -19,9 +20,8 @@ from interp.jit.inlining.tree import CallTree
 from interp.jit.ir import cleanup
 from interp.jit.ir.kinds import ALLOCATIONS
 from interp.jit.ir.ssa import Residual
-from interp.jit.machine import codegen
+from interp.jit.machine.jobs import PASSES, Job
 from interp.jit.machine.loader import Code
-from interp.jit.runtime.caches import Archive
 from interp.jit.runtime.convention import pack_kinds
 from interp.jit.runtime.shared import runtime
 from interp.jit.tiers import advice
@@ -74,7 +74,10 @@ class Product(NamedTuple):
     reads: list[tuple[Any, ...]]
 
 
-def compile_unit(unit: Unit, object_files: Archive | None, stress: int | None) -> Product:
+def compile_unit(
+    unit: Unit, stress: int | None, assemble: Callable[[Job], tuple[bytes, str | None]] | None = None
+) -> Product:
+    """LLVM runs in this process, unless there is another way to `assemble`."""
     target, started, notes = unit.target, perf_counter(), []
     options = target.engine.options
     try:
@@ -93,13 +96,12 @@ def compile_unit(unit: Unit, object_files: Archive | None, stress: int | None) -
     if unit.is_quick or (unit.size >= _LARGEST_OPTIMISED and target.unit is None):
         notes.append("quick" if unit.is_quick else "too large to optimise")
         backend: Backend = QuickBackend(residual, Counts(residual), unit, runtime(), stress)
-        job = codegen.Job(str(backend.module), (), 0)
+        job = Job(str(backend.module), (), 0)
     else:
         backend = Backend(residual, Counts(residual), unit, runtime(), stress)
-        job = codegen.Job(str(backend.module), codegen.PASSES, 2)
-    evaluated, key = perf_counter(), job.digest().hex()
-    cached = object_files.get(key) if object_files else None
-    assembled = cached or _assemble(job, unit, residual)
+        job = Job(str(backend.module), PASSES, 2)
+    evaluated = perf_counter()
+    assembled, new_key = assemble(job) if assemble else _assemble(job, unit, residual)
     times = (evaluated - started, perf_counter() - evaluated)
     unit.cost = sum(times)
     if "inlining" in options.trace and (refused := advice.liftable_refusals(residual, calls)):
@@ -107,9 +109,9 @@ def compile_unit(unit: Unit, object_files: Archive | None, stress: int | None) -
         calls.advice = advice.as_flags(needed or {})
     what = (unit.number, target.root.name, calls.root.location(), calls, residual)
     sizes = (calls.root.total_size, policy.budget, virtual_objects)
-    event = Compilation(*what, *sizes, *times, tuple(notes), cached is not None)
+    event = Compilation(*what, *sizes, *times, tuple(notes), new_key is None)
     kinds = pack_kinds(parameter.kind for parameter in residual.parameters)
-    return Product(event, backend, assembled, kinds, None if cached else key, reads)
+    return Product(event, backend, assembled, kinds, new_key, reads)
 
 
 def load(product: Product) -> Code:
@@ -119,11 +121,13 @@ def load(product: Product) -> Code:
     return runtime().load(product.assembled, {name: at for at, name in product.backend.module.symbols.items()})
 
 
-def _assemble(job: codegen.Job, unit: Unit, residual: Residual) -> bytes:
+def _assemble(job: Job, unit: Unit, residual: Residual) -> tuple[bytes, str | None]:
+    from interp.jit.machine import codegen
+
     options = unit.target.engine.options
     listings: dict[str, str] | None = {} if options.dump else None
     try:
-        return codegen.assemble(job, options.verify, listings)
+        return codegen.assemble_unless_cached(job, unit.manager.object_files, options.verify, listings)
     finally:
         if listings is not None:
             _dump(unit, options.dump or "", {"ir": str(residual), "ll": job.text} | listings)

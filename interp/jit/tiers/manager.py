@@ -10,7 +10,7 @@ from interp.framework.garbage import collector
 from interp.framework.host import is_interruption
 from interp.framework.loops import DUE
 from interp.framework.options import PolicyError
-from interp.jit import busy, can_compile, unless_busy
+from interp.jit import busy, can_compile, has_llvm, unless_busy
 from interp.jit.base.tier import BaseTier
 from interp.jit.runtime.shared import runtime
 from interp.jit.tiers.evidence import Evidence
@@ -32,6 +32,9 @@ if TYPE_CHECKING:
 
 _EVIDENCE, _LONGEST_WAIT = 200_000, 0.25
 """Calls in the base tier before each batch of compilations; or seconds, for calls that each take long."""
+
+_FOREWARNING = _EVIDENCE // 2
+"""Calls after which LLVM is loaded on another core, so as to be ready for the first batch."""
 
 _CARRIED_OVER = 8
 """How many times a call counts towards the next batch if it was made while a worker was busy."""
@@ -72,6 +75,7 @@ class Manager:
         self.started = self.rests_until = perf_counter()
         self.overdue = self.started + _LONGEST_WAIT
         self.worker: Worker | None = None
+        self.assembler: Fork | None = None
         self.forks: list[Fork] = []
         self.has_workers = options.background and isinstance(options.inlining, str)
         self.has_workers &= not (options.verify or options.dump or options.stress_deopt)
@@ -102,7 +106,7 @@ class Manager:
             self._free_retired()
             unit = Unit(self, target, effort)
             stress = ctypes.addressof(self.stress) if self.stress else None
-            product = demoting(compile_unit, unit, self.object_files, stress)
+            product = demoting(compile_unit, unit, stress)
             event, inlined = product.event, product.event.calls.inlined_targets()
             unit.code, unit.kinds = load(product), product.kinds
             self.install(unit, [])
@@ -191,6 +195,8 @@ class Manager:
             self.worker.note_calls(target, count)
         elif (now := perf_counter()) >= self.rests_until and (self.engine.work >= self.due or now >= self.overdue):
             self._start_batch()
+        elif not self.batches and self.engine.work >= _FOREWARNING and not self.forks and self._spare_cores() > 0:
+            self.assembler_ready()
         return None
 
     def _open_kept(self, caches: Caches) -> None:
@@ -238,15 +244,32 @@ class Manager:
         if self.worker is None and perf_counter() >= self.rests_until:
             self._start_batch()
 
-    def _start_batch(self) -> None:
+    def _spare_cores(self) -> int:
+        """Negative if there can be no worker."""
         from interp.jit.forks import cores
+
+        return cores() - 1 if self.has_workers and not self.engine.listeners else -1
+
+    def assembler_ready(self) -> Fork | None:
+        """None if a worker would inherit LLVM, or there can be no other process."""
+        from interp.jit.tiers import assembler
+
+        self.reap()
+        if self.assembler is None and not has_llvm():
+            try:
+                self.assembler = assembler.start(self.object_files, self.forks)
+            except OSError:
+                self.has_workers = False
+        return self.assembler
+
+    def _start_batch(self) -> None:
         from interp.jit.tiers import worker
 
         elapsed = perf_counter() - self.started
         self.batches += 1
         self._free_retired()
-        if self.has_workers and not self.engine.listeners and cores():
-            self.has_spare_core = cores() > 1
+        if (spare := self._spare_cores()) >= 0:
+            self.has_spare_core = spare > 0
             worker.start(self, elapsed, max(_SHORTEST_BATCH * (1 + 2 * self.has_spare_core), elapsed / 2))
         if self.worker is None:
             from interp.jit.tiers.planning import Plan
@@ -285,11 +308,13 @@ class Manager:
     def reap(self, waits: bool = False) -> None:
         """A fork takes some milliseconds to end, so later polls look again."""
         pollers, working = self.runtime.pollers, self.worker.forks if self.worker else []
-        for fork in [fork for fork in self.forks if fork not in working]:
+        if self.assembler is not None and not working and (waits or self.assembler.has_gone()):
+            self.assembler = None
+        for fork in [fork for fork in self.forks if fork not in working and fork is not self.assembler]:
             fork.stop(waits)
         if self._reap_at_poll in pollers:
             pollers.remove(self._reap_at_poll)
-        if len(self.forks) > len(working):
+        if len(self.forks) > len(working) + bool(working and self.assembler):
             pollers.append(self._reap_at_poll)
 
     def _reap_at_poll(self) -> None:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 from time import perf_counter
 
-from interp.jit import can_compile, unless_busy
+from interp.jit import can_evaluate, unless_busy
 from interp.jit.forks import Fork, cores
 from interp.jit.tiers.board import Board
 from interp.jit.tiers.evidence import seconds_per_count
@@ -27,8 +27,8 @@ COMPILED, FAILED, NAMELESS, LARGE, DONE = range(5)
 """What a message says: here is a target's code; it cannot be compiled; only the parent can compile it; the program is
 no kernel; that is all."""
 
-_PRELOAD_AFTER = 4.0
-"""Seconds after which it pays to import the compiler here, once, rather than in each copy."""
+_PRELOAD_AFTER = 2.0
+"""Seconds after which it pays to import the evaluator here, once, rather than in each copy."""
 
 _MOST_COPIES, _TARGETS_PER_COPY = 4, 16
 _BETWEEN_LOOKS = 0.003
@@ -40,7 +40,7 @@ _LONG_START, _LONG_UNIT, _MISSED_SHARE = 0.35, 0.1, 0.15
 
 def start(manager: Manager, elapsed: float, seconds: float) -> None:
     """Gives the manager a worker, if there can be another process."""
-    if elapsed <= _PRELOAD_AFTER or can_compile():
+    if elapsed <= _PRELOAD_AFTER or can_evaluate():
         try:
             Worker(manager, elapsed, seconds)
         except OSError:
@@ -65,8 +65,10 @@ class Worker:
         self.forks: list[Fork] = []
         self.fork_seconds = 0.0
         wanted = (len(evidence.calls) + len(evidence.seconds)) // _TARGETS_PER_COPY
+        self.lent = manager.assembler_ready()
         for _ in range(max(min(cores() - 1, wanted, _MOST_COPIES), 1)):
-            self.forks.append(Fork(lambda channel: self._work(channel, elapsed, seconds), manager.forks))
+            self.forks.append(Fork(lambda channel: self._work(channel, elapsed, seconds), manager.forks, self.lent))
+            self.lent = None  # only the first copy has the assembler
             if manager.worker is not self:
                 manager.worker = self
                 manager.runtime.pollers.append(self.collect)
@@ -75,7 +77,7 @@ class Worker:
     def _work(self, channel: Channel, elapsed: float, seconds: float) -> None:
         from interp.jit.tiers.batch import compile_batch
 
-        for message in compile_batch(self.manager, self.board, elapsed, seconds):
+        for message in compile_batch(self.manager, self.board, self.lent, elapsed, seconds):
             channel.send(message)
         channel.send((DONE, 0, None))
 
@@ -154,6 +156,8 @@ class Worker:
         if manager.worker is self:
             manager.end_batch()
             manager.runtime.pollers.remove(self.collect)
+            if self.forks:  # the assembler may be in the middle of a job, or of a message
+                manager.assembler = None
             self.forks.clear()
             manager.reap()
             if not manager.has_spare_core:
