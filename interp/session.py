@@ -97,6 +97,5 @@ class Session:
         try:
             self.world.close()
         finally:
-            self.engine.close()
-            self.loader.close()
+            self.engine.close(self.loader.close)
         self.engine.write_stats(self.stats)

@@ -47,7 +47,7 @@ if TYPE_CHECKING:
         def catch_up(self) -> None:
             """Waits, though not for long, for what is being compiled in the background."""
 
-        def close(self) -> None:
+        def close(self, meanwhile: Callable[[], object]) -> None:
             """Stops whatever is being compiled."""
 
 
@@ -234,9 +234,12 @@ class Engine(Stable):
         else:
             collector.collect()
 
-    def close(self) -> None:
+    def close(self, meanwhile: Callable[[], object] = lambda: None) -> None:
+        """The compiler's processes take some milliseconds to end, in which something else can be done."""
         if self.tiers is not None:
-            self.tiers.close()
+            self.tiers.close(meanwhile)
+        else:
+            meanwhile()
 
     def write_stats(self, stats: dict[str, Any]) -> None:
         if self.options.stats is not None:

@@ -308,7 +308,7 @@ class Manager:
     def reap(self, waits: bool = False) -> None:
         """A fork takes some milliseconds to end, so later polls look again."""
         pollers, working = self.runtime.pollers, self.worker.forks if self.worker else []
-        if self.assembler is not None and not working and (waits or self.assembler.has_gone()):
+        if self.assembler is not None and not working and self.assembler.has_gone():
             self.assembler = None
         for fork in [fork for fork in self.forks if fork not in working and fork is not self.assembler]:
             fork.stop(waits)
@@ -320,16 +320,19 @@ class Manager:
     def _reap_at_poll(self) -> None:
         unless_busy(self.reap)
 
-    def close(self) -> None:
+    def close(self, meanwhile: Callable[[], object]) -> None:
         if self.worker is not None:
             self.worker.stop()
         try:
+            self.assembler = None
+            self.reap()
+            self.runtime.base.rest()
             if self.kept is not None:
                 self.kept.save()
+            meanwhile()
         finally:
             self.reap(waits=True)
         base, stats = self.runtime.base, self.engine.stats
-        base.rest()
         stats["stencils_loaded"] = len(base.stencils) - self._stencils_before[0]
         stats["stencils_compiled"] = base.made - self._stencils_before[1]
 
