@@ -27,6 +27,9 @@ WORDS, UNSIGNED_WORDS = "words", "unsigned words"
 bitwise operations lie from 0 to below 2^64."""
 
 _SIZE_SHIFT = NODES_PER_CALL.bit_length() - 1
+_MOST_WEIGHT = 0xFFFF
+_LAST_BIT = 31
+"""Later arguments are never passed unboxed."""
 _POLLUTION_REACH = 5
 _SPLITS_NESTED = 3
 
@@ -128,12 +131,6 @@ class RootNode(Node):
             root = root.owner.target.callers[0].root
 
 
-@record
-class Unboxed(Record):
-    index: int
-    kind: object
-
-
 @inline
 def _is_of_kind(value: Any, kind: object) -> bool:
     return type(value) is kind and not is_big(value)
@@ -142,22 +139,34 @@ def _is_of_kind(value: Any, kind: object) -> bool:
 class Signature(Slotted, final=True):
     """The kinds of the arguments and results seen, which machine code passes unboxed."""
 
-    unboxed: tuple[Unboxed, ...]
+    ints: int
+    floats: int
+    bools: int
+    """A bit for each argument that is of this kind."""
+    examined: int
+    """How many arguments there are up to the last of those."""
 
     def __init__(self, root: RootNode) -> None:
         self.root = root
         self.arguments: tuple[type, ...] | None = None
         self.result: type | None = None
-        self.unboxed = ()
 
     @profiler
     def note_arguments(self, arguments: tuple[Any, ...]) -> None:
         if self.arguments is None:
             return self._widen(arguments)
-        for one in self.unboxed:
-            if not _is_of_kind(peek(arguments, one.index), one.kind):
+        for index in range(self.examined):
+            if not self._fits(1 << (index & _LAST_BIT), peek(arguments, index)):
                 return self._widen(arguments)
         return None
+
+    @inline
+    def _fits(self, bit: int, value: object) -> bool:
+        if self.ints & bit != 0:
+            return _is_of_kind(value, int)
+        if self.floats & bit != 0:
+            return type(value) is float
+        return self.bools & bit == 0 or type(value) is bool
 
     def _widen(self, arguments: tuple[Any, ...]) -> None:
         self.expect(widen_kinds(self.arguments, arguments))
@@ -166,7 +175,11 @@ class Signature(Slotted, final=True):
 
     def expect(self, kinds: tuple[type, ...]) -> None:
         self.arguments = kinds
-        self.unboxed = tuple([Unboxed(index, kind) for index, kind in enumerate(kinds) if kind is not object])
+        masks = dict.fromkeys((int, float, bool, object), 0)
+        for index, kind in enumerate(kinds[: _LAST_BIT + 1]):
+            masks[kind] |= 1 << index
+        self.ints, self.floats, self.bools = masks[int], masks[float], masks[bool]
+        self.examined = (self.ints | self.floats | self.bools).bit_length()
 
     @profiler
     def note_result(self, result: object) -> None:
@@ -224,7 +237,7 @@ class CallTarget(Slotted, final=True):
         self.signature = Signature(root)
         self.entry = Entry(self, -1, 0, 0, 0)
         self.heat, self.hot_after = -root.engine.warm_after, root.engine.reports_after
-        self.length_mask = 0 if root.engine.is_eager else 0xFFFF
+        self.length_mask = 0 if root.engine.is_eager else _MOST_WEIGHT
         self.compiled: Callable[[tuple[Any, ...]], Any] | None = None
         self.unit: Any = None
         self.speculation_log: set[Any] = set()
@@ -246,7 +259,7 @@ class CallTarget(Slotted, final=True):
     def interpret(self, arguments: tuple[Any, ...]) -> Any:
         arguments = allocated(arguments)
         self.calls += 1
-        self.heat += 1 + (self.root.size >> _SIZE_SHIFT & self.length_mask)
+        self.heat += 1 + (self.root.size >> _SIZE_SHIFT & self.length_mask & _MOST_WEIGHT)
         if self.heat > 0:
             self.signature.note_arguments(arguments)
             if self.heat >= self.hot_after:

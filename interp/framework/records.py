@@ -140,6 +140,18 @@ def fields_of(cls: Any, record: Any) -> tuple[Any, ...]:
     return cls.fields(record)
 
 
+def place_of(cls: Any, name: str) -> int:
+    """For `field_at`: the offset and tag of a word that never changes, or zero for any other attribute."""
+    field = next((field for field in getattr(cls, "layout", ()) if field.name == name), None)
+    is_word = field is not None and not field.mutable and field.kind is not bool and memory.KNOWN_BUILD
+    return field.offset | TAGS[field.kind] if field and is_word else 0
+
+
+def field_at(record: Any, name: str, place: int) -> Any:
+    """`getattr`, with no search in the base tier. Promises that `place` is `place_of` this record's class."""
+    return getattr(record, name)
+
+
 def with_defaults(cls: Any, values: list[Any]) -> list[Any] | None:
     """A value for each field of a record that is made from these, or None if they are too few or too many."""
     defaults, missing = cls.__init__.__defaults__ or (), len(cls.layout) - len(values)

@@ -71,6 +71,21 @@ class Constant(Leaf, final=True):
         return self.value
 
 
+def slot_of(node: object) -> int:
+    """Where in the frame a node finds its value, or -1 if it has more to do."""
+    return node.index if type(node) is Variable or type(node) is ReadLocal else -1
+
+
+@inline
+def operand(slot: int, node: Any, env: Env) -> Any:
+    """The value of a node with this `slot_of`. In a large program, looking at the node would miss the cache."""
+    if slot >= 0:
+        value = env[slot]
+        if type(value) is not Held:
+            return value
+    return node.execute(env)
+
+
 class SuspendVariable(Node):
     """Passes a `Variable` lazily. Its value is wrapped as it is, unless reading it would call a function."""
 

@@ -33,7 +33,7 @@ def link_for(site: Site, cls: Any) -> Link:
     world, name = site.place.world, site.method
     if name is FORCE:
         if cls is Ready:
-            return links.reading(site, links.Attribute("value").read)
+            return links.reading(site, cls, links.Attribute("value").read)
         return rare.Rethrow(site) if cls is Failed else bind(site, cls, cls.code, Prefix(cls=cls))
     if cls is Warned:
         if name in _SEE_WARNINGS:
@@ -103,7 +103,7 @@ def _on_instance(site: Site, cls: Any, name: str) -> Link | None:
     if issubclass(cls, Atom) and name in cls.constructor.field_names:
         constructor = cls.constructor
         return links.refuse_private(site, constructor.definition, constructor.type.module, name) or links.reading(
-            site, field_reader(site.place, constructor, constructor.field_names.index(name), cls)
+            site, cls, field_reader(site.place, constructor, constructor.field_names.index(name), cls)
         )
     for owner in world.types_of(cls):
         code = world.find_method(owner, name, site.place.module)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from interp.framework.directives import apart, usual
+from interp.framework.directives import PROFILING, apart, usual
 from interp.framework.nodes import Node
-from interp.framework.records import Allocator
+from interp.framework.records import Allocator, field_at, place_of
 from interp.framework.tuples import around_fields, pushed, unpacked
 from interp.ir import tree
 from interp.nodes import rare
 from interp.nodes.basics import Env
-from interp.nodes.sites import STRICT, SUSPENDED, UNUSED, Link, Site, value_site
+from interp.nodes.sites import STRICT, SUSPENDED, UNUSED, Link, Site, adopted, value_site
 from interp.values.functions import Held
 
 TYPE_CHECKING = False
@@ -199,9 +199,9 @@ def bind(
         link = Partial(kept, Allocator(code.functions(filled, spare_names)), complete)
     elif spare_at:
         first = value_site(site.place, (None,) * len(order), hold=True)
-        first.links[type(None)] = direct = Call(first, code, NOTHING, cls, False)
+        direct = Call(first, code, NOTHING, cls, False)
         direct.arguments = all_arguments(first, STRICT)
-        direct.argument_nodes = direct.arguments.nodes
+        adopted(first, type(None), direct)
         link = rare.Oversaturated(
             Rearranged(prefix, tuple(order), _fillers(site, lacking)),
             first,
@@ -244,18 +244,23 @@ class Read(Link):
 class Field(Link, final=True):
     """Gives an attribute of the callee, at a site with no arguments."""
 
-    def __init__(self, site: Site, name: str) -> None:
+    place: int
+
+    def __init__(self, site: Site, cls: type, name: str) -> None:
         self.name = name
+        self.place = place_of(cls, name)
         self.arguments = site.plan(())
 
     @usual
     def call(self, callee: Any, arguments: Env) -> Any:
+        if PROFILING:
+            return field_at(callee, self.name, self.place)
         return getattr(callee, self.name)
 
 
-def reading(site: Site, read: Any) -> Link:
+def reading(site: Site, cls: type, read: Any) -> Link:
     is_plain = type(read.__self__) is Attribute and not site.arguments
-    return Field(site, read.__self__.name) if is_plain else Read(site, read)
+    return Field(site, cls, read.__self__.name) if is_plain else Read(site, read)
 
 
 class Attribute(Node):

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from interp.framework.directives import PROFILING, boundary, is_big
 from interp.framework.nodes import ConditionProfile, InlineCache, Node, Uninitialized
-from interp.nodes.basics import Env, Leaf
+from interp.nodes.basics import Env, Leaf, operand, slot_of
 from interp.nodes.primitives import BuiltinCode, Run, RunBulk, Use
 from interp.nodes.sites import Locator
 from interp.values.errors import DataflowError, Warned
@@ -46,6 +46,7 @@ class Operator(Node):
     """Where the method is a strict builtin, the classes of both operands lead straight to a Python function."""
 
     left: Leaf | Any
+    left_slot: int
     right: Leaf | Any
     by_left: InlineCache[ByRight | None]  # type: ignore[type-arg]
     locator: Locator | None
@@ -58,7 +59,7 @@ class Operator(Node):
     def __init__(self, place: Place, name: str, left: Any, right: Callable[[], Any], general: Callable[[], Any]):
         self.place = place
         self.name = name
-        self.left = left
+        self.left, self.left_slot = left, slot_of(left)
         self.right = Uninitialized(self, "right", right)
         self.general: Any = Uninitialized(self, "general", general)
         self.locator = place.locator()
@@ -67,7 +68,7 @@ class Operator(Node):
         place.root.size += 1
 
     def execute(self, env: Env) -> Any:
-        left = self.left.execute(env)
+        left = operand(self.left_slot, self.left, env) if PROFILING else self.left.execute(env)
         if PROFILING:
             if type(left) is self.first_left:
                 right = self.right.execute(env)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from interp.framework.directives import PROFILING, assume_class, boundary, usual
 from interp.framework.nodes import ConditionProfile, InlineCache, Node, Uninitialized
 from interp.framework.tuples import around_fields
-from interp.nodes.basics import Env, Leaf
+from interp.nodes.basics import Env, operand, slot_of
 from interp.nodes.linker import field_reader
 from interp.nodes.tail_warnings import carry_warnings
 from interp.values.errors import DataflowError, Warned
@@ -23,13 +23,14 @@ _CLASSES_LISTED = 16
 
 
 class Case(Node):
-    scrutinee: Leaf | Any
+    scrutinee: Any
+    slot: int
     branches: tuple[Branch, ...]
     from_class: InlineCache[tuple[Branch, ...]]  # type: ignore[type-arg]
 
     def __init__(self, place: Place, scrutinee: Any, branches: tuple[Branch, ...], build_inner: Callable[[], Any]):
         self.place = place
-        self.scrutinee = scrutinee
+        self.scrutinee, self.slot = scrutinee, slot_of(scrutinee)
         self.branches = branches
         self.is_plain = InlineCache(lambda cls: cls not in (DataflowError, Warned), _CLASSES_LISTED)
         self.from_class = InlineCache(self._from_class)
@@ -38,7 +39,7 @@ class Case(Node):
         place.root.size += len(branches)
 
     def execute(self, env: Env) -> Any:
-        value = self.scrutinee.execute(env)
+        value = operand(self.slot, self.scrutinee, env) if PROFILING else self.scrutinee.execute(env)
         if not self.is_plain[type(value)]:
             if type(value) is DataflowError:
                 return value

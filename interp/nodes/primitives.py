@@ -250,7 +250,7 @@ class BuiltinRoot(RootNode):
         self.checks = code.checks(place.within(self), None)
 
     def execute(self, arguments: Env) -> Any:
-        return self.checks.call(arguments)
+        return self.checks.call(unpacked(arguments))
 
 
 class Use(Stable):

@@ -7,13 +7,13 @@ which to suspend, since in Enso the callee decides, and then makes the call.
 from __future__ import annotations
 
 from interp.framework.calls import CallTarget, DirectCall, RootNode, Signature
-from interp.framework.directives import PROFILING, Stable, apart, boundary, deoptimize, known
+from interp.framework.directives import PROFILING, Stable, apart, boundary, deoptimize, inline, known
 from interp.framework.loops import DUE, Loop
 from interp.framework.nodes import BranchProfile, InlineCache, Node
 from interp.framework.records import fields_of
 from interp.framework.sharing import hand_over, private_skeleton, taken
 from interp.nodes import rare
-from interp.nodes.basics import Env, Leaf, MakeReady, ReadLocal, Values, values_of
+from interp.nodes.basics import Env, Leaf, MakeReady, ReadLocal, Values, operand, slot_of, values_of
 from interp.values.errors import DataflowError, Located
 from interp.values.functions import Held, TailCall
 from interp.values.types import Atom
@@ -103,8 +103,11 @@ class Link(Node):
     """What one site does with one class of callee."""
 
     arguments: Values
-    argument_nodes: tuple[Leaf | Any, ...]
-    """Those of `arguments`, one load nearer for the lower tiers."""
+    count: int
+    first_slot: int
+    first_node: Leaf | Any
+    later_nodes: tuple[Leaf | Any, ...]
+    """What `arguments` holds, where the lower tiers reach it with the fewest loads."""
     may_return_tail_call: bool
     code: Any = None
     loops: bool
@@ -125,7 +128,11 @@ class Site(Node, final=True):
     """`tail` lets a `TailCall` be returned; `marked` makes one, as `@Tail_Call` asks; `hold` is `...`."""
 
     callee: Leaf | Any
+    callee_slot: int
     links: InlineCache[Link]  # type: ignore[type-arg]
+    first_class: Any
+    first_link: Link
+    """The first entry of `links`, for the lower tiers."""
     trampoline: Trampoline | None
     marked: bool
     link_for: Callable[[Site, type], Link] | None
@@ -146,6 +153,7 @@ class Site(Node, final=True):
     ) -> None:
         self.place = place
         self.callee = callee
+        self.callee_slot = slot_of(callee)
         self.method = method
         self.arguments = arguments
         self.tail = tail
@@ -153,18 +161,20 @@ class Site(Node, final=True):
         self.hold = hold
         self.links = InlineCache(self._link)
         self.plans: dict[tuple[int, ...], Values] = {}
-        self.link_for = self.trampoline = None
+        self.link_for = self.trampoline = self.first_class = None
         self.generic: Any = None
         self.held_site: Any = None
         place.root.size += 1
 
     def execute(self, env: Env) -> Any:
-        callee = self.callee.execute(env)
-        link = self.links[type(callee)]
+        if PROFILING:
+            callee = operand(self.callee_slot, self.callee, env)
+            link = self.first_link if type(callee) is self.first_class else self.links[type(callee)]
+        else:
+            callee = self.callee.execute(env)
+            link = self.links[type(callee)]
         if PROFILING or known(link):
-            result = link.call(
-                callee, values_of(link.argument_nodes, env) if PROFILING else link.arguments.execute(env)
-            )
+            result = link.call(callee, _values_for(link, env) if PROFILING else link.arguments.execute(env))
             if PROFILING:
                 if link.signature is not None:
                     link.signature.note_result(result)
@@ -176,6 +186,9 @@ class Site(Node, final=True):
             result = self.generic.call(callee, env)
         if type(result) is Held:
             return self.run_held(result)
+        if PROFILING:
+            if not isinstance(result, TailCall):
+                return result
         if self.marked or not isinstance(result, TailCall):
             return result
         if self.trampoline is None:
@@ -221,19 +234,37 @@ class Site(Node, final=True):
     @boundary
     def _link(self, cls: type) -> Link:
         link = (self.link_for or self.place.world.link_for)(self, cls)
-        link.argument_nodes = link.arguments.nodes
         # Splitting cannot separate the constructors of one type, so only other mixtures count as pollution.
         if self.links and any(_kinship(other) is not _kinship(cls) for other in self.links):
             self.place.root.report_polymorphism()
         if self.generic is not None or len(self.links) >= self.links.limit:
             self.become_generic([link] if self.generic is not None else [link, *self.links.values()])
-        return link
+        return adopted(self, cls, link)
 
     @boundary
     def become_generic(self, links: list[Link]) -> Any:
         self.generic = self.generic or rare.GenericCall(self)
         self.generic.take_in(links)
         return self.generic
+
+
+def adopted(site: Site, cls: type, link: Link) -> Link:
+    """Puts a new link in the site's cache. What this assigns is assigned once, so stencils need not count it."""
+    nodes = link.arguments.nodes
+    link.count, link.first_node, link.later_nodes = len(nodes), nodes[0] if nodes else None, nodes[1:]
+    link.first_slot = slot_of(link.first_node)
+    link = site.links.setdefault(cls, link)
+    if site.first_class is None:
+        site.first_link, site.first_class = link, cls
+    return link
+
+
+@inline
+def _values_for(link: Link, env: Env) -> Env:
+    if link.count == 0:
+        return ()
+    first = operand(link.first_slot, link.first_node, env)
+    return (first,) if link.count == 1 else (first,) + values_of(link.later_nodes, env)
 
 
 def _kinship(cls: Any) -> object:

@@ -94,6 +94,8 @@ class Expected(NamedTuple):
 
 def expected_of(function: FunctionType, index: int) -> Expected:
     annotation = function_annotations(function).get(function.__code__.co_varnames[index], "object")
+    if annotation.startswith("tuple[") and annotation.endswith("]"):
+        return Expected(is_tuple=True)
     try:
         wanted = eval(annotation, function.__globals__)
     except (NameError, AttributeError, SyntaxError, TypeError):  # it is for the type checker alone

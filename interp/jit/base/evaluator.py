@@ -60,10 +60,10 @@ class GenericEvaluator(Evaluator):
             read = lambda known: Fork(self.invoke(vars(classes[0])[name], [known, *arguments]))  # noqa: E731
             return self.ops.if_class(receiver, classes[0], read, lambda: among(classes[1:]), None)
 
-        declared = self.ops.declared.get(receiver) if type(receiver) is Op else None
-        if declared is None or declared.likely is None or self.ir.path.block.cold:
+        likely = self.ops.declaration(receiver).likely
+        if likely is None or self.ir.path.block.cold:
             return among(())
-        return self.heap.join(self.ir.attempt(self.ir.path, among, usual_classes(declared.likely, name)))
+        return self.heap.join(self.ir.attempt(self.ir.path, among, usual_classes(likely, name)))
 
     def _call_known(self, function: Any, arguments: list[Value], is_bound: bool) -> Value:
         if not has_stencil(function) or function in OVERRIDES:

@@ -86,7 +86,15 @@ class Generic(Operations):
         """The class with a layout that the value is known to be an instance of, or None."""
         if (cls := self.ir.class_of(value)) is not None:
             return cls if issubclass(cls, Slotted) else None
-        return self.declared[value].base if type(value) is Op and value in self.declared else None
+        return self.declaration(value).base
+
+    def declaration(self, value: Value) -> Declared:
+        """A merge of values that are declared alike is declared so too."""
+        if type(value) is not Op:
+            return Declared()
+        sources = value.arguments if value.name == "phi" and not value.block.is_loop_header() else (value,)
+        found = {self.declared.get(one) if type(one) is Op else None for one in sources}
+        return (len(found) == 1 and found.pop()) or Declared()
 
     def is_small(self) -> bool:
         return self.ir.size < _GENERAL_SIZE

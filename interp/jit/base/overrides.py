@@ -12,7 +12,7 @@ from interp.framework import arrays, directives, records, sharing, tuples
 from interp.framework.calls import run_machine_code
 from interp.framework.layout import Slotted
 from interp.framework.nodes import BranchProfile, InlineCache
-from interp.framework.records import Allocator, Field
+from interp.framework.records import TAGS, Allocator, Field
 from interp.jit.base.declarations import Declared, slot_of
 from interp.jit.base.operations import Generic, Named, Native, override
 from interp.jit.escape.heap import scalar_kind
@@ -20,6 +20,7 @@ from interp.jit.evaluator.intrinsics.objects import class_attribute
 from interp.jit.evaluator.intrinsics.sequences import element_kind
 from interp.jit.frontend import instructions
 from interp.jit.ir.emitter import UNKNOWN, Fork
+from interp.jit.ir.kinds import ADDRESS
 from interp.jit.ir.ssa import Dynamic, Op
 from interp.jit.ir.values import Binder, Choice, Derived, Value, is_constant
 from interp.jit.runtime import cpython
@@ -153,6 +154,21 @@ def assign(ops: Generic, function: Value, owner: Value, name: Value, value: Valu
     )
     ops.heap.forget_contents(slot[0].name)
     return None
+
+
+@override(records.field_at)
+def field_at(ops: Generic, _: Value, record: Value, name: Value, place: Value) -> Value:
+    def read(kind: type, tag: int) -> Value:
+        words = ops.ir.emit("items_of", (ops.heap.reference(record),), ADDRESS, info=tuple)
+        index = ops.compute(operator.rshift, ops.compute(operator.sub, place, cpython.TUPLE_ITEMS + tag), 3)
+        return ops.heap.reference(ops.ir.emit("peek", (words, index), kind))
+
+    def among(kinds: tuple[type, ...]) -> Value:
+        is_kind = len(kinds) == 1 or ops.holds(operator.eq, ops.compute(operator.and_, place, 7), TAGS[kinds[0]])
+        return Fork(ops.ir.either(is_kind, lambda: read(kinds[0], TAGS[kinds[0]]), lambda: among(kinds[1:])))
+
+    sides = lambda: among((object, int, float)), lambda: ops.apply(getattr, [record, name])  # noqa: E731
+    return ops.heap.join(ops.ir.either(ops.holds(operator.ne, place, 0), *sides, (20, 1)))
 
 
 @override(records.fields_of)

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _PLAIN = frozenset((NoneType, bool, int, float, str, bytes))
 _HAVE_ORIGINS = (Stable, Record, InlineCache, type)
 _PARTS_OF_A_TREE = (Node, Allocator, Family, InlineCache, tuple, MethodType)
-_LEAD_BACK = frozenset(("replaced", "parent", "loops", "position"))
+_LEAD_BACK = frozenset(("replaced", "parent", "loops", "position", "first_link"))
 _FLAGS = frozenset(((BranchProfile, "taken"), (Memo, "is_generic")))
 _PARTS_OF_A_TARGET = ("root", "entry", "signature", "speculation_log")
 
