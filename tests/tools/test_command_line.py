@@ -137,6 +137,11 @@ def test_misspelt_method(run_enso, expression, meant):
         ("(+1 * 2) 3", "could not be found. A `_` or a section covers one call or operator only"),
         ("[1].fold 0 . length", "could not be found. The function still lacks an argument.\n"),
         ("[1].filter (x-> x)", "could not be found. A condition must be a Boolean.\n"),
+        (
+            "[0].map [10].at",
+            "got 10. If that is the result of a call, add `...` to the call to hold back its defaults.\n",
+        ),
+        ("[dec 1].compute ..Sum", "on integers and floats, but got 1, of type Decimal.\n"),
         ("[2, 1].sort ordr=..Descending", "got [1, 2]. No parameter was left for the argument named `ordr`.\n"),
         ("[].get 0 <| 1", "could not be found. The call on its left was already complete"),
         ("Location.Start", "could not be found. Its constructors are `Both`, `Left`, `Right`.\n"),

@@ -11,6 +11,7 @@ from operator import add, mul
 
 from interp.builtins.numeric.arithmetic import to_float
 from interp.builtins.printing.printer import display
+from interp.builtins.printing.type_names import simple_type_name
 from interp.builtins.vectors.bulk import blank_like
 from interp.builtins.vectors.reading import is_unboxed
 from interp.framework.directives import fits_word, ieee_divide, inline
@@ -62,7 +63,8 @@ def not_numeric(world: World, values: Sequence[Any], purpose: str) -> DataflowEr
     culprit = next(value for value in values if not _are_numbers((value,)))
     if type(culprit) is DataflowError:
         return culprit
-    return world.illegal_argument(f"Can only compute {purpose} on numbers, but got {display(world, culprit)}.")
+    found = f"{display(world, culprit)}, of type {simple_type_name(world, culprit)}"
+    return world.illegal_argument(f"Can only compute {purpose} on integers and floats, but got {found}.")
 
 
 def _addable(numbers: Sequence[Any]) -> Sequence[Any]:

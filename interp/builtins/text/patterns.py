@@ -49,6 +49,7 @@ class _Program(Stable):
         self.engine = engine
         self.search, self.fullmatch = engine.search, engine.fullmatch
         self.finditer, self.findall = engine.finditer, engine.findall
+        self.sub, self.split = (engine.replaced, engine.gaps) if self.is_exact else (engine.sub, engine.split)
 
     @inline
     def number(self, group: object) -> int | None:
@@ -136,8 +137,9 @@ def group_count(programs: Programs, regex: Atom) -> int:
 
 
 @builtin
-def group_names(regex: Atom) -> object:
-    return texts(list(program_of(regex).names))
+@inline
+def group_names(programs: Programs, regex: Atom) -> object:
+    return texts(list(programs.of(regex, "").names))
 
 
 @builtin
@@ -171,20 +173,27 @@ def _list_of_many(matches: Any) -> list[Any]:
 
 
 @builtin
-def find_all(regex: Atom, text: str) -> object:
-    program = program_of(regex, text)
-    if not program.groups and count_characters(text) == len(text):
-        return texts(program.findall(text))
-    return texts([group_text(found, 0) for found in program.finditer(text)])
+@inline
+def find_all(programs: Programs, regex: Atom, text: str) -> object:
+    program = programs.of(regex, text)
+    is_simple = program.groups == 0 and count_characters(text) == len(text)
+    return texts(program.findall(text) if is_simple else _whole_matches(program, text))
+
+
+def _whole_matches(program: _Program, text: str) -> list[Any]:
+    return [group_text(found, 0) for found in program.finditer(text)]
 
 
 @builtin
-def split(regex: Atom, text: str, only_first: bool) -> object:
-    program = program_of(regex, text)
-    if program.is_exact:
-        return texts(program.engine.gaps(text, int(only_first)))
-    pieces = program.engine.split(text, maxsplit=int(only_first))
-    return texts(pieces[:: program.groups + 1] if program.groups else pieces)
+@inline
+def split(programs: Programs, regex: Atom, text: str, only_first: bool) -> object:
+    program = programs.of(regex, text)
+    pieces = program.split(text, 1 if only_first else 0)
+    return texts(pieces if program.is_exact or program.groups == 0 else _without_groups(program, pieces))
+
+
+def _without_groups(program: _Program, pieces: list[str]) -> list[str]:
+    return pieces[:: program.groups + 1]
 
 
 @builtin
@@ -200,24 +209,24 @@ def _join_outermost(program: _Program, found: list[Any]) -> list[Any]:
 
 
 @builtin
-def replace(world: World, regex: Atom, text: str, replacement: str, only_first: bool) -> object:
-    program = program_of(regex, text)
-    try:
-        template = _template(program, replacement)
-    except KeyError as error:
-        return _no_such_group(world, error.args[0])
-    return (program.engine.replaced if program.is_exact else program.engine.sub)(template, text, int(only_first))
+@inline
+def replace(world: World, programs: Programs, regex: Atom, text: str, replacement: str, only_first: bool) -> object:
+    program = programs.of(regex, text)
+    template = _template(program, replacement)
+    if type(template) is DataflowError:
+        return _no_such_group(world, template.payload)
+    return program.sub(template, text, 1 if only_first else 0)
 
 
 @lru_cache(maxsize=512)
 def _template(program: _Program, replacement: str) -> Any:
-    """The replacement in the form that the program's engine takes."""
+    """The replacement in the form that the program's engine takes, or an error with the group that it lacks."""
     parts: list[str | int] = []
     start = 0
     for found in _SUBSTITUTION.finditer(replacement):
         group = found[2] or int(found[1] or 0)
         if (number := program.number(group)) is None:
-            raise KeyError(group)
+            return DataflowError(group, ())
         parts += replacement[start : found.start()], "$" if found[3] == "$" else number
         start = found.end()
     parts.append(replacement[start:])

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import re
 from functools import cache
+from operator import methodcaller
 
 from interp.builtins.text.indexing import WHITESPACE, texts
+from interp.framework.directives import all_marked, inline
 from interp.nodes.primitives import builtin
 
 # The rules that apply to ASCII: `.` and `'` join letters, those and `,` and `;` join digits.
 _ASCII_SEGMENT = r"\w+(?:(?:(?<=[A-Za-z])[.'](?=[A-Za-z])|(?<=\d)[.,;'](?=\d))\w+)*|"
+_PLAIN = bytes([code < 128 and (chr(code).isalnum() or chr(code) in " \n") for code in range(256)])
+_split_at_spaces = methodcaller("split")
 
 
 @cache
@@ -19,8 +23,6 @@ def _ascii_segments(keep_whitespace: bool) -> re.Pattern[str]:
 
 def segments(text: str, keep_whitespace: bool) -> list[str]:
     if text.isascii():
-        if not keep_whitespace and text.replace(" ", "").replace("\n", "").isalnum():
-            return text.split()
         return _ascii_segments(keep_whitespace).findall(text)
     from icu4py.breakers import WordBreaker
 
@@ -35,5 +37,8 @@ def segments(text: str, keep_whitespace: bool) -> list[str]:
 
 
 @builtin
+@inline
 def words(text: str, keep_whitespace: bool) -> object:
+    if not keep_whitespace and all_marked(text, _PLAIN):
+        return texts(_split_at_spaces(text))
     return texts(segments(text, keep_whitespace))

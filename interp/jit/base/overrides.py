@@ -46,14 +46,9 @@ _MOST_UNROLLED = 4
 _ORDERINGS = (operator.lt, operator.le, operator.gt, operator.ge, operator.eq, operator.ne)
 _ARITHMETIC = [getattr(operator, name) for name in "add sub mul floordiv mod and_ or_ xor neg".split()]
 _ARITHMETIC += [min, max, abs]
-_ON_INTEGERS = [operator.lshift, operator.rshift, directives.fits_word, directives.trailing_zeros]
+_ON_INTEGERS = [operator.lshift, operator.rshift, directives.trailing_zeros]
 _ON_INTEGERS += [directives.wrapping_add, directives.wrapping_multiply]
 _ON_INTEGERS += [directives.truncated_quotient, directives.truncated_remainder]
-
-
-@override(instructions.profiling)
-def profiling(ops: Generic, _: Value) -> bool:
-    return True
 
 
 @override(directives.deoptimize)
@@ -91,6 +86,18 @@ def is_big(ops: Generic, function: Value, value: Value) -> Value:
         return is_constant(value) and directives.is_big(value)
     is_int = ops.ir.has_key(value, frozenset((int,)))
     return Fork(ops.ir.either(is_int, lambda: ops.ir.negate(ops.heap.try_word(value)[0]), lambda: False))
+
+
+@override(directives.fits_word)
+def fits_word(ops: Generic, function: Value, integer: Value) -> Value:
+    """The source has a way for either answer. To speculate would fail for every site once one has a big integer."""
+    if type(integer) is not Op or integer.kind is not object:
+        return NotImplemented
+
+    def otherwise() -> Value:
+        return ops.ir.class_of(integer) is not int and ops.truth(ops.call_python(function, (integer,)))
+
+    return ops.if_class(integer, int, lambda _: True, otherwise, (20, 1))
 
 
 @override(sharing.take_apart)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from _weakref import ref
+from time import perf_counter
 from types import FunctionType, MethodType
 
 from interp.framework import memory
@@ -32,7 +33,8 @@ IN_PYTHON, NOT_YET = 0, 1
 _CONSTANT, _UNKNOWN, _COMPUTED = 4, 5, 6
 """How to read an attribute, besides the tags of fields. They go in the low three bits of an offset or an address."""
 
-_MOST_FAILURES = 500
+_MOST_FAILURES, _SECONDS_OF_FAILING = 500, 0.25
+"""So many failures in so short a time have taken most of it, and Python is quicker than leaving each time."""
 
 
 class Stencil:
@@ -47,7 +49,9 @@ class Stencil:
 
     def note_failure(self, guard: object) -> None:
         self.failures += 1
-        if self.failures == _MOST_FAILURES:  # Python is quicker than leaving each time
+        if self.failures % _MOST_FAILURES == 1:
+            self.failing_since = perf_counter()
+        elif self.failures % _MOST_FAILURES == 0 and perf_counter() < self.failing_since + _SECONDS_OF_FAILING:
             self.tier.addresses[self.key] = IN_PYTHON
             self.tier.runtime.forget_rows()
 

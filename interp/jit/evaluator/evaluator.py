@@ -16,7 +16,19 @@ from interp.jit.evaluator.frames import NESTING_CHECKED, Activation, Arrival, Re
 from interp.jit.evaluator.operations import Operations
 from interp.jit.evaluator.outlining import is_worth_outlining
 from interp.jit.frontend import flow
-from interp.jit.frontend.instructions import APPLY, BACK, BRANCH, CALL, CALL_SPREAD, JUMP, MOVE, NEXT, RAISE, RETURN
+from interp.jit.frontend.instructions import (
+    APPLY,
+    BACK,
+    BRANCH,
+    CALL,
+    CALL_SPREAD,
+    JUMP,
+    MOVE,
+    NEXT,
+    RAISE,
+    RETURN,
+    profiling,
+)
 from interp.jit.ir.emitter import UNKNOWN, Fork
 from interp.jit.ir.paths import Outcomes, Path, Unreachable
 from interp.jit.ir.ssa import Dynamic
@@ -165,6 +177,10 @@ class Evaluator:
                             registers[destination] = left is right
                             position += 1
                             continue
+                    elif a is profiling:
+                        registers[destination] = self.is_profiling
+                        position += 1
+                        continue
                     elif a is not_ and type(registers[b[0]]) is bool:
                         registers[destination] = not registers[b[0]]
                         position += 1

@@ -43,6 +43,8 @@ class NotInvokable(Fail):
         panic = super().panic(callee)
         if self.named:
             panic.hint = f"No parameter was left for the argument named `{self.named}`."
+        elif self.place.root.is_library:
+            panic.hint = "If that is the result of a call, add `...` to the call to hold back its defaults."
         return panic
 
 

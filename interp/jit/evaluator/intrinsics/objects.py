@@ -30,7 +30,7 @@ def make_tuple(ops: Operations, _: Value, *items: Value) -> Value:
     return items
 
 
-@intrinsic(instructions.interpreting, instructions.profiling)
+@intrinsic(instructions.interpreting)
 def interpreting(ops: Operations, _: Value) -> Value:
     return False
 
