@@ -197,6 +197,10 @@ def code_point(text: str, index: int) -> int:
     return ord(text[index])
 
 
+ASCII = tuple(map(chr, range(128)))
+"""Compiled code takes its characters from here."""
+
+
 def all_marked(text: str, marks: bytes) -> bool:
     """Whether each code point is the index of a byte that is not zero. There are 256 bytes or more."""
     if text.isascii():

@@ -304,6 +304,8 @@ EXPRESSIONS = {
         *['({Text} + "x")', "(k + {Text})", "({Text} + ({Int} % 100).to_text)", "{Int}.to_text", "{Num}.to_text"],
         *["({U}.to_text.take 30)", "({Text}.take {Count})", "({Text}.at {Count})", "{Text}.reverse"],
         *["{Text}.trim", "({Text}.drop 1)", "{Text}.to_case"],
+        "(0.up_to 12 . fold {Text} ($a-> $b-> $a + $b.to_text))",
+        '(0.up_to 9 . fold ["", {Text}] ($a-> $b-> [if $b == 4 then $a.last else $a.first, $a.last + "y"]) . join)',
     ],
     "Vec": [
         *["[{Int}, {Int}]", "[{Int}, {Num}, {Int}]", "({Vec} + [{Int}])", "({Vec}.map {Fn})", "{Vec}.reverse"],

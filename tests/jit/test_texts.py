@@ -94,3 +94,43 @@ def test_an_interned_text_is_not_used_again():
     native, _ = compiled(intern_and_drop, "name", 0)
     for number in range(10, 90):
         assert native("name", number) == f"name{number + 1}" and sys.intern(f"name{number}") == f"name{number}"
+
+
+@inline
+def spell(text, keep_at):
+    """Builds a copy a character at a time, hashing it on the way, and holds on to it once."""
+    assume_class(text, str)
+    assume_class(keep_at, int)
+    built, kept, index, mixed = "", "", 0, 0
+    while index < len(text):
+        built = built + text[index]
+        mixed = mixed ^ hash(built)
+        if index == keep_at:
+            kept = built
+        index += 1
+    return built, kept, mixed
+
+
+def test_a_text_grows_in_place_only_while_nothing_else_holds_it():
+    native, _ = compiled(spell, "abcdef", 2)
+    for text in *TEXTS[:6], *TEXTS[7:40], "abcdeé" * 4:
+        for keep_at in -1, 0, 3, 7, 20:
+            assert native(text, keep_at) == spell(text, keep_at)
+
+
+GROWING = """
+from Standard.Base import all
+
+copy text = 0.up_to text.length . fold "" so_far-> at-> so_far + text.at at
+
+main = 0.up_to 200 . map (size-> "abcdefgh".take size%9 * 7) . all text-> copy text == text
+"""
+
+
+@pytest.mark.parametrize("allocator", ["pymalloc", "debug", "malloc"])
+def test_growing_in_place_respects_the_allocator(command, tmp_path, allocator):
+    (tmp_path / "growing.enso").write_text(GROWING)
+    words = "--jit-threshold", "20", "--dump", "dump", "growing.enso"
+    assert command(*words, env={"PYTHONMALLOC": allocator}).out == "True\n"
+    listings = [path.read_text() for path in (tmp_path / "dump").glob("*.ll")]
+    assert any("extend_text" in listing and "interp.character" not in listing for listing in listings)

@@ -73,16 +73,33 @@ def _clusters_up_to(text: str, limit: int) -> int:
     return characters.holding(characters.offset(limit))
 
 
+@inline
+def _character(accented: BranchProfile, text: str, index: int) -> str:
+    """Where all have been in ASCII, compiled code treats a character as its code."""
+    code = code_point(text, index)
+    if code <= 0x7F:
+        return chr(code)
+    accented.enter()
+    return chr(code)
+
+
 @builtin
 @inline
-def at(world: World, from_end: BranchProfile, unusual: BranchProfile, whole: str | Rope, index: int) -> object:
+def at(
+    world: World,
+    accented: BranchProfile,
+    from_end: BranchProfile,
+    unusual: BranchProfile,
+    whole: str | Rope,
+    index: int,
+) -> object:
     text = whole if type(whole) is str else front(whole, index + 1) if index >= 0 else back(whole, -index)
     if is_plain(text):
         if 0 <= index < len(text):
-            return chr(code_point(text, index))
+            return _character(accented, text, index)
         from_end.enter()
         if -len(text) <= index < 0:
-            return chr(code_point(text, len(text) + index))
+            return _character(accented, text, len(text) + index)
     unusual.enter()
     return _cluster_at(world, text, index)
 
@@ -90,29 +107,37 @@ def at(world: World, from_end: BranchProfile, unusual: BranchProfile, whole: str
 @builtin
 @inline
 def get(
-    world: World, fallback: Fallback, unusual: BranchProfile, whole: str | Rope, index: int, if_missing: Suspended
+    world: World,
+    fallback: Fallback,
+    accented: BranchProfile,
+    unusual: BranchProfile,
+    whole: str | Rope,
+    index: int,
+    if_missing: Suspended,
 ) -> object:
     if type(whole) is str and index >= 0 and is_plain(whole):
         if index < len(whole):
-            return chr(code_point(whole, index))
+            return _character(accented, whole, index)
     else:
         unusual.enter()
         needed = -index if index < 0 else index + 1
         if length_up_to(unusual, whole, needed) == needed:
-            return at(world, unusual, unusual, whole, index)
+            return at(world, accented, unusual, unusual, whole, index)
     return fallback.force(if_missing)
 
 
 @builtin
 @inline
-def first_character(world: World, unusual: BranchProfile, whole: str | Rope) -> object:
-    return at(world, unusual, unusual, whole, 0)
+def first_character(world: World, accented: BranchProfile, unusual: BranchProfile, whole: str | Rope) -> object:
+    return at(world, accented, unusual, unusual, whole, 0)
 
 
 @builtin
 @inline
-def last_character(world: World, from_end: BranchProfile, unusual: BranchProfile, whole: str | Rope) -> object:
-    return at(world, from_end, unusual, whole, -1)
+def last_character(
+    world: World, accented: BranchProfile, from_end: BranchProfile, unusual: BranchProfile, whole: str | Rope
+) -> object:
+    return at(world, accented, from_end, unusual, whole, -1)
 
 
 @builtin
@@ -123,9 +148,9 @@ def is_by_code_point(text: str) -> bool:
 
 @builtin
 @inline
-def plain_at(text: str, index: int) -> str:
+def plain_at(accented: BranchProfile, text: str, index: int) -> str:
     """For a plain text, and an index that is in range."""
-    return chr(code_point(text, index))
+    return _character(accented, text, index)
 
 
 def _cluster_at(world: World, text: str, index: int) -> object:
@@ -199,13 +224,13 @@ def last(clustered: BranchProfile, whole: str | Rope, count: int) -> str:
 @builtin
 @bulk("text")
 @inline
-def characters(text: str) -> object:
+def characters(accented: BranchProfile, text: str) -> object:
     if not is_plain(text):
         return texts(split_characters(text))
     items = new_objects(len(text))
     offset = 0
     while offset < len(text):
-        items[offset] = chr(code_point(text, offset))
+        items[offset] = _character(accented, text, offset)
         offset += 1
     return texts(items)
 
@@ -327,7 +352,7 @@ def _is_all_whitespace(text: str) -> bool:
 @builtin
 @inline
 def is_digit(world: World, from_end: BranchProfile, unusual: BranchProfile, whole: str | Rope, index: int) -> object:
-    character = at(world, from_end, unusual, whole, index)
+    character = at(world, unusual, from_end, unusual, whole, index)
     if type(character) is not str:
         return character
     return len(character) == 1 and 48 <= code_point(character, 0) <= 57

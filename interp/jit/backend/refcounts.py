@@ -49,6 +49,8 @@ class Counts:
     def __init__(self, residual: Residual) -> None:
         self.residual = residual
         self.held: dict[Op, list[Op]] = {}
+        self.last_uses: set[Op] = set()
+        """The joins of texts whose first operand is released as soon as they have succeeded."""
         self._entering: dict[Block, list[Op]] = {}
         ops = [op for op in residual if op.kind is object or op.name in ("items_of", "failed")]
         self.owned = {op for op in ops if op.name in _NEW_REFERENCES}
@@ -186,6 +188,8 @@ class Counts:
                     dying &= ~own
                 elif value is not UNDEFINED:
                     copied.append(value)
+            if op.name == "guard" and op.arguments[0].name == "failed":
+                self._note_last_use(op, live)
             if op.exit is not None or op.name in _MAY_RAISE:
                 self.held[op] = self._references(live & ~bit | used)
             before, after = count("retain", copied), count("release", self._references(dying | bit & ~live))
@@ -202,6 +206,13 @@ class Counts:
         unused = [phi for phi in block.phis if phi in self.owned and not live & self.bits[phi]]
         block.ops = count("release", unused) + backwards[::-1]
         block.ops[:0] = self._entering.pop(block, [])
+
+    def _note_last_use(self, guard: Op, live_after: int) -> None:
+        made, ops = guard.arguments[0].arguments[0], guard.block.ops
+        if made.name == "join_texts" and type(first := made.arguments[0]) is Op and first in self.owned:
+            is_next = made in ops and ops[ops.index(made) + 2 :][:1] == [guard]
+            if is_next and not self.bits[first] & live_after:
+                self.last_uses.add(made)
 
     def _release_on_edges(self, block: Block, live: int) -> None:
         condition = block.ops[-1].arguments[0]

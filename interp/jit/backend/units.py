@@ -271,7 +271,8 @@ class Backend(Lowering):
     def op_join_texts(self, op: Op, *parts: Operand) -> Value:
         kinds = [scalar_kind(part) for part in parts]
         if kinds == [object, object]:
-            return self.call("add_texts", POINTER, *map(self.value, parts))
+            may_grow = op in self.counts.last_uses and self.stress is None  # stress leaves after the join, to redo it
+            return self.call("extend_text" if may_grow else "add_texts", POINTER, *map(self.value, parts))
         numbers = sum(1 << index for index, kind in enumerate(kinds) if kind is int)
         words = self._spill([self.value(part, kind) for part, kind in zip(parts, kinds, strict=True)])
         return self.call("join_texts", POINTER, words, integer(len(parts)), integer(numbers))

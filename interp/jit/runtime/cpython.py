@@ -55,7 +55,7 @@ WATCHES_STACK = sys.version_info >= (3, 14)
 
 _NEWEST = (3, 15)
 _TRAVERSE_SLOT = 71
-_METH_O = 8
+_METH_O, _OBJECT_DOMAIN = 8, 2
 
 
 class _Slotted:
@@ -91,6 +91,18 @@ def object_at(address: int) -> Any:
 
 def is_immortal(value: object) -> bool:
     return HAS_IMMORTALS and bool(word_at(id(value) + REFERENCE_COUNT) >> 31 & 1)
+
+
+def block_slack() -> int:
+    """7 if a small object's block of the heap is sure to be rounded up to whole words that are its own; or else 0.
+
+    That is so of Python's allocators, and of those of glibc and macOS, on which they fall back when memory is short.
+    One that has a context wraps another, and may put guards around each block.
+    """
+    allocator = (ctypes.c_void_p * 5)()
+    c_function("PyMem_GetAllocator", None, ctypes.c_int, ctypes.c_void_p)(_OBJECT_DOMAIN, allocator)
+    is_known = sys.platform == "darwin" or hasattr(ctypes.CDLL(None), "gnu_get_libc_version")
+    return 7 if is_known and allocator[0] is None and sys.getallocatedblocks() > 0 else 0
 
 
 def _slot_of(cls: type, number: int) -> int:

@@ -10,6 +10,7 @@ from time import perf_counter
 from interp.framework import memory
 from interp.framework.arrays import ONE_NONE, ZERO_FLOAT, ZERO_INT
 from interp.framework.calls import Entry
+from interp.framework.directives import ASCII
 from interp.framework.garbage import collector, recycle_large_blocks
 from interp.framework.host import Host
 from interp.framework.memory import word_at
@@ -36,7 +37,7 @@ FUNCTION, DATA = "interp.", "interp.data."
 """Prefixes of symbols."""
 
 LONGEST_SPARE, SPARES_WORDS, LONGEST_SPARE_TEXT, LONGEST_SPARE_TUPLE = 512, 16, 48, 32
-MOST_SPARE_TEXTS, TICK_WORDS = 512, 384
+MOST_SPARE_TEXTS, TICK_WORDS = 4096, 384
 SHARED_INTEGERS = range(-128, 1024)
 """Compiled code boxes these without allocating."""
 
@@ -60,9 +61,9 @@ class Runtime:
     entry_point: Callable[[Entry], Any]
 
     def __init__(self) -> None:
-        self.words = (ctypes.c_int64 * 4)(0, 0, _POLL_MICROSECONDS)
+        self.words = (ctypes.c_int64 * 5)(0, 0, _POLL_MICROSECONDS, 0, cpython.block_slack())
         start = ctypes.addressof(self.words)
-        self.limit, self.reserve, self.poll_microseconds, self.rows_used = range(start, start + 32, 8)
+        self.limit, self.reserve, self.poll_microseconds, self.rows_used, self.slack = range(start, start + 40, 8)
         self.pages = Pages()
         self.request_poll()
         recycle_large_blocks()
@@ -71,7 +72,7 @@ class Runtime:
         self.stacks = Stacks()
         self.held: list[Any] = []
         self.spare_arrays = (ctypes.c_int64 * (2 * (LONGEST_SPARE + 1) * SPARES_WORDS))()
-        self.spare_texts = (ctypes.c_int64 * (LONGEST_SPARE_TEXT + 1))()
+        self.spare_texts = (ctypes.c_int64 * (LONGEST_SPARE_TEXT + 8))()
         self.spare_tuples = (ctypes.c_int64 * (LONGEST_SPARE_TUPLE + 2))()
         self.spare_numbers = (ctypes.c_int64 * 4)()
         self.two_words = (ctypes.c_int64 * 2)()
@@ -113,11 +114,13 @@ class Runtime:
         }
         objects |= {name: getattr(self, name) for name in dir(self) if name.startswith("on_")}
         addresses = {name: self._address(value) for name, value in objects.items()}
-        addresses |= {name: getattr(self, name) for name in ("limit", "reserve", "poll_microseconds", "rows_used")}
+        addresses |= {
+            name: getattr(self, name) for name in ("limit", "reserve", "poll_microseconds", "rows_used", "slack")
+        }
         addresses |= {"stack_key": self.stacks.key, "idle_stacks": ctypes.addressof(self.stacks.idle)}
         addresses |= {name: getattr(self.pages, name) for name in ("swept", "chunks", "idle_pages", "ripe_pages")}
         addresses["free_cells"] = self.pages.free_cells
-        addresses["ascii_characters"] = self._address(tuple(map(chr, range(128)))) + cpython.TUPLE_ITEMS
+        addresses["ascii_characters"] = self._address(ASCII) + cpython.TUPLE_ITEMS
         addresses["shared_integers"] = self._address(tuple(SHARED_INTEGERS)) + cpython.TUPLE_ITEMS
         tables = ("spare_arrays", "spare_texts", "spare_tuples", "spare_numbers", "two_words", "rows", "tick")
         return addresses | {name: ctypes.addressof(getattr(self, name)) for name in tables}

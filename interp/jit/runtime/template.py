@@ -59,6 +59,7 @@ def runtime_text(names: Collection[str]) -> str:
         chunk_link=pages.CHUNK,
         chunk_size=pages.CHUNK + pages.PAGE,
         has_immortals=int(cpython.HAS_IMMORTALS),
+        ascii_data=cpython.ASCII_DATA,
         text_state=cpython.TEXT_STATE,
         plain_text_state=cpython.PLAIN_TEXT_STATE,
         text_has_wide_copy=int(cpython.TEXT_HAS_WIDE_COPY),

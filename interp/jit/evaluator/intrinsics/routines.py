@@ -33,7 +33,7 @@ def call_routine(ops: Operations, function: object, *arguments: Value, is_total:
     return ops.call_c(CFunction(name, kinds[0], tuple(kinds[1:]), is_total), arguments, stamp)
 
 
-def _in_place_of(routine: Routine, ops: Operations, function: Value, *given: Value) -> Value:
+def in_place_of(routine: Routine, ops: Operations, function: Value, *given: Value) -> Value:
     """The intrinsic of every function that a routine stands for."""
     defaults, missing = routine.function.__defaults__ or (), len(routine.parameters) - len(given)
     if not 0 <= missing <= len(defaults):
@@ -63,4 +63,4 @@ def _in_place_of(routine: Routine, ops: Operations, function: Value, *given: Val
 
 
 for _routine in ROUTINES.values():
-    intrinsic(*_routine.stands_for)(partial(_in_place_of, _routine))
+    intrinsic(*_routine.stands_for)(partial(in_place_of, _routine))

@@ -11,15 +11,17 @@ from interp.framework.memory import WORD
 from interp.framework.records import Field
 from interp.jit.escape.heap import LONGEST, scalar_kind
 from interp.jit.evaluator.intrinsics.bounds import checked_index, length
-from interp.jit.evaluator.intrinsics.routines import call_routine
+from interp.jit.evaluator.intrinsics.routines import call_routine, in_place_of
 from interp.jit.evaluator.operations import CFunction, Operations, intrinsic
 from interp.jit.ir.emitter import Fork
+from interp.jit.ir.kinds import ADDRESS
 from interp.jit.ir.ssa import Condition, Op
 from interp.jit.ir.stamps import MIN
-from interp.jit.ir.values import Choice, Derived, Value, parts_of
+from interp.jit.ir.values import Choice, Derived, Value, key_of, parts_of
 from interp.jit.runtime import cpython
 from interp.jit.runtime.callouts import slice_of
 from interp.jit.runtime.routines import building, searching
+from interp.jit.runtime.routines.raw import ROUTINES
 
 _TEXT_HASH = CFunction("PyObject_Hash", int, (object,))
 _LONGEST_DECIMAL = 20
@@ -117,7 +119,7 @@ def part_of_text(ops: Operations, text: Value, index: Any) -> Value:
                     ops.ir.guard(ops.holds(operator.ge, bound, 0), "a negative index", speculation)
                 return call_routine(ops, building.substring, text, *bounds)
     elif (at := checked_index(ops, text, index)) is not None:
-        return call_routine(ops, building.character, code_point(ops, directives.code_point, text, at))
+        return ops.apply(chr, [code_point(ops, directives.code_point, text, at)])
     return ops.call_pure(operator.getitem, (text, index), str)
 
 
@@ -155,6 +157,22 @@ def code_point(ops: Operations, function: Value, text: Value, index: Value) -> V
         return ops.ir.pure("code_point", (op, ops.word(index), ascii), int, stamp)
 
     return _on_text(ops, function, (text, index), read)
+
+
+@intrinsic(chr)
+def character(ops: Operations, function: Value, code: Value) -> Value:
+    """One in ASCII is borrowed from a table, and all that could be read from it is known."""
+    if (
+        type(code) is not Op
+        or code.kind is not int
+        or not 0 <= ops.ir.range_of(code)[0] <= ops.ir.range_of(code)[1] < 128
+    ):
+        return in_place_of(ROUTINES[building.character], ops, function, code)
+    table = ops.ir.pure("items_of", (directives.ASCII,), ADDRESS, info=tuple)
+    text, facts = ops.ir.pure("peek", (table, code), object, ops.ir.lattice.exactly(str)), ops.ir.path.facts
+    facts["length", None, text], facts["is_ascii", None, text] = 1, True
+    facts["load", _FIRST_WORD, text] = facts["code_point", None, text, 0, key_of(True)] = code
+    return text
 
 
 @intrinsic(ord)

@@ -6,7 +6,7 @@ from interp.framework import arrays
 from interp.framework.directives import inline, wrapping_add
 from interp.framework.memory import WORD
 from interp.jit.ir.stamps import MIN
-from interp.jit.machine.llvm import DOUBLE, I32, I64, POINTER
+from interp.jit.machine.llvm import DOUBLE, I1, I32, I64, POINTER, VOID
 from interp.jit.runtime import cpython
 from interp.jit.runtime.routines.raw import (
     Address,
@@ -20,6 +20,7 @@ from interp.jit.runtime.routines.raw import (
     are_ascii,
     byte_at,
     bytes_of,
+    count_at,
     is_ascii,
     length,
     memset,
@@ -35,6 +36,8 @@ from interp.jit.runtime.routines.searching import search
 from interp.jit.runtime.shared import LONGEST_SPARE_TEXT, MOST_SPARE_TEXTS
 
 _new_ascii = Foreign("new_ascii", POINTER, I64)
+_is_reusable, _capacity = Foreign("is_reusable_text", I1, POINTER), Foreign("text_capacity", I64, I64)
+_resize = Foreign("resize_text", VOID, POINTER, I64)
 _new_objects = Foreign("new_objects", POINTER, POINTER, I64)
 _drop = Foreign("drop", "i1", POINTER)
 _from_ordinal = Foreign("PyUnicode_FromOrdinal", POINTER, I32)
@@ -49,7 +52,7 @@ _repr, _refuse = Foreign("PyObject_Repr", POINTER, POINTER), Foreign("PyErr_BadA
 _ascii_characters, _none, _one_none = map(Symbol, ("ascii_characters", "none", "one_none"))
 _text_class, _list_class, _tuple_class = map(Symbol, ("text_class", "list_class", "tuple_class"))
 
-_LONGEST_REMADE = LONGEST_SPARE_TEXT * MOST_SPARE_TEXTS
+_LONGEST_REMADE = 6 * MOST_SPARE_TEXTS
 """Splitting and replacing read a text twice, which pays only while it is short enough for spares to serve."""
 _LONGEST_JOINED = 1 << 40
 _EACH_BYTE = 0x0101010101010101
@@ -215,6 +218,18 @@ def add_texts(left: Text, right: Text) -> Text:
     if made != 0:
         _copy(right, _copy(left, bytes_of(made)))
     return made
+
+
+@routine()
+def extend_text(left: Text, right: Text) -> Text:
+    """`add_texts`, for a caller that owns `left` and will only release it. If nothing else holds it, it grows."""
+    before = length(left)
+    after = before + length(right)
+    if count_at(left) != 1 or not is_ascii(right) or not _is_reusable(left) or after > _capacity(before):
+        return add_texts(left, right)
+    _copy(right, bytes_of(left) + before)
+    _resize(left, after)
+    return retained(left)
 
 
 @routine(arrays.joined)
