@@ -1,8 +1,8 @@
 """What is compiled, and when, as evidence comes in."""
 
 from harness.samples import numbers, over_numbers
+from interp.jit.effort import Effort
 from interp.jit.evaluator.residualize import residualize
-from interp.jit.inlining.effort import Effort
 
 SIZE = 1200
 
@@ -28,7 +28,7 @@ def test_with_a_spare_core_a_unit_that_seldom_fails_runs_on_until_the_next_is_ma
     program = settled(source, sum(numbers(SIZE)))
     manager = program.engine.tiers
     target = program.method("step").root.target
-    manager.compile(target, (True, 250, False))
+    manager.compile(target, Effort(True, 250))
     first, manager.has_spare_core = target.unit, True
     assert [program.invoke(program.module, "step", 1, -5) for _ in range(3)] == [6] * 3
     assert target.unit is first and program.engine.stats["invalidations"] == 0

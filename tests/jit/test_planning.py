@@ -68,15 +68,20 @@ def test_a_unit_may_earn_a_better_one_within_its_own_batch(targets):
     short, _, _ = targets
     plan, board = plan_for({short: 5000}), Board([None, short])
     quick = plan.choose()
-    assert board.claim(short, quick[1][1]) and not board.claim(short, quick[1][1])
+    assert board.claim(short, quick[1].most_operations) and not board.claim(short, quick[1].most_operations)
     short.unit = Unit(short.engine.tiers, *quick)
     plan.settle(short, [])
     plan.deaf_until.clear()
     assert plan.choose() is None
     board.in_units.post(short, 0.5)
     plan.update(board)
-    target, (is_quick, reach, *_) = plan.choose()
-    assert target is short and not is_quick and board.claim(short, reach) and not plan.is_outdated()
+    target, effort = plan.choose()
+    assert (
+        target is short
+        and not effort.is_quick
+        and board.claim(short, effort.most_operations)
+        and not plan.is_outdated()
+    )
 
 
 def test_a_few_nodes_that_make_a_large_unit_get_quick_ones_first(watch, monkeypatch):
@@ -97,4 +102,4 @@ def test_a_discarded_unit_counts_against_the_size_of_a_kernel(watch, monkeypatch
     evidence.calls = {root.target: 5000}
     (unit,) = [target.unit for target in evidence.within_reach() if target.unit]
     unit.invalidate("it is told to")
-    assert planning.Plan(evidence, True, 0.1).choose()[1][3] == 600 - unit.size < 600
+    assert planning.Plan(evidence, True, 0.1).choose()[1].gives_up_at == 600 - unit.size < 600

@@ -55,6 +55,27 @@ with interp.Context(top_tier=False) as context:
 print(len(made), context.stats["stencils_compiled"], len(open(f"/proc/self/task/{os.getpid()}/children").read()))
 """
 
+LEFT_IDLE = """
+import time, interp
+from interp.jit.base import demand, makers
+
+demand.cores, demand._WORTH_THE_COMPILER, makers._IDLE_SECONDS = lambda: 2, 0, 1
+with interp.Context(top_tier=False) as context:
+    fib = context.eval("fib n = if n < 2 then n else fib n-1 + fib n-2\\nfib")
+    fib(24)
+    tier, deadline = context._session.engine.tiers.runtime.base, time.monotonic() + 60
+    had_copies = bool(tier.demand.makers.forks)
+    while tier.demand.makers.forks and time.monotonic() < deadline:
+        fib(20)
+    print(had_copies, len(tier.demand.makers.forks))
+"""
+
+
+@on_linux
+def test_copies_that_have_gone_idle_are_reaped_while_the_program_runs(python, tmp_path, monkeypatch):
+    monkeypatch.setenv("INTERP_CACHE_DIR", str(tmp_path))
+    assert python(LEFT_IDLE).split() == ["True", "0"]
+
 
 @on_linux
 def test_copies_answer_and_one_that_dies_gives_its_keys_back(python):

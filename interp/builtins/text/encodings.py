@@ -230,10 +230,13 @@ def warned(world: World, value: object, problem: str | None) -> object:
 @inline
 def _extends_ascii(encoding: Any) -> bool:
     """Whether it is one of the usual encodings that write ASCII as it is."""
-    if len(encoding.layout) == 0:
-        return True
-    name = encoding.f0
-    return type(name) is str and name in ("UTF-8", "US-ASCII", "ISO-8859-1", "windows-1252")
+    return len(encoding.layout) == 0 or _name_of(encoding) in ("UTF-8", "US-ASCII", "ISO-8859-1", "windows-1252")
+
+
+@inline
+def _name_of(encoding: Any) -> str:
+    """Empty for the default, which has none."""
+    return encoding.f0 if len(encoding.layout) > 0 and type(encoding.f0) is str else ""
 
 
 @builtin
@@ -242,14 +245,9 @@ def _extends_ascii(encoding: Any) -> bool:
 def to_bytes(world: World, text: str, encoding: Atom, on_problems: Atom) -> object:
     if text.isascii() and _extends_ascii(encoding):
         return code_points(text)
-    if _is_named(encoding, "UTF-8") and is_ordinary(text):
+    if _name_of(encoding) == "UTF-8" and is_ordinary(text):
         return _signed(str(text.encode(), "latin-1"))
     return _to_bytes(world, text, encoding, on_problems)
-
-
-@inline
-def _is_named(encoding: Any, name: str) -> bool:
-    return len(encoding.layout) > 0 and type(encoding.f0) is str and encoding.f0 == name
 
 
 @inline

@@ -100,6 +100,14 @@ class Demand:
             if (key != due and self.lost[key] < _WORTH_A_COPY) or not self.makers.ask(key):
                 break
             self.unasked.remove(key)
+        if self.makers.forks and self._collect not in self.tier.runtime.pollers:
+            self.tier.runtime.pollers.append(self._collect)
+
+    def _collect(self) -> None:
+        """At each poll, until the copies have ended: the program may lack nothing more, and so not look again."""
+        unless_busy(lambda: self._keep(self.makers.answers()))
+        if not self.makers.forks and self._collect in (pollers := self.tier.runtime.pollers):
+            pollers.remove(self._collect)
 
     def _keep(self, answers: Iterable[tuple[str, bytes | None]]) -> None:
         for key, stored in answers:

@@ -8,11 +8,11 @@ import interp.jit.evaluator.intrinsics  # noqa: F401
 from interp.framework.calls import CallTarget
 from interp.framework.loops import LoopRoot
 from interp.framework.options import Options
+from interp.jit.effort import Effort
 from interp.jit.escape.heap import Heap, scalar_kind
 from interp.jit.evaluator.evaluator import Evaluator
 from interp.jit.evaluator.frames import Frames
 from interp.jit.evaluator.operations import Operations, intrinsic
-from interp.jit.inlining.effort import Effort
 from interp.jit.inlining.inliner import Inliner
 from interp.jit.inlining.policy import Policy
 from interp.jit.inlining.tree import Call, CallTree

@@ -1,9 +1,8 @@
-"""How much a compilation may cost, whatever its policy would allow."""
+"""The calls that a compilation leaves for want of effort, whatever its policy would allow."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
+from interp.jit.effort import Effort
 from interp.jit.inlining.tree import Call, Refusal
 
 _LARGE_UNIT = 400
@@ -15,30 +14,18 @@ def is_better_called(call: Call) -> bool:
     return is_large and call.root.engine.is_application() and not any(map(call.repeats, call.ancestors()))
 
 
-class TooLarge(Exception):
-    """A unit has outgrown what it was to be tried at."""
+def when_spent(effort: Effort) -> Refusal:
+    return Refusal("effort", f"the time measured here repays only {effort.most_operations} operations so far")
 
 
-class Effort(NamedTuple):
-    is_quick: bool
-    """It is hardly optimised, and evaluated just once."""
-    most_operations: int
-    keeps_unreached: bool = False
-    """What has never run is left to calls of Python, and is no reason to deoptimise."""
-    gives_up_at: int | None = None
-    """So many operations raise `TooLarge`."""
-
-    def when_spent(self) -> Refusal:
-        return Refusal("effort", f"the time measured here repays only {self.most_operations} operations so far")
-
-    def quick_refusals(self, call: Call, size: int) -> list[Refusal]:
-        root = call.root
-        if call.is_builtin or (call.is_trivial and not root.callees and not call.closures):
-            return []
-        if size > self.most_operations:
-            return [self.when_spent()]
-        is_own_closure = call.is_closure and any(outer.root.owner is root.owner for outer in call.ancestors())
-        is_only_callee = call.depth == 1 and call.parent is not None and not call.parent.root.size
-        if call.closures or is_own_closure or is_only_callee or call.is_trivial:
-            return []
-        return [Refusal("effort", "a quick compilation inlines only what is trivial or takes closures")]
+def quick_refusals(effort: Effort, call: Call, size: int) -> list[Refusal]:
+    root = call.root
+    if call.is_builtin or (call.is_trivial and not root.callees and not call.closures):
+        return []
+    if size > effort.most_operations:
+        return [when_spent(effort)]
+    is_own_closure = call.is_closure and any(outer.root.owner is root.owner for outer in call.ancestors())
+    is_only_callee = call.depth == 1 and call.parent is not None and not call.parent.root.size
+    if call.closures or is_own_closure or is_only_callee or call.is_trivial:
+        return []
+    return [Refusal("effort", "a quick compilation inlines only what is trivial or takes closures")]

@@ -15,9 +15,10 @@ from typing import TypeVar
 from interp.framework.calls import DirectCall, RootNode
 from interp.framework.host import is_interruption
 from interp.framework.options import Options, PolicyError, name_of_policy
+from interp.jit.effort import Effort, TooLarge
 from interp.jit.inlining.aggressive import Aggressive
 from interp.jit.inlining.conservative import Conservative
-from interp.jit.inlining.effort import Effort, TooLarge, is_better_called
+from interp.jit.inlining.effort import is_better_called, quick_refusals, when_spent
 from interp.jit.inlining.policy import Off, Policy
 from interp.jit.inlining.tree import Call, CallPath, CallTree, Refusal, as_refusal, best_first
 
@@ -67,7 +68,7 @@ class Inliner:
         """`evaluate` fills in the tree below a root, and asks `meet` about each call."""
         if self.effort is not None and not self.is_quick:
             if (most := Call(root.profiled).size + self.effort.most_operations) < self.exploration_budget:
-                self.exploration_budget, self.when_cut_off = most, self.effort.when_spent()
+                self.exploration_budget, self.when_cut_off = most, when_spent(self.effort)
         for remaining in reversed(range(_MOST_EXPLORATIONS)):
             self.cut_off = set()
             result = evaluate(top := Call(root))
@@ -122,7 +123,7 @@ class Inliner:
         elif self.is_decided and not is_peeling:
             call.refusals = [] if call.is_builtin and not call.closures else [_UNMET]
         elif self.effort is not None and self.is_quick:
-            call.refusals = self.effort.quick_refusals(call, size)
+            call.refusals = quick_refusals(self.effort, call, size)
         elif self.effort is not None and not is_peeling and is_better_called(call):
             call.refusals = [_COMPILED]
         elif size > self.exploration_budget and call.path not in self.deserving:

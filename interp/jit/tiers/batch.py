@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from time import perf_counter, sleep
 from typing import TYPE_CHECKING, Any
 
+from interp.jit.effort import TooLarge
 from interp.jit.tiers.assembler import assemble
 from interp.jit.tiers.parcels import wrap
 from interp.jit.tiers.planning import Plan
@@ -33,7 +34,6 @@ def compile_batch(
     if plan.is_empty():
         return
     from interp.jit.frontend.demotion import culprit_of
-    from interp.jit.inlining.effort import TooLarge
     from interp.jit.storage.packing import Nameless, loaded_globals
     from interp.jit.tiers.compiler import compile_unit
 
@@ -48,7 +48,7 @@ def compile_batch(
                 return
             sleep(_BETWEEN_LOOKS)
             continue
-        if not board.claim(chosen[0], chosen[1][1]):
+        if not board.claim(chosen[0], chosen[1].most_operations):
             plan.leave(chosen[0])
             continue
         unit, inlined = Unit(manager, *chosen), []
@@ -75,4 +75,4 @@ def compile_batch(
         if unit.is_improvable and manager.has_spare_core:
             waits_until = perf_counter() + _LONGEST_IDLE
         plan.settle(unit.target, inlined)
-        yield kind, board.rows[unit.target], unit.effort, *rest
+        yield kind, board.rows[unit.target], chosen[1].fields(), *rest

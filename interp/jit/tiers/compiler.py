@@ -15,7 +15,6 @@ from interp.jit.backend.units import Backend
 from interp.jit.evaluator.frames import Bailout
 from interp.jit.evaluator.residualize import residualize
 from interp.jit.frontend.demotion import culprit_of
-from interp.jit.inlining.effort import Effort
 from interp.jit.inlining.tree import CallTree
 from interp.jit.ir import cleanup
 from interp.jit.ir.kinds import ALLOCATIONS
@@ -81,7 +80,7 @@ def compile_unit(
     target, started, notes = unit.target, perf_counter(), []
     options = target.engine.options
     try:
-        evaluation = residualize(target, unit.effort and Effort(*unit.effort))
+        evaluation = residualize(target, unit.effort)
     except Bailout as reason:
         if culprit_of(reason):
             raise
@@ -92,7 +91,8 @@ def compile_unit(
         cleanup.verify(residual)
     unit.size = residual.counts().total()
     unit.is_cut_short = any(refusal.limit == "effort" for call in calls.walk() for refusal in call.refusals)
-    unit.is_cut_short &= not (target.engine.is_application() and unit.effort and unit.effort[1] >= LONGEST_REACH)
+    if unit.effort is not None and target.engine.is_application():
+        unit.is_cut_short &= unit.effort.most_operations < LONGEST_REACH
     if unit.is_quick or (unit.size >= _LARGEST_OPTIMISED and target.unit is None):
         notes.append("quick" if unit.is_quick else "too large to optimise")
         backend: Backend = QuickBackend(residual, Counts(residual), unit, runtime(), stress)

@@ -7,9 +7,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from interp.framework.calls import CallTarget
-
-    Effort = tuple[bool, int, bool, int | None]
-    """The fields of `inlining.effort.Effort`, which a program need not import."""
+    from interp.jit.effort import Effort
 
 LONGEST_REACH = 2000
 """Operations, for a unit of an application. A larger one gains little, and keeps the worker from others for seconds."""

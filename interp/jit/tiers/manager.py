@@ -12,6 +12,7 @@ from interp.framework.loops import DUE
 from interp.framework.options import PolicyError
 from interp.jit import busy, can_compile, has_llvm, unless_busy
 from interp.jit.base.tier import BaseTier
+from interp.jit.effort import Effort, TooLarge
 from interp.jit.runtime.shared import runtime
 from interp.jit.tiers.evidence import Evidence
 from interp.jit.tiers.unit import Unit
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
     from interp.framework.engine import Engine, Origins
     from interp.jit.forks import Fork
     from interp.jit.runtime.caches import Archive, Caches
-    from interp.jit.tiers.evidence import Effort
     from interp.jit.tiers.kept import Kept
     from interp.jit.tiers.worker import Worker
 
@@ -45,7 +45,7 @@ _WAITING_SHARE = 0.4
 """Where the compiler has no core of its own, the program waits for one short batch, and then for this share."""
 
 _DEEP, _HALF_FULL = 0.1, 0.5
-_KEEPING_UNREACHED = False, 250, True, None
+_KEEPING_UNREACHED = Effort(False, 250, keeps_unreached=True)
 _FRAMES_SWEPT = 5_000
 _LONGEST_CATCH_UP = 2.0
 _MOST_OUTGROWN = 2
@@ -99,7 +99,6 @@ class Manager:
 
     def _try_to_compile(self, target: CallTarget, effort: Effort | None) -> list[CallTarget]:
         from interp.jit.frontend.demotion import demoting
-        from interp.jit.inlining.effort import TooLarge
         from interp.jit.tiers.compiler import compile_unit, load
 
         try:

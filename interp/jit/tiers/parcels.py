@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import marshal
 
+from interp.jit.effort import Effort
 from interp.jit.storage.linking import Linked
 from interp.jit.storage.trails import follow
 from interp.jit.tiers.unit import Unit
@@ -28,7 +29,7 @@ def wrap(unit: Unit, product: Product, known: dict[int, Any], given: Sequence[An
     code = Packer(known, blazer.share).pack(product.backend, product.assembled)
     logs = {blazer.share(target): target.root.failed_speculations() for target in event.calls.inlined_targets()}
     targets = {index: [*filter(is_plain, log)] for index, log in logs.items() if index is not None}
-    facts = unit.effort, unit.size, unit.is_cut_short, unit.cost, product.kinds
+    facts = unit.effort.fields() if unit.effort else None, unit.size, unit.is_cut_short, unit.cost, product.kinds
     return marshal.dumps((blazer.steps, blazer.share(unit.target), targets, facts, code)), blazer.is_lasting
 
 
@@ -37,7 +38,7 @@ def unwrap(manager: Manager, parcel: bytes, given: Sequence[Any]) -> tuple[Unit,
     steps, target, inlined, facts, code = marshal.loads(parcel)
     if (found := follow(steps, given)) is None:
         return None
-    unit = Unit(manager, found[target], facts[0])
+    unit = Unit(manager, found[target], facts[0] and Effort(*facts[0]))
     unit.size, unit.is_cut_short, unit.cost, unit.kinds = facts[1:]
     unit.code = Linked(code, unit, manager.runtime, found)
     for index, failed in inlined.items():  # or a unit that replaces this one would make each speculation again

@@ -13,14 +13,15 @@ from time import perf_counter
 
 from interp.framework.calls import CallTarget, RootNode
 from interp.framework.loops import BURST, LoopRoot
+from interp.jit.effort import Effort
 from interp.jit.tiers.evidence import LONGEST_REACH, SAVED_BY_OPTIMISING, covered_by, seconds_per_count
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from interp.jit.tiers.board import Board
-    from interp.jit.tiers.evidence import Effort, Evidence
+    from interp.jit.tiers.evidence import Evidence
 
-_QUICK: Effort = True, 250, False, None
+_QUICK = Effort(True, 250)
 
 _KERNEL_NODES, _KERNEL_REACH = 220, 400
 """The warm nodes of a kernel; and those that one of its units may reach, counted once for each way to them."""
@@ -128,10 +129,11 @@ class Plan:
         if betters and max(betters.values()) > max(firsts.values(), default=0):
             reach = self._reach_earned(slowest := max(betters, key=betters.__getitem__))
             del self.slow[slowest]
-            return self._climb(slowest, reach), (False, reach * _OPERATIONS_PER_NODE, False, None)
+            return self._climb(slowest, reach), Effort(False, reach * _OPERATIONS_PER_NODE)
         if not firsts:
             return None
-        trial = False, _KERNEL_REACH * _OPERATIONS_PER_NODE, False, max(_KERNEL_OPERATIONS - self.evidence.wasted, 1)
+        allowed = max(_KERNEL_OPERATIONS - self.evidence.wasted, 1)
+        trial = Effort(False, _KERNEL_REACH * _OPERATIONS_PER_NODE, gives_up_at=allowed)
         return max(firsts, key=firsts.__getitem__), trial if self.is_kernel else _QUICK
 
     def _cost(self, head: CallTarget, group: list[CallTarget]) -> float:
@@ -147,7 +149,7 @@ class Plan:
     def _reach_earned(self, target: CallTarget) -> int:
         reach, unit = int(_LEAST_REACH + _REACH_PER_SECOND * self.evidence.seconds[target]), target.unit
         if unit.effort and not unit.is_provisional:
-            reach = max(reach, 2 * unit.effort[1] // _OPERATIONS_PER_NODE)
+            reach = max(reach, 2 * unit.effort.most_operations // _OPERATIONS_PER_NODE)
         return min(reach, LONGEST_REACH // _OPERATIONS_PER_NODE) if target.engine.is_application() else reach
 
     def _climb(self, target: CallTarget, reach: int) -> CallTarget:

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from interp.framework.calls import CallTarget
+    from interp.jit.effort import Effort
     from interp.jit.ir.paths import Guard
-    from interp.jit.tiers.evidence import Effort
     from interp.jit.tiers.manager import Manager
 
 _SECONDS_TO_OPTIMISE, _WITH_A_SPARE_CORE = 0.1, 0.02
@@ -51,9 +51,9 @@ class Unit:
         self.number = manager.engine.stats["compilations"] + 1
         self.size = 0
         self.effort = effort
-        """The fields of an `Effort`, unless there was no limit."""
-        self.is_quick = effort is not None and effort[0]
-        self.is_provisional = effort is not None and (effort[0] or effort[2])
+        """None if there was no limit."""
+        self.is_quick = effort is not None and effort.is_quick
+        self.is_provisional = effort is not None and (effort.is_quick or effort.keeps_unreached)
         self.is_cut_short = False
         """Its policy would have inlined more."""
         self.is_last = False
@@ -122,7 +122,7 @@ class Unit:
         if not manager.has_spare_core or self.effort is None or target.invalidations >= _MOST_BACK_OFF:
             return False
         if failures == 2:
-            manager.evidence.failing[target] = *self.effort[:3], None
+            manager.evidence.failing[target] = self.effort.without_trial()
             target.invalidations += 1
         if failures <= _FAILURES_TO_LEARN or failures * _SECONDS_PER_FAILURE < (perf_counter() - self.first_failed) / 8:
             return True

@@ -10,6 +10,7 @@ import os
 from time import perf_counter
 
 from interp.jit import can_evaluate, unless_busy
+from interp.jit.effort import Effort
 from interp.jit.forks import Fork, cores
 from interp.jit.tiers.board import Board
 from interp.jit.tiers.evidence import seconds_per_count
@@ -130,16 +131,16 @@ class Worker:
         silence, allowed = now - self.heard, _LONG_UNIT if self.heard > self.started else _LONG_START
         return silence > allowed and self.missed > max(self.foreseen, _MISSED_SHARE * silence)
 
-    def _take(self, kind: int, index: int, effort: Any, *rest: Any) -> None:
+    def _take(self, kind: int, index: int, fields: Any, *rest: Any) -> None:
         manager, target = self.manager, self.given[index]
         if kind == LARGE:
             manager.evidence.is_large = True
         elif kind == FAILED:
             manager.give_up(target, rest[0])
         elif kind == NAMELESS:
-            manager.compile(target, effort)
+            manager.compile(target, Effort(*fields))
         elif (opened := unwrap(manager, rest[0], self.given)) is None:
-            manager.note_outgrown(target, effort)
+            manager.note_outgrown(target, Effort(*fields))
         else:
             (parcel, is_lasting, times, assembled, reports), unit = rest, opened[0]
             manager.install(*opened)
