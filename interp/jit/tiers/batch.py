@@ -15,6 +15,7 @@ from interp.jit.tiers.worker import COMPILED, FAILED, LARGE, NAMELESS
 
 if TYPE_CHECKING:
     from interp.jit.forks import Channel
+    from interp.jit.machine.jobs import Job
     from interp.jit.tiers.board import Board
     from interp.jit.tiers.manager import Manager
 
@@ -37,6 +38,14 @@ def compile_batch(
     from interp.jit.storage.packing import Nameless, loaded_globals
     from interp.jit.tiers.compiler import compile_unit
 
+    def assemble_aside(job: Job) -> tuple[bytes, str | None]:
+        if assembler is None:
+            return assemble(job, None, manager.object_files)
+        board.is_assembling[0] = True
+        answer = assemble(job, assembler, manager.object_files)
+        board.is_assembling[0] = False
+        return answer
+
     started, traced, known = perf_counter(), manager.engine.options.trace, loaded_globals()
     waits_until = started
     while (spent := perf_counter() - started) < seconds:
@@ -54,7 +63,7 @@ def compile_batch(
         unit, inlined = Unit(manager, *chosen), []
         unit.number = 0
         try:
-            product = compile_unit(unit, None, lambda job: assemble(job, assembler, manager.object_files))
+            product = compile_unit(unit, None, assemble_aside)
             event = product.event
             inlined = event.calls.inlined_targets()
             events = ("inlining", event.calls), ("compilation", event)

@@ -37,6 +37,8 @@ class Board:
         self.rows = {target: row for row, target in enumerate(given)}
         self.in_base_tier, self.in_units = Tally(self.rows), Tally(self.rows)
         self.claims = _shared_numbers(len(given))
+        self.is_assembling = _shared_numbers(1)
+        """Its one number is not zero while a worker is waiting for the assembler."""
 
     def claim(self, target: CallTarget, reach: int) -> bool:
         """False if another worker has, for a unit as large. Should two do so at once, that is only a waste."""

@@ -39,6 +39,9 @@ _COST_OF_UNIT, _COST_OF_NODE, _COST_OF_LOOP, _COST_OF_FULL_NODE = 0.005, 0.0006,
 _SHORTEST_MEMORY, _MEMORY_SHARE = 0.15, 0.25
 """Work is forgotten by half in so many seconds, or in this share of the run so far."""
 
+_WORTH_OF_BETTER = 0.25
+"""A better unit costs several times as much as a first one that saves the same."""
+
 _ON_THE_WAY = 0.03
 """Seconds from the end of a compilation until the program is running the unit."""
 
@@ -64,9 +67,9 @@ class Plan:
         self.slow = {
             target: SAVED_BY_OPTIMISING * spent * min(self.memory / (self.updated - target.unit.installed), 1)
             for target, spent in evidence.seconds.items()
-            if target.unit
+            if target.unit and (target.unit.last_seen > self.updated - self.memory or not has_spare_core)
         }
-        """The units that have earned better ones."""
+        """The units that have earned better ones, unless the program has moved on."""
         self.elsewhere = 0.0
         """The weight of what only a later batch can compile."""
         self.is_kernel = not evidence.is_large and _is_kernel([*(self.hot or calls), *self.slow])
@@ -110,7 +113,9 @@ class Plan:
     def is_outdated(self) -> bool:
         """Whether a new batch would save more than the rest of this one."""
         left = sum([weight for target, weight in self.weights.items() if self._is_due(target)])
-        return not self.failing and self.elsewhere > _COST_OF_UNIT + 2 * (left + sum(self.slow.values()))
+        return not self.failing and self.elsewhere > _COST_OF_UNIT + 2 * left + _WORTH_OF_BETTER * sum(
+            self.slow.values()
+        )
 
     def choose(self) -> tuple[CallTarget, Effort] | None:
         if self.failing:

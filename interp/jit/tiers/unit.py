@@ -64,7 +64,7 @@ class Unit:
         self.seconds = 0.0
         """About how long it has run, by the polls that found it innermost."""
         self.has_earned = False
-        self.installed = self.first_failed = 0.0
+        self.installed = self.first_failed = self.last_seen = 0.0
 
     @property
     def is_improvable(self) -> bool:
@@ -87,7 +87,7 @@ class Unit:
             target.root.loop.hurry()
 
     def note_time(self, seconds: float) -> None:
-        self.seconds += seconds
+        self.seconds, self.last_seen = self.seconds + seconds, perf_counter()
         if self.manager.evidence.failing:
             self.manager.start_batch_if_idle()
         if self.target.unit is self and self.is_improvable:

@@ -157,10 +157,11 @@ class Worker:
         if manager.worker is self:
             manager.end_batch()
             manager.runtime.pollers.remove(self.collect)
-            if self.forks:  # the assembler may be in the middle of a job, or of a message
-                manager.assembler = None
             self.forks.clear()
             manager.reap()
+            if self.board.is_assembling[0]:  # it is in the middle of a job, or of a message
+                manager.assembler = None
+                manager.reap()
             if not manager.has_spare_core:
                 manager.note_wait(perf_counter() - self.started)
             manager.rests_until = max(manager.rests_until, self.started + self.fork_seconds / _FORKS_SHARE)
