@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 import interp
+from interp.jit import busy
 from interp.jit.forks import Fork
 from interp.jit.tiers import compiler, planning
 from interp.modules.cache.archives import Archive
@@ -168,6 +169,48 @@ def test_the_answer_to_a_question_that_was_given_up_is_passed_over():
     os.kill(fork.pid, signal.SIGKILL)
     assert fork.ask("x" * 1_000_000) is None
     fork.stop()
+
+
+DROPPED = """
+import os, sys, time, interp
+from interp.jit.tiers import assembler, manager
+assembler._IDLE_SECONDS, manager._LONGEST_WAIT = 1, 600
+def children():
+    return open(f"/proc/self/task/{os.getpid()}/children").read().split()
+with interp.Context(top_tier=False) as other:
+    spin, context = other.load(sys.argv[1]).fib, interp.Context(code_cache=False)
+    fib, engine = context.load(sys.argv[1]).fib, context._session.engine
+    while engine.work < manager._FOREWARNING + 2000:
+        fib(12)
+    print(engine.tiers.batches, len(children()))
+    del fib, engine, context
+    deadline = time.monotonic() + 20
+    while children() and time.monotonic() < deadline:
+        spin(20)
+    print(len(children()))
+"""
+
+
+@on_linux
+@pytest.mark.skipif(os.uname().machine != "x86_64" or (psutil.cpu_count() or 1) < 2, reason="no assembler starts early")
+def test_an_assembler_that_no_batch_follows_is_reaped(fib, python, write_enso):
+    assert python(DROPPED, str(write_enso(FIB))).split() == ["0", "1", "0"]
+
+
+def test_closing_waits_for_a_poll_that_is_reaping(write_enso):
+    context = interp.Context(base_threshold=1)
+    assert context.load(str(write_enso(FIB))).fib(5) == 5
+    manager, held = context._session.engine.tiers, []
+
+    class Dying:
+        def stop(self, waits):
+            held.append(busy._is_owned())
+            if waits:
+                manager.forks.remove(self)
+
+    manager.forks.append(Dying())
+    context.close()
+    assert held == [True, True]
 
 
 UNTIL_REAPED = """

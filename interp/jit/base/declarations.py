@@ -94,7 +94,7 @@ class Expected(NamedTuple):
 
 def expected_of(function: FunctionType, index: int) -> Expected:
     annotation = function_annotations(function).get(function.__code__.co_varnames[index], "object")
-    if annotation.startswith("tuple[") and annotation.endswith("]"):
+    if annotation.startswith("tuple[") and annotation.endswith("]") and "] |" not in annotation:
         return Expected(is_tuple=True)
     try:
         wanted = eval(annotation, function.__globals__)

@@ -89,10 +89,10 @@ class Generic(Operations):
         return self.declaration(value).base
 
     def declaration(self, value: Value) -> Declared:
-        """A merge of values that are declared alike is declared so too."""
+        """A merge of values that are declared alike is declared so too. A loop's has none until it is closed."""
         if type(value) is not Op:
             return Declared()
-        sources = value.arguments if value.name == "phi" and not value.block.is_loop_header() else (value,)
+        sources = value.arguments if value.name == "phi" else (value,)
         found = {self.declared.get(one) if type(one) is Op else None for one in sources}
         return (len(found) == 1 and found.pop()) or Declared()
 

@@ -105,9 +105,6 @@ class Block:
         """It is the header of a loop that has been seen to take many turns."""
         self.number = -1
 
-    def is_loop_header(self) -> bool:
-        return self.dominator is not None and self.loop_depth > self.dominator.loop_depth
-
     def jump_to(self, target: Block) -> None:
         self.ops.append(statement("jump", (), self))
         self.successors = (target,)

@@ -259,6 +259,7 @@ class Manager:
                 self.assembler = assembler.start(self.object_files, self.forks)
             except OSError:
                 self.has_workers = False
+            self.reap()  # in case no batch follows
         return self.assembler
 
     def _start_batch(self) -> None:
@@ -306,25 +307,27 @@ class Manager:
 
     def reap(self, waits: bool = False) -> None:
         """A fork takes some milliseconds to end, so later polls look again."""
-        pollers, working = self.runtime.pollers, self.worker.forks if self.worker else []
-        if self.assembler is not None and not working and self.assembler.has_gone():
-            self.assembler = None
-        for fork in [fork for fork in self.forks if fork not in working and fork is not self.assembler]:
-            fork.stop(waits)
-        if self._reap_at_poll in pollers:
-            pollers.remove(self._reap_at_poll)
-        if len(self.forks) > len(working) + bool(working and self.assembler):
-            pollers.append(self._reap_at_poll)
+        with busy:
+            pollers, working = self.runtime.pollers, self.worker.forks if self.worker else []
+            if self.assembler is not None and not working and self.assembler.has_gone():
+                self.assembler = None
+            for fork in [fork for fork in self.forks if fork not in working and fork is not self.assembler]:
+                fork.stop(waits)
+            if self._reap_at_poll in pollers:
+                pollers.remove(self._reap_at_poll)
+            if len(self.forks) > len(working) + bool(working and self.assembler):
+                pollers.append(self._reap_at_poll)
 
     def _reap_at_poll(self) -> None:
         unless_busy(self.reap)
 
     def close(self, meanwhile: Callable[[], object]) -> None:
-        if self.worker is not None:
-            self.worker.stop()
         try:
-            self.assembler = None
-            self.reap()
+            with busy:  # or another thread's poll could be reaping too
+                if self.worker is not None:
+                    self.worker.stop()
+                self.assembler = None
+                self.reap()
             self.runtime.base.rest()
             if self.kept is not None:
                 self.kept.save()
