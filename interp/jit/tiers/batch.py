@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Iterator
 from time import perf_counter, sleep
 from typing import TYPE_CHECKING, Any
@@ -22,6 +23,9 @@ if TYPE_CHECKING:
 
 _SHORTEST = 0.06
 """Seconds of compiling that repay the start of a worker."""
+
+_MOST_UNCOLLECTED = 60_000
+"""Objects. A compilation's graphs are cyclic, and a fork's collector runs only when it is told to."""
 
 _LONGEST_IDLE, _BETWEEN_LOOKS = 0.3, 0.004
 """A worker on a core of its own waits to see whether its units earn better ones, as another would start cold."""
@@ -85,3 +89,5 @@ def compile_batch(
             waits_until = perf_counter() + _LONGEST_IDLE
         plan.settle(unit.target, inlined)
         yield kind, board.rows[unit.target], chosen[1].fields(), *rest
+        if gc.get_count()[0] > _MOST_UNCOLLECTED:
+            gc.collect(0)
