@@ -180,7 +180,7 @@ def children():
 with interp.Context(top_tier=False) as other:
     spin, context = other.load(sys.argv[1]).fib, interp.Context(code_cache=False)
     fib, engine = context.load(sys.argv[1]).fib, context._session.engine
-    while engine.work < manager._FOREWARNING + 2000:
+    while engine.work < manager._EVIDENCE // 2 + 2000:
         fib(12)
     print(engine.tiers.batches, len(children()))
     del fib, engine, context

@@ -33,9 +33,6 @@ if TYPE_CHECKING:
 _EVIDENCE, _LONGEST_WAIT = 200_000, 0.25
 """Calls in the base tier before each batch of compilations; or seconds, for calls that each take long."""
 
-_FOREWARNING = _EVIDENCE // 2
-"""Calls after which LLVM is loaded on another core, so as to be ready for the first batch."""
-
 _CARRIED_OVER = 8
 """How many times a call counts towards the next batch if it was made while a worker was busy."""
 
@@ -194,9 +191,13 @@ class Manager:
             self.worker.note_calls(target, count)
         elif (now := perf_counter()) >= self.rests_until and (self.engine.work >= self.due or now >= self.overdue):
             self._start_batch()
-        elif not self.batches and self.engine.work >= _FOREWARNING and not self.forks and self._spare_cores() > 0:
+        elif not (self.batches or self.forks) and self._is_halfway(now) and self._spare_cores() > 0:
             self.assembler_ready()
         return None
+
+    def _is_halfway(self, now: float) -> bool:
+        """To the first batch, for which LLVM is then loaded on another core."""
+        return 2 * self.engine.work >= _EVIDENCE or 2 * (now - self.started) >= _LONGEST_WAIT
 
     def _open_kept(self, caches: Caches) -> None:
         """A run that is there to show or check the compiler's work has to do that work."""
