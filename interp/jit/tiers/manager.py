@@ -191,13 +191,9 @@ class Manager:
             self.worker.note_calls(target, count)
         elif (now := perf_counter()) >= self.rests_until and (self.engine.work >= self.due or now >= self.overdue):
             self._start_batch()
-        elif not (self.batches or self.forks) and self._is_halfway(now) and self._spare_cores() > 0:
-            self.assembler_ready()
+        elif not (self.batches or self.forks) and 2 * self.engine.work >= _EVIDENCE and self._spare_cores() > 0:
+            self.assembler_ready()  # so that LLVM is loaded by the first batch
         return None
-
-    def _is_halfway(self, now: float) -> bool:
-        """To the first batch, for which LLVM is then loaded on another core."""
-        return 2 * self.engine.work >= _EVIDENCE or 2 * (now - self.started) >= _LONGEST_WAIT
 
     def _open_kept(self, caches: Caches) -> None:
         """A run that is there to show or check the compiler's work has to do that work."""
