@@ -259,6 +259,7 @@ class CallTarget(Slotted, final=True):
     def interpret(self, arguments: tuple[Any, ...]) -> Any:
         arguments = allocated(arguments)
         self.calls += 1
+        # The second mask changes no value. It tells the compiler the range of the sum's operand.
         self.heat += 1 + (self.root.size >> _SIZE_SHIFT & self.length_mask & _MOST_WEIGHT)
         if self.heat > 0:
             self.signature.note_arguments(arguments)

@@ -44,6 +44,7 @@ class Stencil:
         self.tier = tier
         self.key = key
         self.failures = 0
+        self.failing_since = 0.0
         self.code = Linked(stored, self, tier.runtime, commons=tier.commons)
         self.address = self.code.exports["body"]
 

@@ -113,9 +113,8 @@ class Plan:
     def is_outdated(self) -> bool:
         """Whether a new batch would save more than the rest of this one."""
         left = sum([weight for target, weight in self.weights.items() if self._is_due(target)])
-        return not self.failing and self.elsewhere > _COST_OF_UNIT + 2 * left + _WORTH_OF_BETTER * sum(
-            self.slow.values()
-        )
+        improvable = _WORTH_OF_BETTER * sum(self.slow.values())
+        return not self.failing and self.elsewhere > _COST_OF_UNIT + 2 * left + improvable
 
     def choose(self) -> tuple[CallTarget, Effort] | None:
         if self.failing:
